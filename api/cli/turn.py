@@ -18,6 +18,7 @@ from gateway.rulesets.tempest import schedule
 from gateway.rulesets.tempest.hex_map import atlas, import_map
 from gateway.rulesets.tempest.house import house_of, rules_of
 from gateway.rulesets.tempest.orders.by_control import waiting_orders, warning_of_waiting
+from gateway.rulesets.tempest.orders.written import WrittenMail, written_in
 from gateway.rulesets.tempest.resolution.encounters import confirm_all_encounters
 from gateway.rulesets.tempest.resolution.release import release_turn, unfinished
 from gateway.rulesets.tempest.resolution.results import Results
@@ -153,8 +154,10 @@ def orders(as_json: bool) -> None:
     with reading() as work:
         everyone = situations(work, work.cast.players)
         waiting = [f"{work.cast[row.character_id].name} ({row.handling})" for row in waiting_orders(work)]
+        written = written_in(work, everyone[0].turn_number or 0) if everyone else {}
     if as_json:
-        click.echo(json.dumps([_as_json(each) for each in everyone if each.orders], ensure_ascii=False))
+        rows = [_as_json(each, written[each.player.id]) for each in everyone if each.orders]
+        click.echo(json.dumps(rows, ensure_ascii=False))
         return
     if not everyone or everyone[0].turn is None:
         click.echo("No turn is open.")
@@ -172,7 +175,7 @@ def orders(as_json: bool) -> None:
         click.echo(f"Waiting for Control in the admin: {', '.join(waiting)}")
 
 
-def _as_json(situation: Situation) -> dict[str, object]:
+def _as_json(situation: Situation, written: list[WrittenMail]) -> dict[str, object]:
     handles = {each.id: each.handle for each in situation.view.former}
     own = situation.orders
     actions = [
@@ -200,6 +203,7 @@ def _as_json(situation: Situation) -> dict[str, object]:
         ],
         "gifts": [{"item": each.item.name, "to": handles[each.to_id]} for each in own.handovers if each.gift],
         "teaching": [handles[pupil] for pupil in own.pupil_ids],
+        "written": [mail.text for mail in written],
     }
 
 

@@ -207,6 +207,18 @@ def sent_in_turn(session: Session, turn: int | None, character_id: int) -> list[
     return list(session.scalars(query.order_by(*_OLDEST_FIRST)))
 
 
+def written_mail(
+    session: Session, turn: int, ids: Collection[int] | None
+) -> list[tuple[OrderMail, int | None]]:
+    """Return the messages that have a player's words, oldest first, each with the ID of its writer."""
+    query = (
+        select(OrderMail, Inbound.person_id)
+        .join(Inbound, Inbound.id == OrderMail.inbound_id)
+        .where(OrderMail.turn == turn, OrderMail.written != "", among(OrderMail.character_id, ids))
+    )
+    return [(row, person_id) for row, person_id in session.execute(query.order_by(*_OLDEST_FIRST))]
+
+
 def slots_set_since(session: Session, turn: int | None, character_id: int, moment: datetime) -> set[str]:
     later = select(OrderMail.slots).where(
         OrderMail.character_id == character_id,

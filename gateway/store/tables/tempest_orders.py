@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
@@ -101,3 +102,12 @@ class OrderMail(Base):
     text: Mapped[str]
     reminded: Mapped[bool] = mapped_column(default=False, server_default=false())
     control_told: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # The player's new text, whole. It is empty for private words, and for what Control typed.
+    written: Mapped[str] = mapped_column(default="", server_default="")
+    # The words of `written` that gave each die, by the die's name.
+    evidence: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")
+    guessed: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # What its player has been asked, each as a topic and its details. Until they answer, YES enters nothing.
+    doubts: Mapped[list[list[str]]] = mapped_column(JSON, default=list, server_default="[]")
+    # For entered orders, the orders that take them back. For a draft, the draft that it replaced.
+    undo: Mapped[str | None]

@@ -16,7 +16,7 @@ from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import zone_of
 from gateway.rulesets.tempest.house_changes import keep_rules
 from gateway.rulesets.tempest.orders import alerts, drafts, entering
-from gateway.rulesets.tempest.orders.own_words import attached, own_text
+from gateway.rulesets.tempest.orders.own_words import as_written, attached, own_text
 from gateway.rulesets.tempest.orders.replies import mail_link, send_from_desk, send_receipt
 from gateway.rulesets.tempest.schedule import send_turn_email
 from gateway.rulesets.tempest.turns import Situation, Timing, situation_of
@@ -59,6 +59,7 @@ class _Message:
     submission: Submission
     situation: Situation
     passed_on: list[str] = field(default_factory=list)
+    _is_kept: bool = False
 
     def answer(self) -> Outcome | None:
         mail = self.submission.mail
@@ -318,6 +319,9 @@ class _Message:
             handling=handling,
             text=text[:MAX_CHARACTERS],
         )
+        if not (self._is_kept or self._taps_out) and inbound.privacy is Privacy.GAME:
+            record.written = as_written(self.submission.mail, self.situation.view.rules)[:MAX_CHARACTERS]
+            self._is_kept = True
         if turn:
             keep_rules(self.work, turn)
         self.work.session.add(record)

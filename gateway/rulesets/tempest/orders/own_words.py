@@ -1,18 +1,20 @@
 """The words of a message that its player wrote just now, which are the only ones read as orders."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 
 from gateway.mail.message import Mail, Section, Segment
 from gateway.mail.subjects import bare_subject
 from rules.tempest.grammar import MAX_CHARACTERS, has_order_lines
 from rules.tempest.parsing import lines
-from rules.tempest.parsing.quotation import part
+from rules.tempest.parsing.quotation import OPENING, part
 from rules.tempest.parsing.vocabulary import translate
 from rules.tempest.turn_rules import TurnRules
 
 _MAX_QUOTATION = 4 * MAX_CHARACTERS
 _LONGEST_CITATION = 600
+_ENDING = 40
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -25,6 +27,20 @@ def own_text(mail: Mail, rules: TurnRules) -> str:
     if segments and segments[-1].section is Section.QUOTED and not re.search(r"(?m)^>", mail.content.text):
         texts.append(part(segments[-1].text[:_MAX_QUOTATION]).below)
     return "\n\n".join(filter(str.strip, texts)) or _order_in_subject(mail, rules)
+
+
+def as_written(mail: Mail, rules: TurnRules) -> str:
+    """Return all that the player typed, with their signature and whatever they quoted in the midst of it."""
+    segments = list(_segments(mail))
+    while segments and segments[-1].section is Section.QUOTED:
+        segments.pop()
+    texts = [
+        textwrap.indent(each.text, "> ") if each.section is Section.QUOTED else each.text for each in segments
+    ]
+    typed = [part(text).own for text in texts if OPENING not in text or not text.startswith(">")]
+    whole, read = "\n\n".join(filter(str.strip, typed)).strip(), own_text(mail, rules).strip()
+    # Orders may also stand in the subject, or below a quote that has no marks.
+    return whole if _NOT_LETTERS.sub("", read[-_ENDING:]) in _NOT_LETTERS.sub("", whole) else read
 
 
 def whole_text(mail: Mail) -> str:
