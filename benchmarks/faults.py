@@ -25,7 +25,7 @@ from benchmarks.fault_run.players import Region
 from benchmarks.rig.forked import ForkedFolder
 from benchmarks.rig.processes import wait_until
 from benchmarks.rig.sink import Sink
-from gateway.game.status import status
+from gateway.game.upkeep.status import status
 from gateway.game.work import Game
 from gateway.store.tables.inbox import Fate, Inbound
 from gateway.store.tables.outbox import Delivery, Progress

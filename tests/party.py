@@ -2,7 +2,7 @@
 
 import random
 
-from gateway.game.outbox import handouts
+from gateway.game.handouts import sending
 from gateway.store.tables.cast import Role
 from tests.story import Story, letter, reply, reply_all
 
@@ -38,7 +38,7 @@ class Party(Story):
 
     def gather(self):
         """Ada and Ben are approved and in a scene. Cleo has only been welcomed."""
-        self.do(handouts.welcome)
+        self.do(sending.welcome)
         for handle, form in FORMS.items():
             self.answer(handle, form)
             self.answer("mc", "APPROVE")

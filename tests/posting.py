@@ -6,10 +6,9 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
-from gateway.game.alarms import Alarms
 from gateway.game.outbox.notices import send
-from gateway.game.status import status
 from gateway.game.timed_jobs import run_timers
+from gateway.game.upkeep.status import Alarms, status
 from gateway.service.accounts import accounts_for
 from gateway.service.mailbox_reader import MailboxReader
 from gateway.service.sender import STALL_SECONDS, Sender

@@ -4,7 +4,7 @@ import smtplib
 import time
 from contextlib import contextmanager
 
-from gateway.game.status import status
+from gateway.game.upkeep.status import status
 from gateway.service.server import Gateway
 from gateway.transport.catcher import Catcher
 from tests.story import Received, Story, real

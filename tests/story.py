@@ -14,12 +14,12 @@ from functools import cached_property, lru_cache
 from sqlalchemy import select
 
 from gateway.game.cast import contacts
-from gateway.game.folder import create_game, open_game
+from gateway.game.handouts import sending
+from gateway.game.inbox.intake import Arrival, accept
+from gateway.game.inbox.processing import process_waiting
 from gateway.game.letters.attachments import extract_from
-from gateway.game.letters.inbox import Arrival, accept
-from gateway.game.letters.processing import process_waiting
 from gateway.game.letters.review import open_flags
-from gateway.game.outbox import handouts
+from gateway.game.setup.folder import create_game, open_game
 from gateway.game.timed_jobs import keep_house, run_timers
 from gateway.mail.message import Content
 from gateway.store import inbox, messages
@@ -317,4 +317,4 @@ class Story:
         self.do(contacts.unlock, [pair, pair[::-1]], Meeting.CONTROL)
 
     def brief(self, handle, text):
-        self.do(handouts.brief, Content("", text), self.member(handle))
+        self.do(sending.brief, Content("", text), self.member(handle))

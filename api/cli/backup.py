@@ -11,10 +11,9 @@ import click
 from api.cli.terminal import current_game, game_folder, reading
 from gateway.errors import Refusal
 from gateway.files.spreadsheets import write_table
-from gateway.game import restoring
-from gateway.game.automatic_backups import backup_folder, check_backup_folder
-from gateway.game.backups import write_backup
 from gateway.game.cast.mail_export import mbox_of
+from gateway.game.upkeep import restoring
+from gateway.game.upkeep.backups import backup_folder, check_backup_folder, write_backup
 from gateway.rulesets.tempest.resolution.export import action_table
 
 

@@ -12,12 +12,13 @@ import click
 from api.cli.terminal import current_game, reading, writing
 from gateway.errors import Refusal
 from gateway.files.spreadsheets import MAX_FILE_BYTES
-from gateway.game.admin.by_mail import welcome_staff
 from gateway.game.cast.cast_file import read_cast_file
 from gateway.game.cast.importing import import_cast
 from gateway.game.cast.members import Cast, Member
+from gateway.game.commands.staff import welcome_staff
 from gateway.game.debrief import ending
-from gateway.game.outbox import handout_files, handouts
+from gateway.game.handouts import files as handout_files
+from gateway.game.handouts import sending
 from gateway.mail.documents import MAX_DOCUMENT_BYTES, read_document
 from gateway.store.tables.letters import Kind
 
@@ -116,15 +117,15 @@ def brief(
     content = replace(content, subject=subject or content.subject)
     with writing() as work:
         kind = Kind.BRIEFING if character else Kind.HANDBOOK
-        to = None if public else handouts.audience_named(work, kind, character or region)
+        to = None if public else sending.audience_named(work, kind, character or region)
         if preview:
             done = f"Preview only, nothing sent: {file.name} is for {to.name if to else 'anyone to quote'}."
         elif to:
-            handouts.hand_out(work, to, content)
+            sending.hand_out(work, to, content)
             queued = f"Queued a {kind} for {to.name}. {QUEUED}"
-            done = queued if to.readers(work) else handouts.what_became_of(work, to)
+            done = queued if to.readers(work) else sending.what_became_of(work, to)
         else:
-            handouts.publish(work, content)
+            sending.publish(work, content)
             done = "Anyone may now quote that text."
     click.echo(done)
 
@@ -166,9 +167,9 @@ def welcome(characters: tuple[str, ...]) -> None:
     """Mail the staff their welcome, and each player whatever welcome or handouts they have not had."""
     with writing() as work:
         if characters:
-            welcomed, sent = handouts.welcome(work, [work.cast.named(name) for name in characters]), []
+            welcomed, sent = sending.welcome(work, [work.cast.named(name) for name in characters]), []
         else:
-            sent = handouts.send_due(work)
+            sent = sending.send_due(work)
             welcomed = [due.player for due in sent if due.welcome] + welcome_staff(work)
     for due in sent:
         if due.handouts:

@@ -11,10 +11,9 @@ from gateway.config.providers import PROVIDERS, Provider, mailbox_address, mailb
 from gateway.config.settings import FILE_NAME, SECRETS_FILE, Settings, checked
 from gateway.errors import Refusal
 from gateway.game.cast.members import Addressing
-from gateway.game.folder import RULESETS, ruleset_class
-from gateway.game.founding import CAST_FILE, found_game, refuse_second_game
 from gateway.game.outbox.quota import size_of
 from gateway.game.ruleset import Ruleset
+from gateway.game.setup.folder import CAST_FILE, RULESETS, found_game, refuse_second_game, ruleset_class
 from gateway.game.work import Work
 
 OTHER = "other"

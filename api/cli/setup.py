@@ -15,9 +15,10 @@ from api.web.setup.founding import Founding
 from gateway.config.endpoints import Endpoint, parse_place
 from gateway.config.settings import NO_DOMAIN_YET, Settings, checked, variable_for
 from gateway.errors import Refusal
-from gateway.game import reconfiguring, setup_stage, starting
 from gateway.game.admin import access
-from gateway.game.folder import holds_game
+from gateway.game.cast import stage
+from gateway.game.setup import reconfiguring, start
+from gateway.game.setup.folder import holds_game
 from gateway.game.work import Game
 from gateway.service.server import AdminServer
 from gateway.service.supervisor import is_served
@@ -46,11 +47,11 @@ class Host:
         if variable_for("http_listen") not in os.environ:
             values["http_listen"] = self._settings.http_listen
         if self.game is None:
-            starting.found(self._home, os.environ, values, email)
+            start.found(self._home, os.environ, values, email)
             self.game = self._parts.enter_context(closing(current_game()))
         self._admin = self._admin or self._parts.enter_context(running(self.game))
         with self.game.writing() as work:
-            starting.enrol_organiser(work, email)
+            start.enrol_organiser(work, email)
         self.founding = None
         return self.game
 
@@ -104,7 +105,7 @@ def _has_organiser(game: Game) -> bool:
 def _wants_link(game: Game) -> bool:
     """Once there is something to read, a restarted service should not leave a key to it in its log."""
     with game.reading() as work:
-        return sys.stdout.isatty() or not setup_stage.is_in_play(work)
+        return sys.stdout.isatty() or not stage.is_in_play(work)
 
 
 def _sign_in_link(game: Game) -> str:

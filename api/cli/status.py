@@ -7,9 +7,9 @@ from datetime import datetime
 import click
 
 from api.cli.terminal import printable, reading
-from gateway.game.admin.undelivered import unreached
-from gateway.game.automatic_backups import last_backup
-from gateway.game.status import status as read_status
+from gateway.game.outbox.failures import unreached
+from gateway.game.upkeep.backups import last_backup
+from gateway.game.upkeep.status import status as read_status
 from rules.phrases import span
 
 

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from gateway.errors import Refusal
-from gateway.game.folder import open_game
+from gateway.game.setup.folder import open_game
 from gateway.game.work import Game, Work
 
 

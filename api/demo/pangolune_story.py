@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from api.demo.mail_app import Way
 from api.demo.server import Stage
-from gateway.game.outbox.handouts import welcome
+from gateway.game.handouts.sending import welcome
 
 
 def play(stage: Stage) -> Iterator[str]:

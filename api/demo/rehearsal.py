@@ -18,20 +18,21 @@ from api.web.guards import Control
 from api.web.sections import Banner, Section
 from gateway.config.settings import write_settings
 from gateway.errors import Refusal
-from gateway.game import setup_stage, starting
 from gateway.game.admin.access import Staff, staff_named
-from gateway.game.backups import DATABASE_FILE
+from gateway.game.cast import stage as setup_stage
 from gateway.game.cast.members import Cast
-from gateway.game.folder import open_game
-from gateway.game.outbox import handouts
+from gateway.game.handouts import sending
+from gateway.game.setup import start
+from gateway.game.setup.folder import open_game
 from gateway.game.timed_jobs import run_timers
+from gateway.game.upkeep.backups import DATABASE_FILE
 from gateway.game.work import Game, Work
 from gateway.store.rehearsal import strip_private
 from gateway.store.schema import snapshot
 from gateway.transport.catcher import Catcher
 
 DOMAIN = "rehearsal.example"
-FOLDERS = ("wording", starting.BRIEFINGS)
+FOLDERS = ("wording", start.BRIEFINGS)
 
 
 class Rehearsal:
@@ -122,14 +123,14 @@ def _copy(real: Game, home: Path) -> None:
 
 
 def _fill_mailboxes(game: Game) -> None:
-    files = starting.waiting_briefings(game.home)
+    files = start.waiting_briefings(game.home)
     with game.writing() as work:
         if setup_stage.has_started(work):
-            handouts.welcome(work, work.cast.players)
+            sending.welcome(work, work.cast.players)
         else:
             # Even those who have had the real one, since these mailboxes start empty.
             by_hand = "" if game.ruleset.first_deadline(work) else (work.now + timedelta(days=7)).isoformat()
-            starting.send_first_mail(work, files, work.cast.players, by_hand)
+            start.send_first_mail(work, files, work.cast.players, by_hand)
 
 
 def _hints(cast: Cast) -> tuple[Hint, ...]:

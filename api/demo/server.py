@@ -21,8 +21,8 @@ from gateway.game.admin.access import sign_in_link, staff_named
 from gateway.game.cast.cast_file import read_cast_file
 from gateway.game.cast.importing import import_cast
 from gateway.game.cast.members import Cast
-from gateway.game.folder import create_game, open_game
-from gateway.game.status import status
+from gateway.game.setup.folder import create_game, open_game
+from gateway.game.upkeep.status import status
 from gateway.game.work import Game
 from gateway.service.server import Gateway
 from gateway.store.letters import due_a_recheck

@@ -12,7 +12,7 @@ from api.web.guards import needs, with_token
 from api.web.protection import Protection
 from api.web.rendering import STATIC
 from api.web.sections import Section, Site, sections_for, site_of, today_by_mail
-from gateway.game.status import is_ready
+from gateway.game.upkeep.status import is_ready
 from gateway.game.work import Game
 
 

@@ -16,11 +16,11 @@ from sqlalchemy import update
 from benchmarks.rig.load import DOMAIN, REGION_SIZE, letter, real_address
 from benchmarks.rig.multiplying import multiply
 from benchmarks.rig.processes import free_port, healthy, wait_until
-from gateway.game.backups import DATABASE_FILE
-from gateway.game.folder import open_game
-from gateway.game.letters.inbox import Arrival, accept
-from gateway.game.letters.processing import process_waiting
+from gateway.game.inbox.intake import Arrival, accept
+from gateway.game.inbox.processing import process_waiting
+from gateway.game.setup.folder import open_game
 from gateway.game.timed_jobs import keep_house
+from gateway.game.upkeep.backups import DATABASE_FILE
 from gateway.game.work import Game
 from gateway.store import disclosure
 from gateway.store.tables.outbox import Delivery, Progress

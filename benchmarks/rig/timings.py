@@ -13,8 +13,8 @@ from sqlalchemy import event, select
 from benchmarks.rig.games import Folder
 from benchmarks.rig.load import DOMAIN, message, prose, real_address
 from gateway.game.admin.archive import prepare_search
-from gateway.game.letters.inbox import Arrival, accept
-from gateway.game.letters.processing import process_waiting
+from gateway.game.inbox.intake import Arrival, accept
+from gateway.game.inbox.processing import process_waiting
 from gateway.game.work import Game
 from gateway.rulesets.tempest.resolution.actions import Draft, write_draft
 from gateway.rulesets.tempest.resolution.release import release_turn

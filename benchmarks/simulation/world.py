@@ -15,7 +15,7 @@ from sqlalchemy import select
 from benchmarks.simulation.apps import App, Body, Seen, written
 from benchmarks.simulation.prose import FAREWELLS, GREETINGS, Author
 from gateway.game.disclosure.index import Origin, register
-from gateway.game.outbox import handouts
+from gateway.game.handouts import sending
 from gateway.mail.message import Content
 from gateway.store import messages
 from gateway.store.tables import outbox
@@ -179,9 +179,9 @@ class World:
         return cast
 
     def _hand_out(self) -> None:
-        self.story.do(handouts.publish, Content("The rules", self.public))
+        self.story.do(sending.publish, Content("The rules", self.public))
         for region, text in self.handbooks.items():
-            self.story.do(handouts.give_handbook, Content("", text), region)
+            self.story.do(sending.give_handbook, Content("", text), region)
         for player in self.players:
             self.story.brief(player, self.briefings[player])
             self.story.brief(player, self.chinese_briefings[player])

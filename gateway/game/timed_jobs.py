@@ -6,10 +6,9 @@ from gateway.game.admin.access import forget_mailed_links
 from gateway.game.admin.archive import prepare_search
 from gateway.game.admin.digests import send_digests
 from gateway.game.admin.flags import chase_waiting_flags
-from gateway.game.letters.waiting import end_curfew_if_over
-from gateway.game.outbox.delays import report_private_delays
-from gateway.game.outbox.failures import report_failures
-from gateway.game.outbox.folding import fold_copies
+from gateway.game.inbox.waiting import end_curfew_if_over
+from gateway.game.outbox.digests import fold_copies
+from gateway.game.outbox.failures import report_failures, report_private_delays
 from gateway.game.work import Game
 from gateway.store import disclosure, letters
 

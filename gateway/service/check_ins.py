@@ -12,7 +12,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from gateway.game.cast.members import NOTICES
-from gateway.game.status import OTHER_COPY_SPELL
+from gateway.game.upkeep.status import OTHER_COPY_SPELL
 from gateway.game.work import Game, Work
 from gateway.mail.message import Content, Mail
 from gateway.service.own_mail import send_own_mail

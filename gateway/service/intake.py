@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from ipaddress import ip_address
 
 from gateway.game.cast.members import POSTMASTER
-from gateway.game.letters.inbox import Arrival, accept, admits
+from gateway.game.inbox.intake import Arrival, accept, admits
 from gateway.game.work import Game, Work
 from gateway.mail.message import MAX_MESSAGE_BYTES, MAX_RECIPIENTS
 from gateway.service.workers import Worker, log_failure

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from gateway.config.settings import FILE_NAME, Settings, read_secrets
 from gateway.errors import Refusal
-from gateway.game.reconfiguring import change_settings, proposed
+from gateway.game.setup.reconfiguring import change_settings, proposed
 from gateway.game.work import Game
 from gateway.service.accounts import sign_in
 from gateway.service.doctor.checks import examine

@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
-from gateway.game.letters.inbox import accept_fetched, began_at
+from gateway.game.inbox.intake import accept_fetched, began_at
 from gateway.game.work import Game, Work
 from gateway.mail.message import MAX_MESSAGE_BYTES, Mail
 from gateway.mail.parse import read_head

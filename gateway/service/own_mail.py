@@ -3,7 +3,7 @@
 import secrets
 
 from gateway.game.cast.members import BARE, NOTICES
-from gateway.game.letters.bounces import return_path
+from gateway.game.outbox.bounces import return_path
 from gateway.game.outbox.notices import automatic_headers
 from gateway.game.work import Game
 from gateway.mail.compose import Head, compose_body, compose_head

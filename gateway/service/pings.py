@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
 from gateway.config.endpoints import is_loopback
-from gateway.game.status import is_ready
+from gateway.game.upkeep.status import is_ready
 from gateway.game.work import Game
 from gateway.transport.sockets import client_context
 

@@ -8,8 +8,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from gateway.game.letters.bounces import LIMIT_PAUSE
 from gateway.game.outbox import quota
+from gateway.game.outbox.bounces import LIMIT_PAUSE
 from gateway.game.work import Work
 from gateway.store import incidents, outbox
 from gateway.store.outbox import Queued, Result

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from gateway.game.letters.bounces import return_path
+from gateway.game.outbox.bounces import return_path
 from gateway.game.outbox.failures import take_back
 from gateway.game.work import Game
 from gateway.service.refusals import Refusals

@@ -13,10 +13,10 @@ from typing import Self
 import uvicorn
 
 from gateway.errors import Refusal
-from gateway.game.alarms import Alarms
-from gateway.game.letters.processing import process_waiting
-from gateway.game.restoring import announce_restore
+from gateway.game.inbox.processing import process_waiting
 from gateway.game.timed_jobs import keep_house, run_timers
+from gateway.game.upkeep.restoring import announce_restore
+from gateway.game.upkeep.status import Alarms
 from gateway.game.work import Game
 from gateway.service.accounts import Accounts, accounts_for
 from gateway.service.attachment_readers import AttachmentReaders

@@ -5,8 +5,8 @@ import threading
 from contextlib import ExitStack, closing
 from typing import Self
 
-from gateway.game.automatic_backups import AutomaticBackups
-from gateway.game.status import status
+from gateway.game.upkeep.backups import AutomaticBackups
+from gateway.game.upkeep.status import status
 from gateway.game.work import Game
 from gateway.service.pings import Pings
 from gateway.service.server import Gateway

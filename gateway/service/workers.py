@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Self
 
-from gateway.game.status import HEARTBEAT
+from gateway.game.upkeep.status import HEARTBEAT
 from gateway.game.work import Game
 from gateway.store import incidents
 from gateway.store.database import DATABASE_ERRORS, JobLock

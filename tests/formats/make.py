@@ -8,8 +8,8 @@ from contextlib import closing
 from pathlib import Path
 
 from gateway.game.admin.archive import prepare_search
-from gateway.game.backups import write_backup
-from gateway.game.letters.inbox import Arrival, accept
+from gateway.game.inbox.intake import Arrival, accept
+from gateway.game.upkeep.backups import write_backup
 from gateway.rulesets.tempest.resolution.actions import Ruling
 from gateway.rulesets.tempest.resolution.corrections import send_correction
 from gateway.store.schema import known_formats

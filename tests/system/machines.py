@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from benchmarks.rig.load import DOMAIN, message, prose, real_address
 from benchmarks.rig.sink import Sink
-from gateway.game.status import status
+from gateway.game.upkeep.status import status
 from tests.served import eventually
 
 _chance = random.Random(1)

@@ -1,8 +1,8 @@
 """A Regional Control with only a mail app. Everything goes over SMTP, and no page is opened."""
 
 from api.web.app import create_app
-from gateway.game.admin.by_mail import welcome_staff
-from gateway.game.outbox import handouts
+from gateway.game.commands.staff import welcome_staff
+from gateway.game.handouts import sending
 from gateway.mail.message import Content
 from gateway.rulesets.tempest.schedule import open_first_turn
 from tests.ordering_by_mail import RAID, orders_of
@@ -20,7 +20,7 @@ def test_a_regional_control_does_a_weeks_daily_work_by_mail(tmp_path):
             return game.answer(ME, question)
 
         game.do(welcome_staff)
-        game.do(handouts.brief, Content("", secret := prose(60)), game.story.member("ada"))
+        game.do(sending.brief, Content("", secret := prose(60)), game.story.member("ada"))
         game.do(open_first_turn)
         game.send(reply(ME, game.receive(ME, "Welcome to the staff"), "DIGEST"))
         game.receive(ME, "one mail each morning")

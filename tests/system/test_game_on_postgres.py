@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from gateway.errors import Refusal
-from gateway.game.backups import write_backup
 from gateway.game.letters import held
-from gateway.game.restoring import restore
+from gateway.game.upkeep.backups import write_backup
+from gateway.game.upkeep.restoring import restore
 from gateway.store.database import Database
 from gateway.store.schema import migrate
 from tests.postgres import SERVER_VARIABLE, Postgres

@@ -9,7 +9,7 @@ from email.utils import format_datetime
 import pytest
 from sqlalchemy import select
 
-from gateway.game.status import mailbox_unread, status
+from gateway.game.upkeep.status import mailbox_unread, status
 from gateway.mail.message import MAX_MESSAGE_BYTES
 from gateway.mail.parse import read_head
 from gateway.service.accounts import accounts_for

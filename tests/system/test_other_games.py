@@ -5,9 +5,9 @@ import re
 import pytest
 
 from gateway.config.settings import write_settings
-from gateway.game.folder import create_game
-from gateway.game.outbox import handouts
-from gateway.game.starting import HOUSES
+from gateway.game.handouts import sending
+from gateway.game.setup.folder import create_game
+from gateway.game.setup.start import HOUSES
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.rulesets.tempest.schedule import close_turn
@@ -47,7 +47,7 @@ def test_two_whole_turns(tmp_path, name):
     create_game(tmp_path, {}, lambda: START)
     with serving(tmp_path) as served:
         served.story.enrol(CAST)
-        served.do(handouts.welcome, None)
+        served.do(sending.welcome, None)
         served.do(served.game.ruleset.begin)
         admin = Admin(served.game, "control")
 

@@ -1,6 +1,6 @@
 """A whole evening of Pangolune, over SMTP."""
 
-from gateway.game.outbox import handouts
+from gateway.game.handouts import sending
 from tests.party import CAST, FORMS, LoadedDice
 from tests.served import serving
 from tests.story import letter, reply, reply_all
@@ -25,7 +25,7 @@ def test_characters_checks_and_a_combat_are_played_by_mail(tmp_path):
         def latest(who):
             return served.inbox(who)[-1]
 
-        served.do(handouts.welcome)
+        served.do(sending.welcome)
         for who, form in FORMS.items():
             send(reply(who, served.receive(who, "who will you be?"), form))
             send(reply("mc", latest("mc"), "APPROVE"))

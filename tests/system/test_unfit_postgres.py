@@ -4,7 +4,7 @@ import psycopg
 import pytest
 
 from gateway.errors import Refusal
-from gateway.game.founding import found_game
+from gateway.game.setup.folder import found_game
 from tests.postgres import Postgres
 
 

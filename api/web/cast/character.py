@@ -11,13 +11,13 @@ from api.web.visit import download, member_with
 from gateway import progress
 from gateway.game.admin import history, npcs
 from gateway.game.admin.access import time_zones
-from gateway.game.admin.by_mail import welcome_latecomer
 from gateway.game.admin.flags import flags_of, label_of
 from gateway.game.cast import changes, contacts, erasure
 from gateway.game.cast.mail_export import mbox_of
 from gateway.game.cast.members import Member
-from gateway.game.outbox import handouts
-from gateway.game.outbox.due import due_to
+from gateway.game.commands.staff import welcome_latecomer
+from gateway.game.handouts import sending
+from gateway.game.handouts.sending import due_to
 from gateway.game.work import Work
 from gateway.progress import Meter
 from gateway.store.admin import person_key
@@ -94,7 +94,7 @@ def keep_notes(visit: Control, character_id: Id) -> Response:
 def welcome(visit: Control, character_id: Id) -> Response:
     with visit.writing() as work:
         member = member_with(work, character_id)
-        handouts.welcome(work, [member])
+        sending.welcome(work, [member])
     return visit.done(f"A welcome is on its way to {member.name}.", f"/cast/{character_id}")
 
 

@@ -13,12 +13,14 @@ from api.web.guards import Control
 from api.web.sections import Group, Link, Panel, Row, Section
 from api.web.visit import Visit, player_with
 from gateway.errors import Refusal
-from gateway.game import prose
-from gateway.game.admin import archive, by_mail
+from gateway.game.admin import archive
 from gateway.game.admin.access import Staff
 from gateway.game.admin.writing import DOUBLE_CLICK
-from gateway.game.outbox import due, handout_files, handouts
-from gateway.game.outbox.handout_files import Pairing
+from gateway.game.commands import staff
+from gateway.game.handouts import files as handout_files
+from gateway.game.handouts import sending
+from gateway.game.handouts.files import Pairing
+from gateway.game.outbox import formatting
 from gateway.game.work import Work
 from gateway.mail.documents import read_document
 from gateway.mail.message import MEGABYTE, Content
@@ -48,13 +50,13 @@ MOST_CARRIED = 20 * MEGABYTE
 @router.get("")
 def page(visit: Control, kind: Tab = Tab.ANNOUNCEMENT, to: str = "") -> Response:
     with visit.reading() as work:
-        values: dict[str, Any] = {"due": due.due_to(work), "sent": [], "without": []}
+        values: dict[str, Any] = {"due": sending.due_to(work), "sent": [], "without": []}
         if kind is Tab.DUE:
-            values["new_staff"] = [me.post for me in by_mail.unwelcomed_staff(work)]
+            values["new_staff"] = [me.post for me in staff.unwelcomed_staff(work)]
         if kind in LETTERS:
             values["sent"] = archive.browse(work, Filter([Kind(kind)])).items[:SHOWN]
         if kind in (Tab.BRIEFING, Tab.HANDBOOK):
-            values["without"] = due.never_given(work, Kind(kind))
+            values["without"] = sending.never_given(work, Kind(kind))
     return visit.page("cast/handouts.html", kind=kind, to=to, **values)
 
 
@@ -62,11 +64,11 @@ def page(visit: Control, kind: Tab = Tab.ANNOUNCEMENT, to: str = "") -> Response
 def send(visit: Control) -> Response:
     kind, name, content = Kind(visit.form.choice("kind", LETTERS)), visit.form.text("to"), _written(visit)
     with visit.writing() as work:
-        to = handouts.audience_named(work, kind, None if name == EVERYONE else name)
-        if handouts.was_handed_out(work, to, content, since=work.now - DOUBLE_CLICK):
+        to = sending.audience_named(work, kind, None if name == EVERYONE else name)
+        if sending.was_handed_out(work, to, content, since=work.now - DOUBLE_CLICK):
             raise Refusal(f"That has just been sent to {to.name}, so it was not sent again.")
-        handouts.hand_out(work, to, content)
-        news, unread = handouts.what_became_of(work, to), not to.readers(work)
+        sending.hand_out(work, to, content)
+        news, unread = sending.what_became_of(work, to), not to.readers(work)
     return visit.done(news, f"/handouts?kind={kind}", snag=unread)
 
 
@@ -74,7 +76,7 @@ def send(visit: Control) -> Response:
 def publish(visit: Control) -> Response:
     content = _written(visit)
     with visit.writing() as work:
-        handouts.publish(work, content)
+        sending.publish(work, content)
     return visit.done("Anyone may now quote that text.", "/handouts?kind=public")
 
 
@@ -86,13 +88,13 @@ def _written(visit: Visit) -> Content:
         content = read_document(*upload)
         return replace(content, subject=subject or content.subject)
     with visit.reading() as work:
-        return prose.checked(work, text).as_mail(subject)
+        return formatting.checked(work, text).as_mail(subject)
 
 
 @router.post("/welcome")
 def welcome(visit: Control) -> Response:
     with visit.writing() as work:
-        players = handouts.welcome(work)
+        players = sending.welcome(work)
     news = f"Welcome letters on their way: {len(players)}." if players else "Everybody has been welcomed."
     return visit.done(news, DUE_PAGE)
 
@@ -100,7 +102,7 @@ def welcome(visit: Control) -> Response:
 @router.post("/staff")
 def welcome_staff(visit: Control) -> Response:
     with visit.writing() as work:
-        names = ", ".join(post.name for post in by_mail.welcome_staff(work))
+        names = ", ".join(post.name for post in staff.welcome_staff(work))
     return visit.done(f"A welcome is on its way to {names}." if names else "All have had one.", DUE_PAGE)
 
 
@@ -108,9 +110,7 @@ def welcome_staff(visit: Control) -> Response:
 def send_due(visit: Control) -> Response:
     """Only to the players whom the page listed, and so Control has seen."""
     with visit.writing() as work:
-        sent = handouts.send_due(
-            work, [player_with(work, each) for each in set(visit.form.numbers("player"))]
-        )
+        sent = sending.send_due(work, [player_with(work, each) for each in set(visit.form.numbers("player"))])
     if not sent:
         return visit.done(
             "Nothing was due any more, so nobody was mailed.", visit.here or DUE_PAGE, snag=True
@@ -173,7 +173,9 @@ def _plan(pairings: Sequence[Pairing]) -> list[str]:
 
 
 def today(work: Work, _me: Staff, region: str | None) -> list[Panel]:
-    lacking = due.due_to(work, [player for player in work.cast.players if region in (None, player.region)])
+    lacking = sending.due_to(
+        work, [player for player in work.cast.players if region in (None, player.region)]
+    )
     rows = [Row(each.player.name, DUE_PAGE, archive.in_brief(each.titles)) for each in lacking]
     return [Panel("Due to players", DUE_PAGE, rows, order=60)]
 

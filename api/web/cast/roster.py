@@ -13,14 +13,14 @@ from api.web.visit import download
 from gateway import progress
 from gateway.errors import Refusal
 from gateway.game.admin.access import time_zones
-from gateway.game.admin.by_mail import welcome_latecomer
 from gateway.game.cast import cast_file, changes, enrolment, groups
 from gateway.game.cast.erasure import former_people
 from gateway.game.cast.importing import import_cast
+from gateway.game.cast.stage import is_being_founded
+from gateway.game.commands.staff import welcome_latecomer
 from gateway.game.debrief import ending
-from gateway.game.outbox import handouts
-from gateway.game.outbox.due import unwelcomed
-from gateway.game.setup_stage import is_being_founded
+from gateway.game.handouts import sending
+from gateway.game.handouts.sending import unwelcomed
 from gateway.progress import Meter
 from gateway.store.tables.cast import Role
 
@@ -56,7 +56,7 @@ def add_member(visit: Control) -> Response:
     with visit.writing() as work:
         member = changes.add_member(work, cells)
         if mailed := member.is_player and visit.form.checked("bring_in"):
-            handouts.welcome(work, [member])
+            sending.welcome(work, [member])
         elif member.is_staff:
             mailed = welcome_latecomer(work, member)
     news = "Their welcome is on its way." if mailed else "Nobody has been mailed."

@@ -5,10 +5,10 @@ from fastapi import APIRouter, Response
 from api.web.guards import AnyStaff, Id
 from api.web.rendering import with_code
 from api.web.sections import Group, Link, Panel, Row, Section
-from gateway.game.admin import undelivered
 from gateway.game.admin.access import ALL_STAFF, Staff
-from gateway.game.automatic_backups import backup_folder, last_backup
-from gateway.game.status import connections, status
+from gateway.game.outbox import failures
+from gateway.game.upkeep.backups import backup_folder, last_backup
+from gateway.game.upkeep.status import connections, status
 from gateway.game.work import Work
 from gateway.store.tables.outbox import Progress
 from rules.phrases import plural
@@ -24,7 +24,7 @@ _NEWS = {
 @router.get("/mail")
 def mail_status(visit: AnyStaff) -> Response:
     with visit.reading() as work:
-        state, unreached = status(work), undelivered.unreached(work)
+        state, unreached = status(work), failures.unreached(work)
     backup, folder = last_backup(visit.game), backup_folder(visit.game)
     return visit.page(
         "mail/mail_status.html", state=state, unreached=unreached, backup=backup, backup_folder=folder
@@ -34,7 +34,7 @@ def mail_status(visit: AnyStaff) -> Response:
 @router.post("/mail/{person_id}/send-again")
 def send_again(visit: AnyStaff, person_id: Id) -> Response:
     with visit.writing() as work:
-        became = undelivered.send_again(work, person_id)
+        became = failures.send_again(work, person_id)
     news = [words.format(plural(became[fate], "letter")) for fate, words in _NEWS.items() if became[fate]]
     return visit.done(" ".join(news), "/mail", snag=set(became) != {Progress.QUEUED})
 
@@ -42,7 +42,7 @@ def send_again(visit: AnyStaff, person_id: Id) -> Response:
 @router.post("/mail/{person_id}/give-up")
 def give_up(visit: AnyStaff, person_id: Id) -> Response:
     with visit.writing() as work:
-        undelivered.give_up(work, person_id)
+        failures.give_up(work, person_id)
     return visit.done("That mail will not be tried again.", "/mail")
 
 
@@ -54,7 +54,7 @@ def panels(work: Work, _me: Staff, region: str | None) -> list[Panel]:
     ]
     lost = [
         Row(f"{plural(each.copies, 'letter')} to {each.member.name}", "/mail", each.error, each.since)
-        for each in undelivered.unreached(work)
+        for each in failures.unreached(work)
         if each.member and (each.private or region is None or each.member.region in (None, region))
     ]
     return [

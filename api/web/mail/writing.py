@@ -7,9 +7,9 @@ from api.web.guards import AnyStaff
 from api.web.rendering import templates
 from api.web.sections import Section
 from gateway.errors import Refusal
-from gateway.game import prose
 from gateway.game.admin.access import ALL_STAFF
 from gateway.game.admin.archive import Missing
+from gateway.game.outbox import formatting
 from gateway.mail.pictures import fit_for_mail
 
 router = APIRouter(prefix="/writing")
@@ -23,7 +23,7 @@ def preview(visit: AnyStaff) -> Response:
     if len(source) > LONGEST_PREVIEW:
         raise Refusal(f"That is over the limit of {LONGEST_PREVIEW:,} characters for a preview.")
     with visit.reading() as work:
-        texts = prose.Texts(work)
+        texts = formatting.Texts(work)
         text = texts.add(source)
     values = {"source": source, "plain": str(text), "faults": texts.faults}
     return HTMLResponse(templates.get_template("mail/preview.html").render(values))
@@ -35,14 +35,14 @@ def add_picture(visit: AnyStaff) -> Response:
         raise Refusal("Choose a picture.")
     picture = fit_for_mail(*upload)
     with visit.writing() as work:
-        prose.add_picture(work, picture)
+        formatting.add_picture(work, picture)
     return JSONResponse({"name": picture.filename})
 
 
 @router.get("/pictures/{name}")
 def picture(visit: AnyStaff, name: str) -> Response:
     with visit.reading() as work:
-        found = prose.find_picture(work, name)
+        found = formatting.find_picture(work, name)
     if found is None:
         raise Missing("There is no such picture.")
     return Response(found.content, media_type=found.content_type)

@@ -17,7 +17,7 @@ from api.web.rendering import STATIC, templates
 from api.web.sections import Site
 from gateway.errors import Refusal
 from gateway.game.admin import access
-from gateway.game.starting import STARTING_POINTS
+from gateway.game.setup.start import STARTING_POINTS
 from gateway.game.work import Game
 
 # Given the name, the rules and the organiser's address, it makes the game and serves it.

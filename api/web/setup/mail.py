@@ -13,8 +13,8 @@ from api.web.setup.steps import step_page
 from api.web.visit import Visit
 from gateway.config.providers import PROVIDERS
 from gateway.errors import Refusal
-from gateway.game import reconfiguring
 from gateway.game.outbox import quota
+from gateway.game.setup import reconfiguring
 from gateway.service.doctor.own_domain import records_to_publish
 from gateway.service.doctor.result import Check
 from gateway.service.mail_trial import Trial, Values, check_admin_address

@@ -7,9 +7,10 @@ from api.web.guards import GameControl
 from api.web.setup.mail import known_faults
 from api.web.setup.steps import finish, step_page
 from api.web.visit import Visit
-from gateway.game import setup_stage, starting
+from gateway.game.cast import stage
 from gateway.game.cast.enrolment import gaps_in
-from gateway.game.outbox import handout_files
+from gateway.game.handouts import files as handout_files
+from gateway.game.setup import start as starting
 from rules.phrases import plural
 
 router = APIRouter(prefix="/setup")
@@ -17,7 +18,7 @@ router = APIRouter(prefix="/setup")
 
 def _has_started(visit: Visit) -> bool:
     with visit.reading() as work:
-        return setup_stage.has_started(work)
+        return stage.has_started(work)
 
 
 @router.get("/cast")
@@ -68,7 +69,7 @@ def send_briefings(visit: GameControl) -> Response:
 def ready(visit: GameControl) -> Response:
     files = starting.waiting_briefings(visit.game.home)
     with visit.reading() as work:
-        if setup_stage.has_started(work):
+        if stage.has_started(work):
             return visit.done("The game has already started.", "/")
         pairings = handout_files.pair(work, files)
         values = {

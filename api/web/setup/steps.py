@@ -7,9 +7,10 @@ from fastapi import Response
 
 from api.web.sections import Banner, Panel, Row
 from api.web.visit import Visit
-from gateway.game import setup_stage, starting
 from gateway.game.admin.access import Staff
+from gateway.game.cast import stage
 from gateway.game.outbox import quota
+from gateway.game.setup import start
 from gateway.game.work import Work
 from rules.phrases import plural
 
@@ -47,7 +48,7 @@ def house_pages(work: Work) -> dict[str, list[str]]:
 
 def steps_of(work: Work) -> list[Step]:
     game, players = work.game, work.cast.players
-    noted, pages = setup_stage.noted(game.home), house_pages(work)
+    noted, pages = stage.noted(game.home), house_pages(work)
 
     def house(page: str) -> list[Step]:
         title, detail = HOUSE_PAGES[page]
@@ -71,7 +72,7 @@ def steps_of(work: Work) -> list[Step]:
 def step_page(visit: Visit, template: str, **values: Any) -> Response:
     """Templates also get `steps`, `step`, `next_step`, `started` and the daily limit's `forecast`."""
     with visit.reading() as work:
-        started, steps = setup_stage.has_started(work), steps_of(work)
+        started, steps = stage.has_started(work), steps_of(work)
         limited = work.game.settings.relay_daily_limit and work.cast.players
         forecast = quota.forecast(work) if limited else None
     place = next(at for at, step in enumerate(steps) if step.href == visit.request.url.path)
@@ -89,9 +90,9 @@ def step_page(visit: Visit, template: str, **values: Any) -> Response:
 def finish(visit: Visit, name: str, href: str) -> str:
     """Note that a step has been seen to, and return where to go: the first that remains, or this one."""
     with visit.reading() as work:
-        if setup_stage.has_started(work):
+        if stage.has_started(work):
             return href
-        setup_stage.note(visit.game.home, name)
+        stage.note(visit.game.home, name)
         return _first_remaining(work).href
 
 
@@ -100,17 +101,17 @@ def _first_remaining(work: Work) -> Step:
 
 
 def checklist(work: Work, _me: Staff, _region: str | None) -> list[Panel]:
-    if setup_stage.has_started(work):
-        waiting = [Row(name, "/setup/briefings") for name in starting.briefing_names(work.game.home)]
+    if stage.has_started(work):
+        waiting = [Row(name, "/setup/briefings") for name in start.briefing_names(work.game.home)]
         return [Panel("Briefings that have not been sent", "/setup/briefings", waiting, urgent=True)]
     rows = [Row(step.title, step.href, step.detail, done=step.done) for step in steps_of(work)]
-    founding = setup_stage.is_being_founded(work)
+    founding = stage.is_being_founded(work)
     return [Panel("Before the game starts", "/setup/start", rows, urgent=founding, checklist=True)]
 
 
 def way_back(work: Work, _me: Staff, path: str) -> Banner | None:
     """Set-up borrows the admin's ordinary pages, which know nothing of it."""
-    if path == "/" or path.startswith(("/settings", "/setup")) or not setup_stage.is_being_founded(work):
+    if path == "/" or path.startswith(("/settings", "/setup")) or not stage.is_being_founded(work):
         return None
     step = _first_remaining(work)
     return Banner("The game has not started yet.", link=(f"Go on with set-up: {step.title}", step.href))

@@ -10,8 +10,8 @@ from datetime import datetime, timedelta
 from typing import Generic, NamedTuple, TypeVar
 
 from gateway.errors import Refusal
+from gateway.game.audience.privacy import reader_at_the_admin
 from gateway.game.cast.members import Member
-from gateway.game.letters.privacy import reader_at_the_admin
 from gateway.game.work import Game, Work
 from gateway.store import archive as queries
 from gateway.store import search

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from gateway.errors import Refusal
-from gateway.game import prose
 from gateway.game.admin.archive import Entry, open_letter, reader_of
+from gateway.game.audience.privacy import LONGEST_SUBJECT, people_on
 from gateway.game.cast import groups
 from gateway.game.cast.members import Group, Member
+from gateway.game.inbox.intake import Arrival, Incoming, accept
+from gateway.game.inbox.processing import settle
+from gateway.game.inbox.sender import believe
 from gateway.game.letters.first_line import first_line
-from gateway.game.letters.inbox import Arrival, Incoming, accept
-from gateway.game.letters.privacy import LONGEST_SUBJECT, people_on
-from gateway.game.letters.processing import settle
 from gateway.game.letters.relay import can_be_reached
-from gateway.game.letters.sender import believe
 from gateway.game.letters.voice import has_label, npcs_in_thread, stated_voice
+from gateway.game.outbox import formatting
 from gateway.game.outbox.copies import mailbox_of
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
@@ -98,7 +98,7 @@ def _labelled(voice: Member, text: str) -> str:
 
 
 def _composed(work: Work, head: Head, text: str) -> tuple[bytes, Mail]:
-    written = prose.checked(work, text)
+    written = formatting.checked(work, text)
     # With nothing to format, it goes as a plain letter.
     is_plain = written.split() == text.split()
     content = Content(head.subject, text) if is_plain else written.as_mail(head.subject)

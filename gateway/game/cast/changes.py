@@ -10,7 +10,7 @@ from gateway.game.cast.cast_file import FaultyCast
 from gateway.game.cast.enrolment import within_authority
 from gateway.game.cast.importing import import_cast
 from gateway.game.cast.members import Cast, Member
-from gateway.game.outbox import handouts
+from gateway.game.handouts import sending
 from gateway.game.outbox.failures import report_private_mail_to_leaver
 from gateway.game.work import Work
 from gateway.store.cast import cancel_mail_to
@@ -101,7 +101,7 @@ def recast(work: Work, member: Member, written: str) -> Member:
         _after_leaving(work, member, heir=character.person_id, stop_mail=True)
     work.audit(f"Recast {member.name}.")
     if member.is_player:
-        handouts.welcome(work, [work.cast[member.id]])
+        sending.welcome(work, [work.cast[member.id]])
     return work.cast[member.id]
 
 

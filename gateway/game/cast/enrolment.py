@@ -13,8 +13,8 @@ from functools import cache
 from email_validator import EmailNotValidError, validate_email
 
 from gateway.errors import Refusal
-from gateway.game import setup_stage
 from gateway.game.admin.access import staff, time_zones
+from gateway.game.cast import stage
 from gateway.game.cast.members import (
     EVERYONE,
     MAX_HANDLE,
@@ -245,7 +245,7 @@ def within_authority(work: Work) -> Iterator[None]:
     if work.actor is None:
         return
     has_officer = any(member.role is Role.SAFETY for member in before.members.values())
-    has_officer = has_officer and not setup_stage.is_being_founded(work)
+    has_officer = has_officer and not stage.is_being_founded(work)
     for now in after.members.values():
         was = before.members.get(now.id)
         if not (now.is_staff or (was and was.is_staff)) or _post(before, was) == _post(after, now):

@@ -10,8 +10,8 @@ from time import asctime
 
 from gateway import progress
 from gateway.game.admin.archive import reader_of
+from gateway.game.audience.privacy import is_personal
 from gateway.game.cast.members import NOTICES, Member
-from gateway.game.letters.privacy import is_personal
 from gateway.game.outbox.copies import mailbox_of
 from gateway.game.work import Work
 from gateway.mail.compose import Head, compose_body, compose_head, without_threading

@@ -18,10 +18,10 @@ from zoneinfo import ZoneInfo
 
 from markupsafe import Markup
 
-from gateway.game import prose
+from gateway.game.audience.privacy import is_marked
 from gateway.game.cast.members import Member
-from gateway.game.letters.privacy import is_marked
 from gateway.game.letters.recipients import REPORT
+from gateway.game.outbox import formatting
 from gateway.game.outbox.copies import check_finished, masker_of
 from gateway.game.ruleset import Deed
 from gateway.game.safety.phrases import hear_plea
@@ -35,7 +35,7 @@ from gateway.store.archive import Kept
 from gateway.store.debrief import threads_left_by
 from gateway.store.tables.letters import Kind, Letter, Seat, Status
 
-MOST_BYTES = prose.MOST_PICTURE_BYTES
+MOST_BYTES = formatting.MOST_PICTURE_BYTES
 LONGEST_QUOTE = 300
 _NOBODY = Identity((), (), "", "")
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -90,7 +90,7 @@ def chronicle_of(work: Work, player: Member) -> Attachment:
     chapters: dict[int, Chapter] = defaultdict(Chapter)  # By turn; 0 is before the first.
     pictures: dict[str, Attachment] = {}
     ending: list[Deed] = []
-    texts = prose.Texts(work)
+    texts = formatting.Texts(work)
     for deed in work.game.ruleset.chronicle(work, player):
         picture = deed.picture and _kept(deed.picture, pictures)
         told = replace(deed, outcome=texts.add(deed.outcome), picture=picture)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from gateway import progress
 from gateway.game.cast.members import Member
 from gateway.game.debrief.chronicle import chronicle_of
+from gateway.game.inbox.processing import recheck
 from gateway.game.letters.mail_rules import LIFTED_BY_DEBRIEF
-from gateway.game.letters.processing import recheck
 from gateway.game.outbox import notices
 from gateway.game.work import Game, Work
 from gateway.mail.message import Attachment

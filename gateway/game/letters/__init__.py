@@ -1,1 +1,1 @@
-"""A message from its arrival to its fate. Start reading at `route`."""
+"""A letter between people: its voice, its review, and its relay or hold."""

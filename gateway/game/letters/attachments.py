@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from gateway.game.letters.inbox import set_aside
+from gateway.game.inbox.intake import set_aside
 from gateway.game.outbox.copies import masker_of
 from gateway.game.work import Game, Work
 from gateway.mail.attachments.extraction import Extracted, Holds, extract

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from gateway.errors import Refusal
+from gateway.game.audience.privacy import may_read
 from gateway.game.cast.members import Member
 from gateway.game.letters.drafts import stored_draft
-from gateway.game.letters.privacy import may_read
 from gateway.game.letters.relay import BLIND_COPY, conclude, heeding_tap_outs, revise
 from gateway.game.letters.review import VOICE, close_flags, raise_flags, review
 from gateway.game.letters.trimming import has_reader, is_mended, trimmed

@@ -1,22 +1,26 @@
-"""Copies that did not arrive: who may know of them, telling those people by mail, and queueing them again.
+"""Copies that failed or are overdue: who may know of them, telling those people, and sending them again.
 
-That private mail exists is itself private, so its failure is known only to its writer and its staff.
+That private mail exists is itself private, so its failure or delay is known only to its writer and its staff.
 """
 
+from collections import Counter
 from collections.abc import Collection
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
+from gateway.errors import Refusal
 from gateway.game.cast.members import Member
 from gateway.game.outbox.notices import send, writer_of
 from gateway.game.work import Work
 from gateway.store import failures, letters, safety
-from gateway.store.archive import DROP_IT
+from gateway.store.archive import DROP_IT, SIGN_IN
 from gateway.store.failures import Failure
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Kind, Letter, Privacy, Seat
 from gateway.store.tables.outbox import Delivery, Progress, Urgency
 
 TO_WRITER, TO_STAFF = "notices/undelivered", "desk/undelivered"
+OVERDUE_AFTER = timedelta(minutes=15)
 
 
 def is_private(mail: Failure | Letter) -> bool:
@@ -156,3 +160,94 @@ def take_back(work: Work, ids: Collection[int], why: str) -> None:
     letter_ids = {delivery.letter_id for delivery in queue_again(work, ids, work.now, why)}
     work.session.flush()
     failures.cancel_mail_about(work.session, (TO_WRITER, TO_STAFF), letter_ids)
+
+
+@dataclass(frozen=True)
+class Unreached:
+    person_id: int
+    member: Member | None
+    copies: int
+    since: datetime
+    error: str  # The server's latest words. They may name a real address.
+    private: bool  # Whether any of it is.
+
+
+def unreached(work: Work) -> list[Unreached]:
+    """Each person with mail that failed or bounced, the latest first."""
+    by_person: dict[int, list[Failure]] = {}
+    for failure in reversed(visible(work, failures.failed(work.session))):
+        by_person.setdefault(failure.person_id, []).append(failure)
+    return [
+        Unreached(
+            person_id,
+            writer_of(work, person_id),
+            len(lost),
+            since=min(each.queued_at for each in lost),
+            error=lost[0].error,
+            private=any(map(is_private, lost)),
+        )
+        for person_id, lost in by_person.items()
+    ]
+
+
+def send_again(work: Work, person_id: int) -> Counter[Progress]:
+    """Queue a person's failed mail for their present address. A Tap Out may pause or cancel some."""
+    lost = _failures(work, person_id)
+    again = queue_again(work, [each.id for each in lost])
+    for delivery in again:
+        delivery.queued_at, delivery.attempts = work.now, 0
+    _audit(work, lost, "Sent undelivered mail to {} again.")
+    return Counter(delivery.progress for delivery in again)
+
+
+def give_up(work: Work, person_id: int) -> None:
+    lost = _failures(work, person_id)
+    failures.cancel(work.session, [each.id for each in lost])
+    _audit(work, lost, "Gave up on undelivered mail to {}.")
+
+
+def _failures(work: Work, person_id: int) -> list[Failure]:
+    theirs = [each for each in failures.failed(work.session) if each.person_id == person_id]
+    if lost := visible(work, theirs):
+        return lost
+    raise Refusal("That person has no undelivered mail. A colleague may have dealt with it.")
+
+
+def _audit(work: Work, lost: list[Failure], deed: str) -> None:
+    member = writer_of(work, lost[0].person_id)
+    work.audit(deed.format(member.name if member else "somebody"), safety=all(map(is_private, lost)))
+
+
+DELAYED = "notices/delayed"
+
+
+def report_private_delays(work: Work) -> None:
+    for copy in failures.put_off(work.session):
+        overdue = work.now - copy.queued_at >= OVERDUE_AFTER
+        if overdue and is_private(copy) and _is_worth_reporting(copy):
+            _report(work, copy)
+
+
+def _is_worth_reporting(copy: Failure) -> bool:
+    """A report on a report would go on for ever, and whoever lacks a sign-in link knows it."""
+    return copy.purpose not in (DELAYED, SIGN_IN)
+
+
+def _report(work: Work, copy: Failure) -> None:
+    if letters.alerts_about(work.session, copy.letter_id, DELAYED):
+        return
+    author_id = work.session.get_one(Letter, copy.letter_id).person_id
+    reader, writer = writer_of(work, copy.person_id), writer_of(work, author_id) if author_id else None
+    people = {one.person_id: one for one in (writer, *staff_for(work, copy)) if one}
+    people.pop(copy.person_id, None)
+    for one in people.values():
+        send(
+            work,
+            DELAYED,
+            {"name": reader.name if reader else "somebody who has left", "own": one.person_id == author_id},
+            [one],
+            kind=Kind.ALERT,
+            about_id=copy.letter_id,
+            urgency=Urgency.SAFETY,
+            privacy=Privacy.SAFETY if copy.privacy is Privacy.SAFETY else Privacy.OUT_OF_CHARACTER,
+        )

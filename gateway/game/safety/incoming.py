@@ -5,11 +5,12 @@ Mail that taps out, and mail from a player whose Tap Out stands, never reaches a
 
 from operator import attrgetter
 
-from gateway.game.letters import privacy, sender
+from gateway.game.audience import privacy
+from gateway.game.inbox import sender
+from gateway.game.inbox.duplicates import letter_identity
+from gateway.game.inbox.intake import Incoming
 from gateway.game.letters.drafts import Draft
-from gateway.game.letters.duplicates import letter_identity
 from gateway.game.letters.first_line import Word, first_word
-from gateway.game.letters.inbox import Incoming
 from gateway.game.letters.recipients import (
     ACKNOWLEDGEMENT,
     Message,

@@ -1,6 +1,6 @@
 """`REPORT`: a player's complaint about a letter. It reaches staff alone, and never the one it is about."""
 
-from gateway.game.letters import privacy
+from gateway.game.audience import privacy
 from gateway.game.letters.drafts import Draft
 from gateway.game.letters.first_line import Word, first_word
 from gateway.game.letters.recipients import REPORT, Message, only_staff, seats_for

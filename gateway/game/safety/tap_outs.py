@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from gateway.errors import Refusal
+from gateway.game.audience.privacy import with_confidant
 from gateway.game.cast.members import Member
-from gateway.game.letters.privacy import with_confidant
 from gateway.game.letters.recipients import ACKNOWLEDGEMENT, confidant_of
 from gateway.game.letters.to_groups import is_circular
 from gateway.game.outbox.notices import send

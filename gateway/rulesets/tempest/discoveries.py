@@ -8,10 +8,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from gateway.errors import Refusal
-from gateway.game import prose
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.index import Origin, register
-from gateway.game.outbox import notices
+from gateway.game.outbox import formatting, notices
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import house_of
 from gateway.store import tempest_turns
@@ -46,7 +45,7 @@ def as_read(
     return places
 
 
-def to_reread(work: Work, places: Mapping[str, Place], texts: prose.Texts) -> list[Place]:
+def to_reread(work: Work, places: Mapping[str, Place], texts: formatting.Texts) -> list[Place]:
     """Those that have a description, in the map's order and ready for a wording."""
     ordered = (places[label] for label in house_of(work).hexes.ordered(places))
     return [Place(one.label, one.name, texts.add(one.description)) for one in ordered if one.description]
@@ -93,7 +92,7 @@ def tell(work: Work, label: str, player_ids: Collection[int], word: str = "") ->
     players = [player for player in not_told(work, label) if player.id in player_ids]
     if not players:
         raise Refusal(f"They have read {label} as it is now, so nobody was mailed.")
-    row, texts = work.session.get_one(HexRow, label), prose.Texts(work)
+    row, texts = work.session.get_one(HexRow, label), formatting.Texts(work)
     place, lead = Place(label, row.name, texts.add(row.description)), texts.add(word)
     texts.check()
     for player in players:

@@ -6,8 +6,8 @@ It goes as announcements and not inside the results, so it may be forwarded, and
 from collections.abc import Iterator, Mapping
 
 from gateway.errors import Refusal
-from gateway.game import prose
-from gateway.game.outbox import handouts
+from gateway.game.handouts import sending
+from gateway.game.outbox import formatting
 from gateway.game.work import Work
 from gateway.store.tables.tempest_turns import News, Turn
 from gateway.store.tempest_turns import load_news
@@ -38,7 +38,7 @@ def warnings(work: Work, turn: Turn) -> Iterator[str]:
     for region, text in drafts(work, turn).items():
         if not _has_readers(work, region):
             yield f"There is news for {region}, which is no longer a region, so it would not be sent."
-        texts = prose.Texts(work)
+        texts = formatting.Texts(work)
         texts.add(text)
         for fault in texts.faults:
             yield f"The news for {region or 'everybody'}: {fault}"
@@ -46,10 +46,10 @@ def warnings(work: Work, turn: Turn) -> Iterator[str]:
 
 def announce(work: Work, turn: Turn) -> None:
     for region, text in drafts(work, turn).items():
-        written = prose.rendered(work, text)
+        written = formatting.rendered(work, text)
         if written and _has_readers(work, region):
             subject = f"{work.game.settings.name}: news of turn {turn.number}"
-            handouts.announce(
+            sending.announce(
                 work, written.as_mail(f"{subject} in {region}" if region else subject), region or None
             )
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 
 from gateway.config.endpoints import Endpoint, Security, is_loopback
 from gateway.errors import Refusal
-from gateway.game.status import status
+from gateway.game.upkeep.status import status
 from gateway.game.work import Game
 from gateway.service.accounts import accounts_for
 from gateway.service.doctor.folder import check_folder

@@ -9,8 +9,8 @@ from gateway.config.endpoints import is_loopback, parse_place
 from gateway.config.settings import FILE_NAME, SECRETS_FILE
 from gateway.errors import Refusal
 from gateway.files.text import read_typed
-from gateway.game.automatic_backups import backup_folder, check_backup_folder
 from gateway.game.outbox.quota import forecast
+from gateway.game.upkeep.backups import backup_folder, check_backup_folder
 from gateway.game.work import Game
 from gateway.mail.attachments.extraction import ocr_available
 from gateway.service.doctor.result import Check, Health

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from gateway.config.providers import mailbox_authserv_id
 from gateway.errors import Refusal
 from gateway.game.cast.members import NOTICES, POSTMASTER
-from gateway.game.letters.sender import DOCTORS_SUBJECT
+from gateway.game.inbox.sender import DOCTORS_SUBJECT
 from gateway.game.work import Game
 from gateway.mail.auth_results import believed_results
 from gateway.mail.automatic import read_bounce

@@ -6,9 +6,9 @@ import pytest
 
 from api.demo.rehearsal import rehearsed
 from api.hosting import Admin as Hosted
-from gateway.game import starting
-from gateway.game.backups import DATABASE_FILE
+from gateway.game.setup import start
 from gateway.game.timed_jobs import keep_house
+from gateway.game.upkeep.backups import DATABASE_FILE
 from gateway.rulesets.tempest import schedule, turns
 from gateway.transport.catcher import Catcher
 from tests.browsing import Admin, words
@@ -30,7 +30,7 @@ def test_a_rehearsal_has_the_games_own_words_and_touches_nothing(story_with, sma
     story = story_with(relay_url=smarthost.url, imap_url="imap://game@127.0.0.1:1", deadline="Tuesday 09:30")
     (story.home / "wording/tempest").mkdir(parents=True)
     (story.home / "wording/tempest/welcome.txt").write_text("Subject: Ahoy\n\nAll aboard, {{ you.name }}.")
-    starting.keep_briefings(story.home, {"Ada Marsh.txt": (secret := prose(20)).encode()})
+    start.keep_briefings(story.home, {"Ada Marsh.txt": (secret := prose(20)).encode()})
     story.write("ada", "ben")  # Its copies are still queued for the real smarthost.
     before = len(story.inbox("ada")), sorted(story.home.rglob("*.t*"))
 

@@ -17,7 +17,7 @@ from api.web.setup import mail_form
 from gateway.config.settings import NO_DOMAIN_YET, Settings, read_settings
 from gateway.errors import Refusal
 from gateway.game.admin.access import mail_sign_in_link
-from gateway.game.reconfiguring import change_settings, proposed
+from gateway.game.setup.reconfiguring import change_settings, proposed
 from gateway.service import mail_trial
 from gateway.service.server import AdminServer
 from tests.browsing import Admin, words

@@ -3,7 +3,7 @@ import pytest
 from gateway.config.endpoints import Endpoint, Security
 from gateway.config.settings import read_settings, save_secrets
 from gateway.errors import Refusal
-from gateway.game.folder import create_game
+from gateway.game.setup.folder import create_game
 
 TEXT = 'name = "Île"\ndomain\xa0=\xa0"Isles.Example"\n'
 

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from gateway.game.outbox import handouts
+from gateway.game.handouts import sending
 from tests.browsing import Admin
 from tests.story import Story, letter, prose, reply
 
@@ -13,14 +13,14 @@ LACKING = re.compile(r"(?i)\b(?:turns?|orders(?!@)|effort|results?|sheets?|dice|
 @pytest.fixture
 def game(tmp_path):
     with closing(Story(tmp_path, rules="letters")) as story:
-        story.do(handouts.welcome)
+        story.do(sending.welcome)
         yield story
 
 
 def test_letters_are_policed_and_nothing_speaks_of_turns(game):
     welcome = game.last("ada")
     assert "Ben Thorne" in welcome and "Dov" not in welcome
-    assert game.do(handouts.welcome) == []
+    assert game.do(sending.welcome) == []
     assert not game.inbox("dov", game.write("ada", "dov"))
     game.brief("ada", secret := prose(60))
     game.send(letter("ada", "ben", secret))

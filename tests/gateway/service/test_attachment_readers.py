@@ -1,9 +1,9 @@
 import queue
 import threading
 
+from gateway.game.inbox.intake import Arrival, accept
+from gateway.game.inbox.processing import process_waiting
 from gateway.game.letters import attachments
-from gateway.game.letters.inbox import Arrival, accept
-from gateway.game.letters.processing import process_waiting
 from gateway.service.attachment_readers import AttachmentReaders
 from tests.story import address, letter, real
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from gateway.game.status import unread_warnings
+from gateway.game.upkeep.status import unread_warnings
 from gateway.service.sender_checks import SenderChecker
 from gateway.store.outbox import unread
 from tests.peers.scripted_mailbox import GIVE_NOTHING, HANG_UP, REFUSE, REFUSE_TO_DESCRIBE

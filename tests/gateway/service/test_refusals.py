@@ -2,9 +2,9 @@
 
 import pytest
 
-from gateway.game.admin.undelivered import send_again, unreached
-from gateway.game.letters.inbox import accept_fetched
-from gateway.game.status import status
+from gateway.game.inbox.intake import accept_fetched
+from gateway.game.outbox.failures import send_again, unreached
+from gateway.game.upkeep.status import status
 from gateway.store.inbox import conclude
 from gateway.store.tables.outbox import Progress, Urgency
 from tests.posting import rcpt

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from gateway.config.settings import read_settings
-from gateway.game.admin.undelivered import give_up, send_again, unreached
+from gateway.game.outbox.failures import give_up, send_again, unreached
 from gateway.game.outbox.notices import send
 from gateway.service.send_queue import BATCH
 from gateway.service.sender import MOST_CONNECTIONS

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import text
 
 from gateway.errors import Refusal
-from gateway.game.status import status
+from gateway.game.upkeep.status import status
 from gateway.service.server import AddressHidingFormatter, Gateway
 from gateway.store.tables.inbox import Fate
 from tests.served import eventually, no_records, serving

@@ -6,8 +6,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from gateway.errors import Refusal
-from gateway.game.folder import open_game
-from gateway.game.restoring import restore
+from gateway.game.setup.folder import open_game
+from gateway.game.upkeep.restoring import restore
 from gateway.store.database import Database
 from gateway.store.schema import known_formats, migrate, stored_format
 from gateway.store.tables import all_tables

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
-from gateway.game.status import unread_warnings
+from gateway.game.upkeep.status import unread_warnings
 from gateway.game.work import Work
 from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import house_of

@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode
 from gateway.game.cast import groups
 from gateway.game.cast.members import ORDERS, Group, Member
 from gateway.game.outbox import notices
-from gateway.game.prose import Texts
+from gateway.game.outbox.formatting import Texts
 from gateway.game.ruleset import Submission
 from gateway.game.work import Work
 from gateway.rulesets.tempest.discoveries import to_reread

@@ -7,7 +7,7 @@ from gateway.errors import Refusal
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.index import Origin, register
 from gateway.game.outbox import notices
-from gateway.game.prose import Texts
+from gateway.game.outbox.formatting import Texts
 from gateway.game.work import Work
 from gateway.rulesets.tempest.discoveries import read_afresh
 from gateway.rulesets.tempest.resolution.effects import apply_changes, changes_of, only_new, undo_change

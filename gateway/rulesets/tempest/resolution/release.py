@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from gateway.errors import Refusal
-from gateway.game.automatic_backups import want_backup
 from gateway.game.cast.members import Member
+from gateway.game.upkeep.backups import want_backup
 from gateway.game.work import Work
 from gateway.rulesets.tempest import news
 from gateway.rulesets.tempest.house import house_of

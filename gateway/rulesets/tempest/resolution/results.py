@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.index import Origin, register
 from gateway.game.outbox import notices
-from gateway.game.prose import Texts
+from gateway.game.outbox.formatting import Texts
 from gateway.mail.message import Content
 from gateway.rulesets.tempest.discoveries import Place, read_afresh
 from gateway.rulesets.tempest.orders.by_control import those_who_tried

@@ -6,8 +6,8 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 
 from gateway.errors import Refusal
-from gateway.game.automatic_backups import want_backup
 from gateway.game.cast.members import Member
+from gateway.game.upkeep.backups import want_backup
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import house_of, zone_of
 from gateway.rulesets.tempest.orders.by_control import unread_mail, waiting_characters

@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy import update
 
 from gateway.game.safety.tap_outs import reopen_without
-from gateway.game.status import status
+from gateway.game.upkeep.status import status
 from gateway.service.workers import ConnectionMonitor
 from gateway.store.tables.inbox import Link
 from gateway.store.tables.outbox import Delivery, Progress

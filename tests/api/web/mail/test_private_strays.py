@@ -5,7 +5,7 @@ import re
 import pytest
 
 from gateway.game.admin.access import mail_sign_in_link
-from gateway.game.letters.inbox import Arrival, accept
+from gateway.game.inbox.intake import Arrival, accept
 from gateway.store.tables.inbox import Fate, Inbound
 from tests.browsing import Admin
 from tests.story import address, forward, letter, real, reply, reply_all

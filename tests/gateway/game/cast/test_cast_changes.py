@@ -2,7 +2,7 @@ import pytest
 
 from gateway.errors import Refusal
 from gateway.game.cast.changes import add_member, change_addresses, recast, restore, retire
-from gateway.game.outbox import handouts
+from gateway.game.handouts import sending
 from gateway.mail.message import Content
 from gateway.rulesets.tempest.schedule import open_first_turn
 from gateway.store.tables.cast import Standing
@@ -24,10 +24,10 @@ def test_an_address_belongs_to_one_person(story):
 
 def test_a_late_joiner_gets_the_welcome_the_open_turn_and_their_own_handbook(story):
     north, south = prose(40), prose(40)
-    story.do(handouts.give_handbook, Content("", north), "North")
-    story.do(handouts.give_handbook, Content("", south), "South")
+    story.do(sending.give_handbook, Content("", north), "North")
+    story.do(sending.give_handbook, Content("", south), "South")
     story.do(open_first_turn)
-    story.do(handouts.welcome, [story.do(add_member, FINN)])
+    story.do(sending.welcome, [story.do(add_member, FINN)])
     welcome, turn, handbook = story.inbox("finn")
     assert "Welcome" in welcome["Subject"] and "Turn 1" in turn["Subject"]
     assert north in handbook and south not in handbook

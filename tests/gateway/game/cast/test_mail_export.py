@@ -2,7 +2,7 @@ import mailbox
 from contextlib import closing
 
 from gateway.game.cast.mail_export import mbox_of
-from gateway.game.outbox import handouts
+from gateway.game.handouts import sending
 from gateway.mail.message import Content
 from tests.story import Received, letter, prose, reply_all
 
@@ -34,7 +34,7 @@ def test_a_held_letter_is_only_in_its_writers_export_and_tells_them_nothing(stor
 
 
 def test_an_announcement_shows_nobody_else(story):
-    story.do(handouts.announce, Content("News", prose(20)))
+    story.do(sending.announce, Content("News", prose(20)))
     assert [mail.addresses("To", "Cc") for mail in exported(story, "ada")] == [["ada@isles.example"]]
 
 

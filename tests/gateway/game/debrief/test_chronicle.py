@@ -4,11 +4,11 @@ from contextlib import closing
 
 import lxml.html
 
-from gateway.game import prose as texts
 from gateway.game.admin import npcs
 from gateway.game.cast import changes
 from gateway.game.debrief import chronicle
-from gateway.game.outbox import handouts
+from gateway.game.handouts import sending
+from gateway.game.outbox import formatting as texts
 from gateway.mail.pictures import fit_for_mail
 from rules.tempest.effects import Does, Effect
 from tests.party import Party
@@ -37,7 +37,7 @@ def illustrated(story, text):
 
 def test_it_tells_the_story_turn_by_turn(story):
     briefing = story.do(texts.rendered, illustrated(story, "You are **the heir**."))
-    story.do(handouts.brief, briefing.as_mail(""), story.member("ada"))
+    story.do(sending.brief, briefing.as_mail(""), story.member("ada"))
     table = Table(story)
     asked = story.write("ada", "ben", subject="The bell")
     story.send(reply_all("ben", story.last("ben", asked), "Take <b>it</b>."))
@@ -119,7 +119,7 @@ def test_a_blind_reader_is_shown_to_nobody_else(story):
 def test_pictures_give_way_and_then_it_is_zipped_to_fit_in_a_mail(story, monkeypatch):
     text = prose(30)
     with_picture = story.do(texts.rendered, illustrated(story, text)).as_mail("Seal")
-    story.do(handouts.brief, with_picture, story.member("ada"))
+    story.do(sending.brief, with_picture, story.member("ada"))
     whole = file_of(story, "ada").content
     monkeypatch.setattr(chronicle, "MOST_BYTES", len(whole) - 100)
     lighter = file_of(story, "ada").content

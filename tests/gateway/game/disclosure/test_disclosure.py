@@ -7,7 +7,7 @@ from sqlalchemy import func, select, update
 
 from gateway.errors import Refusal
 from gateway.game.disclosure.index import Origin, mark_public, register, who_has_seen
-from gateway.game.outbox import handouts
+from gateway.game.handouts import sending
 from gateway.game.wording import BUILT_IN
 from gateway.mail.message import Content
 from gateway.store.disclosure import file_away
@@ -135,7 +135,7 @@ def test_a_hold_does_not_reveal_that_two_briefings_agree(story):
 
 
 def test_a_handbook_belongs_to_late_joiners_too(story):
-    story.do(handouts.give_handbook, Content("", lore := prose(80)), "North")
+    story.do(sending.give_handbook, Content("", lore := prose(80)), "North")
     story.enrol([("gil", "Gil Late", Role.PLAYER, "North", {"home": "A3"})])
     story.introduce("gil", "dov")
     story.send(letter("ada", "gil", lore))
@@ -146,7 +146,7 @@ def test_a_handbook_belongs_to_late_joiners_too(story):
 
 def test_public_words_are_free_even_if_a_letter_had_them_first(story):
     verse = story.write("ada", "ben", 80)
-    story.do(handouts.publish, Content("Songs", f"{prose(30)} {verse}"))
+    story.do(sending.publish, Content("Songs", f"{prose(30)} {verse}"))
     story.send(letter("ben", "cleo", verse))
     story.send(letter("dov", "eve", verse))
     assert raised(story) == []
@@ -234,7 +234,7 @@ def test_control_can_ask_who_has_seen_a_passage(story):
 
 def test_a_phrase_that_the_reader_knows_does_not_break_up_a_passage(story):
     motto = prose(13)
-    story.do(handouts.give_handbook, Content("", f"{prose(40)} {motto} {prose(40)}"), "North")
+    story.do(sending.give_handbook, Content("", f"{prose(40)} {motto} {prose(40)}"), "North")
     story.brief("ada", secret := f"{prose(10)} {motto} {prose(10)}")
     story.send(letter("ada", "ben", secret))
     assert raised(story) == [("briefing", True)]

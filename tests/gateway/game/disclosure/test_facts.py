@@ -6,9 +6,9 @@ import pytest
 
 from gateway.errors import Refusal
 from gateway.game.disclosure.facts import Addressee, examine
+from gateway.game.handouts import sending
 from gateway.game.letters import held
 from gateway.game.letters.mail_rules import policy_settings, set_policy, settings_in_force
-from gateway.game.outbox import handouts
 from gateway.mail.attachments.extraction import Extracted, Holds
 from gateway.mail.message import Content
 from gateway.mail.parse import read_mail
@@ -90,7 +90,7 @@ def test_a_short_quotation_may_use_quote_marks(story):
 
 def test_a_reply_to_a_handbook_may_add_a_compatriot_but_no_foreigner(story):
     story.introduce("ada", "dov")
-    story.do(handouts.give_handbook, Content("", prose(80)), "North")
+    story.do(sending.give_handbook, Content("", prose(80)), "North")
     handbook = story.last("ada")
     story.send(reply("ada", handbook, prose(9), add=["ben"]))
     assert raised(story) == []

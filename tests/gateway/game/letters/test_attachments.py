@@ -4,8 +4,8 @@ import pytest
 from PIL import Image
 
 from gateway.errors import Refusal
+from gateway.game.handouts.sending import Audience, hand_out
 from gateway.game.letters import held
-from gateway.game.outbox.handouts import Audience, hand_out
 from gateway.mail.message import Attachment, Content
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Kind

@@ -4,9 +4,9 @@ import pytest
 
 from gateway.errors import Refusal
 from gateway.game.cast import changes, groups
+from gateway.game.handouts import sending
+from gateway.game.handouts.sending import due_to
 from gateway.game.letters import held
-from gateway.game.outbox import handouts
-from gateway.game.outbox.due import due_to
 from gateway.mail.message import Content
 from gateway.store.tables.cast import Standing
 from gateway.store.tables.letters import Kind
@@ -37,7 +37,7 @@ def assert_nothing_shows(story):
 
 
 def test_each_member_of_a_secret_group_seems_to_be_the_only_reader(story):
-    story.do(handouts.welcome)
+    story.do(sending.welcome)
     dream = story.write("control", "dreamers")
     assert players(story, dream) == ["ada", "dov"]
     assert story.last("ada", dream).addresses("To", "Cc") == ["ada@isles.example"]
@@ -156,8 +156,8 @@ def test_a_group_that_empties_starts_secret_again(story):
 
 
 def test_an_announcement_to_a_group_is_its_secret_and_is_due_to_nobody_else(story):
-    to = story.do(handouts.audience_named, Kind.ANNOUNCEMENT, "dreamers")
-    story.do(handouts.hand_out, to, Content("", text := prose(60)))
+    to = story.do(sending.audience_named, Kind.ANNOUNCEMENT, "dreamers")
+    story.do(sending.hand_out, to, Content("", text := prose(60)))
     assert players(story, text) == ["ada", "dov"]
     assert [due.handouts for due in story.do(due_to)] == [[]] * 5
     story.send(letter("ada", "ben", text))
@@ -171,7 +171,7 @@ def test_other_games_tell_a_player_of_open_groups_and_describe_their_contacts(tm
         for handle in ("ada", "ben"):
             story.do(changes.describe, story.member(handle), pronouns="xe", about="", in_groups="Crew; Cult")
         story.do(groups.set_open, "crew", True)
-        story.do(handouts.welcome)
+        story.do(sending.welcome)
         assert "Ben Thorne (xe)" in story.last("ada") and "crew@" in story.last("ada")
         story.send(letter("ada", "orders", "STATUS"))
         assert "To reach all of Crew: crew@isles.example" in story.last("ada")

@@ -4,7 +4,8 @@ from email import policy
 
 import pytest
 
-from gateway.game.outbox import folding, quota
+from gateway.game.outbox import digests as folding
+from gateway.game.outbox import quota
 from gateway.game.outbox.quota import Forecast
 from gateway.service.doctor.folder import check_folder
 from gateway.service.doctor.result import Health

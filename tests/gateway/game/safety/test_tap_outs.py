@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy import select
 
 from gateway.errors import Refusal
-from gateway.game.letters.privacy import may_read
+from gateway.game.audience.privacy import may_read
 from gateway.game.safety import tap_outs
 from gateway.game.safety.phrases import hear_tap_out
 from gateway.store.tables.letters import Letter, Privacy, TapOut

@@ -1,6 +1,6 @@
 import pytest
 
-from gateway.game.prose import add_picture
+from gateway.game.outbox.formatting import add_picture
 from gateway.mail.pictures import fit_for_mail
 from gateway.rulesets.tempest import discoveries, hex_map
 from gateway.rulesets.tempest.resolution.corrections import send_correction

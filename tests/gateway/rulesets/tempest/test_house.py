@@ -10,8 +10,8 @@ from gateway.config.settings import checked
 from gateway.errors import Refusal
 from gateway.game.cast.changes import retire
 from gateway.game.debrief.ending import debrief
-from gateway.game.reconfiguring import change_house
-from gateway.game.status import status
+from gateway.game.setup.reconfiguring import change_house
+from gateway.game.upkeep.status import status
 from gateway.rulesets.tempest import schedule
 from gateway.rulesets.tempest.house import House
 from gateway.rulesets.tempest.resolution.release import release_turn

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageColor
 from sqlalchemy import event
 
-from gateway.game.outbox import handouts
+from gateway.game.handouts import sending
 from gateway.rulesets.tempest import sheets
 from gateway.rulesets.tempest.hex_map import COLOURS, import_map, map_picture
 from gateway.rulesets.tempest.turns import situations
@@ -59,14 +59,14 @@ def test_the_picture_paints_each_hex_as_the_player_sees_it():
 
 
 def test_the_welcome_says_who_reads_mail_and_a_late_joiner_gets_the_turn(story):
-    story.do(handouts.welcome, [story.member("ada")])
+    story.do(sending.welcome, [story.member("ada")])
     (welcome,) = story.inbox("ada")
     assert (
         "Its recipients, and Control" in welcome
         and "Steady Helm" in welcome
         and "ben@isles.example" in welcome
     )
-    opened(story).do(handouts.welcome, [story.member("ben")])
+    opened(story).do(sending.welcome, [story.member("ben")])
     assert [mail["Subject"] for mail in story.inbox("ben")[-2:]] == [
         "Welcome to Tempest, Ben Thorne",
         "Tempest: Turn 1",

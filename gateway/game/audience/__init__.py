@@ -1,0 +1,1 @@
+"""Who may be shown private words."""

@@ -1,0 +1,1 @@
+"""The words that people mail to the gateway."""

@@ -1,0 +1,1 @@
+"""Briefings, handbooks, announcements and welcomes."""

@@ -1,0 +1,1 @@
+"""Making a game's folder, starting the game and changing its settings."""

@@ -1,0 +1,1 @@
+"""Backups, restoring, and whether mail is flowing."""

@@ -1,0 +1,200 @@
+"""Backups. Each is one zip file of the folder's own files and the database, as SQLite whatever it runs on.
+
+They also make themselves each night, and soon after anything that cannot be done again. The files are their
+own record, so a backup is claimed only while it is really there. Their names bear the game's tag, and nothing
+without it is ever deleted, so the folder can be shared.
+"""
+
+import logging
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from gateway import progress
+from gateway.errors import Refusal
+from gateway.game.work import Game, Work
+from gateway.store import incidents
+from gateway.store.cast import game_state
+from gateway.store.database import Database, outage
+from gateway.store.inbox import link_states, note_link
+from gateway.store.schema import snapshot
+from gateway.store.tables.inbox import Link
+from gateway.store.tables.incidents import Event
+
+DATABASE_FILE = "game.sqlite3"
+BACKUPS = "backups"
+# Settings, secrets, keys, certificates, Control's own wording, and briefings that wait for the start.
+_KEPT = ("*.toml", "*.pem", "*.key", "*.crt", "wording/**/*", "waiting-briefings/*")
+
+
+def write_backup(home: Path, database: Database, target: Path) -> None:
+    """The file appears whole or not at all, and only its owner may read it."""
+    if target.exists():
+        raise Refusal(f"{target} already exists. Choose another name.")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as scratch:
+            copy, packed = Path(scratch, DATABASE_FILE), Path(scratch, "backup.zip")
+            snapshot(database, copy)
+            _pack(home, copy, packed)
+            packed.replace(target)
+    except OSError as error:
+        raise Refusal(f"The backup could not be written to {target}: {error.strerror}.") from None
+    except Exception as error:
+        if cause := outage(error):
+            raise Refusal(f"The backup could not be written to {target}: {cause}.") from None
+        raise
+
+
+def _pack(home: Path, database_copy: Path, packed: Path) -> None:
+    kept = sorted(path for pattern in _KEPT for path in home.glob(pattern) if path.is_file())
+    packed.touch(mode=0o600)
+    with packed.open("wb") as file:
+        with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+            with (
+                database_copy.open("rb") as source,
+                archive.open(DATABASE_FILE, "w", force_zip64=True) as entry,
+            ):
+                progress.copy("Writing the backup", source, entry, database_copy.stat().st_size)
+            for path in kept:
+                archive.write(path, path.relative_to(home))
+        file.flush()
+        os.fsync(file.fileno())
+
+
+log = logging.getLogger(__name__)
+NIGHT = time(4)
+# Actions are often rolled one by one, and each need not have a backup to itself.
+LEAST_GAP = timedelta(minutes=1)
+RETRY = timedelta(minutes=10)
+# Counted in backups and not by age, so that a long pause in the game deletes nothing.
+KEPT_NEWEST, KEPT_DAYS, KEPT_WEEKS = 5, 7, 8
+_STAMP = "%Y-%m-%d-%H%M%S"
+
+
+@dataclass(frozen=True)
+class Backup:
+    at: datetime
+    path: Path
+
+
+def want_backup(work: Work) -> None:
+    """Noted in the database, since it may be a command that rolls, and the gateway that backs up."""
+    incidents.note(work.session, Event.BACKUP_WANTED, work.now)
+
+
+def backup_folder(game: Game) -> Path:
+    return (game.home / (game.settings.backup_folder or BACKUPS)).absolute()
+
+
+def backups_made(game: Game) -> list[Backup]:
+    """The newest first. Any from before the clock was put back are left out, and so left alone."""
+    found, now = [], game.clock()
+    with suppress(OSError):
+        for path in backup_folder(game).glob(f"*{_ending(game)}"):
+            with suppress(ValueError):
+                at = datetime.strptime(path.name, _STAMP + _ending(game)).replace(tzinfo=UTC)
+                found.append(Backup(at, path))
+    return sorted((each for each in found if each.at <= now), key=lambda each: each.at, reverse=True)
+
+
+def last_backup(game: Game) -> Backup | None:
+    return next(iter(backups_made(game)), None)
+
+
+def check_backup_folder(game: Game) -> None:
+    """A folder that was set is never made: its disk may only be unplugged."""
+    if game.settings.backup_folder and not backup_folder(game).is_dir():
+        raise Refusal(
+            f"The folder {backup_folder(game)} is not there. Make it, connect its disk, or change "
+            "`backup_folder`."
+        )
+
+
+class AutomaticBackups:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._failed_at: datetime | None = None
+
+    def step(self) -> None:
+        game = self._game
+        if self._failed_at and abs(game.clock() - self._failed_at) < RETRY:
+            return
+        last = last_backup(game)
+        with game.reading() as work:
+            wanted = incidents.latest(work.session, Event.BACKUP_WANTED)
+            if not _is_due(work, last, wanted is not None):
+                return
+        try:
+            _back_up(game, work.now)
+        except Refusal as refusal:
+            self._failed_at = work.now
+            log.error("No backup was made. %s", refusal)
+            with game.writing(quietly=True) as work:
+                note_link(work.session, Link.BACKUPS, work.now, str(refusal))
+            return
+        self._failed_at = None
+        with game.writing(quietly=True) as work:
+            note_link(work.session, Link.BACKUPS, work.now)
+            # A roll that came while the backup was being written is still owed one.
+            if wanted:
+                incidents.forget(work.session, Event.BACKUP_WANTED, wanted.last_at)
+
+
+def _is_due(work: Work, last: Backup | None, wanted: bool) -> bool:
+    if last and work.now - last.at < LEAST_GAP:
+        return False
+    link, game = link_states(work.session).get(Link.BACKUPS), game_state(work.session)
+    if wanted or (link and link.trouble):
+        return True
+    # A laptop that slept through the night backs up when it wakes.
+    if last:
+        return last.at < _last_night(work)
+    return game is not None and game.created_at < _last_night(work)
+
+
+def _last_night(work: Work) -> datetime:
+    zone = work.game.ruleset.zone
+    today = datetime.combine(work.now.astimezone(zone).date(), NIGHT, zone)
+    return today if today <= work.now else today - timedelta(days=1)
+
+
+def _back_up(game: Game, now: datetime) -> None:
+    check_backup_folder(game)
+    folder = backup_folder(game)
+    _clear_unfinished(folder)
+    write_backup(game.home, game.database, folder / f"{now.astimezone(UTC):{_STAMP}}{_ending(game)}")
+    for old in _surplus(backups_made(game)):
+        with suppress(OSError):  # It is tried again with the next.
+            old.path.unlink()
+
+
+def _clear_unfinished(folder: Path) -> None:
+    """What a backup that was killed left behind. Files bear the computer's time, whatever the game's."""
+    long_ago = (datetime.now(UTC) - timedelta(days=1)).timestamp()
+    with suppress(OSError):
+        for scratch in folder.glob(".backup-*"):
+            if scratch.stat().st_mtime < long_ago:
+                shutil.rmtree(scratch)
+
+
+def _surplus(backups: Sequence[Backup]) -> set[Backup]:
+    def newest_of_each(period: Callable[[datetime], Hashable], most: int) -> set[Backup]:
+        newest: dict[Hashable, Backup] = {}
+        for backup in backups:
+            newest.setdefault(period(backup.at), backup)
+        return set(list(newest.values())[:most])
+
+    daily = newest_of_each(datetime.date, KEPT_DAYS)
+    weekly = newest_of_each(lambda at: at.isocalendar()[:2], KEPT_WEEKS)
+    return set(backups[KEPT_NEWEST:]) - daily - weekly
+
+
+def _ending(game: Game) -> str:
+    return f"-automatic-{game.tag}.zip"
