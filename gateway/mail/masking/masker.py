@@ -22,6 +22,7 @@ from gateway.mail.masking.names import NameFinder
 from gateway.mail.masking.substitutions import Record
 from gateway.mail.masking.text_views import ESCAPES, LINE_BREAKS, TAGS, Edit, Reading, edited
 from gateway.mail.message import MAX_TEXT_CHARACTERS, Attachment, Content, Mailbox, OverLimit
+from gateway.mail.metadata.home_folders import without_home_folders
 from gateway.mail.metadata.stripping import with_pictures_stripped, without_metadata
 from gateway.mail.parse import read_mail
 
@@ -131,7 +132,7 @@ class Masker:
         if job.second_masker:
             edits += job.second_masker.edits(text, job.writer, markup=markup)
         job.record.add(place, text, edits, markup=markup)
-        return edited(text, edits, markup=markup) if edits else text
+        return without_home_folders(edited(text, edits, markup=markup) if edits else text)
 
     def _content(self, content: Content, job: _Pass, depth: int) -> Content:
         place = "an attached email" if depth else "the text"

@@ -14,6 +14,7 @@ from lxml import etree
 from gateway.mail import message
 from gateway.mail.attachments.extracted import Collector
 from gateway.mail.attachments.office import is_office_document
+from gateway.mail.metadata.home_folders import ANONYMOUS, without_home_folders
 from gateway.mail.metadata.photos import stripper_for
 
 # By local name: Word, Excel, PowerPoint and OpenDocument have a namespace each for the same thing.
@@ -27,13 +28,10 @@ _PERSONS_OWN = frozenset({"name", "displayName", "email", "clId"})
 # The folder that a workbook was saved in, a document's template, and a firm's labels with their owner.
 _DROPPED_ELEMENTS = frozenset({"absPath", "template", "user-defined"})
 _CUSTOM_PROPERTIES = "docProps/custom.xml"
-_ANONYMOUS = "Author"  # As Word itself puts it.
-_HOME_FOLDER = re.compile(r"(?i)((?:^|[/\\])(?:Users|home)[/\\]+)[^/\\]+")
 _WORTH_PARSING = re.compile(
-    "|".join(
-        sorted({*_NAMING_ELEMENTS, *_NAMING_ATTRIBUTES, *_PEOPLE, *_DROPPED_ELEMENTS, "External"})
-    ).encode()
+    "|".join(sorted({*_NAMING_ELEMENTS, *_NAMING_ATTRIBUTES, *_PEOPLE, *_DROPPED_ELEMENTS})).encode()
 )
+_PDF_PATHS = ("/URI", "/F", "/UF", "/Alt")  # Links, linked files and pictures' descriptions.
 
 
 def strip_document(data: bytes) -> bytes:
@@ -77,6 +75,7 @@ def _zip(data: bytes, unpacking: Collector, depth: int) -> bytes:
 
 
 def _office_xml(name: str, xml: bytes) -> bytes:
+    xml = without_home_folders(xml.decode("latin-1")).encode("latin-1")
     if name != _CUSTOM_PROPERTIES and not _WORTH_PARSING.search(xml):
         return xml
     root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True))
@@ -96,14 +95,11 @@ def _anonymise(element: etree._Element) -> None:
         parent.remove(element)
     # Excel ties a comment to its thread by an author such as `tc={…}`.
     if tag in _NAMING_ELEMENTS and element.text and not len(element) and not element.text.startswith("tc="):
-        element.text = _ANONYMOUS if tag == "author" else None
+        element.text = ANONYMOUS if tag == "author" else None
     for key in element.keys():  # noqa: SIM118 (An element iterates over its children.)
         attribute = etree.QName(key).localname
         if attribute in _NAMING_ATTRIBUTES or (tag in _PEOPLE and attribute in _PERSONS_OWN):
-            element.set(key, _ANONYMOUS)
-    target = element.get("Target", "")
-    if element.get("TargetMode") == "External" and not target.startswith("http"):
-        element.set("Target", _HOME_FOLDER.sub(rf"\1{_ANONYMOUS}", target))
+            element.set(key, ANONYMOUS)
 
 
 def _pdf(data: bytes, unpacking: Collector, depth: int) -> bytes:
@@ -124,6 +120,7 @@ def _pdf(data: bytes, unpacking: Collector, depth: int) -> bytes:
                 waiting.append(item.get_object())
         elif isinstance(item, dict):
             changed |= _drop_names(item)
+            changed |= _hide_paths(item)
             changed |= _strip_stream(item, unpacking, depth)
             waiting += item.values()
         elif isinstance(item, list):
@@ -148,6 +145,16 @@ def _drop_names(item: Any) -> bool:
     for key in found:
         del item[key]
     return bool(found)
+
+
+def _hide_paths(item: Any) -> bool:
+    from pypdf.generic import TextStringObject
+
+    paths = {key: item[key] for key in item if key in _PDF_PATHS and isinstance(item[key], str)}
+    hidden = {key: new for key, path in paths.items() if (new := without_home_folders(path)) != path}
+    for key, path in hidden.items():
+        item[key] = TextStringObject(path)
+    return bool(hidden)
 
 
 def _strip_stream(item: Any, unpacking: Collector, depth: int) -> bool:

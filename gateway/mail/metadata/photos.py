@@ -209,7 +209,7 @@ def _boxed(data: bytes) -> bytes:
             elif box.kind in _PERSONAL_BOXES or data.startswith(b"uuid" + _XMP_BOX, box.head + 4):
                 _overwrite(clean, box.head + 4, box.head + 8, b"free")
                 _overwrite(clean, box.start, box.end)
-            elif box.kind in (b"moov", b"trak") and depth < 2:
+            elif box.kind in (b"moov", b"trak", b"mdia") and depth < 3:
                 clear(box.start, box.end, depth + 1)
 
     clear(0, len(data), 0)
@@ -264,6 +264,7 @@ _FORMATS = [
         rb"RIFF....WEBP": _webp,
         rb"GIF8[79]a": _gif,
         rb"II\*\0|MM\0\*": _tiff,
-        rb"\0...ftyp": _boxed,
+        # QuickTime films from before `ftyp` start with any of their other boxes.
+        rb"[\0\x01]...(?:ftyp|moov|mdat|wide|free|skip|pnot)": _boxed,
     }.items()
 ]

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from pi_heif import register_heif_opener
 from PIL import Image, ImageOps, PngImagePlugin
 from pypdf import PdfReader, PdfWriter
-from pypdf.annotations import Text
+from pypdf.annotations import Link, Text
 
 from gateway.mail.metadata.documents import strip_document
+from gateway.mail.metadata.home_folders import without_home_folders
 from gateway.mail.metadata.photos import stripper_for
 from gateway.mail.metadata.stripping import with_pictures_stripped, without_metadata
 from tests.gateway.mail.samples import paragraph, saved, word_file, zipped
@@ -80,14 +81,51 @@ def test_a_damaged_photo_never_stops_its_letter(kind, at, noise, cut):
     assert len(without_metadata(data)) <= len(data) + 40
 
 
-def test_a_video_loses_its_place_and_nothing_moves():
+@pytest.mark.parametrize("first", [b"ftyp", b"wide", b"mdat", None])
+def test_a_video_loses_its_place_and_nothing_moves(first):
     def box(kind, inside):
         return struct.pack(">I", len(inside) + 8) + kind + inside
 
     movie = box(b"udta", box(b"\xa9xyz", PLACE.encode())) + box(b"trak", box(b"meta", OWNER.encode()))
-    video = box(b"ftyp", b"qt  ") + box(b"moov", movie) + box(b"mdat", b"frames")
+    video = (box(first, b"qt  ") if first else b"") + box(b"moov", movie) + box(b"mdat", b"frames")
     clean = without_metadata(video)
     assert not betrays(clean) and clean.index(b"frames") == video.index(b"frames")
+
+
+def test_a_text_is_not_taken_for_a_film():
+    assert stripper_for(b"The wide sea") is None
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        '<img src="file:///C:/Users/{}/AppData/Local/Temp/clip_image002.png">',
+        "See <file:///home/{}/map.png>",
+        "file:///C:%5CUsers%5C{}%5Cmap.png",
+        r"[C:\Documents and Settings\{}\map.png]",
+        r"c:\\users\\{}\\map.png",
+        '<svg inkscape:export-filename="/Users/{}/Desktop/map.png">',
+        '<r Target="../../Users/{}/map.png"/>',
+    ],
+)
+def test_a_path_loses_its_home_folder(written):
+    assert without_home_folders(written.format(OWNER)) == written.format("Author")
+
+
+@pytest.mark.parametrize(
+    "written", ["https://maps.example/users/kestrel/1", "work/home/sleep/work", "Look in /home/captain/log."]
+)
+def test_web_links_and_prose_keep_their_slashes(written):
+    assert without_home_folders(written) == written
+
+
+def test_a_pdf_link_loses_its_home_folder():
+    writer, written = PdfWriter(), io.BytesIO()
+    writer.add_blank_page(99, 99)
+    writer.add_annotation(0, Link(rect=(0, 0, 9, 9), url="file:///C:/Users/rquill/OneDrive - Acme/map.png"))
+    writer.write(written)
+    [link] = PdfReader(io.BytesIO(strip_document(written.getvalue()))).pages[0].annotations
+    assert link.get_object()["/A"]["/URI"] == "file:///C:/Users/Author/map.png"
 
 
 def test_a_photo_written_into_the_html_is_stripped():
@@ -106,6 +144,7 @@ NAMING_PARTS = {
     "docProps/custom.xml": f'<Properties><property name="Owner"><s>{OWNER}</s></property></Properties>',
     "word/people.xml": f'<people><person author="{OWNER}"><presenceInfo userId="{OWNER}"/></person></people>',
     "word/settings.xml.rels": f'<R><r Target="C:\\Users\\{OWNER}\\a.dotx" TargetMode="External"/></R>',
+    "word/header1.xml": f'<h><docPr descr="C:\\Users\\{OWNER}\\Pictures\\chart.png"/></h>',
     "word/media/image1.jpeg": JPEG,
     "xl/workbook.xml": f'<w><fileSharing userName="{OWNER}"/><c><absPath url="/{OWNER}/"/></c></w>',
     "xl/comments1.xml": f"<comments><authors><author>{OWNER}</author></authors></comments>",
