@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
+from gateway.game import notice_types
 from gateway.game.outbox.notices import send
 from gateway.game.timed_jobs import run_timers
 from gateway.game.upkeep.status import Alarms, status
@@ -70,7 +71,7 @@ class Post:
 
     def notice(self, handle, urgency=None):
         values = {"subject": str(urgency), "limit": ""}
-        self.story.do(send, "notices/over_limit", values, [self.story.member(handle)], urgency=urgency)
+        self.story.do(send, notice_types.OVER_LIMIT, values, [self.story.member(handle)], urgency=urgency)
 
 
 @pytest.fixture

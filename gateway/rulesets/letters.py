@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from gateway.game.cast.contacts import contacts_of
 from gateway.game.cast.members import Member
 from gateway.game.letters.first_line import first_line
+from gateway.game.notice_types import Notice
 from gateway.game.outbox.notices import render, send
 from gateway.game.ruleset import Outcome, Ruleset, Submission
 from gateway.game.work import Work
@@ -16,7 +17,8 @@ from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Kind
 
-_ANSWERS = {"status": "letters/contacts", "help": "letters/help"}
+WELCOME = Notice("letters/welcome", Kind.RULING)
+_ANSWERS = {"status": Notice("letters/contacts", Kind.RULING), "help": Notice("letters/help", Kind.RULING)}
 
 
 class House(BaseModel):
@@ -32,17 +34,17 @@ class Letters(Ruleset[Work]):
     has_turns = False
 
     def welcome(self, work: Work, player: Member) -> None:
-        send(work, "letters/welcome", _values(work, player), [player], kind=Kind.RULING)
+        send(work, WELCOME, _values(work, player), [player])
 
     def guide(self, work: Work) -> Content:
         return render(work, "letters/guide", {}, [])
 
     def submit(self, work: Work, submission: Submission) -> Outcome | None:
         player, mail = submission.writer, submission.mail
-        wording = _ANSWERS.get((first_line(mail) or mail.content.subject).casefold().strip(" ?"))
-        if wording is None or not player.is_player:
+        notice = _ANSWERS.get((first_line(mail) or mail.content.subject).casefold().strip(" ?"))
+        if notice is None or not player.is_player:
             return None
-        send(work, wording, _values(work, player), [player], kind=Kind.RULING, answering=submission)
+        send(work, notice, _values(work, player), [player], answering=submission)
         return Outcome(Fate.ANSWERED)
 
 

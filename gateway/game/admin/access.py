@@ -13,6 +13,7 @@ from functools import cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from gateway.errors import Refusal
+from gateway.game import notice_types
 from gateway.game.cast.members import Cast, Member
 from gateway.game.outbox import notices
 from gateway.game.ruleset import Ruleset
@@ -20,11 +21,9 @@ from gateway.game.work import Game, Work
 from gateway.mail.compose import compose_body
 from gateway.mail.message import Content
 from gateway.store import admin, messages
-from gateway.store.archive import SIGN_IN
 from gateway.store.tables.admin import AccessKey, KeyKind
 from gateway.store.tables.cast import Person, Role
-from gateway.store.tables.letters import Kind, Privacy
-from gateway.store.tables.outbox import Urgency
+from gateway.store.tables.letters import Privacy
 
 LINK_LIFE = timedelta(hours=1)
 SESSION_LIFE = timedelta(days=30)
@@ -243,15 +242,7 @@ def mail_sign_in_link(game: Game, email: str) -> None:
 
 def send_sign_in_link(work: Work, person: Staff) -> None:
     values = {"link": sign_in_link(work, person.person_id)}
-    letter = notices.send(
-        work,
-        SIGN_IN,
-        values,
-        [person.post],
-        kind=Kind.ALERT,
-        urgency=Urgency.SAFETY,
-        privacy=Privacy.OUT_OF_CHARACTER,
-    )
+    letter = notices.send(work, notice_types.SIGN_IN, values, [person.post], privacy=Privacy.OUT_OF_CHARACTER)
     letter.text = WITHOUT_LINK
 
 

@@ -5,14 +5,13 @@ from itertools import groupby
 from textwrap import shorten
 from zoneinfo import ZoneInfo
 
+from gateway.game import notice_types
 from gateway.game.admin.access import Staff, staff
 from gateway.game.admin.archive import Entry, entries
 from gateway.game.outbox import notices
 from gateway.game.work import Work
 from gateway.store import admin
 from gateway.store.tables.admin import DigestMark
-from gateway.store.tables.letters import Kind
-from gateway.store.tables.outbox import Urgency
 
 HOUR = time(8)
 MOST_LETTERS = 200  # With OPENING, this keeps a digest near the 100 kB at which Gmail clips a message.
@@ -65,7 +64,7 @@ def _send(work: Work, reader: Staff, mark: DigestMark) -> None:
             for thread in threads
         ],
     }
-    notices.send(work, "desk/digest", values, [reader.post], kind=Kind.ALERT, urgency=Urgency.LETTER)
+    notices.send(work, notice_types.DIGEST, values, [reader.post])
 
 
 def _summary(entry: Entry, zone: ZoneInfo) -> dict[str, str]:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from enum import StrEnum
 
 from gateway.errors import Refusal
+from gateway.game import notice_types
 from gateway.game.admin.access import staff
 from gateway.game.admin.archive import Entry, Page, entries, open_letter, paged, reader_of, region_members
 from gateway.game.cast.members import Member
@@ -15,7 +16,7 @@ from gateway.store import flags as flag_queue
 from gateway.store import flags as queries
 from gateway.store.archive import flags_on
 from gateway.store.flags import Tray
-from gateway.store.tables.letters import Flag, Kind, Status, Verdict
+from gateway.store.tables.letters import Flag, Status, Verdict
 from policies.table import POLICIES
 
 PAGE = 20
@@ -152,4 +153,4 @@ def chase_waiting_flags(work: Work) -> None:
             waiting.setdefault(person_id, []).append(line)
     for person_id, lines in waiting.items():
         if control := staff(work.cast, person_id):
-            notices.send(work, "desk/waiting", {"letters": lines}, [control.post], kind=Kind.ALERT)
+            notices.send(work, notice_types.STILL_WAITING, {"letters": lines}, [control.post])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from gateway.errors import Refusal
+from gateway.game import notice_types
 from gateway.game.admin.access import Staff, staff
 from gateway.game.admin.archive import Entry, Missing, entries, open_letter
 from gateway.game.cast.members import Member
@@ -13,7 +14,6 @@ from gateway.game.work import Work
 from gateway.store.admin import letters_by_thread, opinions, unanswered
 from gateway.store.tables.admin import Opinion, WaivedReply
 from gateway.store.tables.cast import Character, Role
-from gateway.store.tables.letters import Kind
 
 
 class Regard(IntEnum):
@@ -66,7 +66,7 @@ def hand_over(work: Work, npc: Member, person_id: int) -> Staff:
     work.audit(f"Handed {npc.name} over to {control.name}.")
     if person_id != work.actor:
         values = {"npc": npc, "owed": len(replies_owed(work, [npc]))}
-        notices.send(work, "desk/handed_over", values, [control.post], kind=Kind.ALERT)
+        notices.send(work, notice_types.HANDED_OVER, values, [control.post])
     return control
 
 

@@ -3,6 +3,7 @@
 import re
 
 from gateway.errors import Refusal
+from gateway.game import notice_types
 from gateway.game.admin import access, flags
 from gateway.game.admin.access import Staff, staff
 from gateway.game.admin.archive import entries
@@ -10,18 +11,16 @@ from gateway.game.admin.flags import Decision
 from gateway.game.audience.privacy import with_confidant
 from gateway.game.cast.members import Member
 from gateway.game.letters.first_line import first_line, reason_given
-from gateway.game.letters.held_alerts import HELD_ALERT
 from gateway.game.letters.recipients import Message
+from gateway.game.notice_types import Notice
 from gateway.game.outbox.notices import send, tell_writer
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
 from gateway.store import letters
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate, Source
-from gateway.store.tables.letters import Kind, Letter, Status
+from gateway.store.tables.letters import Letter, Status
 
-WELCOME = "staff/welcome"
-OUTCOME = "desk/settled"  # Its `about_id` is the alert that was answered.
 ROWS_A_PANEL = 15
 _DECISION = re.compile(r"(release|trim|reject)(?:$|[*_]*\s*(?::|,|\.|\s[-–—])\s*(.*))", re.IGNORECASE)
 # In capitals and alone these are no story. HELP may be.
@@ -38,11 +37,11 @@ def take_decision(work: Work, message: Message) -> Outcome | None:
     if said and alert:
         return _decide(work, message, alert, Decision(said[1].lower()))
     if said and (said[2] is None or said[1].isupper()):
-        tell_writer(work, message, "desk/stray_decision", word=said[1].upper())
+        tell_writer(work, message, notice_types.STRAY_DECISION, word=said[1].upper())
         return Outcome(Fate.ANSWERED, f"{said[1].upper()} that answers no held letter.")
     word = message.mail.new_text.strip()
     if message.seats and word in (*_REQUESTS, *_ORDER_DECISIONS):
-        tell_writer(work, message, "desk/stray_word", word=word, request=word in _REQUESTS)
+        tell_writer(work, message, notice_types.STRAY_WORD, word=word, request=word in _REQUESTS)
         return Outcome(Fate.ANSWERED, f"{word} that was not sent to the gateway.")
     if alert and not message.seats and not _request(message):
         _tell_outcome(work, message, alert, refusal="Put RELEASE, TRIM or REJECT alone on the first line.")
@@ -62,17 +61,23 @@ def take_request(work: Work, message: Message) -> Outcome | None:
             # The ruleset's own answer is enough, if nothing else waits.
             if not work.game.ruleset.answer_staff(work, message) or panels:
                 _answer(
-                    work, message, me, "desk/today", panels=panels, region=me.usual_region, most=ROWS_A_PANEL
+                    work,
+                    message,
+                    me,
+                    notice_types.TODAY,
+                    panels=panels,
+                    region=me.usual_region,
+                    most=ROWS_A_PANEL,
                 )
         case "help":
-            _answer(work, message, me, "staff/help")
+            _answer(work, message, me, notice_types.STAFF_HELP)
             work.game.ruleset.answer_staff(work, message)
         case "sign in":
             access.send_sign_in_link(work, me)
         case "digest" | "every letter":
             with work.acting_as(me.person_id):
                 access.choose_digest(work, me.person_id, request == "digest")
-            _answer(work, message, me, "desk/copies", digest=request == "digest")
+            _answer(work, message, me, notice_types.COPIES, digest=request == "digest")
         case _:
             return None
     return Outcome(Fate.ANSWERED, f"{request.upper()} from {me.name}.")
@@ -80,13 +85,13 @@ def take_request(work: Work, message: Message) -> Outcome | None:
 
 def unwelcomed_staff(work: Work) -> list[Staff]:
     """Each person once, however many posts they hold."""
-    welcomed, cast = letters.people_alerted(work.session, WELCOME), work.cast
+    welcomed, cast = letters.people_alerted(work.session, notice_types.STAFF_WELCOME.wording), work.cast
     return [me for person_id in cast.people if person_id not in welcomed and (me := staff(cast, person_id))]
 
 
 def welcome_latecomer(work: Work, post: Member) -> bool:
     """Whether they were mailed. Until the others have been, the cast is still being put together."""
-    begun = bool(letters.people_alerted(work.session, WELCOME))
+    begun = bool(letters.people_alerted(work.session, notice_types.STAFF_WELCOME.wording))
     return begun and bool(welcome_staff(work, only=post))
 
 
@@ -103,16 +108,20 @@ def welcome_staff(work: Work, only: Member | None = None) -> list[Member]:
             "players": [player for player in cast.players if player.region in me.regions],
             "npcs": [part for part in cast.parts_of(me.person_id) if part.active and part.role is Role.NPC],
         }
-        send(work, WELCOME, values, [me.post], kind=Kind.ALERT)
+        send(work, notice_types.STAFF_WELCOME, values, [me.post])
     return [me.post for me in newcomers]
 
 
 def _own_alert(work: Work, message: Message) -> Letter | None:
     alert, writer = message.parent, message.writer
     # Told to try again, a Control answers the mail that told them so.
-    if alert and alert.purpose == OUTCOME and alert.about_id:
+    if alert and notice_types.SETTLED.matches(alert) and alert.about_id:
         alert = work.session.get(Letter, alert.about_id)
-    if alert is None or alert.purpose != HELD_ALERT or not (writer.is_control and writer.active):
+    if (
+        alert is None
+        or not notice_types.HELD_ALERT.matches(alert)
+        or not (writer.is_control and writer.active)
+    ):
         return None
     readers = [party.person_id for party in letters.parties(work.session, alert.id)]
     return alert if writer.person_id in readers else None
@@ -123,7 +132,7 @@ def _decide(work: Work, message: Message, alert: Letter, decision: Decision) -> 
     quotable = " ".join(f"Subject: {one.subject} {one.text}" for one in (alert, message.parent) if one)
     reason = reason_given(message.mail, quotable)
     try:
-        newest = letters.alerts_about(work.session, letter.id, HELD_ALERT).get(person_id)
+        newest = letters.alerts_about(work.session, letter.id, notice_types.HELD_ALERT.wording).get(person_id)
         if letter.status is Status.HELD and newest != alert.id:
             raise Refusal("That letter is now held for another reason. Answer the newer mail about it.")
         with work.session.begin_nested(), work.acting_as(person_id):
@@ -149,7 +158,7 @@ def _tell_outcome(
         "refusal": refusal,
         "unplayed": entries(work, [letter])[0].unplayed,
     }
-    send(work, OUTCOME, values, [message.writer], kind=Kind.ALERT, answering=message, about_id=alert.id)
+    send(work, notice_types.SETTLED, values, [message.writer], answering=message, about_id=alert.id)
 
 
 def _request(message: Message) -> str:
@@ -161,7 +170,7 @@ def _request(message: Message) -> str:
     return known if known in ("status", "help", "sign in", "digest", "every letter") else ""
 
 
-def _answer(work: Work, message: Message, me: Staff, wording: str, **values: object) -> None:
+def _answer(work: Work, message: Message, me: Staff, notice: Notice, **values: object) -> None:
     """Privately, since Today names those who have tapped out."""
     privacy = with_confidant(me.private_post)
-    send(work, wording, values, [me.post], kind=Kind.ALERT, answering=message, privacy=privacy)
+    send(work, notice, values, [me.post], answering=message, privacy=privacy)

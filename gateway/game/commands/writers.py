@@ -1,10 +1,11 @@
 """A writer's one-word answers about their own waiting letter: TRIM, WITHDRAW, CONFIRM and AS."""
 
+from gateway.game import notice_types
 from gateway.game.letters import held
 from gateway.game.letters.drafts import stored_draft
 from gateway.game.letters.first_line import Word, first_word
 from gateway.game.letters.recipients import Message
-from gateway.game.letters.relay import BLIND_COPY, HELD_NOTICE, PAUSED_NOTICE
+from gateway.game.letters.relay import BLIND_COPY
 from gateway.game.letters.review import VOICE
 from gateway.game.letters.voice import stated_voice
 from gateway.game.outbox.notices import tell_writer
@@ -12,20 +13,8 @@ from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
 from gateway.store import letters
 from gateway.store.tables.inbox import Fate
-from gateway.store.tables.letters import Kind, Letter
+from gateway.store.tables.letters import Letter
 from policies import introduction, orders
-
-CANNOT_TRIM = "notices/cannot_trim"
-NOT_UNDERSTOOD = "notices/not_applicable"
-# Notices whose `about_id` is the writer's own letter.
-_ABOUT_A_LETTER = (
-    HELD_NOTICE,
-    PAUSED_NOTICE,
-    CANNOT_TRIM,
-    NOT_UNDERSTOOD,
-    "notices/sent",
-    "notices/rejected",
-)
 
 
 def take_writers_answer(work: Work, message: Message) -> Outcome | None:
@@ -42,24 +31,23 @@ def take_writers_answer(work: Work, message: Message) -> Outcome | None:
     about["only_bcc"] = letter.purpose == BLIND_COPY
 
     if letter.status not in held.WAITING:
-        tell_writer(work, message, "notices/already_settled", **about)
+        tell_writer(work, message, notice_types.ALREADY_SETTLED, **about)
     elif word is Word.WITHDRAW:
         held.withdraw(work, letter)
-        tell_writer(work, message, "notices/withdrawn", **about)
+        tell_writer(work, message, notice_types.WITHDRAWN, **about)
     elif word is Word.TRIM:
         if not held.send_trimmed(work, letter):
-            tell_writer(work, message, CANNOT_TRIM, letter.id, **about)
+            tell_writer(work, message, notice_types.CANNOT_TRIM, letter.id, **about)
     elif voice and held.is_held_by(work, letter, VOICE):
         held.reconsider(work, letter, voice=voice)
     elif not (word is Word.CONFIRM and _confirm(work, letter)):
-        tell_writer(work, message, NOT_UNDERSTOOD, letter.id, **about)
+        tell_writer(work, message, notice_types.NOT_APPLICABLE, letter.id, **about)
     return Outcome(Fate.ANSWERED, f"{(word or 'as').upper()} for letter {letter.id}.")
 
 
 def _letter_meant(work: Work, message: Message) -> Letter | None:
     parent, person_id = message.parent, message.writer.person_id
-    if parent and parent.kind is Kind.NOTICE and parent.purpose in _ABOUT_A_LETTER:
-        letter = work.session.get_one(Letter, parent.about_id)
+    if letter := notice_types.OWN_LETTER.of(work, parent):
         return letter if letter.person_id == person_id else None
     # A reply to their own sent copy, or one whose In-Reply-To the provider has overwritten.
     if parent and parent.person_id == person_id and (message.to_notices or parent.status in held.WAITING):

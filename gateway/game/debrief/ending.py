@@ -7,6 +7,7 @@ was cut short is finished by running it again, and nobody is mailed twice.
 from dataclasses import dataclass
 
 from gateway import progress
+from gateway.game import notice_types
 from gateway.game.cast.members import Member
 from gateway.game.debrief.chronicle import chronicle_of
 from gateway.game.inbox.processing import recheck
@@ -17,9 +18,6 @@ from gateway.mail.message import Attachment
 from gateway.store import debrief as stored
 from gateway.store.tables.cast import GameState, Role, Standing
 from gateway.store.tables.letters import Letter, Status
-from gateway.store.tables.outbox import Urgency
-
-WORDING = "debrief/cast"
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class Outcome:
 def yet_to_mail(work: Work) -> list[Member]:
     """The staff, once a person, and the players of the living and the dead. A dropout gets no more."""
     cast = work.cast
-    done = stored.mailed(work.session, WORDING)
+    done = stored.mailed(work.session, notice_types.DEBRIEF.wording)
     return [
         member
         for member in cast.members.values()
@@ -101,7 +99,7 @@ def _mail(game: Game, reader: Member) -> bool:
             "takes_letters": work.cast.takes_letters,
             "files": files,
         }
-        notices.send(work, WORDING, values, [reader], attachments=files, urgency=Urgency.LETTER)
+        notices.send(work, notice_types.DEBRIEF, values, [reader], attachments=files)
     return True
 
 

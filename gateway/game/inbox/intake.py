@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from gateway.errors import Refusal
+from gateway.game import notice_types
 from gateway.game.audience import privacy
 from gateway.game.cast.members import POSTMASTER
 from gateway.game.outbox.notices import send
@@ -134,7 +135,7 @@ def _leave_in_mailbox(work: Work, inbound: Inbound, head: Mail, size: int) -> No
     profile = work.cast.person_with(head.senders[0].address) if head.senders and not head.automatic else None
     if profile and (writer := work.cast.post_of(profile.id)):
         values = {"limit": limit, "subject": inbound.subject}
-        send(work, "notices/over_limit", values, [writer], privacy=inbound.privacy)
+        send(work, notice_types.OVER_LIMIT, values, [writer], privacy=inbound.privacy)
 
 
 def _bare(value: str) -> str:

@@ -5,6 +5,7 @@ A message whose From is not proved is kept until the registered address confirms
 
 from datetime import timedelta
 
+from gateway.game import notice_types
 from gateway.game.audience.privacy import by_machine
 from gateway.game.cast.members import NOTICES, POSTMASTER
 from gateway.game.cast.real_names import learn_name
@@ -25,7 +26,6 @@ from gateway.store import inbox, letters
 from gateway.store.tables.inbox import Fate, Inbound
 from gateway.store.tables.letters import Kind, Letter
 
-CONFIRM_NOTICE = "notices/confirm"
 DOCTORS_SUBJECT = "Tempest doctor"
 # So that a forger cannot use us to flood a player.
 QUESTIONS_AN_HOUR = 10
@@ -78,7 +78,7 @@ def refuse_oversized_mail(work: Work, incoming: Incoming) -> Outcome | None:
         return None
     if incoming.submission is None:
         return Outcome(Fate.FOR_CONTROL, incoming.over_limit)
-    tell_writer(work, incoming.submission, "notices/over_limit", limit=incoming.over_limit)
+    tell_writer(work, incoming.submission, notice_types.OVER_LIMIT, limit=incoming.over_limit)
     return Outcome(Fate.FOR_CONTROL, f"{incoming.over_limit} Its writer has been told.")
 
 
@@ -89,7 +89,7 @@ def take_confirmation(work: Work, incoming: Incoming) -> Outcome | None:
     if word not in (Word.CONFIRM, Word.WITHDRAW):
         return None
     named = letters.named(work.session, mentioned_ids(mail), None)
-    question = next((letter for letter in named if letter.purpose == CONFIRM_NOTICE), None)
+    question = next((letter for letter in named if notice_types.CONFIRM.matches(letter)), None)
     if question is None:
         return None
     asked_about = work.session.get_one(Inbound, question.about_id)
@@ -146,7 +146,7 @@ def stop_stranger_or_ask_to_confirm(work: Work, incoming: Incoming) -> Outcome |
             "cut": len(mail.new_text) > SHOWN_CHARACTERS,
             "registered": claimed_person(work, mail) is not None,
         }
-        tell_writer(work, Submission(inbound, mail, writer, None), CONFIRM_NOTICE, inbound.id, **values)
+        tell_writer(work, Submission(inbound, mail, writer, None), notice_types.CONFIRM, inbound.id, **values)
     return Outcome(Fate.UNCONFIRMED, f"{writer.name} has been asked whether they wrote it.")
 
 
@@ -173,7 +173,6 @@ def _id(letter: Letter) -> int:
     return letter.id
 
 
-NOT_RELAYED = "notices/not_relayed"
 # A Redirect proves nothing of who sent it, and a forger must not use us to flood a player.
 REDIRECTS_AN_HOUR = 3
 _REASONS = {
@@ -198,12 +197,12 @@ def refuse_redirected_mail(work: Work, incoming: Incoming) -> Outcome | None:
     if inbox.answered_since(work.session, person.id, reason, hour_ago) >= REDIRECTS_AN_HOUR:
         return Outcome(Fate.FOR_CONTROL, f"Many redirected messages claim to be from {writer.name}.")
     inbound.person_id = person.id
-    tell_writer(work, Submission(inbound, mail, writer, None), NOT_RELAYED, kind=Stub.REDIRECT)
+    tell_writer(work, Submission(inbound, mail, writer, None), notice_types.NOT_RELAYED, kind=Stub.REDIRECT)
     return Outcome(Fate.ANSWERED, reason)
 
 
 def refuse_recall_or_sealed_mail(work: Work, message: Message) -> Outcome | None:
     if (kind := stub_kind(message.mail)) is None:
         return None
-    tell_writer(work, message, NOT_RELAYED, kind=kind)
+    tell_writer(work, message, notice_types.NOT_RELAYED, kind=kind)
     return Outcome(Fate.ANSWERED, _REASONS[kind])

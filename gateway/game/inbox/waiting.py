@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from gateway.game import notice_types
 from gateway.game.cast.contacts import unmet
 from gateway.game.letters.drafts import Draft
 from gateway.game.letters.recipients import Message, only_safety, only_staff
@@ -50,7 +51,7 @@ def wait_out_the_curfew(work: Work, draft: Draft) -> Outcome | None:
     goes = _is_only_for_npcs(work, draft)
     has_been_here = inbound.waits_for is Wait.CURFEW or (goes and inbound.waits_for in _LATER_WAITS)
     if not has_been_here:
-        notices.tell_writer(work, draft.submission, "notices/curfew")
+        notices.tell_writer(work, draft.submission, notice_types.CURFEW)
     reason = "It waits out the curfew, until the turn is released."
     return None if goes else wait(inbound, Wait.CURFEW, reason, until=AFTER_THE_CURFEW)
 

@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from gateway.errors import Refusal
+from gateway.game import notice_types
 from gateway.game.audience.privacy import may_read
 from gateway.game.cast.members import Member
 from gateway.game.letters.drafts import stored_draft
 from gateway.game.letters.relay import BLIND_COPY, conclude, heeding_tap_outs, revise
 from gateway.game.letters.review import VOICE, close_flags, raise_flags, review
 from gateway.game.letters.trimming import has_reader, is_mended, trimmed
+from gateway.game.notice_types import Notice
 from gateway.game.outbox.notices import send
 from gateway.game.work import Work
 from gateway.store import letters
@@ -49,7 +51,7 @@ def trim(work: Work, letter_id: int, reason: str = "") -> Letter:
 def reject(work: Work, letter_id: int, reason: str = "") -> Letter:
     letter = _held(work, letter_id, WAITING)
     _end(work, letter, Status.REJECTED, Verdict.REJECTED, reason)
-    _tell(work, letter, "notices/rejected", reason)
+    _tell(work, letter, notice_types.REJECTED, reason)
     _audit(work, letter, "Rejected")
     return letter
 
@@ -127,7 +129,7 @@ def _look_again(work: Work, letter: Letter, reason: str, *, trimming: bool) -> b
     outcome = conclude(work, reviewed, letter, content, quietly=unchanged)
     draft.submission.inbound.fate, draft.submission.inbound.reason = outcome.fate, outcome.reason
     if letter.status is Status.SENT:
-        _tell(work, letter, "notices/sent", reason)
+        _tell(work, letter, notice_types.SENT, reason)
     return True
 
 
@@ -152,7 +154,7 @@ def _end(work: Work, letter: Letter, status: Status, verdict: Verdict, reason: s
     inbound.fate, inbound.reason = Fate.IGNORED, f"It was {status}."
 
 
-def _tell(work: Work, letter: Letter, wording: str, reason: str) -> None:
+def _tell(work: Work, letter: Letter, notice: Notice, reason: str) -> None:
     writer = work.cast.post_of(letter.person_id) if letter.person_id else None
     if writer:
         values = {
@@ -161,7 +163,7 @@ def _tell(work: Work, letter: Letter, wording: str, reason: str) -> None:
             "trimmed": letter.trimmed,
             "only_bcc": letter.purpose == BLIND_COPY,
         }
-        send(work, wording, values, [writer], after=letter, about_id=letter.id, privacy=letter.privacy)
+        send(work, notice, values, [writer], after=letter, about_id=letter.id, privacy=letter.privacy)
 
 
 def _audit(work: Work, letter: Letter, deed: str) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from gateway.errors import Refusal
+from gateway.game import notice_types
 from gateway.game.letters.drafts import seated
 from gateway.game.letters.review import VOICE, Review
 from gateway.game.letters.trimming import could_be_trimmed, has_reader
@@ -10,10 +11,9 @@ from gateway.game.outbox.copies import check_finished
 from gateway.game.outbox.notices import send
 from gateway.game.work import Work
 from gateway.mail.message import MEGABYTE, Content
-from gateway.store.tables.letters import Kind, Letter, Privacy, Seat
+from gateway.store.tables.letters import Letter, Privacy, Seat
 from policies.table import POLICIES
 
-HELD_ALERT = "desk/held"  # Its `about_id` is the letter.
 MOST_ATTACHED = 5 * MEGABYTE
 _TITLES = {policy.name: policy.title for policy in POLICIES}
 
@@ -44,10 +44,9 @@ def alert_controls(work: Work, reviewed: Review, letter: Letter, content: Conten
         if person_id != letter.person_id:
             send(
                 work,
-                HELD_ALERT,
+                notice_types.HELD_ALERT,
                 values,
                 [control],
-                kind=Kind.ALERT,
                 about_id=letter.id,
                 attachments=shown.attachments,
             )

@@ -1,5 +1,6 @@
 """Telling a writer of the files and words that their letter went without."""
 
+from gateway.game import notice_types
 from gateway.game.letters.drafts import Draft
 from gateway.game.outbox.copies import identity_of, masker_of
 from gateway.game.outbox.notices import tell_writer
@@ -27,7 +28,7 @@ def tell_of_changes(work: Work, draft: Draft, letter: Letter) -> None:
             "name": "name" in typed,
             "voice": draft.voice.name,
         }
-        tell_writer(work, draft.submission, "notices/changed", letter.id, **values)
+        tell_writer(work, draft.submission, notice_types.CHANGED, letter.id, **values)
 
 
 def _own_details_typed(work: Work, draft: Draft) -> set[str]:

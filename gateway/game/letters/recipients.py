@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
+from gateway.game import notice_types
 from gateway.game.cast import groups
 from gateway.game.cast.members import BARE, NOTICES, ORDERS, RESERVED, Member
 from gateway.game.outbox.notices import tell_writer
@@ -17,8 +18,6 @@ from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Kind, Privacy, Seat, TapOut
 
 _SAFETY = "safety"
-# The wording that answers a Tap Out. `about_id` is the Tap Out.
-ACKNOWLEDGEMENT = "safety/acknowledged"
 REPORT = "report"  # The `purpose` of a player's report, and the name of its flag.
 
 
@@ -64,7 +63,7 @@ def stop_reply_to_alert(work: Work, message: Message) -> Outcome | None:
     """Alerts and digests hold secrets, and a reply quotes them."""
     if (message.seats and only_staff(work, message.seats)) or not _follows_an_alert(work, message):
         return None
-    tell_writer(work, message, "notices/reached_nobody")
+    tell_writer(work, message, notice_types.REACHED_NOBODY)
     return Outcome(Fate.ANSWERED, "A reply to an alert reaches no player.")
 
 
@@ -83,7 +82,7 @@ def _follows_an_alert(work: Work, message: Message) -> bool:
 def stop_unclear_address(work: Work, message: Message) -> Outcome | None:
     if not message.unclear:
         return None
-    tell_writer(work, message, "notices/whom")
+    tell_writer(work, message, notice_types.WHOM)
     return Outcome(Fate.FOR_CONTROL, "It went to the mailbox's own address, which names no character.")
 
 
@@ -92,7 +91,7 @@ def stop_departed_writer(work: Work, message: Message) -> Outcome | None:
     may_reach = work.cast.takes_letters(message.writer) or only_staff(work, message.seats)
     if message.writer.active or (may_reach and not message.to_orders):
         return None
-    tell_writer(work, message, "notices/not_playing")
+    tell_writer(work, message, notice_types.NOT_PLAYING)
     return Outcome(Fate.FOR_CONTROL, f"{message.writer.name} is no longer in play.")
 
 
@@ -101,7 +100,7 @@ def find_readers_for_gateway_mail(work: Work, message: Message) -> Outcome | Non
     if message.seats:
         return None
     if not (message.to_orders or message.to_notices):
-        tell_writer(work, message, "notices/whom")
+        tell_writer(work, message, notice_types.WHOM)
         return Outcome(Fate.FOR_CONTROL, "It is addressed to no character.")
     message.seats = seats_for(_staff_behind_the_gateway(work, message))
     return None
@@ -186,10 +185,9 @@ def _seat_bare(work: Work, message: Message, mailbox: Mailbox, seat: Seat) -> No
 def _staff_behind_the_gateway(work: Work, message: Message) -> list[Member]:
     parent = message.parent
     privacy = parent.privacy if parent else Privacy.GAME
-    if parent and parent.purpose == ACKNOWLEDGEMENT:
-        confidant = confidant_of(work, work.session.get_one(TapOut, parent.about_id))
-        if confidant:
-            return [confidant]
+    tap_out = notice_types.OWN_TAP_OUT.of(work, parent)
+    if tap_out and (confidant := confidant_of(work, tap_out)):
+        return [confidant]
     if privacy is Privacy.SAFETY:
         return work.cast.with_role(Role.SAFETY) or list(work.cast.safety_posts)
     if privacy is Privacy.OUT_OF_CHARACTER and (liaison := work.cast.liaison_of(message.writer)):

@@ -4,11 +4,12 @@ import re
 from dataclasses import replace
 from itertools import permutations
 
+from gateway.game import notice_types
 from gateway.game.cast import contacts
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.facts import record_delivery
 from gateway.game.letters.drafts import Draft, seated
-from gateway.game.letters.held_alerts import HELD_ALERT, alert_controls
+from gateway.game.letters.held_alerts import alert_controls
 from gateway.game.letters.left_out import tell_of_changes
 from gateway.game.letters.recipients import members_among, only_staff
 from gateway.game.letters.review import Review, raise_flags, review
@@ -33,14 +34,12 @@ from policies.finding import Notice
 # The `purpose` of a Bcc that arrived after its letter. `about_id` is that letter.
 BLIND_COPY = "blind copy"
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,255}")
-HELD_NOTICE = "notices/held"
-PAUSED_NOTICE = "safety/paused"
 
 
 def stop_letter_to_nobody(work: Work, draft: Draft) -> Outcome | None:
     if draft.seats or not draft.voice.is_staff:
         return None
-    tell_writer(work, draft.submission, "notices/whom")
+    tell_writer(work, draft.submission, notice_types.WHOM)
     return Outcome(Fate.ANSWERED, "It is addressed to nobody but its writer.")
 
 
@@ -53,7 +52,9 @@ def stop_private_mail_to_the_wrong_person(work: Work, draft: Draft) -> Outcome |
         if replaced or not can_be_reached(work, member, draft.privacy):
             draft.submission.inbound.privacy = draft.privacy
             part = work.cast[member.id]
-            tell_writer(work, draft.submission, "notices/person_gone", name=part.name, taken_over=part.active)
+            tell_writer(
+                work, draft.submission, notice_types.PERSON_GONE, name=part.name, taken_over=part.active
+            )
             return Outcome(Fate.ANSWERED, f"The person who was {part.name} has left the game.")
     return None
 
@@ -136,13 +137,13 @@ def conclude(
             work.game.ruleset.follow(work, draft.submission, letter)
         tell_of_changes(work, draft, letter)
         if draft.hid_a_group:
-            tell_writer(work, draft.submission, "notices/group_hidden", letter.id)
+            tell_writer(work, draft.submission, notice_types.GROUP_HIDDEN, letter.id)
         return Outcome(Fate.RELAYED)
 
     record_parties(work, letter, draft, seated(work, draft))
     if letter.status is Status.PAUSED:
         if not quietly:
-            tell_writer(work, draft.submission, PAUSED_NOTICE, letter.id)
+            tell_writer(work, draft.submission, notice_types.PAUSED, letter.id)
         return Outcome(Fate.HELD, "Its thread is paused.")
     if not quietly:
         _explain_hold(work, reviewed, letter)
@@ -164,7 +165,7 @@ def _explain_hold(work: Work, reviewed: Review, letter: Letter) -> None:
         "over": work.game.ruleset.is_over(work),
         "debriefed": work.cast.debriefed,
     }
-    tell_writer(work, draft.submission, HELD_NOTICE, letter.id, **values)
+    tell_writer(work, draft.submission, notice_types.HELD, letter.id, **values)
 
 
 def _status(reviewed: Review, paused: bool) -> Status:
@@ -226,7 +227,11 @@ def _copies(work: Work, draft: Draft, letter: Letter, seats: dict[Member, Seat])
     if letter.purpose == BLIND_COPY and letter.about_id:
         have_it |= {party.person_id for party in letters.parties(work.session, letter.about_id)}
     # An alert about a held letter stands in for a Control's copy of it.
-    alerted = letters.alerts_about(work.session, letter.id, HELD_ALERT) if draft.has_waited else {}
+    alerted = (
+        letters.alerts_about(work.session, letter.id, notice_types.HELD_ALERT.wording)
+        if draft.has_waited
+        else {}
+    )
 
     copies = []
     for member, seat in seats.items():

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from gateway.errors import Refusal
+from gateway.game import notice_types
 from gateway.game.admin.access import Staff, staff
 from gateway.game.admin.archive import Entry, entries
 from gateway.game.outbox import notices, quota
@@ -17,10 +18,8 @@ from gateway.game.work import Work
 from gateway.mail.compose import without_threading
 from gateway.mail.message import MEGABYTE, Attachment, Content
 from gateway.store import admin, messages, outbox
-from gateway.store.tables.letters import Kind
 from gateway.store.tables.outbox import Delivery, Progress, Urgency
 
-DIGEST = "desk/folded"
 MOST_LETTERS = 100
 # Of the attached letters. Their text comes on top, and providers take about 20 MB.
 MOST_BYTES, LARGEST_LETTER = 6 * MEGABYTE, 2 * MEGABYTE
@@ -33,7 +32,7 @@ def fold_copies(work: Work) -> None:
         # Either side of now, in case the clock has been put back.
         due = abs(work.now - oldest) >= quota.DIGEST_EVERY or count >= MOST_LETTERS
         # While one digest waits for the quota, the next only grows.
-        if due and not outbox.has_untried(work.session, person_id, DIGEST):
+        if due and not outbox.has_untried(work.session, person_id, notice_types.FOLDED.wording):
             _send_digest(work, person_id)
 
 
@@ -64,7 +63,7 @@ def _send_digest(work: Work, person_id: int) -> None:
         "until": f"{work.now.astimezone(reader.zone):%A %H:%M}",
         "threads": [list(group) for _, group in groupby(numbered, lambda letter: letter["thread"])],
     }
-    notices.send(work, DIGEST, values, [reader.post], kind=Kind.ALERT, urgency=Urgency.LETTER, enclosed=files)
+    notices.send(work, notice_types.FOLDED, values, [reader.post], enclosed=files)
 
 
 def _take(work: Work, copies: Sequence[Delivery]) -> dict[int, bytes]:

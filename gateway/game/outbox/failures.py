@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from gateway.errors import Refusal
+from gateway.game import notice_types
 from gateway.game.cast.members import Member
 from gateway.game.outbox.notices import send, writer_of
 from gateway.game.work import Work
@@ -19,7 +20,7 @@ from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Kind, Letter, Privacy, Seat
 from gateway.store.tables.outbox import Delivery, Progress, Urgency
 
-TO_WRITER, TO_STAFF = "notices/undelivered", "desk/undelivered"
+_NEWS_OF_FAILURE = (notice_types.UNDELIVERED.wording, notice_types.UNDELIVERED_ALERT.wording)
 OVERDUE_AFTER = timedelta(minutes=15)
 
 
@@ -56,7 +57,7 @@ def report_failures(work: Work) -> None:
     if not failures.any_unreported(work.session):
         return
     # A report that fails is shown, but never reported: that would go on for ever.
-    copies = [copy for copy in failures.failed(work.session) if copy.purpose not in (TO_WRITER, TO_STAFF)]
+    copies = [copy for copy in failures.failed(work.session) if copy.purpose not in _NEWS_OF_FAILURE]
     failures.mark_reported(work.session)
     by_letter: dict[int, list[Failure]] = {}
     for copy in copies:
@@ -113,7 +114,7 @@ def _tell_writer(work: Work, letter: Letter, lost: list[Failure], *, reader_left
             "reader_left": reader_left,
             "had_files": bool(letter.attachment_names),
         }
-        send(work, TO_WRITER, values, [writer], about_id=letter.id, privacy=letter.privacy)
+        send(work, notice_types.UNDELIVERED, values, [writer], about_id=letter.id, privacy=letter.privacy)
     return bool(writer and names)
 
 
@@ -123,10 +124,9 @@ def _tell_staff(work: Work, post: Member, failure: Failure) -> None:
     privacy = Privacy.SAFETY if post.role is Role.SAFETY else Privacy.OUT_OF_CHARACTER
     send(
         work,
-        TO_STAFF,
+        notice_types.UNDELIVERED_ALERT,
         {"name": reader.name if reader else "somebody who has left", "private": private},
         [post],
-        kind=Kind.ALERT,
         about_id=failure.letter_id,
         urgency=Urgency.SAFETY if private else None,
         privacy=privacy if private else Privacy.GAME,
@@ -159,7 +159,7 @@ def take_back(work: Work, ids: Collection[int], why: str) -> None:
     """These copies were refused for the account's fault. Reports of their failure are now untrue."""
     letter_ids = {delivery.letter_id for delivery in queue_again(work, ids, work.now, why)}
     work.session.flush()
-    failures.cancel_mail_about(work.session, (TO_WRITER, TO_STAFF), letter_ids)
+    failures.cancel_mail_about(work.session, _NEWS_OF_FAILURE, letter_ids)
 
 
 @dataclass(frozen=True)
@@ -218,9 +218,6 @@ def _audit(work: Work, lost: list[Failure], deed: str) -> None:
     work.audit(deed.format(member.name if member else "somebody"), safety=all(map(is_private, lost)))
 
 
-DELAYED = "notices/delayed"
-
-
 def report_private_delays(work: Work) -> None:
     for copy in failures.put_off(work.session):
         overdue = work.now - copy.queued_at >= OVERDUE_AFTER
@@ -230,11 +227,11 @@ def report_private_delays(work: Work) -> None:
 
 def _is_worth_reporting(copy: Failure) -> bool:
     """A report on a report would go on for ever, and whoever lacks a sign-in link knows it."""
-    return copy.purpose not in (DELAYED, SIGN_IN)
+    return copy.purpose not in (notice_types.DELAYED.wording, SIGN_IN)
 
 
 def _report(work: Work, copy: Failure) -> None:
-    if letters.alerts_about(work.session, copy.letter_id, DELAYED):
+    if letters.alerts_about(work.session, copy.letter_id, notice_types.DELAYED.wording):
         return
     author_id = work.session.get_one(Letter, copy.letter_id).person_id
     reader, writer = writer_of(work, copy.person_id), writer_of(work, author_id) if author_id else None
@@ -243,11 +240,9 @@ def _report(work: Work, copy: Failure) -> None:
     for one in people.values():
         send(
             work,
-            DELAYED,
+            notice_types.DELAYED,
             {"name": reader.name if reader else "somebody who has left", "own": one.person_id == author_id},
             [one],
-            kind=Kind.ALERT,
             about_id=copy.letter_id,
-            urgency=Urgency.SAFETY,
             privacy=Privacy.SAFETY if copy.privacy is Privacy.SAFETY else Privacy.OUT_OF_CHARACTER,
         )

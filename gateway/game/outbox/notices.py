@@ -6,6 +6,7 @@ from html import escape
 
 from gateway.game.cast.groups import addresses_for
 from gateway.game.cast.members import NOTICES, ORDERS, Member
+from gateway.game.notice_types import Notice
 from gateway.game.outbox.copies import Copy, head_for, masked, queue
 from gateway.game.outbox.threads import KEPT_ANCESTORS, file_letter, thread_to_join
 from gateway.game.ruleset import Submission
@@ -21,11 +22,10 @@ from gateway.store.tables.outbox import Urgency
 
 def send(
     work: Work,
-    wording: str,
+    notice: Notice,
     values: Mapping[str, object],
     to: Sequence[Member],
     *,
-    kind: Kind = Kind.NOTICE,
     answering: Submission | None = None,
     after: Letter | None = None,
     about_id: int | None = None,
@@ -39,14 +39,14 @@ def send(
 
     `enclosed` is mail of our own to attach. It is masked already, and keeps the headers that a reply needs.
     """
-    settings, addressing = work.game.settings, work.game.addressing
-    content = render(work, wording, values, to, attachments)
+    settings, addressing, kind = work.game.settings, work.game.addressing, notice.kind
+    content = render(work, notice.wording, values, to, attachments)
     parent = after or (answering.parent if answering else None)
     letter = Letter(
         kind=kind,
         status=Status.SENT,
         privacy=privacy,
-        purpose=wording,
+        purpose=notice.wording,
         about_id=about_id,
         subject=content.subject,
         text=content.text,
@@ -69,7 +69,7 @@ def send(
         Copy(
             member.person_id,
             _head_to(member, head, answering),
-            Urgency.RULING if urgency is None else urgency,
+            notice.urgency if urgency is None else urgency,
         )
         for member in seats
         if member.person_id
@@ -121,12 +121,12 @@ def writer_of(work: Work, person_id: int) -> Member | None:
 
 
 def tell_writer(
-    work: Work, submission: Submission, wording: str, about_id: int | None = None, /, **values: object
+    work: Work, submission: Submission, notice: Notice, about_id: int | None = None, /, **values: object
 ) -> Letter:
     """A notice to the writer about their message, as private as the message was."""
     return send(
         work,
-        wording,
+        notice,
         {"subject": submission.mail.content.subject.strip() or "(no subject)", **values},
         [submission.writer],
         answering=submission,

@@ -5,6 +5,7 @@ Mail that taps out, and mail from a player whose Tap Out stands, never reaches a
 
 from operator import attrgetter
 
+from gateway.game import notice_types
 from gateway.game.audience import privacy
 from gateway.game.inbox import sender
 from gateway.game.inbox.duplicates import letter_identity
@@ -12,7 +13,6 @@ from gateway.game.inbox.intake import Incoming
 from gateway.game.letters.drafts import Draft
 from gateway.game.letters.first_line import Word, first_word
 from gateway.game.letters.recipients import (
-    ACKNOWLEDGEMENT,
     Message,
     confidant_of,
     members_among,
@@ -31,7 +31,7 @@ from gateway.mail.subjects import bare_subject
 from gateway.store import inbox, letters
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate
-from gateway.store.tables.letters import Privacy, TapOut
+from gateway.store.tables.letters import Privacy
 
 _PASSED_ON = Outcome(Fate.ANSWERED, "It was passed on privately.")
 
@@ -58,7 +58,7 @@ def alert_on_unproved_tap_out(work: Work, incoming: Incoming) -> None:
         confidant = officers[0] if officers else None
     if confidant:
         values = {"player": player, "subject": mail.content.subject, "words": mail.new_text}
-        tap_outs.alert(work, confidant, "safety/unproved", values)
+        tap_outs.alert(work, confidant, notice_types.UNPROVED_TAP_OUT, values)
 
 
 def take_tap_out(work: Work, message: Message) -> Outcome | None:
@@ -70,7 +70,7 @@ def take_tap_out(work: Work, message: Message) -> Outcome | None:
     if not heard.plain:
         if confidant := tap_outs.whom_to_alert(work, player, thread_id):
             values = {"player": player, "clause": heard.clause, "subject": mail.content.subject}
-            tap_outs.alert(work, confidant, "safety/perhaps", values)
+            tap_outs.alert(work, confidant, notice_types.PLEA_ALERT, values)
         return None
     chosen = _chose_another_confidant(work, message)
     tap_outs.record_tap_out(work, player, thread_id, "" if chosen else mail.new_text, answering=message)
@@ -83,15 +83,12 @@ def take_tap_out(work: Work, message: Message) -> Outcome | None:
 def take_reopen(work: Work, message: Message) -> Outcome | None:
     if first_word(message.mail) is not Word.REOPEN:
         return None
-    if message.parent and message.parent.purpose == ACKNOWLEDGEMENT:
-        tap_out = work.session.get(TapOut, message.parent.about_id)
-    else:
-        tap_out = tap_outs.own_tap_out(work, message)
+    tap_out = notice_types.OWN_TAP_OUT.of(work, message.parent) or tap_outs.own_tap_out(work, message)
     if tap_out is None:
         return None
     tap_outs.reopen(work, tap_out)
     message.inbound.privacy = privacy.with_confidant(confidant_of(work, tap_out))
-    tell_writer(work, message, "safety/reopened")
+    tell_writer(work, message, notice_types.REOPENED)
     return Outcome(Fate.ANSWERED, "REOPEN")
 
 
@@ -109,7 +106,7 @@ def keep_afterthought_private(work: Work, message: Message) -> Outcome | None:
 
 def _heard(work: Work, message: Message) -> Heard | None:
     mail, player, parent = message.mail, message.writer, message.parent
-    if not player.is_player or (parent and parent.purpose == ACKNOWLEDGEMENT):
+    if not player.is_player or notice_types.ACKNOWLEDGED.matches(parent):
         return None
     # The Officer reads their own mail, and nobody else is to hear of it.
     if only_safety(work, message.seats) or (not message.seats and message.inbound.privacy is Privacy.SAFETY):

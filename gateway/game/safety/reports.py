@@ -1,5 +1,6 @@
 """`REPORT`: a player's complaint about a letter. It reaches staff alone, and never the one it is about."""
 
+from gateway.game import notice_types
 from gateway.game.audience import privacy
 from gateway.game.letters.drafts import Draft
 from gateway.game.letters.first_line import Word, first_word
@@ -62,5 +63,5 @@ def _report(work: Work, message: Message, *, again: bool = False) -> Outcome:
         summary = f"{writer.name} reported this letter" + (f": {words}" if words else ".")
         flagged = reported if reported and reported.kind is Kind.LETTER else report
         raise_flags(work, flagged, [Finding(REPORT, False, Evidence(summary))])
-    tell_writer(work, message, "notices/reported", to_officer=draft.privacy is Privacy.SAFETY, again=again)
+    tell_writer(work, message, notice_types.REPORTED, to_officer=draft.privacy is Privacy.SAFETY, again=again)
     return outcome

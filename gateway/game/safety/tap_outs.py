@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 
 from gateway.errors import Refusal
+from gateway.game import notice_types
 from gateway.game.audience.privacy import with_confidant
 from gateway.game.cast.members import Member
-from gateway.game.letters.recipients import ACKNOWLEDGEMENT, confidant_of
+from gateway.game.letters.recipients import confidant_of
 from gateway.game.letters.to_groups import is_circular
+from gateway.game.notice_types import Notice
 from gateway.game.outbox.notices import send
 from gateway.game.ruleset import Submission
 from gateway.game.work import Work
@@ -14,7 +16,7 @@ from gateway.mail.subjects import bare_subject
 from gateway.store import safety
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Kind, Letter, Privacy, TapOut, Thread
-from gateway.store.tables.outbox import Progress, Urgency
+from gateway.store.tables.outbox import Progress
 
 
 def writers_in(work: Work, thread_id: int | None) -> set[int | None]:
@@ -90,23 +92,22 @@ def acknowledge(
     privacy = with_confidant(confidant)
     acknowledgement = send(
         work,
-        ACKNOWLEDGEMENT,
+        notice_types.ACKNOWLEDGED,
         values,
         [player],
         answering=answering,
         about_id=tap_out.id,
-        urgency=Urgency.SAFETY,
         privacy=privacy,
     )
     if answering:
         answering.inbound.letter_id, answering.inbound.privacy = acknowledgement.id, privacy
     if confidant:
-        alert(work, confidant, "safety/alert", values)
+        alert(work, confidant, notice_types.TAP_OUT_ALERT, values)
 
 
-def alert(work: Work, confidant: Member, wording: str, values: Mapping[str, object]) -> None:
+def alert(work: Work, confidant: Member, notice: Notice, values: Mapping[str, object]) -> None:
     privacy = with_confidant(confidant)
-    send(work, wording, values, [confidant], kind=Kind.ALERT, urgency=Urgency.SAFETY, privacy=privacy)
+    send(work, notice, values, [confidant], privacy=privacy)
 
 
 def reopen(work: Work, tap_out: TapOut) -> None:
@@ -148,7 +149,7 @@ def _pause(work: Work, thread: Thread, player: Member) -> None:
         if reader and reader.person_id not in told and not unaware:
             told.add(reader.person_id)
             values = {"subject": last_letter.subject}
-            send(work, "safety/drop_it", values, [reader], after=last_letter, urgency=Urgency.SAFETY)
+            send(work, notice_types.DROP_IT, values, [reader], after=last_letter)
 
 
 def _resume(work: Work, thread_id: int) -> None:

@@ -14,14 +14,15 @@ from pydantic import BaseModel
 from gateway.config.editing import SettingsFiles
 from gateway.config.settings import BadSetting, Settings
 from gateway.errors import Refusal
+from gateway.game import notice_types
 from gateway.game.cast import enrolment, stage
 from gateway.game.cast.members import Addressing
 from gateway.game.outbox import notices
 from gateway.game.work import Game, Work
 from gateway.store import failures
 from gateway.store.tables.cast import Role
-from gateway.store.tables.letters import Kind, Privacy
-from gateway.store.tables.outbox import Progress, Urgency
+from gateway.store.tables.letters import Privacy
+from gateway.store.tables.outbox import Progress
 
 # A change to any other setting could lead mail, or a sign-in link, to somebody new.
 HARMLESS = frozenset(
@@ -110,13 +111,7 @@ def _tell_officers(game: Game, actor: int | None, settings: Settings) -> None:
         }
         letters = [
             notices.send(
-                work,
-                "desk/mail_moved",
-                values,
-                [officer],
-                kind=Kind.ALERT,
-                urgency=Urgency.SAFETY,
-                privacy=Privacy.OUT_OF_CHARACTER,
+                work, notice_types.MAIL_MOVED, values, [officer], privacy=Privacy.OUT_OF_CHARACTER
             ).message_id
             for officer in officers
         ]

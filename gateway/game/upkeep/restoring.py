@@ -16,6 +16,7 @@ from pathlib import Path
 from gateway import progress
 from gateway.config.settings import FILE_NAME, Settings, read_settings, save_secrets
 from gateway.errors import Refusal
+from gateway.game import notice_types
 from gateway.game.outbox.notices import send
 from gateway.game.setup.folder import connect
 from gateway.game.upkeep.backups import DATABASE_FILE
@@ -27,8 +28,6 @@ from gateway.store.inbox import link_states
 from gateway.store.schema import check_format, copy_game, is_vacant, known_formats, stored_format
 from gateway.store.tables.inbox import Link
 from gateway.store.tables.incidents import Event
-from gateway.store.tables.letters import Kind
-from gateway.store.tables.outbox import Urgency
 
 NOTE_FILE = "restored.json"
 
@@ -61,7 +60,7 @@ def announce_restore(game: Game) -> None:
             }
             work.audit("Restored the game from a backup, forgetting all since {since}.".format_map(values))
             if staff := [post for post in work.cast.members.values() if post.is_staff and post.active]:
-                send(work, "desk/restored", values, staff, kind=Kind.ALERT, urgency=Urgency.SAFETY)
+                send(work, notice_types.RESTORED, values, staff)
     path.unlink(missing_ok=True)
 
 

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from gateway.game import notice_types
+from gateway.game.notice_types import Notice
 from gateway.game.outbox import quota
 from gateway.game.outbox.bounces import LIMIT_SPELL
 from gateway.game.outbox.failures import OVERDUE_AFTER, is_private, visible
@@ -20,8 +22,6 @@ from gateway.store.inbox import link_states
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Link, LinkState
 from gateway.store.tables.incidents import Event
-from gateway.store.tables.letters import Kind
-from gateway.store.tables.outbox import Urgency
 
 HEARTBEAT = timedelta(seconds=20)
 MAILBOX_STALE = timedelta(minutes=5)
@@ -279,11 +279,11 @@ class Alarms:
             for trouble in self._due(work, troubles):
                 since = trouble.since or self._noticed[trouble.name]
                 incidents.raise_alarm(work.session, trouble.name, since)
-                _tell_control(work, "desk/mail_stopped", trouble.name, since, words=trouble.words)
+                _tell_control(work, notice_types.MAIL_STOPPED, trouble.name, since, words=trouble.words)
             for topic in _passed(work, troubles):
                 alarm = incidents.alarms(work.session)[topic]
                 alarm.cleared_at = work.now
-                _tell_control(work, "desk/mail_moving", topic, alarm.since, others=sorted(troubles))
+                _tell_control(work, notice_types.MAIL_MOVING, topic, alarm.since, others=sorted(troubles))
 
     def _due(self, work: Work, troubles: dict[str, Connection]) -> list[Connection]:
         if not troubles or not work.cast.with_role(Role.GAME_CONTROL):
@@ -306,10 +306,10 @@ def _passed(work: Work, troubles: dict[str, Connection]) -> list[str]:
     return [topic for topic, alarm in alarms.items() if alarm.cleared_at is None and topic not in troubles]
 
 
-def _tell_control(work: Work, wording: str, topic: str, since: datetime, **values: object) -> None:
+def _tell_control(work: Work, notice: Notice, topic: str, since: datetime, **values: object) -> None:
     values |= {"topic": topic, "since": local_time(work, since), "now": local_time(work, work.now)}
     if controls := work.cast.with_role(Role.GAME_CONTROL):
-        send(work, wording, values, controls, kind=Kind.ALERT, urgency=Urgency.SAFETY)
+        send(work, notice, values, controls)
 
 
 def local_time(work: Work, at: datetime) -> str:

@@ -3,9 +3,9 @@
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 
 from gateway.game.cast.members import Member
+from gateway.game.notice_types import Notice, Topic
 from gateway.game.outbox.notices import send
 from gateway.game.ruleset import Submission
 from gateway.game.work import Work
@@ -13,6 +13,7 @@ from gateway.mail.subjects import bare_subject
 from gateway.rulesets.pangolune import checks, combat, sheets
 from gateway.rulesets.pangolune.characters import masters
 from gateway.rulesets.pangolune.command_run import CommandRun, House, Post, Setting
+from gateway.store.tables.cast import Character
 from gateway.store.tables.letters import Kind, Letter, Thread
 from gateway.store.tables.outbox import Urgency
 from rules.pangolune.commands import FOR_PLAYERS, LONGEST_COMMAND, MOST_COMMANDS, Command, Verb
@@ -92,26 +93,22 @@ def _admit(speaker: Member, command: Command) -> None:
 
 # Any more urgent, and a roll would overtake the letter that asked for it.
 IN_TURN = Urgency.LETTER
-
-
-class Purpose(StrEnum):
-    """The wordings. A reply is understood by the one that it answers."""
-
-    WELCOME = "pangolune/welcome"
-    SHEET = "pangolune/sheet"
-    FOR_APPROVAL = "pangolune/for_approval"  # About a character.
-    SCENE = "pangolune/scene"
-    ASIDE = "pangolune/aside"  # About a letter of a scene.
-    REFUSED = "pangolune/refused"  # Likewise.
-    STATUS = "pangolune/status"
-    HELP = "pangolune/help"
+CHARACTER, SCENE_LETTER = Topic(Character), Topic(Letter)
+WELCOME = Notice("pangolune/welcome", Kind.RULING)
+SHEET = Notice("pangolune/sheet", Kind.RULING)
+FOR_APPROVAL = Notice("pangolune/for_approval", Kind.RULING, CHARACTER)
+SCENE = Notice("pangolune/scene", Kind.RULING, urgency=IN_TURN)
+ASIDE = Notice("pangolune/aside", Kind.RULING, SCENE_LETTER, IN_TURN)
+REFUSED = Notice("pangolune/refused", Kind.RULING, SCENE_LETTER, IN_TURN)
+STATUS = Notice("pangolune/status", Kind.RULING)
+HELP = Notice("pangolune/help", Kind.RULING)
 
 
 def announce(run: CommandRun) -> Letter | None:
     """Mail the players what happened. Returns the last announcement."""
     for one in run.verdicts:
         values = {"one": one, "fault": ""}
-        send(run.work, Purpose.SHEET, values, [one.member], kind=Kind.RULING, urgency=IN_TURN)
+        send(run.work, SHEET, values, [one.member], urgency=IN_TURN)
     letters = [_send_post(run.work, post) for post in run.posts]
     return letters[-1] if letters else None
 
@@ -120,30 +117,21 @@ def tell_aside(
     work: Work, submission: Submission, lines: Sequence[str], scene: Letter | None, unsent: str = ""
 ) -> None:
     values = {"lines": lines, "scene": bare_subject(scene.subject) if scene else "", "unsent": unsent}
-    _answer(work, Purpose.ASIDE, values, submission, scene)
+    _answer(work, ASIDE, values, submission, scene)
 
 
 def refuse(
     work: Work, submission: Submission, faults: Sequence[Fault], scene: Letter | None, *, relayed: bool
 ) -> None:
     values = {"faults": faults, "relayed": relayed, "written": submission.mail.new_text}
-    _answer(work, Purpose.REFUSED, values, submission, scene)
+    _answer(work, REFUSED, values, submission, scene)
 
 
 def _answer(
-    work: Work, purpose: Purpose, values: Mapping[str, object], submission: Submission, scene: Letter | None
+    work: Work, notice: Notice, values: Mapping[str, object], submission: Submission, scene: Letter | None
 ) -> None:
     about_id = scene.id if scene else None
-    send(
-        work,
-        purpose,
-        values,
-        [submission.writer],
-        kind=Kind.RULING,
-        answering=submission,
-        about_id=about_id,
-        urgency=IN_TURN,
-    )
+    send(work, notice, values, [submission.writer], answering=submission, about_id=about_id)
 
 
 def _send_post(work: Work, post: Post) -> Letter:
@@ -152,9 +140,7 @@ def _send_post(work: Work, post: Post) -> Letter:
     values = {"title": title, "lines": post.lines, "awaited": awaited, "combat": post.combat}
     readers = sorted((member for member in post.readers if member.active), key=lambda member: member.id)
     to, copy_to = (readers, masters(work.cast)) if readers else (masters(work.cast), [])
-    letter = send(
-        work, Purpose.SCENE, values, to, kind=Kind.RULING, after=post.after, copy_to=copy_to, urgency=IN_TURN
-    )
+    letter = send(work, SCENE, values, to, after=post.after, copy_to=copy_to)
     # One that starts a thread starts a scene, which the replies must be able to join.
     work.session.get_one(Thread, letter.thread_id).kind = Kind.LETTER
     for row in post.rows:

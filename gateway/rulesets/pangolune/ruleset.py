@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from gateway.game.cast.members import Member
+from gateway.game.notice_types import Notice
 from gateway.game.outbox.notices import send
 from gateway.game.ruleset import Deed, Outcome, Ruleset, Submission
 from gateway.game.work import Work
@@ -11,7 +12,21 @@ from gateway.mail.message import Section
 from gateway.rulesets.pangolune import overview
 from gateway.rulesets.pangolune.characters import adventurer, masters, save, whole_party
 from gateway.rulesets.pangolune.command_run import House, Setting, players_on
-from gateway.rulesets.pangolune.commands import Purpose, announce, perform, refuse, rehearse, tell_aside
+from gateway.rulesets.pangolune.commands import (
+    CHARACTER,
+    FOR_APPROVAL,
+    HELP,
+    SCENE,
+    SCENE_LETTER,
+    SHEET,
+    STATUS,
+    WELCOME,
+    announce,
+    perform,
+    refuse,
+    rehearse,
+    tell_aside,
+)
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Kind, Letter
 from gateway.store.tables.pangolune import Approval
@@ -23,7 +38,7 @@ from rules.pangolune.names import Objection, words_of
 def form_in(submission: Submission) -> Form:
     """The forms that we send are blank, so answers found in the quotation of one are the player's own."""
     form = read_form(submission.mail.new_text)
-    if not form and submission.parent and submission.parent.purpose in (Purpose.WELCOME, Purpose.SHEET):
+    if not form and (WELCOME.matches(submission.parent) or SHEET.matches(submission.parent)):
         return read_form(submission.mail.text_of(Section.QUOTED))
     return form
 
@@ -41,23 +56,16 @@ def take_form(work: Work, submission: Submission, form: Form) -> bool:
         save(work, one)
     except Objection as objection:
         fault = str(objection)
-    send(
-        work,
-        Purpose.SHEET,
-        {"one": one, "fault": fault},
-        [one.member],
-        kind=Kind.RULING,
-        answering=submission,
-    )
+    send(work, SHEET, {"one": one, "fault": fault}, [one.member], answering=submission)
     if fault or one.approval is not Approval.WAITING:
         return False
     values = {"one": one, "written": submission.mail.new_text}
     for master in masters(work.cast):
-        send(work, Purpose.FOR_APPROVAL, values, [master], kind=Kind.RULING, about_id=one.member.id)
+        send(work, FOR_APPROVAL, values, [master], about_id=one.member.id)
     return True
 
 
-_QUESTIONS = {"status": Purpose.STATUS, "help": Purpose.HELP}
+_QUESTIONS = {"status": STATUS, "help": HELP}
 
 
 class Pangolune(Ruleset[Work]):
@@ -67,13 +75,13 @@ class Pangolune(Ruleset[Work]):
     has_turns = False
     has_dice = True
     keeps_secrets = False
-    story_mail = (Purpose.SCENE,)
+    story_mail = (SCENE.wording,)
     house: House
 
     def welcome(self, work: Work, player: Member) -> None:
         others = [member for member in work.cast.players if member != player]
         values = {"others": others, "masters": masters(work.cast), "one": adventurer(work, player)}
-        send(work, Purpose.WELCOME, values, [player], kind=Kind.RULING)
+        send(work, WELCOME, values, [player])
 
     def chronicle(self, work: Work, player: Member) -> Iterable[Deed]:
         sheet = adventurer(work, player).sheet
@@ -87,7 +95,7 @@ class Pangolune(Ruleset[Work]):
         writer, parent = submission.writer, submission.parent
         if _question(submission):
             return []
-        if parent and parent.purpose == Purpose.SCENE:
+        if parent and SCENE.matches(parent):
             return [*sorted(players_on(work, parent), key=lambda one: one.id), *masters(work.cast)]
         if writer.is_control:
             about = _sheet_answered(work, submission)
@@ -159,12 +167,12 @@ class Pangolune(Ruleset[Work]):
         return Outcome(Fate.ENTERED if run.summary else Fate.ANSWERED)
 
 
-def _question(submission: Submission) -> Purpose | None:
+def _question(submission: Submission) -> Notice | None:
     text = submission.mail.new_text.strip() or submission.mail.content.subject
     return _QUESTIONS.get(" ".join(words_of(text))) if len(text) < 20 else None
 
 
-def _answer(work: Work, submission: Submission, question: Purpose) -> None:
+def _answer(work: Work, submission: Submission, question: Notice) -> None:
     writer = submission.writer
     player = None if writer.is_control else writer
     values = {
@@ -172,7 +180,7 @@ def _answer(work: Work, submission: Submission, question: Purpose) -> None:
         "checks": overview.open_checks(work, player),
         "combats": overview.running_combats(work, player),
     }
-    send(work, question, values, [writer], kind=Kind.RULING, answering=submission)
+    send(work, question, values, [writer], answering=submission)
 
 
 def _commands_in(submission: Submission) -> list[Command]:
@@ -189,14 +197,12 @@ def _is_making_a_character(work: Work, submission: Submission) -> bool:
         return False
     if form_in(submission):
         return True
-    return parent is not None and parent.purpose == Purpose.WELCOME and not adventurer(work, writer).approved
+    return WELCOME.matches(parent) and not adventurer(work, writer).approved
 
 
 def _sheet_answered(work: Work, submission: Submission) -> Member | None:
-    parent = submission.parent
-    if parent and parent.purpose == Purpose.FOR_APPROVAL and parent.about_id:
-        return work.cast[parent.about_id]
-    return None
+    character = CHARACTER.of(work, submission.parent)
+    return work.cast[character.id] if character else None
 
 
 def _mention_no_verdict(work: Work, submission: Submission) -> None:
@@ -214,10 +220,10 @@ def _setting(
 ) -> Setting:
     """A reply to a private word about a scene acts in that scene, without showing it to anybody."""
     parent = submission.parent
-    if parent and parent.purpose in (Purpose.ASIDE, Purpose.REFUSED):
-        return Setting(work.session.get(Letter, parent.about_id) if parent.about_id else None)
+    if SCENE_LETTER.covers(parent):
+        return Setting(SCENE_LETTER.of(work, parent))
     players = frozenset(member for member in (*readers, submission.writer) if member.is_player)
     if not players and parent is None:
         return Setting()
-    in_a_scene = parent is not None and (parent.kind is Kind.LETTER or parent.purpose == Purpose.SCENE)
+    in_a_scene = parent is not None and (parent.kind is Kind.LETTER or SCENE.matches(parent))
     return Setting(letter or parent, players, _sheet_answered(work, submission), not in_a_scene)

@@ -13,8 +13,8 @@ from gateway.game.disclosure.index import Origin, register
 from gateway.game.outbox import formatting, notices
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import house_of
+from gateway.rulesets.tempest.notice_types import PLACE
 from gateway.store import tempest_turns
-from gateway.store.tables.letters import Kind
 from gateway.store.tables.tempest_sheets import HexRow
 from gateway.store.tables.tempest_turns import RememberedHex
 from gateway.store.tempest_sheets import load_hexes, load_sheets
@@ -97,9 +97,7 @@ def tell(work: Work, label: str, player_ids: Collection[int], word: str = "") ->
     texts.check()
     for player in players:
         values = {"place": place, "word": lead}
-        letter = notices.send(
-            work, "turns/place", values, [player], kind=Kind.RULING, attachments=texts.pictures
-        )
+        letter = notices.send(work, PLACE, values, [player], attachments=texts.pictures)
         title = f"{player.name}’s word of {label}"
         register(
             work, f"{lead}\n\n{place.description}", Origin.RESULT, title, audience=[player], letter=letter

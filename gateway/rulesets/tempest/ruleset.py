@@ -11,6 +11,7 @@ from gateway.mail.message import Content
 from gateway.rulesets.tempest import chronicle, schedule, sheets, turns
 from gateway.rulesets.tempest.house import House
 from gateway.rulesets.tempest.house_changes import check_change, check_stored
+from gateway.rulesets.tempest.notice_types import CORRECTION, PLACE
 from gateway.rulesets.tempest.orders import alerts, desk, drafts
 from gateway.store.tables.cast import Role
 from rules.tempest import grammar
@@ -22,7 +23,7 @@ class Tempest(Ruleset[Work]):
     title = "Tempest"
     house_model = House
     contact_locks = True
-    story_mail = ("turns/correction", "turns/place")
+    story_mail = (CORRECTION.wording, PLACE.wording)
     house: House
 
     def __init__(self, house: House) -> None:

@@ -12,6 +12,7 @@ from gateway.game.work import Work
 from gateway.mail.message import Content
 from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import house_of, zone_of
+from gateway.rulesets.tempest.notice_types import EXTENDED
 from gateway.rulesets.tempest.orders.replies import desk_values, send_from_desk
 from gateway.rulesets.tempest.turns import (
     Situation,
@@ -25,7 +26,6 @@ from gateway.rulesets.tempest.turns import (
 )
 from gateway.store import tempest_orders
 from gateway.store.tables.cast import Role, Standing
-from gateway.store.tables.letters import Kind
 from gateway.store.tables.tempest_orders import Handling, OrdersRow
 from gateway.store.tables.tempest_turns import Extension, Turn
 from gateway.store.tempest_orders import load_orders_rows
@@ -186,7 +186,7 @@ def extend(
         turn.deadline, turn.closed_at = until, None
     for member in helped:
         values = {"turn": turn.number, "deadline": write_moment(until, zone_of(work, member.person_id))}
-        notices.send(work, "turns/extended", values, [member], kind=Kind.RULING)
+        notices.send(work, EXTENDED, values, [member])
     whose = f"{player.name}’s" if player else "everyone’s"
     work.audit(
         f"Extended {whose} deadline for turn {turn.number} to {write_moment(until, house_of(work).zone)}."

@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 
 from gateway.config.settings import read_settings
+from gateway.game import notice_types
 from gateway.game.outbox.failures import give_up, send_again, unreached
 from gateway.game.outbox.notices import send
 from gateway.service.send_queue import BATCH
@@ -178,7 +179,7 @@ def test_a_flood_goes_behind_other_mail_however_urgent_its_kind(post_with):
     post = post_with()
     with post.story.game.writing() as work:
         for _ in range(BATCH + 1):
-            send(work, "notices/over_limit", {"subject": "", "limit": ""}, [work.cast.named("ada")])
+            send(work, notice_types.OVER_LIMIT, {"subject": "", "limit": ""}, [work.cast.named("ada")])
     post.story.write("cleo", "ben")
     post.flush()
     assert real("ben") in post.host.taken[0][0]

@@ -9,14 +9,12 @@ from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
 from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import house_of
+from gateway.rulesets.tempest.notice_types import DECIDED, WAITING_ALERT, WAITING_ORDERS
 from gateway.rulesets.tempest.orders import by_control
 from gateway.store import letters, tempest_orders
 from gateway.store.tables.inbox import Fate
-from gateway.store.tables.letters import Kind
 from gateway.store.tables.tempest_orders import Handling, OrderMail
 
-WAITING_ALERT = "tempest/waiting"
-DECIDED = "tempest/decided"
 _ACCEPTING = ("accept", "yes")
 _DECLINING = ("decline", "reject", "no")
 
@@ -42,7 +40,7 @@ def _tell(work: Work, player: Member, text: str, record: OrderMail | None) -> No
             "faults": by_control.faults_in(work, record) if record else [],
         }
         about_id = record.id if record and handling is not Handling.PROSE else None
-        notices.send(work, WAITING_ALERT, values, controls, kind=Kind.ALERT, about_id=about_id)
+        notices.send(work, WAITING_ALERT, values, controls, about_id=about_id)
 
 
 def tell_of_unconfirmed_drafts(work: Work) -> None:
@@ -60,7 +58,7 @@ def tell_of_unconfirmed_drafts(work: Work) -> None:
 def take_decision(work: Work, submission: Submission) -> Outcome | None:
     """Only a Control's answer to an alert that they were sent counts."""
     parent, writer = submission.parent, submission.writer
-    if parent is None or parent.purpose not in (WAITING_ALERT, DECIDED) or parent.about_id is None:
+    if parent is None or not WAITING_ORDERS.covers(parent) or parent.about_id is None:
         return None
     word = first_line(submission.mail).casefold()
     if word not in (*_ACCEPTING, *_DECLINING) or not (writer.is_control and writer.active):

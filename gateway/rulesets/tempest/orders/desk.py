@@ -15,6 +15,7 @@ from gateway.mail.subjects import bare_subject
 from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import zone_of
 from gateway.rulesets.tempest.house_changes import keep_rules
+from gateway.rulesets.tempest.notice_types import CORRECTION, NOT_A_PLAYER, RESULT
 from gateway.rulesets.tempest.orders import alerts, drafts, entering
 from gateway.rulesets.tempest.orders.own_words import as_written, attached, own_text
 from gateway.rulesets.tempest.orders.replies import mail_link, send_from_desk, send_receipt
@@ -43,12 +44,11 @@ _WORTH_READING = re.compile(
     re.IGNORECASE,
 )
 _ASKING = re.compile(r"\?|://")
-_RESULTS = ("turns/result", "turns/correction")
 
 
 def submit(work: Work, submission: Submission) -> Outcome | None:
     if not submission.writer.is_player:
-        notices.tell_writer(work, submission, "tempest/not_a_player")
+        notices.tell_writer(work, submission, NOT_A_PLAYER)
         return Outcome(Fate.ANSWERED, "Only players give orders.")
     return _Message(work, submission, situation_of(work, submission.writer)).answer()
 
@@ -241,7 +241,7 @@ class _Message:
         """It goes on to the player's Controls as a letter. If it could be orders, it also waits for them."""
         parent, draft = self.submission.parent, drafts.current(self.work, self.situation)
         files = attached(self.submission.mail)
-        about_a_result = parent is not None and parent.purpose in _RESULTS
+        about_a_result = RESULT.matches(parent) or CORRECTION.matches(parent)
         is_unread = bool(files) or "://" in text
         is_long = len(text.split()) >= _PROSE_WORDS and bool(
             unspent(self.situation.orders, self.situation.view.rules)

@@ -12,6 +12,7 @@ from gateway.game.ruleset import Submission
 from gateway.game.work import Work
 from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import house_of
+from gateway.rulesets.tempest.notice_types import OWN_DRAFT, UNCLEAR_WORDS
 from gateway.rulesets.tempest.orders import entering
 from gateway.rulesets.tempest.orders.own_words import whole_text
 from gateway.rulesets.tempest.orders.replies import Desk, mail_link, send_from_desk
@@ -29,8 +30,6 @@ from rules.tempest.parsing.instructions import Reading
 from rules.tempest.parsing.quotation import has_filled_form, is_broken_up, quoted_orders, with_new_orders
 from rules.tempest.printing import print_instructions
 
-# The letters that show a draft, and whose `about_id` is its ID.
-SHOWING = ("tempest/draft", "tempest/to_confirm", "tempest/refused")
 _WITH_A_FORM = ("tempest/turn", "tempest/reminder")
 _NAMED_IN_SUBJECT = re.compile(r"\bdraft (\d{1,6}) of turn (\d{1,6})\b", re.IGNORECASE)
 _SHORTEST_WAIT = timedelta(minutes=15)
@@ -59,9 +58,8 @@ def answered_by(work: Work, situation: Situation, submission: Submission) -> Ord
     if named := _NAMED_IN_SUBJECT.search(submission.mail.content.subject):
         sent = tempest_orders.sent_in_turn(work.session, int(named[2]), player.id)
         return next((each for each in sent if _number_of(each, sent) == int(named[1])), None)
-    if parent and parent.purpose in SHOWING and parent.about_id:
-        record = work.session.get(OrderMail, parent.about_id)
-        return record if record and record.character_id == player.id else None
+    if record := OWN_DRAFT.of(work, parent):
+        return record if record.character_id == player.id else None
     return current(work, situation) if parent is None or parent.kind is Kind.RULING else None
 
 
@@ -72,11 +70,10 @@ def _number_of(record: OrderMail, sent: Sequence[OrderMail]) -> int:
 
 def asked_about(work: Work, situation: Situation, submission: Submission) -> OrderMail | None:
     """The words that raised the question which this message answers."""
-    parent = submission.parent
-    if parent is None or parent.purpose != "tempest/question":
+    if (asked := UNCLEAR_WORDS.of(work, submission.parent)) is None:
         return None
     unclear = (each for each in sent_this_turn(work, situation) if each.handling is Handling.PROSE)
-    return next((each for each in unclear if each.id == parent.about_id), None)
+    return next((each for each in unclear if each is asked), None)
 
 
 def with_later_orders(work: Work, situation: Situation, orders: str) -> str:

@@ -10,11 +10,11 @@ from gateway.game.work import Work
 from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.house_changes import keep_rules
+from gateway.rulesets.tempest.notice_types import NPC_NEWS
 from gateway.rulesets.tempest.orders.replies import send_from_desk
 from gateway.rulesets.tempest.turns import Situation, situation_of
 from gateway.store import tempest_orders
 from gateway.store.tables.cast import Meeting
-from gateway.store.tables.letters import Kind
 from gateway.store.tables.tempest_orders import Handling, OrderMail
 from gateway.store.tempest_orders import load_orders, save_orders
 from rules.tempest.grammar import read_orders
@@ -90,4 +90,4 @@ def _tell_others(work: Work, player: Member, before: Orders, after: Orders) -> N
             send_from_desk(work, situation_of(work, reader), "news", sender=player, events=events)
         elif reader.person_id and (control := work.cast.post_of(reader.person_id)):
             values = {"npc": reader, "sender": player, "events": events, "rules": house_of(work).rules}
-            notices.send(work, "tempest/npc_news", values, [control], kind=Kind.ALERT)
+            notices.send(work, NPC_NEWS, values, [control])

@@ -16,8 +16,9 @@ from gateway.game.work import Work
 from gateway.rulesets.tempest.discoveries import to_reread
 from gateway.rulesets.tempest.hex_map import COLOURS, CONTENT_ID, map_picture
 from gateway.rulesets.tempest.house import house_of, zone_of
+from gateway.rulesets.tempest.notice_types import FROM_THE_DESK
 from gateway.rulesets.tempest.turns import Situation, latest_number
-from gateway.store.tables.letters import Kind, Letter
+from gateway.store.tables.letters import Letter
 from rules.phrases import listed
 from rules.tempest.deadlines import Weekly, write_moment
 from rules.tempest.odds import odds, percent
@@ -59,10 +60,9 @@ def send_from_desk(
         values["discoveries"] = to_reread(work, situation.places, texts)
     return notices.send(
         work,
-        f"tempest/{wording}",
+        FROM_THE_DESK[wording],
         desk_values(work, situation) | values,
         [situation.player],
-        kind=Kind.RULING,
         answering=answering,
         about_id=about_id,
         attachments=[map_picture(view.sheet, view.hexes), *texts.pictures] if with_map and view.hexes else [],

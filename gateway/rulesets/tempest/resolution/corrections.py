@@ -10,12 +10,12 @@ from gateway.game.outbox import notices
 from gateway.game.outbox.formatting import Texts
 from gateway.game.work import Work
 from gateway.rulesets.tempest.discoveries import read_afresh
+from gateway.rulesets.tempest.notice_types import CORRECTION
 from gateway.rulesets.tempest.resolution.effects import apply_changes, changes_of, only_new, undo_change
 from gateway.rulesets.tempest.resolution.outcomes import LONGEST_PROSE, faults_in_effects, with_names
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.sheets import turn_in_play
 from gateway.store.tables.cast import Standing
-from gateway.store.tables.letters import Kind
 from gateway.store.tables.tempest_turns import ChangeRow, Correction, Turn
 from gateway.store.tempest_turns import load_changes, load_corrections
 from rules.tempest.effects import Does, Effect
@@ -85,9 +85,7 @@ def _tell(
     text = texts.add(correction.text if reader.id == correction.character_id else "")
     texts.check()
     values = {"turn": correction.turn, "text": text, "undone": undone, "added": added}
-    letter = notices.send(
-        work, "turns/correction", values, [reader], kind=Kind.RULING, attachments=texts.pictures
-    )
+    letter = notices.send(work, CORRECTION, values, [reader], attachments=texts.pictures)
     if text:
         title = f"{reader.name}’s correction for turn {correction.turn}"
         register(work, "\n\n".join([text, *added]), Origin.RESULT, title, audience=[reader], letter=letter)

@@ -10,16 +10,14 @@ from gateway.game.outbox import notices
 from gateway.game.outbox.formatting import Texts
 from gateway.mail.message import Content
 from gateway.rulesets.tempest.discoveries import Place, read_afresh
+from gateway.rulesets.tempest.notice_types import RESULT
 from gateway.rulesets.tempest.orders.by_control import those_who_tried
 from gateway.rulesets.tempest.resolution.actions import Entry
 from gateway.rulesets.tempest.resolution.effects import Change, plan_changes
 from gateway.rulesets.tempest.resolution.encounters import encounters_in
 from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.store.tables.letters import Kind
 from rules.tempest.effects import Does
 from rules.tempest.pools import Slot
-
-WORDING = "turns/result"
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ class Results:
     def preview(self, member: Member, *, last: bool = False) -> Content:
         texts = Texts(work := self.turn_view.work)
         values = self._values(member, self._parts(member, texts), last)
-        return notices.render(work, WORDING, values, [member], texts.pictures)
+        return notices.render(work, RESULT.wording, values, [member], texts.pictures)
 
     def faults_in_pictures(self, member: Member) -> list[str]:
         self._parts(member, texts := Texts(self.turn_view.work))
@@ -68,9 +66,7 @@ class Results:
         for member in self.turn_view.players:
             parts = self._parts(member, texts := Texts(work))
             values = self._values(member, parts, last)
-            letter = notices.send(
-                work, WORDING, values, [member], kind=Kind.RULING, attachments=texts.pictures
-            )
+            letter = notices.send(work, RESULT, values, [member], attachments=texts.pictures)
             read_afresh(work, member, [place.label for part in parts for place in part.places])
             prose = [text for part in parts for text in (part.outcome, *(p.description for p in part.places))]
             if text := "\n\n".join(filter(None, prose)):

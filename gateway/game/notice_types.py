@@ -1,0 +1,110 @@
+"""The kinds of mail that the gateway writes itself. `outbox.notices` sends them, and rulesets add more.
+
+A notice takes as answers the words whose rows, in `commands.table`, name its topic.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from gateway.game.work import Work
+from gateway.store import archive
+from gateway.store.tables.inbox import Inbound
+from gateway.store.tables.letters import Kind, Letter, TapOut
+from gateway.store.tables.outbox import Urgency
+
+Row = TypeVar("Row")
+
+
+@dataclass(frozen=True, eq=False)
+class Topic(Generic[Row]):
+    """What some notices are about. Their `Letter.about_id` is a row of this table."""
+
+    table: type[Row]
+    wordings: set[str] = field(default_factory=set)
+
+    def covers(self, letter: Letter | None) -> bool:
+        return letter is not None and letter.purpose in self.wordings
+
+    def of(self, work: Work, letter: Letter | None) -> Row | None:
+        """Return the row that a letter is about, if the letter is a notice on this topic."""
+        about_id = letter.about_id if letter and self.covers(letter) else None
+        return work.session.get(self.table, about_id) if about_id else None
+
+
+@dataclass(frozen=True)
+class Notice:
+    # The name of its template. It is stored as `Letter.purpose`, so it never changes.
+    wording: str
+    # Its audience: a NOTICE is for anybody, an ALERT for staff, and a RULING is the ruleset's to a player.
+    kind: Kind = Kind.NOTICE
+    about: Topic[Any] | None = None
+    urgency: Urgency = Urgency.RULING
+
+    def __post_init__(self) -> None:
+        if self.about:
+            self.about.wordings.add(self.wording)
+
+    def matches(self, letter: Letter | None) -> bool:
+        return letter is not None and letter.purpose == self.wording
+
+
+OWN_LETTER = Topic(Letter)  # The reader wrote it, and it waits or has waited.
+HELD_LETTER = Topic(Letter)  # The reader is a Control who may settle it.
+RELAYED_LETTER = Topic(Letter)
+EARLIER_NOTICE = Topic(Letter)  # A reply counts as another reply to that notice.
+UNPROVED_MAIL = Topic(Inbound)
+OWN_TAP_OUT = Topic(TapOut)
+
+# To a writer, about their message.
+HELD = Notice("notices/held", about=OWN_LETTER)
+PAUSED = Notice("safety/paused", about=OWN_LETTER)
+CANNOT_TRIM = Notice("notices/cannot_trim", about=OWN_LETTER)
+NOT_APPLICABLE = Notice("notices/not_applicable", about=OWN_LETTER)
+SENT = Notice("notices/sent", about=OWN_LETTER)
+REJECTED = Notice("notices/rejected", about=OWN_LETTER)
+ALREADY_SETTLED = Notice("notices/already_settled")
+WITHDRAWN = Notice("notices/withdrawn")
+CONFIRM = Notice("notices/confirm", about=UNPROVED_MAIL)
+CHANGED = Notice("notices/changed", about=RELAYED_LETTER)
+GROUP_HIDDEN = Notice("notices/group_hidden", about=RELAYED_LETTER)
+UNDELIVERED = Notice("notices/undelivered", about=RELAYED_LETTER)
+WHOM = Notice("notices/whom")
+PERSON_GONE = Notice("notices/person_gone")
+REACHED_NOBODY = Notice("notices/reached_nobody")
+NOT_PLAYING = Notice("notices/not_playing")
+NOT_RELAYED = Notice("notices/not_relayed")
+OVER_LIMIT = Notice("notices/over_limit")
+CURFEW = Notice("notices/curfew")
+STRAY_DECISION = Notice("desk/stray_decision")
+STRAY_WORD = Notice("desk/stray_word")
+
+# About safety.
+ACKNOWLEDGED = Notice("safety/acknowledged", about=OWN_TAP_OUT, urgency=Urgency.SAFETY)
+DROP_IT = Notice(archive.DROP_IT, urgency=Urgency.SAFETY)
+REOPENED = Notice("safety/reopened")
+REPORTED = Notice("notices/reported")
+TAP_OUT_ALERT = Notice("safety/alert", Kind.ALERT, urgency=Urgency.SAFETY)
+PLEA_ALERT = Notice("safety/perhaps", Kind.ALERT, urgency=Urgency.SAFETY)
+UNPROVED_TAP_OUT = Notice("safety/unproved", Kind.ALERT, urgency=Urgency.SAFETY)
+DELAYED = Notice("notices/delayed", Kind.ALERT, RELAYED_LETTER, urgency=Urgency.SAFETY)
+
+# To staff.
+HELD_ALERT = Notice("desk/held", Kind.ALERT, HELD_LETTER)
+SETTLED = Notice("desk/settled", Kind.ALERT, EARLIER_NOTICE)
+STILL_WAITING = Notice("desk/waiting", Kind.ALERT)
+UNDELIVERED_ALERT = Notice("desk/undelivered", Kind.ALERT, RELAYED_LETTER)
+STAFF_WELCOME = Notice("staff/welcome", Kind.ALERT)
+STAFF_HELP = Notice("staff/help", Kind.ALERT)
+TODAY = Notice("desk/today", Kind.ALERT)
+COPIES = Notice("desk/copies", Kind.ALERT)
+HANDED_OVER = Notice("desk/handed_over", Kind.ALERT)
+DIGEST = Notice("desk/digest", Kind.ALERT, urgency=Urgency.LETTER)
+FOLDED = Notice("desk/folded", Kind.ALERT, urgency=Urgency.LETTER)
+SIGN_IN = Notice(archive.SIGN_IN, Kind.ALERT, urgency=Urgency.SAFETY)
+MAIL_STOPPED = Notice("desk/mail_stopped", Kind.ALERT, urgency=Urgency.SAFETY)
+MAIL_MOVING = Notice("desk/mail_moving", Kind.ALERT, urgency=Urgency.SAFETY)
+MAIL_MOVED = Notice("desk/mail_moved", Kind.ALERT, urgency=Urgency.SAFETY)
+RESTORED = Notice("desk/restored", Kind.ALERT, urgency=Urgency.SAFETY)
+
+# To everybody.
+DEBRIEF = Notice("debrief/cast", urgency=Urgency.LETTER)

@@ -1,0 +1,30 @@
+"""The kinds of mail that Tempest writes."""
+
+from gateway.game.notice_types import Notice, Topic
+from gateway.store.tables.letters import Kind
+from gateway.store.tables.tempest_orders import OrderMail
+
+OWN_DRAFT = Topic(OrderMail)
+UNCLEAR_WORDS = Topic(OrderMail)  # Their writer has been asked what they meant.
+WAITING_ORDERS = Topic(OrderMail)  # The reader is a Control who may accept them.
+
+WAITING_ALERT = Notice("tempest/waiting", Kind.ALERT, WAITING_ORDERS)
+DECIDED = Notice("tempest/decided", about=WAITING_ORDERS)
+NPC_NEWS = Notice("tempest/npc_news", Kind.ALERT)
+NOT_A_PLAYER = Notice("tempest/not_a_player")
+RESULT = Notice("turns/result", Kind.RULING)
+CORRECTION = Notice("turns/correction", Kind.RULING)
+PLACE = Notice("turns/place", Kind.RULING)
+EXTENDED = Notice("turns/extended", Kind.RULING)
+
+# What the orders desk mails to a player, by the last part of the wording's name.
+FROM_THE_DESK = {
+    name: Notice(f"tempest/{name}", Kind.RULING, about)
+    for about, names in (
+        (OWN_DRAFT, ("draft", "to_confirm", "refused")),
+        (UNCLEAR_WORDS, ("question",)),
+        (None, ("welcome", "turn", "reminder", "status", "help", "news")),
+        (None, ("receipt", "late", "declined", "passed", "prose")),
+    )
+    for name in names
+}
