@@ -16,16 +16,18 @@ from api.demo.server import Stage
 from api.web import setup
 from api.web.app import create_app
 from api.web.guards import GameControl
-from api.web.sections import Section
+from api.web.sections import REHEARSAL_ENDED, Section
 from gateway.game.admin import access
 from gateway.game.work import Game
 from gateway.store.tables.admin import KeyKind
+
+NOT_PAGES = ("/static/", "/login", "/api/", "/favicon")
 
 
 class Admin:
     """An ASGI app. A browser that is signed in to the rehearsal gets that, and any other the real game.
 
-    Neither takes the other's forms, as each has its own sessions.
+    Neither takes the other's forms, and a browser whose rehearsal has gone is told before it sees the game.
     """
 
     def __init__(self, game: Game) -> None:
@@ -36,9 +38,11 @@ class Admin:
         self.real = create_app(game, [setup.section, Section(router, access.GAME_CONTROL)])
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        stage = self._stage
-        if stage is not None and await run_in_threadpool(_is_rehearsing, stage, Request(scope)):
+        stage, request = self._stage, Request(scope)
+        if stage is not None and await run_in_threadpool(_is_rehearsing, stage, request):
             await stage.app(scope, receive, send)
+        elif self._has_lost_its_rehearsal(request):
+            await self._say_so(request)(scope, receive, send)
         else:
             await self.real(scope, receive, send)
 
@@ -48,12 +52,25 @@ class Admin:
             self._stage = None
             self._rehearsal.close()
 
+    def _has_lost_its_rehearsal(self, request: Request) -> bool:
+        """A form is left to the guard, which refuses it. Only a page can bring the news."""
+        is_page = request.method == "GET" and not request.url.path.startswith(NOT_PAGES)
+        return is_page and bool(self.real.state.site.cookie(request, "rehearsing"))
+
+    def _say_so(self, request: Request) -> Response:
+        site, response = self.real.state.site, RedirectResponse("/", 303)
+        site.set_cookie(request, response, "rehearsing", "", 0)
+        site.tell(request, response, REHEARSAL_ENDED, snag=True)
+        return response
+
     def _rehearse(self, visit: GameControl) -> Response:
         response = RedirectResponse("/mailbox", 303)
         with self._lock:
             self.close()
             self._stage = self._rehearsal.enter_context(rehearsed(visit.game, self.close))
             self._stage.app.state.site.sign_in(visit.request, response, visit.me.person_id)
+        seconds = int(access.SESSION_LIFE.total_seconds())
+        visit.site.set_cookie(visit.request, response, "rehearsing", "yes", seconds)
         return response
 
 

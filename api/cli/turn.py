@@ -19,6 +19,7 @@ from gateway.rulesets.tempest.hex_map import atlas, import_map
 from gateway.rulesets.tempest.house import house_of, rules_of
 from gateway.rulesets.tempest.orders.by_control import waiting_orders, warning_of_waiting
 from gateway.rulesets.tempest.orders.written import WrittenMail, written_in
+from gateway.rulesets.tempest.resolution.contests import news_of_reopening
 from gateway.rulesets.tempest.resolution.encounters import confirm_all_encounters
 from gateway.rulesets.tempest.resolution.release import release_turn, unfinished
 from gateway.rulesets.tempest.resolution.results import Results
@@ -81,6 +82,8 @@ def roll(anyway: bool) -> None:
     click.echo(say(f"Actions rolled: {rolled.count}.") if has_dice else "This game rolls nothing.")
     for member, reason in rolled.waiting:
         click.echo(f"Not rolled for {member.name}. {say(reason)}")
+    if rolled.reopened:
+        click.echo(say(news_of_reopening(rolled.reopened)))
     if warning:
         click.echo(warning)
 

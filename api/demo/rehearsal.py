@@ -52,7 +52,7 @@ class Rehearsal:
         # The browser's Back button leads to the page from which the rehearsal was begun.
         for path in ("/setup/{page}", "/settings/{page}") if self._end else ():
             router.get(path)(_not_in_a_rehearsal)
-        return [*mailbox_pages(stage, "Mailboxes"), Section(router, banner=self._banner)]
+        return [*mailbox_pages(stage, "Mailboxes"), Section(router, banner=self._banner, rehearsal=True)]
 
     def jump(self, visit: Control) -> Response:
         with visit.reading() as work:

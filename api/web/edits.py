@@ -2,11 +2,14 @@
 
 A page and its route describe the thing by the same `Record`. The page puts `ui.editing(record)` in its
 form, which remembers what each field showed. The route calls `merge`, and stores the values that it returns.
+
+A button that confirms something works likewise. The page puts `ui.covering(facts)` in its form, and the route
+calls `require_shown` with the facts as they then stand.
 """
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -15,14 +18,18 @@ from urllib.parse import parse_qsl, urlencode
 from fastapi import Response
 
 from api.web.forms import Form, label_for, storable
+from api.web.rendering import templates
 from api.web.visit import Visit
 from gateway.errors import Refusal
 from gateway.game.work import Work
 from gateway.store import admin
 from gateway.store.tables.admin import Version
-from rules.phrases import listed
+from rules.phrases import at_most, listed
 
 MOST_VERSIONS_SHOWN = 30
+MOST_NEWS_LISTED = 6
+# Sentences, such as warnings. A mapping gives each one a version, which the reader is not shown.
+Facts = Iterable[str] | Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -195,6 +202,22 @@ def merge(
     if work:
         record.keep_replaced(work, edited)
     return Edit(visit, stored | edited, list(edited), [record.label(name) for name in theirs])
+
+
+def require_shown(form: Form, facts: Facts) -> None:
+    """Refuse a confirmation that would cover a fact which its page did not show."""
+    shown = set(form.text("_covers").split())
+    if "_covers" in form and (new := [fact for mark, fact in marks_of(facts).items() if mark not in shown]):
+        lines = at_most(new, MOST_NEWS_LISTED)
+        raise Refusal("\n".join(["Nothing was done, as this is new since you opened the page:", *lines]))
+
+
+def marks_of(facts: Facts) -> dict[str, str]:
+    versions = facts if isinstance(facts, Mapping) else dict.fromkeys(facts)
+    return {_mark([fact, version]): fact for fact, version in versions.items()}
+
+
+templates.globals.update(marks_of=marks_of)
 
 
 def _mark(value: Any) -> str:

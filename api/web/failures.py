@@ -35,6 +35,7 @@ TITLES = {
     403: "Not open to you",
     404: "Off the chart",
     405: "Off the chart",
+    409: "Not the same game",
     500: "Something went wrong",
 }
 

@@ -10,7 +10,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BeforeValidator, Field
 
 from api.web.forms import LARGEST_NUMBER, Form
-from api.web.sections import site_of
+from api.web.sections import REHEARSAL, REHEARSAL_ENDED, Site, site_of
 from api.web.visit import Visit
 from gateway.errors import Refusal
 from gateway.game.admin import access
@@ -58,9 +58,19 @@ async def signed_in(request: Request) -> Visit:
     if me is None:
         raise SignInNeeded
     visit = request.state.visit = Visit(request, site, me, csrf_token(secret), form)
+    if form.text("_game") not in ("", site.name):
+        raise HTTPException(409, f"{_other_game(site, form.text('_game'))} Nothing was done.")
     if changing and not hmac.compare_digest(form.text("_csrf").encode(errors="replace"), visit.csrf.encode()):
         raise OldSignIn("That page was from an earlier sign-in, so nothing is done yet. Check it, and go on.")
     return visit
+
+
+def _other_game(site: Site, shown: str) -> str:
+    if shown.startswith(REHEARSAL):
+        return "That rehearsal has ended, and this is a new one." if site.is_rehearsal else REHEARSAL_ENDED
+    if site.is_rehearsal:
+        return "That page was of the real game, and this is a rehearsal. End it to go back."
+    return "That page was of another game."
 
 
 async def with_token(

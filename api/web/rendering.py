@@ -72,10 +72,11 @@ def _time(local: datetime, words: str) -> Markup:
 
 @pass_context
 def csrf(context: Context) -> Markup:
-    """The hidden fields of every POST form: the token, and the page to show again if it is refused."""
+    """The hidden fields of every POST form: the token, the game, and the page to show if it is refused."""
     field = Markup('<input type="hidden" name="{}" value="{}">')
     visit = context["visit"]
-    return field.format("_csrf", visit.csrf) + field.format("_page", visit.here)
+    fields = {"_csrf": visit.csrf, "_game": visit.site.name, "_page": visit.here}
+    return Markup().join(field.format(*each) for each in fields.items())
 
 
 @cache

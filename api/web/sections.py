@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
 
@@ -15,6 +16,10 @@ from gateway.game.admin.access import CONTROLS, Staff, staff
 from gateway.game.admin.history import Source
 from gateway.game.work import Game, Work
 from gateway.store.tables.cast import Role
+
+LONGEST_NEWS = 400  # Characters; escaped, they must still fit in a cookie.
+REHEARSAL = "rehearsal-"
+REHEARSAL_ENDED = "The rehearsal has ended. This is the real game."
 
 
 class Group(StrEnum):
@@ -87,6 +92,8 @@ class Section:
     history: Source | None = None
     # Whether the game has this as its settings now stand. If not, its pages and links are gone.
     exists: Callable[[Game], bool] = lambda _game: True
+    # Whether having this section makes the game a rehearsal.
+    rehearsal: bool = False
 
 
 def panels_for(sections: Iterable[Section], work: Work, me: Staff, region: str | None) -> list[Panel]:
@@ -124,6 +131,15 @@ class Site:
     sections: Sequence[Section]
 
     @property
+    def is_rehearsal(self) -> bool:
+        return any(section.rehearsal for section in self.sections)
+
+    @property
+    def name(self) -> str:
+        """Every form carries this, since a game and its rehearsals share one address."""
+        return f"{REHEARSAL if self.is_rehearsal else ''}{self.game.tag}"
+
+    @property
     def histories(self) -> list[Source]:
         return [section.history for section in self.sections if section.history]
 
@@ -148,6 +164,13 @@ class Site:
             httponly=True,
             samesite="lax",
             secure=self.is_secure(request),
+        )
+
+    def tell(self, request: Request, response: Response, news: str, *, snag: bool) -> None:
+        """Have the next page show this news."""
+        short = news.encode()[:LONGEST_NEWS].decode(errors="ignore")
+        self.set_cookie(
+            request, response, "news", quote(f"{'snag' if snag else 'done'} {short}", safe=""), 60
         )
 
     def sign_in(self, request: Request, response: Response, person_id: int) -> None:

@@ -15,7 +15,7 @@ from gateway.game.cast.members import Member
 from gateway.game.wording import in_own_words
 from gateway.game.work import Game, Work
 
-LONGEST_NEWS = 400  # Characters; escaped, they must still fit in a cookie.
+LONGEST_DRAFT_NAME = 200
 
 
 @dataclass(frozen=True)
@@ -72,15 +72,17 @@ class Visit:
         """Templates also get `visit`, `me`, `cast`, `game`, `now` and `say`, for sentences made in Python."""
         refused = self.refused
         tone, _, news = unquote(self.site.cookie(self.request, "news")).partition(" ")
+        saved = unquote(self.site.cookie(self.request, "saved"))
         with self.reading() as work:
             frame = {"visit": self, "me": self.me, "cast": work.cast, "game": self.game, "now": work.now}
             frame |= {"navigation": self._navigation(work), "refused": refused}
-            frame |= {"banners": self._banners(work)}
+            frame |= {"banners": self._banners(work), "saved": saved}
             frame |= {"news": news, "snag": tone == "snag", "say": work.sayer()}
         html = in_own_words(templates, self.game.ruleset.words).get_template(template).render(frame | values)
         response = HTMLResponse(html, refused.status if refused else status_code)
-        if news:
-            self.site.set_cookie(self.request, response, "news", "", 0)
+        for name, told in (("news", news), ("saved", saved)):
+            if told:
+                self.site.set_cookie(self.request, response, name, "", 0)
         return response
 
     def done(self, news: str = "", to: str | None = None, *, snag: bool = False) -> Response:
@@ -90,9 +92,10 @@ class Visit:
         """
         response = RedirectResponse(to or self.here or "/", 303)
         if news:
-            short = news.encode()[:LONGEST_NEWS].decode(errors="ignore")
-            toned = f"{'snag' if snag else 'done'} {short}"
-            self.site.set_cookie(self.request, response, "news", quote(toned, safe=""), 60)
+            self.site.tell(self.request, response, news, snag=snag)
+        # The browser keeps a draft of the form until it hears this. See static/drafts.js.
+        if draft := self.form.text("_draft")[:LONGEST_DRAFT_NAME]:
+            self.site.set_cookie(self.request, response, "saved", quote(draft, safe=""), 60)
         return response
 
     def _banners(self, work: Work) -> list[Banner]:

@@ -7,7 +7,6 @@ from typing import Any
 from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
-from gateway.store.tables.tempest_orders import ActionRow, OrdersRow
 from gateway.store.tables.tempest_sheets import Knowledge, KnownHex
 from gateway.store.tables.tempest_turns import (
     ChangeRow,
@@ -85,18 +84,14 @@ def load_rewards(session: Session) -> dict[int, str]:
     return {row.successes: row.text for row in session.scalars(select(Reward))}
 
 
-def load_corrections(session: Session, turn: int, character_id: int | None) -> Sequence[Correction]:
-    query = select(Correction).where(Correction.turn == turn).order_by(Correction.id)
-    if character_id:
-        query = query.where(Correction.character_id == character_id)
-    return session.scalars(query).all()
+def load_corrections(session: Session, turn: int, ids: Collection[int] | None) -> Sequence[Correction]:
+    query = select(Correction).where(Correction.turn == turn, among(Correction.character_id, ids))
+    return session.scalars(query.order_by(Correction.id)).all()
 
 
-def load_changes(session: Session, turn: int, character_id: int | None) -> Sequence[ChangeRow]:
-    query = select(ChangeRow).where(ChangeRow.turn == turn).order_by(ChangeRow.id)
-    if character_id:
-        query = query.where(ChangeRow.character_id == character_id)
-    return session.scalars(query).all()
+def load_changes(session: Session, turn: int, ids: Collection[int] | None) -> Sequence[ChangeRow]:
+    query = select(ChangeRow).where(ChangeRow.turn == turn, among(ChangeRow.character_id, ids))
+    return session.scalars(query.order_by(ChangeRow.id)).all()
 
 
 def record_changes(session: Session, records: Sequence[Mapping[str, Any]]) -> None:
@@ -152,22 +147,3 @@ def drop_memories(session: Session, character_id: int, labels: Collection[str]) 
     if labels:
         theirs = delete(RememberedHex).where(RememberedHex.character_id == character_id)
         session.execute(theirs.where(RememberedHex.hex.in_(labels)))
-
-
-class Past:
-    """The rows of every turn, for these characters or for all."""
-
-    def __init__(self, session: Session, ids: Collection[int] | None) -> None:
-        self.turns = {turn.number: turn for turn in session.scalars(select(Turn))}
-        actions = session.scalars(select(ActionRow).where(among(ActionRow.character_id, ids)))
-        self.actions = {(row.turn, row.character_id, row.number): row for row in actions}
-        resolutions = session.scalars(select(Resolution).where(among(Resolution.character_id, ids)))
-        self.resolutions = {(row.turn, row.character_id, row.number): row for row in resolutions}
-        exploring = select(OrdersRow).where(
-            among(OrdersRow.character_id, ids), OrdersRow.explore.is_not(None)
-        )
-        self.explorations = {(row.turn, row.character_id): row.explore for row in session.scalars(exploring)}
-        changes = select(ChangeRow).where(among(ChangeRow.character_id, ids), ChangeRow.undone_by.is_(None))
-        self.changes = session.scalars(changes.order_by(ChangeRow.id)).all()
-        corrections = select(Correction).where(among(Correction.character_id, ids))
-        self.corrections = session.scalars(corrections.order_by(Correction.id)).all()

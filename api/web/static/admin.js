@@ -86,6 +86,7 @@ function restore(form, typed) {
     else if (field.multiple) for (const option of field.options) option.selected = values.includes(option.value);
     else if (values.length) field.value = values.shift();
   }
+  form.dataset.refused = "yes";
   form.closest("details")?.setAttribute("open", "");
   document.getElementById("typed")?.remove();
 }

@@ -11,10 +11,6 @@ for (const list of document.querySelectorAll("[data-effects]")) {
 
 const desk = document.getElementById("resolve");
 if (desk) {
-  desk.addEventListener("input", () => (desk.dataset.unsaved = "yes"));
-  desk.addEventListener("submit", () => (desk.dataset.unsaved = ""));
-  addEventListener("beforeunload", (event) => desk.dataset.unsaved && event.preventDefault());
-
   // An Action that is rejected can be finished without a roll.
   const done = desk.querySelector("[data-send]");
   if (done?.disabled) desk.elements.rejected.addEventListener("change", (event) => (done.disabled = !event.target.checked));

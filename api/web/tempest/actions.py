@@ -1,17 +1,17 @@
 """The resolution desk: one Action, beside all that Control needs to resolve it."""
 
 from dataclasses import replace
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
 
-from api.web.edits import merge
+from api.web.edits import merge, require_shown
 from api.web.guards import Control, Id
 from api.web.sections import Section
 from api.web.tempest.draft_form import (
     choices_for,
     draft_from,
     draft_record,
-    effect_words,
     shown_draft,
     typed_values,
 )
@@ -21,12 +21,12 @@ from gateway.errors import Refusal
 from gateway.game.admin import history
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
-from gateway.rulesets.tempest.resolution import contests, corrections, outcomes, rolling
+from gateway.rulesets.tempest.resolution import contests, outcomes, rolling
 from gateway.rulesets.tempest.resolution.action_context import RelatedActions, action_context_of, next_for
 from gateway.rulesets.tempest.resolution.actions import Entry
+from gateway.rulesets.tempest.resolution.record import effect_words, records_in
 from gateway.rulesets.tempest.resolution.turn import TurnView, phase_of
 from gateway.rulesets.tempest.turns import require_turn
-from rules.phrases import listed
 from rules.tempest.odds import percent
 
 router = APIRouter(prefix="/turns/{turn}/actions/{character_id}/{number}")
@@ -43,6 +43,7 @@ def action(visit: Control, turn: Id, character_id: Id, number: Id) -> Response:
             return visit.page("tempest/cancelled.html", turn=turn_view.turn, draft=cancelled, effects=effects)
         entry = entry_at(turn_view, character_id, number)
         record = draft_record(turn_view, entry)
+        played = {each.number: each for each in records_in(turn_view) if each.entry.member is entry.member}
         return visit.page(
             "tempest/action.html",
             turn_view=turn_view,
@@ -51,7 +52,8 @@ def action(visit: Control, turn: Id, character_id: Id, number: Id) -> Response:
             entry=entry,
             record=record,
             draft=shown_draft(visit, record, entry),
-            changes=corrections.changes_made(work, turn, character_id) if turn_view.turn.released_at else (),
+            played=played[number],
+            besides=played[None],
             survey=survey,
             earlier=_earlier(visit, work, entry.member, turn),
             action_context=action_context_of(survey, turn_view, entry),
@@ -75,12 +77,14 @@ def save(visit: Control, turn: Id, character_id: Id, number: Id) -> Response:
         then = "roll"  # The last release's page sends this for Enter in the box for dice.
     with visit.writing() as work:
         where = (work, turn, character_id, number)
-        _save_draft(visit, *where)
+        reopened = _save_draft(visit, *where)
         if then in ("roll", "claim"):
             outcomes.claim(*where, take_over=form.checked("take_over"))
-        reopened: list[Entry] = []
         if then == "roll":
-            rolling.roll_action(*where, form.text("dice"), anyway=form.checked("anyway"))
+            if form.checked("anyway"):
+                turn_view = TurnView(work, require_turn(work, turn), only=[character_id])
+                require_shown(form, rolling.warnings_before_rolling(turn_view, work.cast[character_id]))
+            reopened += rolling.roll_action(*where, form.text("dice"), anyway=form.checked("anyway"))
         elif then == "give_up":
             outcomes.give_up_claim(*where)
         elif then == "unlink":
@@ -90,17 +94,15 @@ def save(visit: Control, turn: Id, character_id: Id, number: Id) -> Response:
         elif then == "link":
             raise Refusal("Choose the rival Action first.")
         here = f"/turns/{turn}/actions/{character_id}/{form.optional_number('go_to') or number}"
-        if reopened:
-            labels = listed(entry.label for entry in reopened)
-            return visit.done(f"Saved. The contest has changed, so this reopens {labels}.", here, snag=True)
-        if then != "done":
-            return visit.done("Rolled." if then == "roll" else "Saved.", here)
+        if reopened or then != "done":
+            news = f"{'Rolled' if then == 'roll' else 'Saved'}. {contests.news_of_reopening(reopened)}"
+            return visit.done(news.strip(), here, snag=bool(reopened))
         turn_view = turn_view_at(work, turn)
         entry = turn_view.entry(character_id, number)
         return visit.done(f"{entry.label} is done.", claim_next(turn_view, entry))
 
 
-def _save_draft(visit: Visit, work: Work, turn: int, character_id: int, number: int) -> None:
+def _save_draft(visit: Visit, work: Work, turn: int, character_id: int, number: int) -> list[Entry]:
     form, then = visit.form, visit.form.text("then")
     turn_view = TurnView(work, require_turn(work, turn), only=[character_id])
     record = draft_record(turn_view, turn_view.entry(character_id, number))
@@ -108,7 +110,7 @@ def _save_draft(visit: Visit, work: Work, turn: int, character_id: int, number: 
     edit = merge(visit, work, record, typed=typed_values(form), unseen_refuses=True)
     done = then == "done" or (then != "draft" and form.checked("was_done"))
     draft = replace(draft_from(edit.values), done=done)
-    outcomes.save_draft(
+    return outcomes.save_draft(
         work, turn, character_id, number, draft, form.text("stamp"), take_over=form.checked("take_over")
     )
 
@@ -117,7 +119,11 @@ def claim_next(turn_view: TurnView, after: Entry | None, region: str | None = No
     """The page to go on to. Its Action is claimed, so that no colleague is sent to it too."""
     turn, following = turn_view.turn.number, next_for(turn_view, after, region)
     if following is None:
-        return f"/turns/{turn}"
+        post = turn_view.cast.post_of(turn_view.work.actor or 0)
+        away = after and post and post.region not in (None, after.member.region)
+        return f"/turns/{turn}" + (
+            f"?{urlencode({'region': after.member.region or ''})}" if after and away else ""
+        )
     outcomes.claim(turn_view.work, turn, following.member.id, following.number)
     return entry_page(turn, following)
 

@@ -12,22 +12,10 @@ from gateway.errors import Refusal
 from gateway.game.cast.members import Member
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.resolution.actions import Draft, Entry, Ruling, read_draft
+from gateway.rulesets.tempest.resolution.record import LABELS, effect_words
 from gateway.rulesets.tempest.resolution.turn import TurnView
-from rules.phrases import plural
 from rules.tempest.effects import GAINS, ON_CONTACTS, ON_MAP, Does, Effect
 
-LABELS = {
-    Does.GAIN_TRAIT: "Gains a Trait",
-    Does.GAIN_ASSET: "Gains an Asset",
-    Does.GAIN_ARCANE: "Gains an Arcane die",
-    Does.LOSE_ITEM: "Loses an item",
-    Does.INJURE: "Suffers an Injury",
-    Does.HEAL: "Recovers from an Injury",
-    Does.REVEAL: "Has a hex revealed",
-    Does.VISIT: "Visits a hex",
-    Does.MEET: "Meets (both can write)",
-    Does.CONTACT: "Gets an address (one way)",
-}
 # A row of the form sends all of these, and its kind says which count.
 _FIELDS = ("does", "name", "note", "use", "turns", "item", "injury", "hex", "who")
 _TARGETS = {Does.LOSE_ITEM: "item", Does.HEAL: "injury"} | dict.fromkeys(ON_CONTACTS, "who")
@@ -136,14 +124,6 @@ def _values(draft: Draft) -> dict[str, Any]:
     # The form sends only the ID of what an effect is aimed at.
     values["effects"] = [asdict(replace(e, name="") if e.does in _TARGETS else e) for e in draft.effects]
     return values
-
-
-def effect_words(turn_view: TurnView, effect: Effect) -> str:
-    name = turn_view.cast[effect.target_id or 0].name if effect.does in ON_CONTACTS else effect.name
-    details = [effect.turns and plural(effect.turns, "turn"), effect.one_use and "one use", effect.note]
-    return ", ".join(
-        [f"{turn_view.rules.say(LABELS[effect.does])}: {name}", *(each for each in details if each)]
-    )
 
 
 def typed_effects(form: Form) -> tuple[Effect, ...]:

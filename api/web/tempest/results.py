@@ -14,7 +14,10 @@ from gateway.errors import Refusal
 from gateway.mail.pictures import self_contained
 from gateway.rulesets.tempest.resolution import corrections
 from gateway.rulesets.tempest.resolution.actions import UNROLLED
+from gateway.rulesets.tempest.resolution.record import records_in
 from gateway.rulesets.tempest.resolution.results import Results
+from gateway.rulesets.tempest.resolution.turn import TurnView
+from gateway.store.tempest_turns import load_changes
 from rules.phrases import listed
 
 router = APIRouter(prefix="/turns/{turn}")
@@ -32,10 +35,11 @@ def result(visit: Control, turn: Id, character_id: Id) -> Response:
             page = visit.page("tempest/preview.html", mail=mail, **values)
             page.headers["Content-Security-Policy"] = FRAMING_POLICY
             return page
+        records = records_in(TurnView(work, turn_view.turn, [member.id]))
         return visit.page(
             "tempest/correction.html",
-            changes=corrections.changes_made(work, turn, character_id),
-            sent=corrections.corrections_sent(work, turn, character_id),
+            changes=load_changes(work.session, turn, [member.id]),
+            records=[each for each in records if not each.is_empty],
             effects=typed_effects(visit.refused.form) if visit.refused else (),
             choices=choices_for(turn_view, member),
             **values,
@@ -60,8 +64,9 @@ def correct(visit: Control, turn: Id, character_id: Id) -> Response:
     form = visit.form
     with visit.writing() as work:
         text, undo, effects = form.text("text"), form.numbers("undo"), typed_effects(form)
+        about = None if form.text("about") == "all" else form.optional_number("about")
         told = corrections.send_correction(
-            work, turn, character_id, text, undo, effects, seen=form.number("seen")
+            work, turn, character_id, text, undo, effects, seen=form.number("seen"), about=about
         )
     mailed = f"and mailed to {listed(each.name for each in told)}" if told else "but nobody is left to mail"
     page = f"/turns/{turn}/results/{character_id}"

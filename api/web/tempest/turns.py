@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
+from api.web.edits import require_shown
 from api.web.guards import Control, Id
 from api.web.mail.today import chosen_region
 from api.web.sections import Group, Link, Panel, Row, Section
@@ -16,11 +17,11 @@ from gateway.rulesets.tempest import schedule
 from gateway.rulesets.tempest.orders.by_control import unread_mail, waiting_orders, warning_of_waiting
 from gateway.rulesets.tempest.resolution.action_context import next_for
 from gateway.rulesets.tempest.resolution.actions import Entry, Stage
-from gateway.rulesets.tempest.resolution.contests import placings
+from gateway.rulesets.tempest.resolution.contests import news_of_reopening, placings
 from gateway.rulesets.tempest.resolution.export import action_table
-from gateway.rulesets.tempest.resolution.rolling import roll_turn
+from gateway.rulesets.tempest.resolution.rolling import reasons_to_wait, roll_turn
 from gateway.rulesets.tempest.resolution.turn import Phase, TurnView, phase_of, progress_of
-from gateway.rulesets.tempest.turns import all_turns, current_turn, latest_turn
+from gateway.rulesets.tempest.turns import all_turns, current_turn, latest_turn, require_turn
 from rules.phrases import plural
 
 PAGE = 150
@@ -61,6 +62,7 @@ def turn_view_page(visit: Control, turn: Id, show: str = "", before: int = 0) ->
         views |= {str(stage): [e for e in everything if e.stage is stage] for stage in Stage}
         entries, start = views.get(show, everything), max(before, 0)
         progress = progress_of(turn_view)
+        unread = unread_mail(work, turn_view.turn) if progress.state is Phase.CLOSED else []
         return visit.page(
             "tempest/turn.html",
             turn_view=turn_view,
@@ -74,10 +76,35 @@ def turn_view_page(visit: Control, turn: Id, show: str = "", before: int = 0) ->
             more=start + PAGE if len(entries) > start + PAGE else None,
             idle=[member for member in players if not turn_view.orders[member.id]],
             waiting=list(dict.fromkeys(work.cast[each.character_id] for each in waiting_orders(work))),
-            unread=unread_mail(work, turn_view.turn) if progress.state is Phase.CLOSED else [],
+            unread=unread,
             placings=placings(turn_view),
+            warning=warning_of_waiting(work),
+            closing=_closing(turn_view),
+            rolling=_rolling(turn_view),
+            overriding=_overriding(turn_view) if unread else {},
             first=next_for(turn_view, None, region),
         )
+
+
+def _closing(turn_view: TurnView) -> dict[str, object]:
+    """Return the facts that Close early covers."""
+    work = turn_view.work
+    names = (work.cast[each.character_id].name for each in waiting_orders(work))
+    waiting = {f"A draft or prose from {name} still waits for Control.": None for name in names}
+    return {"The deadline has been moved.": turn_view.turn.deadline.timestamp(), **waiting}
+
+
+def _rolling(turn_view: TurnView) -> dict[str, object]:
+    """Return the facts that rolling every Action covers."""
+    entries = (entry for entry in turn_view.entries if entry.to_roll)
+    return {f"{entry.label} has been sent or amended.": entry.orders_mark for entry in entries}
+
+
+def _overriding(turn_view: TurnView) -> dict[str, object]:
+    """Return the facts that Roll anyway covers."""
+    waits = reasons_to_wait(turn_view)
+    warnings = [f"{turn_view.cast[who].name}: {reason}" for who in waits for reason in waits[who]]
+    return _rolling(turn_view) | dict.fromkeys(unread_mail(turn_view.work, turn_view.turn) + warnings)
 
 
 @router.post("/turns/{turn}/next")
@@ -89,6 +116,7 @@ def resolve_next(visit: Control, turn: Id) -> Response:
 @router.post("/turns/{turn}/close")
 def close(visit: Control, turn: Id) -> Response:
     with visit.writing() as work:
+        require_shown(visit.form, _closing(TurnView(work, require_turn(work, turn))))
         schedule.close_turn(work, turn)
         warning = warning_of_waiting(work)
     return visit.done(f"Turn {turn} is closed. {warning}".strip(), f"/turns/{turn}", snag=bool(warning))
@@ -107,12 +135,14 @@ def extend(visit: Control, turn: Id) -> Response:
 @router.post("/turns/{turn}/roll")
 def roll(visit: Control, turn: Id) -> Response:
     with visit.writing() as work:
-        rolled = roll_turn(work, turn, anyway=visit.form.checked("anyway"))
+        turn_view, anyway = TurnView(work, require_turn(work, turn)), visit.form.checked("anyway")
+        require_shown(visit.form, _overriding(turn_view) if anyway else _rolling(turn_view))
+        rolled = roll_turn(work, turn, anyway=anyway)
         warning = warning_of_waiting(work)
     reasons = [f"Not {member.name}’s. {reason}" for member, reason in rolled.waiting[:2]]
     if len(rolled.waiting) > 2:
         reasons = [f"The dice of {plural(len(rolled.waiting), 'player')} wait: each Action says why."]
-    reasons += filter(None, [warning])
+    reasons = [each for each in (news_of_reopening(rolled.reopened), *reasons, warning) if each]
     return visit.done(
         " ".join([f"Rolled {plural(rolled.count, 'Action')}.", *reasons]),
         snag=bool(reasons) or not rolled.count,

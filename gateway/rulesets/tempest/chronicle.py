@@ -1,33 +1,22 @@
 """Tempest's part of a chronicle: a player's orders, dice, outcomes and map, and never Control's notes."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from gateway.game.cast.members import Member
 from gateway.game.ruleset import Deed
 from gateway.game.work import Work
 from gateway.rulesets.tempest.hex_map import map_picture
-from gateway.rulesets.tempest.resolution.actions import UNROLLED, Entry
-from gateway.rulesets.tempest.resolution.turn import TurnView
+from gateway.rulesets.tempest.resolution.record import ActionRecord, State, all_records
 from gateway.rulesets.tempest.turns import Situation, all_turns, situation_of
-from gateway.store.tempest_turns import Past, turns_of_discoveries
+from gateway.store.tempest_turns import turns_of_discoveries
 from rules.tempest.sheet import Sheet
 
 
 def deeds(work: Work, player: Member) -> Iterator[Deed]:
-    changes: dict[tuple[int, int], list[str]] = defaultdict(list)
-    for row in Past(work.session, [player.id]).changes:
-        if not row.made_by:  # What a correction changed is told in the correction's own mail.
-            changes[row.turn, row.number or UNROLLED].append(row.words)
+    records = list(all_records(work, player))
     situation, found_in = situation_of(work, player), turns_of_discoveries(work.session, player.id)
     for turn in sorted(all_turns(work), key=lambda turn: turn.number):
-        for entry in TurnView(work, turn, [player.id]).of(player):
-            told = changes[turn.number, entry.number]
-            if turn.released_at and (entry.action or entry.explore or entry.draft.outcome or told):
-                yield _played(turn.number, entry, told)
-            elif entry.action or entry.explore:
-                # Whatever Control has rolled or drafted for it was never released.
-                yield Deed(turn.number, _kind(entry), entry.title, _order(entry), verdict="Never resolved.")
+        yield from filter(None, (_deed(each) for each in records if each.turn.number == turn.number))
         if turn.number in found_in.values():
             revealed = frozenset(label for label, number in found_in.items() if number <= turn.number)
             chart = map_picture(Sheet(situation.view.sheet.home, revealed=revealed), situation.view.hexes)
@@ -35,27 +24,24 @@ def deeds(work: Work, player: Member) -> Iterator[Deed]:
     yield from _at_the_end(situation)
 
 
-def _played(turn: int, entry: Entry, changes: Sequence[str]) -> Deed:
+def _deed(record: ActionRecord) -> Deed | None:
+    """Return what the player wrote or was told of this record, if there is anything."""
+    entry, heading = record.entry, (record.turn.number, record.kind, record.title, record.order)
+    ordered = entry.action or entry.explore
+    if not record.turn.released_at:
+        # Whatever Control has rolled or drafted for it was never released.
+        return Deed(*heading, verdict="Never resolved.") if ordered else None
+    told = [entry.draft.outcome, *(f"**Correction**\n\n{each.text}" for each in record.corrections)]
+    changes = [each.words for each in record.effects if each.state is not State.UNDONE]
+    if not (ordered or any(told) or changes):
+        return None
     return Deed(
-        turn,
-        _kind(entry),
-        entry.title,
-        _order(entry),
+        *heading,
         dice=[(slot.face, slot.name) for slot in entry.pool] if entry.rolled else (),
         verdict=entry.explanation,
-        outcome=entry.draft.outcome,
+        outcome="\n\n".join(filter(None, told)),
         changes=changes,
     )
-
-
-def _kind(entry: Entry) -> str:
-    if entry.action:
-        return entry.name
-    return "Exploration" if entry.explore else "Also this turn"
-
-
-def _order(entry: Entry) -> str:
-    return entry.action.description if entry.action else ""
 
 
 def _at_the_end(situation: Situation) -> Iterator[Deed]:

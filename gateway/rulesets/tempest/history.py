@@ -1,91 +1,48 @@
 """Every turn so far, as Control remembers it: orders, dice, outcomes, notes, corrections, news and places."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from gateway.game.admin.history import Moment, Passage
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
-from gateway.rulesets.tempest.house import rules_of
-from gateway.rulesets.tempest.resolution.actions import BLANK, UNROLLED, Draft, read_draft
-from gateway.store.tables.tempest_turns import Resolution
+from gateway.rulesets.tempest.resolution.record import ActionRecord, all_records
+from gateway.rulesets.tempest.turns import current_turn
 from gateway.store.tempest_sheets import load_hexes
-from gateway.store.tempest_turns import Past, load_news
-from rules.tempest.dice import Die, DieType, score
-from rules.tempest.turn_rules import TurnRules
-
-# A turn, a character, and an Action's number.
-Key = tuple[int, int, int]
+from gateway.store.tempest_turns import load_news
 
 
 def moments(work: Work, member: Member | None) -> Iterator[Moment]:
-    past = Past(work.session, [member.id] if member else None)
-    changes: dict[Key, list[str]] = defaultdict(list)
-    corrected: dict[int, list[str]] = defaultdict(list)
-    for row in past.changes:
-        key = (row.turn, row.character_id, row.number or UNROLLED)
-        (corrected[row.made_by] if row.made_by else changes[key]).append(row.words)
-    explored = {(*key, UNROLLED) for key in past.explorations}
-    for key in sorted({*past.actions, *past.resolutions, *explored, *changes}, key=_as_played):
-        moment = _entry(work, past, key, changes[key])
-        if moment.passages or key in past.actions or key in explored:
-            yield moment
-    for each in past.corrections:
-        page = f"/turns/{each.turn}/results/{each.character_id}"
-        passages = _written(Passage("", each.text, markdown=True), _changed(corrected[each.id]))
-        about = [work.cast[each.character_id]]
-        yield Moment("Correction", "The result was corrected", page, passages, about, each.turn, each.at)
+    yield from map(_moment, all_records(work, member))
     if member is None:
         yield from _places(work)
-        yield from _unreleased_news(work, past)
+        yield from _unreleased_news(work)
 
 
-def _as_played(key: Key) -> tuple[int, int, bool, int]:
-    turn, character_id, number = key
-    return turn, character_id, number == UNROLLED, number
-
-
-def _entry(work: Work, past: Past, key: Key, changes: list[str]) -> Moment:
-    turn, character_id, number = key
-    action, row = past.actions.get(key), past.resolutions.get(key)
-    draft = read_draft(row.draft) if row else BLANK
-    if action:
-        kind = rules_of(work).label(number)
-        title = action.title or kind
-    elif explored := past.explorations.get((turn, character_id)):
-        kind, title = "Exploration", f"Free exploration of {explored}"
-    else:
-        kind, title = "Besides", "Also this turn"
+def _moment(record: ActionRecord) -> Moment:
+    entry, turn = record.entry, record.turn
+    terms = (f"{entry.rules.say(heading)}: {words}" for heading, words in record.terms.items())
     passages = _written(
-        Passage("Order", action.description if action else ""),
-        Passage("Red lines", action.red_lines if action else ""),
-        Passage("Outcome", draft.outcome, markdown=True),
-        _changed(changes),
-        Passage("Private notes", draft.notes),
+        Passage("Order", record.order),
+        Passage("", " · ".join(terms) if entry.action else ""),
+        Passage("Red lines", record.red_lines),
+        Passage("Outcome", entry.draft.outcome, markdown=True),
+        Passage("Effects", "\n".join(map(str, record.effects))),
+        Passage("Private notes", entry.draft.notes),
+        *(Passage("Correction", each.text, markdown=True) for each in record.corrections),
     )
-    released_at = past.turns[turn].released_at
+    who = entry.member.id
+    page = f"results/{who}" if record.number is None else f"actions/{who}/{record.number}"
     return Moment(
-        kind,
-        title,
-        f"/turns/{turn}/actions/{character_id}/{number}",
+        record.kind,
+        record.title,
+        f"/turns/{turn.number}/{page}",
         passages,
-        [work.cast[character_id]],
-        turn,
-        released_at,
-        summary=_how_it_went(row, draft, rules_of(work)),
-        unreleased=not released_at,
+        [entry.member],
+        turn.number,
+        turn.released_at,
+        summary=entry.verdict,
+        unreleased=not turn.released_at,
     )
-
-
-def _how_it_went(row: Resolution | None, draft: Draft, rules: TurnRules) -> str:
-    if row is None or not row.rolled_at or not rules.dice:
-        return "set aside" if draft.ruling.rejected else ""
-    dice = score([Die(DieType(slot["type"]), slot["face"], rules.dice) for slot in row.dice])
-    successes = 0 if draft.forced_failure else dice.successes
-    counted = {0: "no success", 1: "1 success"}.get(successes, f"{successes} successes")
-    if dice.highest and not draft.forced_failure:
-        counted = f"highest {dice.highest}"
-    return f"{counted}, complication" if dice.complication or draft.forced_complication else counted
 
 
 def _places(work: Work) -> Iterator[Moment]:
@@ -94,17 +51,14 @@ def _places(work: Work) -> Iterator[Moment]:
         yield Moment("Place", f"{label} {row.name}".strip(), f"/map?hex={label}#hex", passages)
 
 
-def _unreleased_news(work: Work, past: Past) -> Iterator[Moment]:
-    """Once it is released it is mail, and is found as that."""
-    for turn in (number for number, each in past.turns.items() if not each.released_at):
-        for region, text in load_news(work.session, turn).items():
-            if passages := _written(Passage("", text, markdown=True)):
-                title = f"For {region or 'everybody'}"
-                yield Moment("News", title, f"/turns/{turn}/news", passages, turn=turn, unreleased=True)
-
-
-def _changed(changes: list[str]) -> Passage:
-    return Passage("Effects", "\n".join(changes))
+def _unreleased_news(work: Work) -> Iterator[Moment]:
+    """Released news is mail, and is found as that."""
+    if (turn := current_turn(work)) is None:
+        return
+    for region, text in load_news(work.session, turn.number).items():
+        if passages := _written(Passage("", text, markdown=True)):
+            title, page = f"For {region or 'everybody'}", f"/turns/{turn.number}/news"
+            yield Moment("News", title, page, passages, turn=turn.number, unreleased=True)
 
 
 def _written(*passages: Passage) -> list[Passage]:

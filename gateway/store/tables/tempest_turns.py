@@ -90,6 +90,7 @@ class Correction(Base):
     at: Mapped[datetime]
     person_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"))
     text: Mapped[str]
+    number: Mapped[int | None]  # Of the Action that it is about, unless it is about the whole result.
 
 
 class ChangeRow(Base):

@@ -92,8 +92,24 @@ def test_the_admin_leads_into_a_rehearsal_and_out_again(story):
         )
         release = me.page("/").xpath("//form[@action='/rehearsal/end']")[0]
         assert "Before the game starts" in words(me.press(release))
-        assert me.post("/turns", data=dict(release.form_values())).status_code == 403
+        assert me.post("/turns", data=dict(release.form_values())).status_code == 409
     assert story.do(turns.latest_turn) is None
+
+
+def test_a_rehearsal_that_another_device_ended_never_passes_for_the_real_game(story):
+    story.do(schedule.open_first_turn)
+    with closing(Hosted(story.game)) as app:
+        laptop, phone = Admin(story.game, app=app), Admin(story.game, app=app)
+        laptop.submit("/rehearsal")
+        [close] = laptop.page("/turns/1").xpath("//form[@action='/turns/1/close']")
+        phone.submit("/rehearsal")
+        for _ in range(2):
+            answer = laptop.press(close)
+            assert "The rehearsal has ended. This is the real game." in words(answer)
+            assert "Close early" not in words(answer)
+        assert "The rehearsal has ended" in laptop.read("/turns/1")
+        assert "Close early" in laptop.read("/turns/1")
+    assert story.do(turns.latest_turn).closed_at is None
 
 
 def test_a_game_without_turns_is_rehearsed_with_no_deadline(tmp_path):

@@ -111,16 +111,19 @@ def action_context_of(related: RelatedActions, turn_view: TurnView, entry: Entry
 
 
 def next_for(turn_view: TurnView, after: Entry | None, region: str | None = None) -> Entry | None:
-    """The next unfinished entry that no other Control has claimed: one's own first, then in order."""
+    """Find the next unfinished entry that no other Control has claimed: one's own first, then in order.
+
+    A Regional Control goes on in the region of `after`, whether or not it is their own.
+    """
     entries, actor = turn_view.entries, turn_view.work.actor
     place = next((n + 1 for n, entry in enumerate(entries) if entry is after), 0)
-    if after and (post := turn_view.cast.post_of(actor or 0)):
-        region = post.region
+    if after and (post := turn_view.cast.post_of(actor or 0)) and post.region:
+        region = after.member.region
     waiting = [
         entry
         for entry in entries[place:] + entries[:place]
-        if entry.stage is not Stage.DONE
-        if entry.claimed_by == actor or (entry.claimed_by is None and region in (None, entry.member.region))
+        if entry.stage is not Stage.DONE and entry.claimed_by in (None, actor)
+        if region in (None, entry.member.region) or (entry.claimed_by and not after)
     ]
     same_player = [entry for entry in waiting if after and entry.member is after.member]
     claimed = [entry for entry in waiting if entry.claimed_by]

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from gateway.game.cast.members import Member
 from gateway.store.tables.tempest_turns import Resolution
+from rules.phrases import plural
 from rules.tempest.dice import Die, Score, explain, score
 from rules.tempest.effects import Effect
 from rules.tempest.odds import Odds, odds
@@ -181,6 +182,21 @@ class Entry:
     @property
     def injury_is_lowest(self) -> bool:
         return self.score is not None and self.score.comes_of_an_injury
+
+    @property
+    def verdict(self) -> str:
+        """How the Action went, in a few words. It is empty while that is not known."""
+        if self.rejected:
+            return "Rejected"
+        if self.draft.forced_failure:
+            verdict = "Forced failure"
+        elif self.score is None:
+            return ""
+        elif self.score.highest:
+            verdict = f"Highest {self.score.highest}"
+        else:
+            verdict = plural(self.successes, "success", "successes")
+        return f"{verdict}, complication" if self.complication else verdict
 
     @property
     def explanation(self) -> str:

@@ -81,6 +81,11 @@ def changing_contests(work: Work, turn: int, *, saving: Entry | None = None) -> 
                 reopened.append(entry)
 
 
+def news_of_reopening(reopened: Sequence[Entry]) -> str:
+    labels = listed(entry.label for entry in reopened) if reopened else ""
+    return labels and f"The contest has changed, so this reopens {labels}."
+
+
 def _roll_off(turn_view: TurnView) -> None:
     """Roll and keep the tie-break dice of every contest that has come down to them."""
     for linked in turn_view.contests.values() if turn_view.rules.dice else ():

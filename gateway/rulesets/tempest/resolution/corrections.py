@@ -16,17 +16,9 @@ from gateway.rulesets.tempest.resolution.outcomes import LONGEST_PROSE, faults_i
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.sheets import turn_in_play
 from gateway.store.tables.cast import Standing
-from gateway.store.tables.tempest_turns import ChangeRow, Correction, Turn
+from gateway.store.tables.tempest_turns import Correction, Turn
 from gateway.store.tempest_turns import load_changes, load_corrections
 from rules.tempest.effects import Does, Effect
-
-
-def changes_made(work: Work, turn: int, character_id: int | None = None) -> Sequence[ChangeRow]:
-    return load_changes(work.session, turn, character_id)
-
-
-def corrections_sent(work: Work, turn: int, character_id: int | None = None) -> Sequence[Correction]:
-    return load_corrections(work.session, turn, character_id)
 
 
 def send_correction(
@@ -38,25 +30,31 @@ def send_correction(
     effects: Sequence[Effect] = (),
     *,
     seen: int,
+    about: int | None = None,
 ) -> list[Member]:
     """Undo the changes whose IDs are given, apply new effects, and mail everyone whose sheet that alters.
 
     `seen` is how many corrections of this result the sender knew of, so that a double click sends one.
-    Returns those who were mailed.
+    `about` is the number of the Action that is corrected. Returns those who were mailed.
     """
     turn = work.session.get(Turn, number)
     if turn is None or not turn.released_at:
         raise Refusal(f"Turn {number} has not been released, so there is nothing to correct.")
-    member = TurnView(work, turn, only=[character_id]).player(character_id)
-    if len(corrections_sent(work, number, member.id)) != seen:
+    turn_view = TurnView(work, turn, only=[character_id])
+    member = turn_view.player(character_id)
+    title = "" if about is None else turn_view.entry(character_id, about).title
+    if len(load_corrections(work.session, number, [member.id])) != seen:
         raise Refusal("A correction was sent after you opened this page. Read it before sending another.")
     if not 0 < len(text) <= LONGEST_PROSE:
         raise Refusal(f"Tell the player what was wrong, in at most {LONGEST_PROSE:,} characters.")
-    wrong = [row for row in changes_made(work, number, member.id) if row.id in undo and not row.undone_by]
+    made = load_changes(work.session, number, [member.id])
+    wrong = [row for row in made if row.id in undo and not row.undone_by]
     if len(wrong) != len(set(undo)):
         raise Refusal("One of those changes is not part of this result, or is already undone.")
 
-    correction = Correction(turn=number, character_id=member.id, at=work.now, person_id=work.actor, text=text)
+    correction = Correction(
+        turn=number, character_id=member.id, at=work.now, person_id=work.actor, text=text, number=about
+    )
     work.session.add(correction)
     work.session.flush()
     undone: dict[Member, list[str]] = defaultdict(list)
@@ -71,7 +69,7 @@ def send_correction(
     concerned = dict.fromkeys([member, *undone, *added])
     readers = [each for each in concerned if each.is_player and each.standing is not Standing.DEPARTED]
     for reader in readers:
-        _tell(work, reader, correction, undone[reader], added[reader], texts[reader])
+        _tell(work, reader, correction, title, undone[reader], added[reader], texts[reader])
     work.audit(
         f"Corrected {member.name}’s result for turn {number}: {len(wrong)} undone, {len(effects)} added."
     )
@@ -79,12 +77,19 @@ def send_correction(
 
 
 def _tell(
-    work: Work, reader: Member, correction: Correction, undone: list[str], added: list[str], texts: Texts
+    work: Work,
+    reader: Member,
+    correction: Correction,
+    about: str,
+    undone: list[str],
+    added: list[str],
+    texts: Texts,
 ) -> None:
     """Control's words are for the corrected player. Anyone else reads only what touches them."""
     text = texts.add(correction.text if reader.id == correction.character_id else "")
     texts.check()
     values = {"turn": correction.turn, "text": text, "undone": undone, "added": added}
+    values["about"] = about if text else ""
     letter = notices.send(work, CORRECTION, values, [reader], attachments=texts.pictures)
     if text:
         title = f"{reader.name}’s correction for turn {correction.turn}"
@@ -102,7 +107,7 @@ def _apply(
     planned = [
         change
         for effect in effects
-        for change in changes_of(turn_view, member, None, effect, correction.turn)
+        for change in changes_of(turn_view, member, correction.number, effect, correction.turn)
     ]
     changes = only_new(turn_view, planned)
     apply_changes(turn_view.work, correction.turn, changes, correction.id)

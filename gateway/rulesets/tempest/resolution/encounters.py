@@ -1,7 +1,7 @@
 """Who is in which hex this turn, and Control's word on whether they meet."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -71,6 +71,13 @@ def confirm_encounter(
         EncounterRuling(turn=turn, hex=label, meeting_ids=sorted(meeting), unseen_ids=sorted(unseen))
     )
     work.audit(f"Ruled on the encounter at {label} in turn {turn}.")
+
+
+def rule_on(work: Work, turn: int, encounter: Encounter, seen: Mapping[int, bool]) -> None:
+    """Say whether each of these characters is seen there. The ruling on any other stands."""
+    if seen:
+        meeting = encounter.meeting_ids.difference(seen) | {who for who in seen if seen[who]}
+        confirm_encounter(work, turn, encounter.hex, meeting, encounter.unseen_ids.union(seen) - meeting)
 
 
 def confirm_all_encounters(work: Work, turn: int | None = None) -> int:

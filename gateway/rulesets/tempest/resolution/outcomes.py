@@ -46,14 +46,14 @@ def save_draft(
     stamp: str,
     *,
     take_over: bool = False,
-) -> None:
-    """Save over the version that `stamp` names. Saving claims the Action."""
+) -> list[Entry]:
+    """Save over the version that `stamp` names, and claim the Action. Return the rivals that this reopens."""
     turn_view = TurnView(work, require_turn(work, turn), only=[character_id])
     entry = turn_view.entry(character_id, number)
     draft = _tidied(turn_view, entry, draft)
     same_orders = stamp.partition(":")[2] == entry.orders_mark
     if draft == entry.draft and same_orders and not entry.amended:
-        return  # A double click, or a button pressed with nothing typed.
+        return []  # A double click, or a button pressed with nothing typed.
     if stamp != entry.stamp:
         raise Refusal(_why_stale(turn_view.cast, entry, same_orders))
     _claim(turn_view, entry, take_over)
@@ -61,10 +61,11 @@ def save_draft(
         raise Refusal("\n".join(faults))
     row = turn_view.row_for(entry)
     # A rival who fails or is rejected may leave the others level, or give one of them the prize.
-    with changing_contests(work, turn, saving=entry) if entry.contest else nullcontext():
+    with changing_contests(work, turn, saving=entry) if entry.contest else nullcontext([]) as reopened:
         row.draft, row.drafted_for = write_draft(draft), entry.orders_mark
         row.version += 1
     work.audit(f"{'Finished' if draft.done else 'Drafted'} {entry.label} of turn {turn}.")
+    return reopened
 
 
 def with_names(sheet: Sheet, effects: Sequence[Effect]) -> tuple[Effect, ...]:

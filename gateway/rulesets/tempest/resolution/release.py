@@ -12,6 +12,7 @@ from gateway.rulesets.tempest import news
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.orders.by_control import unread_mail
 from gateway.rulesets.tempest.resolution.actions import Entry, Stage
+from gateway.rulesets.tempest.resolution.contests import Placing, placings
 from gateway.rulesets.tempest.resolution.effects import apply_changes
 from gateway.rulesets.tempest.resolution.outcomes import faults_in_effects
 from gateway.rulesets.tempest.resolution.results import Results
@@ -25,6 +26,12 @@ from rules.phrases import at_most
 from rules.tempest.effects import Does
 
 MOST_LISTED = 12
+_CONTESTED = {
+    Placing.WON: ", which won its contest,",
+    Placing.LOST: ", which lost its contest,",
+    Placing.NO_WINNER: ", whose contest has no winner,",
+    Placing.WAITING: ", whose contest is undecided,",
+}
 
 
 @dataclass(frozen=True)
@@ -69,7 +76,7 @@ def unfinished(results: Results) -> list[Unfinished]:
     turn_view = results.turn_view
     found = [Unfinished(warning) for warning in unread_mail(turn_view.work, turn_view.turn)]
     found += [Unfinished(text, page="news") for text in news.warnings(turn_view.work, turn_view.turn)]
-    waits = reasons_to_wait(turn_view)
+    waits, placed = reasons_to_wait(turn_view), placings(turn_view)
     for member in turn_view.players:
         entries = turn_view.of(member)
         effects = [effect for entry in entries for effect in entry.draft.effects]
@@ -84,8 +91,10 @@ def unfinished(results: Results) -> list[Unfinished]:
             for fault in results.faults_in_pictures(member)
         ]
         for entry in entries:
+            placing = placed.get(entry.action.id) if entry.action else None
+            subject = f"{entry.label}{_CONTESTED[placing] if placing else ''}"
             found += [
-                Unfinished(f"{entry.label} {text}", entry.to_roll, member, entry.number)
+                Unfinished(f"{subject} {text}", entry.to_roll, member, entry.number)
                 for text in _lacks(turn_view, entry)
             ]
     found += [
@@ -107,6 +116,8 @@ def _lacks(turn_view: TurnView, entry: Entry) -> Iterator[str]:
         yield "was changed by the player after its outcome was drafted."
     elif entry.stage is Stage.DRAFTED:
         yield "is still a draft, and would go as it stands."
+    elif entry.stage is Stage.TO_WRITE and entry.complication:
+        yield "has no outcome, though its result announces a complication."
     elif entry.stage is Stage.TO_WRITE:
         yield (
             "has no outcome." if entry.action else f"has no outcome, and {entry.explore} has no description."

@@ -52,9 +52,10 @@ class Results:
             for one in meeting:
                 self._company[one.member.id, one.number] += [o.member.name for o in meeting if o is not one]
 
-    def preview(self, member: Member, *, last: bool = False) -> Content:
+    def preview(self, member: Member) -> Content:
+        """Render the mail without word of what comes next, as Control has yet to say if the game ends."""
         texts = Texts(work := self.turn_view.work)
-        values = self._values(member, self._parts(member, texts), last)
+        values = self._values(member, self._parts(member, texts), last=False) | {"playing_on": False}
         return notices.render(work, RESULT.wording, values, [member], texts.pictures)
 
     def faults_in_pictures(self, member: Member) -> list[str]:

@@ -14,7 +14,7 @@ from gateway.rulesets.tempest.orders.by_control import unread_mail, waiting_char
 from gateway.rulesets.tempest.resolution.actions import Entry
 from gateway.rulesets.tempest.resolution.contests import changing_contests
 from gateway.rulesets.tempest.resolution.turn import TurnView, stored_dice
-from gateway.rulesets.tempest.turns import extensions, require_closed_turn
+from gateway.rulesets.tempest.turns import extensions, require_closed_turn, rolled_characters
 from rules.tempest.deadlines import write_moment
 from rules.tempest.dice import BadDice, Die, read_dice, roll, write_dice
 from rules.tempest.pools import fill
@@ -25,6 +25,7 @@ class Rolled:
     count: int
     # Whose dice were left alone, and why.
     waiting: Sequence[tuple[Member, str]]
+    reopened: Sequence[Entry] = ()
 
 
 def roll_turn(work: Work, turn: int | None = None, *, anyway: bool = False) -> Rolled:
@@ -50,19 +51,21 @@ def roll_turn(work: Work, turn: int | None = None, *, anyway: bool = False) -> R
             waiting.append((member, " ".join(reasons)))
         else:
             ready += unrolled
-    with changing_contests(work, turn_view.turn.number) if turn_view.contests else nullcontext():
+    with (
+        changing_contests(work, turn_view.turn.number) if turn_view.contests else nullcontext([]) as reopened
+    ):
         for entry in ready:
             _store(turn_view, entry, roll([slot.type for slot in entry.pool], work.game.dice, rules))
     if ready:
         want_backup(work)
         work.audit(f"Rolled {len(ready)} of the Actions of turn {turn_view.turn.number}.")
-    return Rolled(len(ready), waiting)
+    return Rolled(len(ready), waiting, reopened)
 
 
 def roll_action(
     work: Work, turn: int, character_id: int, number: int, typed: str = "", *, anyway: bool = False
-) -> None:
-    """Roll one Action, or record the dice that were rolled for it at the table."""
+) -> list[Entry]:
+    """Roll one Action, or record the dice rolled for it at the table. Return the rivals that this reopens."""
     turn_view = TurnView(work, require_closed_turn(work, turn), only=[character_id])
     entry = turn_view.entry(character_id, number)
     if (rules := turn_view.rules.dice) is None:
@@ -74,7 +77,7 @@ def roll_action(
                 raise Refusal(
                     f"{entry.label} was already rolled, as {write_dice(entry.dice)}. A roll stands."
                 )
-            return
+            return []
         if not entry.pool:
             raise Refusal(f"{entry.label} has no dice to roll.")
         if questions := _questions(turn_view, entry.member):
@@ -82,12 +85,13 @@ def roll_action(
         if not anyway and (warnings := warnings_before_rolling(turn_view, entry.member)):
             raise Refusal(" ".join(["Not rolled yet.", *warnings, "Rolling fixes this character’s orders."]))
         dice = dice or roll([slot.type for slot in entry.pool], work.game.dice, rules)
-        with changing_contests(work, turn) if entry.contest else nullcontext():
+        with changing_contests(work, turn) if entry.contest else nullcontext([]) as reopened:
             _store(turn_view, entry, dice, typed_in=bool(typed))
     except BadDice as error:
         raise Refusal(str(error)) from None
     want_backup(work)
     work.audit(f"{'Typed in' if typed else 'Rolled'} {write_dice(dice)} for {entry.label} of turn {turn}.")
+    return reopened
 
 
 def warnings_before_rolling(turn_view: TurnView, member: Member) -> list[str]:
@@ -100,7 +104,9 @@ def reasons_to_wait(turn_view: TurnView) -> dict[int, list[str]]:
     """By character: why their orders may still change."""
     work = turn_view.work
     reasons: dict[int, list[str]] = defaultdict(list)
-    deadlines = extensions(work, turn_view.turn).items()
+    # A character's first roll fixes their orders, so what is left of their extension is of no use to them.
+    fixed = rolled_characters(work, turn_view.turn)
+    deadlines = [each for each in extensions(work, turn_view.turn).items() if each[0] not in fixed]
     running = {who: until for who, until in deadlines if work.now <= until + house_of(work).grace}
     for who, until in running.items():
         reasons[who].append(
@@ -111,7 +117,7 @@ def reasons_to_wait(turn_view: TurnView) -> dict[int, list[str]]:
         reasons[who].append("Their late orders, draft or prose still wait for Control.")
     for who, orders in turn_view.orders.items():
         unlent = {die.lender_id for action in orders.actions for die in action.dice if not die.item}
-        for lender in running.keys() & unlent:
+        for lender in () if who in fixed else running.keys() & unlent:
             reasons[who].append(
                 f"{turn_view.cast[lender].name} has an extension, and may yet lend them an item."
             )

@@ -33,11 +33,11 @@ class TurnView:
         self.turn = turn
         self.cast = work.cast
         self.rules = rules_of(work)
-        self._ids = only
-        self.orders = load_orders(work.session, turn.number, self._ids, as_played=bool(turn.released_at))
-        self.sheets = load_sheets(work.session, self._ids)
+        self.only = only
+        self.orders = load_orders(work.session, turn.number, self.only, as_played=bool(turn.released_at))
+        self.sheets = load_sheets(work.session, self.only)
         self.hexes = load_hexes(work.session)
-        rows = load_resolutions(work.session, turn.number, self._ids)
+        rows = load_resolutions(work.session, turn.number, self.only)
         self._rows = {(row.character_id, row.number): row for row in rows}
         self._drafts: dict[tuple[int, int], Draft] = {}
         self._entries: dict[int, list[Entry]] = {}
@@ -50,7 +50,7 @@ class TurnView:
         players = [
             member
             for member in self.cast.members.values()
-            if self._ids is None or member.id in self._ids
+            if self.only is None or member.id in self.only
             if member.is_player and (member.active or (member.id in touched and member.standing in counted))
         ]
         return sorted(players, key=lambda member: (member.region or "", member.name.casefold()))

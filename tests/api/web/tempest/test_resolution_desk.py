@@ -6,6 +6,7 @@ import pytest
 
 from gateway.game.cast.changes import retire
 from gateway.rulesets.tempest.resolution.actions import Draft, Ruling
+from gateway.rulesets.tempest.resolution.contests import link_contest
 from gateway.store.tables.cast import Person, Standing
 from rules.tempest.effects import Does, Effect
 from tests.browsing import Admin, words
@@ -120,7 +121,7 @@ def test_releasing_twice_sends_once_and_a_correction_follows(table, admin):
     admin.submit("/turns/1/roll")
     assert "has no outcome" in admin.read("/turns/1/release")
     assert "To confirm" in admin.read("/turns/1/encounters")
-    admin.submit("/turns/1/encounters", all="yes")
+    admin.press(admin.form("/turns/1/encounters", "shown"), all="yes")
     result = f"/turns/1/results/{table.id('ada')}"
     assert "You met: Dov" in admin.read(result) and "You met: Dov" in admin.get(f"{result}/mail").text
     admin.submit("/turns/1/release", anyway="yes")
@@ -287,10 +288,10 @@ def test_a_released_action_shows_its_effects_as_they_now_stand(table, admin):
 def test_a_stale_encounter_does_not_reveal_somebody_ruled_unseen(table, admin):
     for handle in ("ada", "ben", "dov"):
         table.orders(handle, explore="B2")
-    stale = admin.form("/turns/1/encounters", "meeting")
-    ada, ben, dov = map(table.id, ("ada", "ben", "dov"))
-    assert "Ada Marsh and Ben Thorne meet" in words(admin.press(stale, meeting=[ada, ben]))
-    assert "Nobody meets there" in words(admin.press(stale, meeting=[ada, dov]))
+    stale = admin.form("/turns/1/encounters", "shown")
+    ben, dov = (f"seen_B2_{table.id(handle)}" for handle in ("ben", "dov"))
+    assert "Ada Marsh and Ben Thorne meet" in words(admin.press(stale, hex="B2", **{dov: []}))
+    assert "Nobody meets there" in words(admin.press(stale, hex="B2", **{ben: []}))
     table.release(anyway=True)
     assert not table.knows("ada", "dov")
 
@@ -317,3 +318,86 @@ def test_a_draft_outlives_its_cancelled_action_and_must_be_looked_over(table, ad
     assert "The oars hold. Mind the reef." in admin.read(link)
     table.story.send(letter("ada", "orders", orders))
     assert (table.entry("ada").draft.notes, table.entry("ada").amended) == ("Mind the reef.", True)
+
+
+@pytest.mark.parametrize("button", [{"hex": "C3"}, {"all": "yes"}])
+def test_an_untick_is_kept_whichever_button_is_pressed(table, admin, button):
+    for handle, label in {"ada": "B2", "dov": "B2", "ben": "C3", "eve": "C3"}.items():
+        table.orders(handle, explore=label)
+    admin.press(admin.form("/turns/1/encounters", "shown"), **button, **{f"seen_B2_{table.id('dov')}": []})
+    admin.press(admin.form("/turns/1/encounters", "shown"), all="yes")
+    table.release(anyway=True)
+    assert (table.knows("ada", "dov"), table.knows("ben", "eve")) == (False, True)
+
+
+def test_a_release_covers_only_the_warnings_and_outcomes_that_its_page_showed(table, admin):
+    for handle, dice in (("ada", "E2"), ("ben", "E6")):
+        table.orders(handle, {})
+        table.resolve(handle, dice)
+    stale = admin.form("/turns/1/release", "last")
+    table.save("ben", outcome="Rewritten.")
+    assert "Ben Thorne’s Action 1 has changed" in words(admin.press(stale))
+    table.do(link_contest, 1, [table.entry(handle).action.id for handle in ("ada", "ben")])
+    refused = lxml.html.fromstring(admin.press(stale, anyway="yes").text)
+    assert "Ada Marsh’s Action 1, which lost its contest," in refused.get_element_by_id("refused").text
+    assert not table.story.inbox("ada", "your results")
+    assert "is released" in words(admin.press(admin.form("/turns/1/release", "last"), anyway="yes"))
+
+
+def test_closing_and_rolling_cover_only_what_their_page_showed(table, admin):
+    def button(name):
+        return admin.page("/turns/1").xpath(f"//form[@action='/turns/1/{name}']")[0]
+
+    stale = button("close")
+    table.story.send(letter("ben", "orders", "I want to raid the abbey with two effort."))
+    assert admin.press(stale).status_code == 422 and not table.turn.closed_at
+    assert "Ben Thorne" in button("close").get("data-confirm")
+    table.orders("ada", {})
+    admin.press(button("close"))
+    stale = button("roll")
+    table.orders("ada", {"effort": 3})
+    assert "Ada Marsh’s Action 1 has been sent or amended" in words(admin.press(stale))
+    assert "Rolled 1 Action" in words(admin.press(button("roll")))
+
+
+def test_an_extension_warns_no_longer_once_the_dice_are_rolled(table, admin):
+    table.orders("ada", {})
+    admin.submit("/turns/1/extend", character="ada", until="2026-10-20T18:00")
+    assert "deadline is extended" in admin.read("/turns/1/release")
+    table.roll("ada", "E6", anyway=True)
+    assert "deadline is extended" not in admin.read("/turns/1/release")
+
+
+@pytest.mark.parametrize("way", ["roll", "roll all", "force"])
+def test_whatever_reopens_a_finished_rival_says_so(table, admin, way):
+    for handle in ("ada", "ben"):
+        table.orders(handle, {})
+    table.do(link_contest, 1, [table.entry(handle).action.id for handle in ("ada", "ben")])
+    table.resolve("ada", "E6")
+    page = admin.page(f"/turns/1/actions/{table.id('ben')}/1")
+    if way == "roll all":
+        answer = admin.submit("/turns/1/roll")
+    else:
+        answer = (
+            press(admin, page, "roll") if way == "roll" else press(admin, page, "draft", forced_failure="yes")
+        )
+    assert "reopens Ada Marsh’s Action 1" in words(answer)
+
+
+def test_a_complication_is_asked_for_and_a_preview_promises_no_next_turn(table, admin):
+    table.orders("ada", {"using": ["Quick Fingers"]})
+    table.roll("ada", "E6 T1")
+    assert "Write the complication" in admin.read(f"/turns/1/actions/{table.id('ada')}/1")
+    assert "announces a complication" in admin.read("/turns/1/release")
+    assert "Turn 2" not in admin.get(f"/turns/1/results/{table.id('ada')}/mail").text
+
+
+def test_done_goes_on_in_the_region_that_is_being_worked_through(table, admin):
+    for handle in ("ada", "dov", "eve"):
+        table.orders(handle, {})
+        table.roll(handle, "E6")
+    following = press(
+        admin, admin.page(f"/turns/1/actions/{table.id('dov')}/1"), "done", outcome="So."
+    ).url.path
+    assert following == f"/turns/1/actions/{table.id('eve')}/1"
+    assert press(admin, admin.page(following), "done", outcome="So.").url.params["region"] == "South"

@@ -9,10 +9,15 @@ from gateway.rulesets.tempest.resolution.export import action_table
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.results import Results
 from gateway.store.tables.cast import Standing
+from gateway.store.tempest_turns import load_changes
 from rules.tempest.effects import Does, Effect
 from rules.tempest.orders import Die, Handover
 from tests.story import letter, prose
 from tests.turning import Table
+
+
+def changes_made(work, turn, character_id):
+    return load_changes(work.session, turn, [character_id])
 
 
 @pytest.fixture
@@ -214,7 +219,7 @@ def test_a_correction_undoes_every_kind_of_effect_and_leaves_a_record(table):
     ]
     table.resolve("ada", "E4 T4", *effects)
     table.release(anyway=True)
-    made = [row.id for row in table.do(corrections.changes_made, 1, table.id("ada"))]
+    made = [row.id for row in table.do(changes_made, 1, table.id("ada"))]
     assert len(made) == 9
 
     mend = (corrections.send_correction, 1, table.id("ada"), "Wrong player, sorry.")
@@ -254,7 +259,7 @@ def test_a_gift_arrives_though_its_giver_drops_out(table):
     table.release()
     assert "Sabre" in table.items("ada") and "Ben Thorne gave you Sabre" in table.result("ada")
 
-    (gift,) = table.do(corrections.changes_made, 1, table.id("ben"))
+    (gift,) = table.do(changes_made, 1, table.id("ben"))
     table.do(corrections.send_correction, 1, table.id("ben"), "It was cursed.", [gift.id], seen=0)
     assert "Sabre" not in table.items("ada")
     assert table.story.readers("a correction") == ["ada"]
@@ -265,7 +270,7 @@ def test_an_exploration_that_a_correction_put_out_of_range_is_warned_of(table):
     table.orders("ada", explore="C5")
     table.release(anyway=True)
     table.orders("ada", explore="E3")
-    (reveal,) = table.do(corrections.changes_made, 1, table.id("ada"))
+    (reveal,) = table.do(changes_made, 1, table.id("ada"))
     table.do(corrections.send_correction, 1, table.id("ada"), "Not C5, sorry.", [reveal.id], seen=0)
     with pytest.raises(Refusal, match="reveals E3, which is no longer in range"):
         table.release()
@@ -288,7 +293,7 @@ def test_undoing_a_loss_does_not_bring_back_a_reward_that_was_taken_away(table):
     table.resolve("ada", "E6 T6")
     table.release()
     for turn in (1, 2):
-        (change,) = table.do(corrections.changes_made, turn, table.id("ada"))
+        (change,) = table.do(changes_made, turn, table.id("ada"))
         table.do(corrections.send_correction, turn, table.id("ada"), "Never yours.", [change.id], seen=0)
     assert "Flare" not in table.items("ada")
 
@@ -310,7 +315,7 @@ def test_a_gift_never_puts_one_name_on_a_sheet_twice(table):
     assert {"Sabre", "Sabre 2"} <= set(table.items("ada")) and "this one is Sabre 2" in table.result("ada")
     assert "Sabre 2" not in table.result("ben")
 
-    (gift,) = table.do(corrections.changes_made, 1, table.id("ben"))
+    (gift,) = table.do(changes_made, 1, table.id("ben"))
     undo = (corrections.send_correction, 1, table.id("ben"), "It was cursed.", [gift.id])
     replacement = table.give("ben", "Sabre")
     with pytest.raises(Refusal, match="on the sheet twice"):

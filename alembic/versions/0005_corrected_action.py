@@ -1,0 +1,11 @@
+"""A correction says which Action it is about. An older one is about the result as a whole."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    op.add_column("corrections", sa.Column("number", sa.Integer))

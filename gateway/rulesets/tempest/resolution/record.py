@@ -1,0 +1,147 @@
+"""The one record of an Action: its order, dice, outcome, effects and corrections.
+
+The desk, the timeline, the spreadsheet and the chronicle are all drawn from it, so that they agree.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from gateway.game.cast.members import Member
+from gateway.game.work import Work
+from gateway.rulesets.tempest.resolution.actions import BLANK, Entry
+from gateway.rulesets.tempest.resolution.turn import TurnView
+from gateway.rulesets.tempest.turns import all_turns
+from gateway.store.tables.tempest_turns import ChangeRow, Correction, Turn
+from gateway.store.tempest_turns import load_changes, load_corrections
+from rules.phrases import plural
+from rules.tempest.effects import ON_CONTACTS, Does, Effect
+
+LABELS = {
+    Does.GAIN_TRAIT: "Gains a Trait",
+    Does.GAIN_ASSET: "Gains an Asset",
+    Does.GAIN_ARCANE: "Gains an Arcane die",
+    Does.LOSE_ITEM: "Loses an item",
+    Does.INJURE: "Suffers an Injury",
+    Does.HEAL: "Recovers from an Injury",
+    Does.REVEAL: "Has a hex revealed",
+    Does.VISIT: "Visits a hex",
+    Does.MEET: "Meets (both can write)",
+    Does.CONTACT: "Gets an address (one way)",
+}
+
+
+class State(StrEnum):
+    DRAFTED = "Drafted"
+    RELEASED = ""
+    ADDED = "Added by a correction"
+    UNDONE = "Undone"
+
+
+@dataclass(frozen=True)
+class RecordedEffect:
+    words: str
+    state: State
+
+    def __str__(self) -> str:
+        return f"{self.state}: {self.words}" if self.state else self.words
+
+
+@dataclass(frozen=True)
+class ActionRecord:
+    turn_view: TurnView
+    entry: Entry
+    # None for what belongs to no Action, such as a gift or a correction of the whole result.
+    number: int | None
+    effects: Sequence[RecordedEffect]
+    corrections: Sequence[Correction]
+
+    @property
+    def turn(self) -> Turn:
+        return self.turn_view.turn
+
+    @property
+    def kind(self) -> str:
+        if self.entry.action:
+            return self.entry.name
+        return "Exploration" if self.entry.explore else "Besides"
+
+    @property
+    def title(self) -> str:
+        return "Also this turn" if self.number is None else self.entry.title
+
+    @property
+    def order(self) -> str:
+        return self.entry.action.description if self.entry.action else ""
+
+    @property
+    def red_lines(self) -> str:
+        return self.entry.action.red_lines if self.entry.action else ""
+
+    @property
+    def terms(self) -> dict[str, str]:
+        """The lines of the order that are filled in, by their headings."""
+        action, cast = self.entry.action, self.turn_view.cast
+        if action is None:
+            return {"Hex": self.entry.explore} if self.entry.explore else {}
+        using = (
+            f"{die.name} (from {cast[die.lender_id].name})" if die.lender_id else die.name
+            for die in action.dice
+        )
+        terms = {
+            "Effort": str(action.effort) if self.entry.rules.effort else "",
+            "Using": "; ".join(using),
+            "With": "; ".join(cast[partner].name for partner in action.partner_ids),
+            "Learning from": cast[action.teacher_id].name if action.teacher_id else "",
+            "Hex": " ".join(filter(None, (action.explore, action.visit))),
+        }
+        return {heading: words for heading, words in terms.items() if words}
+
+    @property
+    def is_empty(self) -> bool:
+        entry = self.entry
+        return not (entry.action or entry.explore or entry.draft != BLANK or self.effects or self.corrections)
+
+
+def all_records(work: Work, member: Member | None = None) -> Iterator[ActionRecord]:
+    """Yield one character's records or everybody's, from the first turn on."""
+    for turn in sorted(all_turns(work), key=lambda turn: turn.number):
+        records = records_in(TurnView(work, turn, [member.id] if member else None))
+        yield from (record for record in records if not record.is_empty)
+
+
+def records_in(turn_view: TurnView) -> Iterator[ActionRecord]:
+    """Yield a record for each entry of each player, and then one for the rest of that player's result."""
+    turn = turn_view.turn
+    effects: dict[tuple[int, int | None], list[RecordedEffect]] = defaultdict(list)
+    corrections: dict[tuple[int, int | None], list[Correction]] = defaultdict(list)
+    if turn.released_at:
+        for row in load_changes(turn_view.work.session, turn.number, turn_view.only):
+            effects[row.character_id, row.number].append(RecordedEffect(row.words, _state_of(row)))
+        for correction in load_corrections(turn_view.work.session, turn.number, turn_view.only):
+            corrections[correction.character_id, correction.number].append(correction)
+    for member in turn_view.players:
+        entries: dict[int | None, Entry] = {entry.number: entry for entry in turn_view.of(member)}
+        entries[None] = Entry(member, None, None, BLANK, None, rules=turn_view.rules)
+        for number, entry in entries.items():
+            listed = effects[member.id, number] if turn.released_at else _drafted(turn_view, entry)
+            yield ActionRecord(turn_view, entry, number, listed, corrections[member.id, number])
+
+
+def _state_of(row: ChangeRow) -> State:
+    if row.undone_by:
+        return State.UNDONE
+    return State.ADDED if row.made_by else State.RELEASED
+
+
+def _drafted(turn_view: TurnView, entry: Entry) -> list[RecordedEffect]:
+    return [RecordedEffect(effect_words(turn_view, each), State.DRAFTED) for each in entry.draft.effects]
+
+
+def effect_words(turn_view: TurnView, effect: Effect) -> str:
+    name = turn_view.cast[effect.target_id or 0].name if effect.does in ON_CONTACTS else effect.name
+    details = [effect.turns and plural(effect.turns, "turn"), effect.one_use and "one use", effect.note]
+    return ", ".join(
+        [f"{turn_view.rules.say(LABELS[effect.does])}: {name}", *(each for each in details if each)]
+    )
