@@ -53,6 +53,7 @@ def action(visit: Control, turn: Id, character_id: Id, number: Id) -> Response:
             record=record,
             draft=shown_draft(visit, record, entry),
             played=played[number],
+            written=[mail for each in played.values() for mail in each.written],
             besides=played[None],
             survey=survey,
             earlier=_earlier(visit, work, entry.member, turn),

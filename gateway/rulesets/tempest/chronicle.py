@@ -16,7 +16,12 @@ def deeds(work: Work, player: Member) -> Iterator[Deed]:
     records = list(all_records(work, player))
     situation, found_in = situation_of(work, player), turns_of_discoveries(work.session, player.id)
     for turn in sorted(all_turns(work), key=lambda turn: turn.number):
-        yield from filter(None, (_deed(each) for each in records if each.turn.number == turn.number))
+        for record in (each for each in records if each.turn.number == turn.number):
+            # A predecessor's mails to the desk are their own.
+            mine = (mail for mail in record.written if mail.person_id == player.person_id)
+            yield from (Deed(turn.number, "Orders", "What you wrote", mail.text) for mail in mine)
+            if deed := _deed(record):
+                yield deed
         if turn.number in found_in.values():
             revealed = frozenset(label for label, number in found_in.items() if number <= turn.number)
             chart = map_picture(Sheet(situation.view.sheet.home, revealed=revealed), situation.view.hexes)

@@ -70,7 +70,8 @@ def changing_contests(work: Work, turn: int, *, saving: Entry | None = None) -> 
     _roll_off(turn_view)
     after = placings(turn_view)
     for action_id, entry in turn_view.by_action.items():
-        if before.get(action_id) != after.get(action_id) and not (saving and saving.action == entry.action):
+        is_being_saved = saving and saving.action and saving.action.id == action_id
+        if before.get(action_id) != after.get(action_id) and not is_being_saved:
             row = turn_view.row_for(entry)
             # A new version also turns away a page that was opened before the change.
             row.drafted_for = row.drafted_for if row.version else entry.orders_mark

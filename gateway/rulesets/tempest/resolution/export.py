@@ -10,7 +10,7 @@ from rules.tempest.dice import write_dice
 COLUMNS = (
     *("Turn", "Region", "Character", "Action", "Title", "Effort", "Using", "With", "Learning from", "Hex"),
     *("Red lines", "Description", "Dice", "Not rolled", "Successes", "Lowest Point", "Highest"),
-    *("Explanation", "Contest", "Outcome", "Effects", "Corrections", "Private notes", "State"),
+    *("Explanation", "Contest", "Outcome", "Effects", "Corrections", "Private notes", "State", "As written"),
 )
 Cell = str | int
 
@@ -44,6 +44,7 @@ def _cells(record: ActionRecord, names: list[str]) -> dict[str, Cell]:
         "Effort": entry.action.effort if entry.action else "",
         "Red lines": record.red_lines,
         "Description": record.order,
+        "As written": "\n\n---\n\n".join(mail.text for mail in record.written),
         "Dice": write_dice(entry.dice),
         "Not rolled": "; ".join(unrolled_items(entry)),
         "Explanation": entry.explanation,

@@ -10,6 +10,7 @@ from enum import StrEnum
 
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
+from gateway.rulesets.tempest.orders.written import WrittenMail, written_in
 from gateway.rulesets.tempest.resolution.actions import BLANK, Entry
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.turns import all_turns
@@ -56,6 +57,8 @@ class ActionRecord:
     number: int | None
     effects: Sequence[RecordedEffect]
     corrections: Sequence[Correction]
+    # The player's mails of that turn. Only their first record holds them, so that a list has them once.
+    written: Sequence[WrittenMail]
 
     @property
     def turn(self) -> Turn:
@@ -101,7 +104,8 @@ class ActionRecord:
     @property
     def is_empty(self) -> bool:
         entry = self.entry
-        return not (entry.action or entry.explore or entry.draft != BLANK or self.effects or self.corrections)
+        held = (entry.action, entry.explore, self.effects, self.corrections, self.written)
+        return entry.draft == BLANK and not any(held)
 
 
 def all_records(work: Work, member: Member | None = None) -> Iterator[ActionRecord]:
@@ -121,12 +125,15 @@ def records_in(turn_view: TurnView) -> Iterator[ActionRecord]:
             effects[row.character_id, row.number].append(RecordedEffect(row.words, _state_of(row)))
         for correction in load_corrections(turn_view.work.session, turn.number, turn_view.only):
             corrections[correction.character_id, correction.number].append(correction)
+    written = written_in(turn_view.work, turn.number, turn_view.only)
     for member in turn_view.players:
         entries: dict[int | None, Entry] = {entry.number: entry for entry in turn_view.of(member)}
         entries[None] = Entry(member, None, None, BLANK, None, rules=turn_view.rules)
+        first = next((number for number, entry in entries.items() if entry.action or entry.explore), None)
         for number, entry in entries.items():
             listed = effects[member.id, number] if turn.released_at else _drafted(turn_view, entry)
-            yield ActionRecord(turn_view, entry, number, listed, corrections[member.id, number])
+            mails = written[member.id] if number == first else []
+            yield ActionRecord(turn_view, entry, number, listed, corrections[member.id, number], mails)
 
 
 def _state_of(row: ChangeRow) -> State:

@@ -7,6 +7,7 @@ from gateway.rulesets.tempest.resolution.actions import Ruling
 from gateway.rulesets.tempest.resolution.export import action_table
 from rules.tempest.effects import Does, Effect
 from rules.tempest.orders import Die
+from tests.story import letter
 from tests.turning import Table
 
 
@@ -66,3 +67,11 @@ def test_the_spreadsheet_has_the_forced_failure_drafted_effects_teacher_and_lend
     ]
     timeline = admin_as().read(f"/cast/{table.id('ada')}")
     assert all(each in timeline for each in ("Forced failure", row["Effects"], row["Using"]))
+
+
+def test_a_players_whole_mail_is_beside_the_action_in_the_spreadsheet_and_in_the_chronicle(table, admin_as):
+    ada, aside = table.id("ada"), "I mean no harm to the abbot, truly."
+    table.story.send(letter("ada", "orders", f"{aside}\n\nACTION 1: Row\nEffort: 1\nHard.\nEND"))
+    assert aside in admin_as().read(f"/turns/1/actions/{ada}/1")
+    assert aside in spreadsheet(table)["Ada Marsh", "Row"]["As written"]
+    assert aside in table.do(lambda work: next(deeds(work, work.cast[ada]))).order

@@ -132,7 +132,7 @@ def test_releasing_twice_sends_once_and_a_correction_follows(table, admin):
     )
     assert not table.knows("ada", "dov")
     sheet = openpyxl.load_workbook(io.BytesIO(admin.get("/turns/actions.xlsx").content)).active
-    assert sheet.max_row == 5 and sheet["E2"].data_type != "f"
+    assert sheet.max_row == 6 and sheet["E2"].data_type != "f"
 
 
 def test_the_json_api_runs_a_turn(story):

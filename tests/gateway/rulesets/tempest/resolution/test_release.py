@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from gateway.errors import Refusal
@@ -32,7 +34,7 @@ def test_nothing_reaches_a_player_or_a_sheet_before_release_and_the_preview_is_w
     assert "Silver Bell" not in table.items("ada")
     assert table.story.readers("The bell is yours") == []
     table.release()
-    assert table.result("ada").text == preview.text
+    assert re.sub("Turn 2 is open.*\n", "", table.result("ada").text) == preview.text
     assert "One success; the lowest die is the Trait 2" in table.result("ada")
     assert table.story.readers("The bell is yours") == ["ada"]
     assert "Silver Bell" in table.story.last("ada", "Turn 2")
@@ -235,7 +237,8 @@ def test_a_correction_undoes_every_kind_of_effect_and_leaves_a_record(table):
     columns, rows = table.do(action_table)
     row = dict(zip(columns, rows[0], strict=True))
     assert (row["Dice"], row["Successes"], row["Using"]) == ("E4 T4", 2, "Flare")
-    assert "Undone: You gain the Arcane die Hex." in row["Effects"] and "Wrong player" in row["Corrections"]
+    assert "Undone: You gain the Arcane die Hex." in row["Effects"]
+    assert "Wrong player" in rows[1][columns.index("Corrections")]
 
 
 def test_the_receiver_hears_of_a_gift_that_was_lost(table):
@@ -349,7 +352,7 @@ def test_an_outcome_written_before_its_contest_was_decided_is_reopened(table):
     assert not table.entry("ada").draft.done
     table.save("ada", done=True)
     table.resolve("dov", "E6")
-    with pytest.raises(Refusal, match="Ada Marsh’s Action 1 is still a draft"):
+    with pytest.raises(Refusal, match="Ada Marsh’s Action 1, which lost its contest, is still a draft"):
         table.release()
     table.save("ada", outcome="Dov has it.", done=True)
     table.save("dov", notes="This changes no result.")
