@@ -238,7 +238,8 @@ def test_a_correction_undoes_every_kind_of_effect_and_leaves_a_record(table):
     row = dict(zip(columns, rows[0], strict=True))
     assert (row["Dice"], row["Successes"], row["Using"]) == ("E4 T4", 2, "Flare")
     assert "Undone: You gain the Arcane die Hex." in row["Effects"]
-    assert "Wrong player" in rows[1][columns.index("Corrections")]
+    [besides] = [each for each in rows if each[2:5] == ["Ada Marsh", "", "Also this turn"]]
+    assert "Wrong player" in besides[columns.index("Corrections")]
 
 
 def test_the_receiver_hears_of_a_gift_that_was_lost(table):
