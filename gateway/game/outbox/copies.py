@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from gateway.errors import Refusal
 from gateway.game.cast.members import BARE, Cast, Member, Profile
+from gateway.game.outbox.threads import threaded
 from gateway.game.work import Work
 from gateway.mail.compose import Head, compose_body, compose_head
 from gateway.mail.masking import Identity, Masker
@@ -104,6 +105,7 @@ def queue(work: Work, letter: Letter, content: Content, copies: Sequence[Copy]) 
 def queue_more(work: Work, letter: Letter, copies: Sequence[Copy]) -> None:
     """Copies of a letter whose body is stored. Nobody gets two."""
     lineage = letters.lineage(work.session, letter.ancestors)
+    root_id = lineage[0].message_id if lineage else None
     composed: dict[tuple[Head, tuple[str, ...]], bytes] = {}
     rows = {}
     for copy in sorted(copies, key=lambda copy: copy.urgency):
@@ -115,7 +117,7 @@ def queue_more(work: Work, letter: Letter, copies: Sequence[Copy]) -> None:
             for row in lineage
         )
         if (copy.head, references) not in composed:
-            composed[copy.head, references] = compose_head(_threaded(copy.head, references))
+            composed[copy.head, references] = compose_head(threaded(copy.head, references, root_id))
         rows[copy.person_id] = {
             "letter_id": letter.id,
             "person_id": copy.person_id,
@@ -125,12 +127,3 @@ def queue_more(work: Work, letter: Letter, copies: Sequence[Copy]) -> None:
             "head": composed[copy.head, references],
         }
     letters.add_deliveries(work.session, list(rows.values()))
-
-
-def _threaded(head: Head, references: tuple[str, ...]) -> Head:
-    """Some providers overwrite Message-ID but leave References alone, so each copy names itself there."""
-    if head.in_reply_to:
-        return replace(head, references=(*head.references, head.message_id))
-    return replace(
-        head, in_reply_to=references[-1] if references else None, references=(*references, head.message_id)
-    )

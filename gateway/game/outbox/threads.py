@@ -5,11 +5,12 @@ import hmac
 import html
 import re
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from gateway.game.cast.members import NOTICES, Member
 from gateway.game.work import Work
+from gateway.mail.compose import Head
 from gateway.mail.message import Mail
 from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
 from gateway.store import letters
@@ -61,10 +62,43 @@ READ_REFERENCES = 30
 _SERVER_TAG = re.compile(r"^\[[^\[\]]{1,40}\]")  # Such as "[External]".
 
 
+# Some providers replace Message-ID but leave References alone, so each copy also has a mark there, made from
+# its ID. It is not the ID itself, since a mail that refers to itself falls out of its thread (RFC 5256 §3).
+_MARK = "<copy."
+
+
+def mark_of(message_id: str) -> str:
+    return _MARK + message_id.removeprefix("<")
+
+
+def threaded(head: Head, earlier: Sequence[str], root_id: str | None) -> Head:
+    """Place a copy below the `earlier` IDs, unless its head already names what it answers.
+
+    References opens with the mark of the thread's first letter, which is all that its copies share once
+    their IDs are replaced. It ends with the copy's own mark and then the parent (RFC 5322 §3.6.4).
+    """
+    if head.in_reply_to:
+        earlier = head.references
+    elif root_id:
+        earlier = (mark_of(root_id), *earlier)
+    references = (*earlier[:-1], mark_of(head.message_id), *earlier[-1:])
+    return replace(head, in_reply_to=earlier[-1] if earlier else None, references=references)
+
+
 def mentioned_ids(mail: Mail) -> list[str]:
-    """The likeliest parent first."""
-    references = [*mail.references[-READ_REFERENCES:][::-1], *mail.references[:1]]
+    """List the IDs that a message refers to, the likeliest parent first."""
+    references = _references(mail)
+    references = [*references[-READ_REFERENCES:][::-1], *references[:1]]
     return [mail.in_reply_to, *references] if mail.in_reply_to else references
+
+
+def _references(mail: Mail) -> list[str]:
+    """Read References with each mark turned back into an ID, and the last one moved after its parent."""
+    ids = list(mail.references)
+    marks = [at for at, each in enumerate(ids) if each.startswith(_MARK)]
+    if marks:
+        ids.insert(marks[-1] + 1, ids.pop(marks[-1]))
+    return [each.replace(_MARK, "<") for each in ids]
 
 
 def find_parent(work: Work, mail: Mail, writer: Member) -> Letter | None:
@@ -86,7 +120,7 @@ def surely_answers(work: Work, mail: Mail, parent: Letter) -> bool:
         return True
     # With its Message-ID overwritten, a letter is the last of ours in References. That could still be the one
     # above it, if a mail app has shortened the list, so the reply must also go to its sender.
-    last = next((one for one in reversed(mail.references) if one != mail.in_reply_to), None)
+    last = next((one for one in reversed(_references(mail)) if one != mail.in_reply_to), None)
     sender = work.cast[parent.sender_id].handle if parent.sender_id else None
     return last == parent.message_id and (sender is None or sender in _handles(work, mail))
 
