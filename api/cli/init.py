@@ -111,7 +111,7 @@ def _ask_provider(ruleset: type[Ruleset[Work]], address: str, key: str | None) -
         click.prompt("Its SMTP server", f"smtp.{domain}").strip(),
         click.prompt("Recipients it allows in a day (0 for no limit)", 0, type=click.IntRange(0)),
         "Use an app password if the host offers them.",
-        starttls=click.prompt("Its SMTP port", "465", type=click.Choice(["465", "587"])) == "587",
+        starttls=click.prompt("Its SMTP port", "587", type=click.Choice(["587", "465"])) == "587",
     )
 
 

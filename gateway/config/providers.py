@@ -20,7 +20,8 @@ class Provider:
     daily_limit: int  # Recipients.
     advice: str
     domains: tuple[str, ...] = ()
-    starttls: bool = False
+    # Port 587 with STARTTLS, since rented servers often block 465 and leave 587 open.
+    starttls: bool = True
     # Set only where the provider is known to put its own header on top of every message.
     authserv_id: str | None = None
     token_url: str | None = None
@@ -64,7 +65,6 @@ PROVIDERS = {
         1000,
         "Make an app-specific password at https://account.apple.com.",
         ("icloud.com", "me.com", "mac.com"),
-        starttls=True,
         authserv_id="icloud.com",
     ),
     "outlook": Provider(
@@ -74,7 +74,6 @@ PROVIDERS = {
         300,
         _MICROSOFT,
         ("outlook.com", "hotmail.com", "live.com"),
-        starttls=True,
         authserv_id="mx.microsoft.com",
         token_url=MICROSOFT_TOKENS,
         drawback=(
@@ -88,7 +87,6 @@ PROVIDERS = {
         "smtp.office365.com",
         10000,
         _MICROSOFT,
-        starttls=True,
         authserv_id="mx.microsoft.com",
         token_url=MICROSOFT_TOKENS,
     ),

@@ -113,7 +113,7 @@ class MailboxReader:
         folder = Folder(name, validity)
         if cursor and cursor == newest:
             return folder, []
-        listed = self._mailbox.listing(cursor or 0, began)
+        listed = self._mailbox.listing(cursor or 0, newest, began)
         messages = [each for each in listed if each.received_at >= began or each.size is None]
         if not messages and (cursor is None or newest > cursor):
             with self._game.database.writing() as session:

@@ -100,6 +100,7 @@ def log_failure(what: str, error: Exception) -> None:
 
 _LOGGED = {
     Cause.NETWORK: "the server cannot be reached",
+    Cause.BUSY: "the server takes no login for now",
     Cause.LOGIN: "the login failed",
     Cause.QUOTA: "the provider's quota is spent",
     Cause.SETUP: "a setting needs mending",
@@ -145,5 +146,5 @@ class ConnectionMonitor:
                 "%s is paused: %s. `tempest status` says more.", _NAMES[self._link], _LOGGED[fault.cause]
             )
         with self._game.database.writing() as session:
-            refused = fault.cause is not Cause.NETWORK
+            refused = fault.cause not in (Cause.NETWORK, Cause.BUSY)
             note_link(session, self._link, self._failed_at, str(fault), refused=refused)

@@ -33,9 +33,14 @@ class Account:
                 f"TEMPEST_{name.upper()}, then start the gateway again.",
             )
 
+    def login_put_off(self, words: str) -> ServerFault:
+        return ServerFault(
+            Cause.BUSY,
+            f"{self.server} takes no login for now ({self._without_password(words)}). It is tried again.",
+        )
+
     def login_refused(self, words: str) -> ServerFault:
-        if self.password:
-            words = words.replace(self.password, "…")
+        words = self._without_password(words)
         advice = (
             "Check the address and the password in the mail settings. Most providers need an app password, "
             "not the account's own."
@@ -44,3 +49,6 @@ class Account:
             Cause.LOGIN,
             f"{self.server} refused the login ({words}). {SIGN_IN_AGAIN if self.tokens else advice}",
         )
+
+    def _without_password(self, words: str) -> str:
+        return words.replace(self.password, "…") if self.password else words

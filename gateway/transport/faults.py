@@ -9,13 +9,26 @@ from gateway.config.endpoints import Endpoint
 
 class Cause(Enum):
     NETWORK = auto()
+    BUSY = auto()  # The server has put off a login, which says nothing about the password.
     LOGIN = auto()
     QUOTA = auto()
     SETUP = auto()
 
 
 # The first and the longest wait, in seconds. Providers lock an account that keeps failing to log in.
-_WAITS = {Cause.NETWORK: (1, 30), Cause.SETUP: (15, 300), Cause.LOGIN: (30, 900), Cause.QUOTA: (300, 1800)}
+_WAITS = {
+    Cause.NETWORK: (1, 30),
+    Cause.BUSY: (15, 300),
+    Cause.SETUP: (15, 300),
+    Cause.LOGIN: (30, 900),
+    Cause.QUOTA: (300, 1800),
+}
+# What to do when a hosting firm blocks a port on which mail is sent.
+_OTHER_WAYS = {
+    25: "Use port 587 (`smtp+starttls://` in `relay_url`).",
+    465: "Use port 587 (`smtp+starttls://` in `relay_url`).",
+    587: "Ask the firm to open it, or move to one that leaves it open.",
+}
 
 
 class ServerFault(Exception):
@@ -52,7 +65,9 @@ def network_fault(server: Endpoint, error: Exception) -> ServerFault:
         case ConnectionRefusedError():
             words = f"Nothing answers at {server}. Check that the server is running, and the port."
         case _ if "timed out" in str(error):
-            words = f"{server} has gone silent. If that lasts, check the port and any firewall."
+            words = f"{server} has gone silent. If that lasts, a firewall may be blocking port {server.port}."
+            if advice := _OTHER_WAYS.get(server.port):
+                words += f" Many firms that rent out servers block it. {advice}"
         case _:
             words = f"The connection to {server} was lost. If that lasts, check this computer's connection."
     return ServerFault(Cause.NETWORK, words)

@@ -5,8 +5,9 @@ The exception is `Unfetchable`, the fault of one message.
 """
 
 import logging
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -24,6 +25,11 @@ INBOX = "INBOX"
 TIMEOUT = 30
 _JUNK_NAMES = {"junk", "junk e-mail", "junk email", "junk mail", "spam", "bulk", "bulk mail"}
 _AT_ONCE = 200
+# A server's search can lag by minutes, so this many of the newest UIDs are asked for by number too.
+_NEWEST = 1000
+# Response codes (RFC 5530 §3, and Gmail's own) for a fault that will pass by itself.
+_ACCOUNT_AT_LIMIT = re.compile(r"\[(OVERQUOTA|THROTTLED)\]")
+_LOGIN_PUT_OFF = re.compile(r"\[(UNAVAILABLE|LIMIT|INUSE|SERVERBUG)\]|Too many simultaneous connections")
 _FEW, _SMALL = 5, 1_000_000
 
 # It logs whole messages, and passwords, when debugging is on.
@@ -71,21 +77,25 @@ class Mailbox:
         self._opened = folder, int(facts.get(b"UIDVALIDITY", 0))
         return self._opened[1], int(facts.get(b"UIDNEXT", 1)) - 1
 
-    def listing(self, after_uid: int, since: datetime) -> list[ListedMessage]:
-        """The open folder's messages past a UID, less most of those from before `since`."""
+    def listing(self, after_uid: int, newest_uid: int, since: datetime) -> list[ListedMessage]:
+        """List the open folder's messages past a UID, less most of those from before `since`."""
         with self._talking() as client:
             # SINCE goes by the server's own calendar day, and `N:*` always matches the last message.
             found = client.search(["UID", f"{after_uid + 1}:*", "SINCE", (since - timedelta(days=2)).date()])
-        uids = sorted(uid for uid in found if uid > after_uid)
+        newest = max([newest_uid, *found])
+        unlisted = set(range(max(after_uid, newest - _NEWEST) + 1, newest + 1)).difference(found)
+        uids = sorted(uid for uid in unlisted.union(found) if uid > after_uid)
         groups = (uids[start : start + _AT_ONCE] for start in range(0, len(uids), _AT_ONCE))
-        return [message for group in groups for message in self.describe(group)]
+        return [message for group in groups for message in self.describe(group, unlisted)]
 
-    def describe(self, uids: list[int]) -> list[ListedMessage]:
+    def describe(self, uids: list[int], perhaps_gone: Collection[int] = ()) -> list[ListedMessage]:
+        """One of `perhaps_gone` is left out if the server answers without it (RFC 9051 §6.4.9)."""
         try:
             facts = self._ask_twice(uids, ["RFC822.SIZE", "INTERNALDATE"])
+            uids = [uid for uid in uids if uid in facts or uid not in perhaps_gone]
         except Unfetchable:
             if half := len(uids) // 2:
-                return self.describe(uids[:half]) + self.describe(uids[half:])
+                return self.describe(uids[:half], perhaps_gone) + self.describe(uids[half:], perhaps_gone)
             facts = {}
         listed = []
         for uid in uids:
@@ -108,9 +118,10 @@ class Mailbox:
             return raw
         self._reopen()
         with self._talking() as client:
-            if uid not in client.search(["UID", str(uid)]):
-                return None
-        raise Unfetchable(why)
+            found = client.search(["UID", str(uid)])
+        if uid in found or self.describe([uid], perhaps_gone=[uid]):
+            raise Unfetchable(why)
+        return None
 
     def message_with(self, word: str) -> bytes | None:
         """A small message that holds the word in its subject or, as a bounce would, in its body."""
@@ -133,10 +144,13 @@ class Mailbox:
                     try:
                         return dict(client.fetch(uids, items))
                     except IMAPClientError as error:
-                        if isinstance(error, IMAPClientAbortError | ProtocolError):
+                        lost = isinstance(error, IMAPClientAbortError | ProtocolError)
+                        if lost or _ACCOUNT_AT_LIMIT.search(str(error)):
                             raise
                         why = f"The server said: {str(error)[:300]}"
-            except ServerFault:
+            except ServerFault as fault:
+                if fault.cause is not Cause.NETWORK:
+                    raise
                 why = "The server hung up, or fell silent, when asked for it."
         # If this fails too, the fault is the server's and not the message's.
         self._reopen()
@@ -183,6 +197,12 @@ class Mailbox:
             self.close()
             if isinstance(error, ServerFault):
                 raise
+            if _ACCOUNT_AT_LIMIT.search(str(error)):
+                raise ServerFault(
+                    Cause.QUOTA,
+                    f"{server} says that the account is over a limit ({str(error)[:300]}). That passes by "
+                    "itself, usually within a day. Close any other mail app that reads this mailbox.",
+                ) from None
             if isinstance(error, IMAPClientError) and not isinstance(error, IMAPClientAbortError):
                 raise ServerFault(
                     Cause.NETWORK, f"{server} refused a request ({str(error)[:300]})."
@@ -208,9 +228,11 @@ class Mailbox:
                 self._log_in(client, server.user or "", secret)
             except LoginError as error:
                 words = str(error).removeprefix("b").strip("'\"")[:300]
-                # IMAPClient reports a lost connection as a failed login. RFC 5530 names a passing fault.
-                if isinstance(error.__context__, IMAPClientAbortError) or "[UNAVAILABLE]" in words:
+                # IMAPClient reports a lost connection as a failed login.
+                if isinstance(error.__context__, IMAPClientAbortError):
                     raise network_fault(server, error) from None
+                if _LOGIN_PUT_OFF.search(words) or _ACCOUNT_AT_LIMIT.search(words):
+                    raise account.login_put_off(words) from None
             else:
                 return client
         raise account.login_refused(words)

@@ -117,6 +117,8 @@ class Smarthost:
             reply = self._log_in(smtp, server.user, secret)
             if reply.kind is ReplyKind.ACCEPTED:
                 return
+            if 400 <= reply.code < 500:  # RFC 4954 §6: the client should not ask for a new password.
+                raise self._account.login_put_off(str(reply))
         raise self._account.login_refused(str(reply))
 
     def _log_in(self, smtp: smtplib.SMTP, user: str, secret: str) -> Reply:

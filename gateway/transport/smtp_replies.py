@@ -17,8 +17,9 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 
 # The account's own allowance. A recipient's full mailbox is also "over quota", and must not match.
+# Nor must 4.4.5, which is only a busy server (RFC 3463 §3.5).
 _QUOTA = _any_of(
-    r"\b[45]\.4\.5\b|\b5\.1\.90\b|submissionquota|outboundspam|maximum sending rate",
+    r"\b5\.4\.5\b|\b5\.1\.90\b|submissionquota|outboundspam|maximum sending rate",
     r"(sending|outgoing|daily|hourly)[a-z ]{0,20}(limit|quota)",
     r"(messages|e?mails|recipients) ?(/|per|an?) ?(hour|day)",
 )

@@ -16,13 +16,15 @@ class ScriptedMailbox(InBackground, socketserver.ThreadingTCPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Session)
-        self.mail, self.faults, self.login, self._last_uid = {}, {}, "OK welcome", 0
+        self.mail, self.faults, self.login, self.last_uid = {}, {}, "OK welcome", 0
+        # The UIDs that its search has yet to index, and a reply to give to every FETCH.
+        self.unindexed, self.fetch_reply = set(), None
         self.url = f"imap://game:sesame@127.0.0.1:{self.server_address[1]}"
 
     def put(self, raw, at=START):
-        self._last_uid += 1
-        self.mail[self._last_uid] = raw, at
-        return self._last_uid
+        self.last_uid += 1
+        self.mail[self.last_uid] = raw, at
+        return self.last_uid
 
     def handle_error(self, request, client_address):
         """Clients that hang up are what is being tested."""
@@ -54,11 +56,14 @@ class _Session(socketserver.StreamRequestHandler):
 
     def examine(self, *_):
         self.say(f"* {len(self.server.mail)} EXISTS\r\n* OK [UIDVALIDITY 1] ok")
+        self.say(f"* OK [UIDNEXT {self.server.last_uid + 1}] ok")
 
     def search(self, *_):
-        self.say(" ".join(["* SEARCH", *map(str, self.server.mail)]))
+        self.say(" ".join(["* SEARCH", *map(str, self.server.mail.keys() - self.server.unindexed)]))
 
     def fetch(self, uids, first_item, *_):
+        if self.server.fetch_reply:
+            return self.server.fetch_reply
         for uid in filter(self.server.mail.get, map(int, uids.split(","))):
             (raw, at), fault = self.server.mail[uid], self.server.faults.get(uid)
             if fault == REFUSE_TO_DESCRIBE or (fault == REFUSE and "BODY" in first_item):

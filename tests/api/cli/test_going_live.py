@@ -53,7 +53,7 @@ def test_init_asks_again_and_keeps_the_password_apart(run, tmp_path):
     assert (settings.name, settings.fixed_from, str(settings.relay)) == (
         "The Isles",
         True,
-        "smtp.gmail.com:465",
+        "smtp.gmail.com:587",
     )
     assert settings.imap_password.get_secret_value() == "sesame"
     with pytest.raises(Refusal, match="provider signs"):

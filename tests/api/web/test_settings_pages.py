@@ -76,7 +76,7 @@ def test_a_containers_variables_stand_in_nobodys_way(host, monkeypatch):
     assert "step 1 of 7" in words(TestClient(host, address).post(host.founding.path, data=answers))
     typed = Form.of({"provider": "gmail", "address": "isles@gmail.com", "password": "sesame"}.items())
     settings = proposed(host.game, mail_form.route_from(typed, host.game.settings))
-    assert (settings.mailbox_name, str(settings.relay)) == ("isles", "smtp.gmail.com:465")
+    assert (settings.mailbox_name, str(settings.relay)) == ("isles", "smtp.gmail.com:587")
     assert mail_form.shown_at_first(settings)["provider"] == "gmail"
 
 

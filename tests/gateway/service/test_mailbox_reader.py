@@ -29,6 +29,53 @@ def test_a_message_that_cannot_be_had_is_set_aside_and_asked_for_again(post_with
     assert (taken(post), post.troubles(), post.story.inbound(3).received_at) == (3, {}, START)
 
 
+def hello():
+    return letter("ada", "ben", "Hello.").as_bytes()
+
+
+@pytest.mark.parametrize("lagging", [[2], [4], [2, 4]])
+def test_mail_that_the_search_does_not_show_yet_is_read(post_with, mailbox, lagging):
+    post = post_with(imap_url=mailbox.url)
+    mailbox.put(hello())
+    post.read()
+    for _ in range(3):
+        mailbox.put(hello())
+    del mailbox.mail[3]
+    mailbox.unindexed.update(lagging)
+    post.read()
+    assert (taken(post), post.troubles()) == (3, {})
+
+
+def test_a_stuck_message_that_the_search_does_not_show_is_not_taken_for_deleted(post_with, mailbox):
+    post = post_with(imap_url=mailbox.url)
+    uid = mailbox.put(hello())
+    mailbox.faults[uid], mailbox.unindexed = REFUSE, {uid}
+    post.read()
+    mailbox.faults.clear()
+    post.read(minutes=1)
+    assert taken(post) == 1
+
+
+def test_a_bandwidth_limit_is_the_accounts_and_no_message_is_set_aside(post_with, mailbox):
+    post = post_with(imap_url=mailbox.url)
+    mailbox.put(hello())
+    mailbox.put(hello())
+    mailbox.fetch_reply = "NO [OVERQUOTA] Account exceeded command or bandwidth limits."
+    post.read()
+    assert list(post.troubles()) == ["Mailbox"] and "bandwidth" in post.troubles()["Mailbox"]
+    mailbox.fetch_reply = None
+    post.read(minutes=6)
+    assert (taken(post), post.troubles()) == (2, {})
+
+
+@pytest.mark.parametrize("words", ["[LIMIT] Slow down", "[ALERT] Too many simultaneous connections."])
+def test_a_login_that_is_put_off_is_not_a_wrong_password(post_with, mailbox, words):
+    post = post_with(imap_url=mailbox.url)
+    mailbox.login = f"NO {words}"
+    post.read()
+    assert words in post.troubles()["Mailbox"] and "password" not in post.troubles()["Mailbox"]
+
+
 def test_a_stuck_message_is_a_warning_before_the_roll_until_it_is_deleted(post_with, mailbox):
     post = post_with(imap_url=mailbox.url)
     mailbox.faults[mailbox.put(b"Subject: Orders\r\n\r\n")] = REFUSE

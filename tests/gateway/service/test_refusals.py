@@ -2,11 +2,14 @@
 
 import pytest
 
+from gateway.config.endpoints import Endpoint
 from gateway.game.inbox.intake import accept_fetched
 from gateway.game.outbox.failures import send_again, unreached
 from gateway.game.upkeep.status import status
 from gateway.store.inbox import conclude
 from gateway.store.tables.outbox import Progress, Urgency
+from gateway.transport.faults import network_fault
+from tests.peers.scripted import Scripted
 from tests.posting import rcpt
 from tests.story import letter, real
 
@@ -107,6 +110,34 @@ def test_too_many_messages_is_tried_again_whatever_its_code(post_with, at):
     post.host.replies.clear()
     post.flush(minutes=5)
     assert post.progress() == {Progress.SENT}
+
+
+def test_a_busy_server_is_tried_again_in_a_moment_and_is_no_spent_quota(post_with):
+    post = post_with()
+    post.host.replies["MAIL"] = "421 4.4.5 Server busy, try again later."
+    post.notice("ben")
+    post.flush()
+    assert "quota" not in post.words()
+    post.host.replies.clear()
+    post.flush(seconds=2)
+    assert post.got("ben")
+
+
+def test_too_many_logins_is_not_a_wrong_password(post_with):
+    post = post_with("smtp://game:sesame@", Scripted(offers=["AUTH PLAIN"], accepts=bool))
+    post.host.replies["AUTH"] = "454 4.7.0 Too many login attempts, please try again later."
+    post.notice("ben")
+    post.flush()
+    assert "454 4.7.0" in post.words() and "password" not in post.words()
+    post.host.replies.clear()
+    post.flush(seconds=20)
+    assert post.got("ben")
+
+
+@pytest.mark.parametrize(("port", "advice"), [(465, "Use port 587"), (587, "Ask the firm to open it")])
+def test_a_connection_that_goes_silent_names_the_port_that_may_be_blocked(port, advice):
+    words = str(network_fault(Endpoint("smtp.host.example", port), TimeoutError("timed out")))
+    assert f"blocking port {port}" in words and advice in words
 
 
 def test_the_writer_hears_of_each_letter_and_control_of_each_person(post_with):
