@@ -4,10 +4,9 @@ from datetime import timedelta
 
 from gateway.game.admin.access import forget_mailed_links
 from gateway.game.admin.archive import prepare_search
-from gateway.game.admin.digests import send_digests
 from gateway.game.admin.flags import chase_waiting_flags
 from gateway.game.inbox.waiting import end_curfew_if_over
-from gateway.game.outbox.digests import fold_copies
+from gateway.game.outbox.digests import send_digests
 from gateway.game.outbox.failures import report_failures, report_private_delays
 from gateway.game.work import Game
 from gateway.store import disclosure, letters
@@ -15,7 +14,6 @@ from gateway.store import disclosure, letters
 JOBS = (
     chase_waiting_flags,
     send_digests,
-    fold_copies,
     report_failures,
     report_private_delays,
     forget_mailed_links,

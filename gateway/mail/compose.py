@@ -111,7 +111,8 @@ def _text_part(kind: str, text: str) -> bytes:
         data += b"\n"
     if _is_seven_bit(data):
         encoding = "7bit"
-    elif len(data.translate(None, _ASCII)) * 3 > len(data):
+    # Base64 is the shorter once a sixth of the bytes would need escaping.
+    elif (len(data.translate(None, _ASCII)) + data.count(b"=")) * 6 > len(data):
         encoding, data = "base64", encodebytes(data.replace(b"\n", b"\r\n"))
     else:
         encoding, data = "quoted-printable", b2a_qp(data)

@@ -21,6 +21,7 @@ from gateway.game.handouts import files as handout_files
 from gateway.game.handouts import sending
 from gateway.game.handouts.files import Pairing
 from gateway.game.outbox import formatting
+from gateway.game.outbox.summaries import in_brief
 from gateway.game.work import Work
 from gateway.mail.documents import read_document
 from gateway.mail.message import MEGABYTE, Content
@@ -176,7 +177,7 @@ def today(work: Work, _me: Staff, region: str | None) -> list[Panel]:
     lacking = sending.due_to(
         work, [player for player in work.cast.players if region in (None, player.region)]
     )
-    rows = [Row(each.player.name, DUE_PAGE, archive.in_brief(each.titles)) for each in lacking]
+    rows = [Row(each.player.name, DUE_PAGE, in_brief(each.titles)) for each in lacking]
     return [Panel("Due to players", DUE_PAGE, rows, order=60)]
 
 

@@ -11,8 +11,8 @@ from api.web.sections import Group, Link, Panel, Row, Section
 from gateway.errors import Refusal
 from gateway.game.admin import flags
 from gateway.game.admin.access import Staff
-from gateway.game.admin.archive import Entry
 from gateway.game.admin.flags import Decision, count_flagged, label_of
+from gateway.game.outbox.summaries import Entry
 from gateway.game.work import Work
 from gateway.store.flags import Tray
 from gateway.store.tables.letters import Status

@@ -12,8 +12,9 @@ from api.web.mail.threads import KINDS, Shelf
 from api.web.sections import Section
 from gateway.game.admin import archive
 from gateway.game.admin import flags as flag_queue
-from gateway.game.admin.archive import Entry, prepare_search
+from gateway.game.admin.archive import prepare_search
 from gateway.game.admin.flags import Decision
+from gateway.game.outbox.summaries import Entry
 from gateway.store.archive import Filter
 from gateway.store.flags import Tray
 from gateway.store.tables.cast import Role, Standing

@@ -16,6 +16,7 @@ from gateway.game.admin.archive import Listing, Missing, prepare_search
 from gateway.game.admin.flags import label_of
 from gateway.game.admin.inbox import content_of
 from gateway.game.cast import real_names
+from gateway.game.outbox.summaries import entries
 from gateway.game.safety.staff_view import is_paused, mail_to_answer, opt_outs_of, player_who_tapped_out
 from gateway.mail.message import Content
 from gateway.store.archive import Filter
@@ -159,7 +160,7 @@ def correct_name(visit: Control, letter_id: Id) -> Response:
 def formatted(visit: AnyStaff, letter_id: Id) -> Response:
     with visit.reading() as work:
         letter = archive.open_letter(work, letter_id)
-        entry, content = archive.entries(work, [letter])[0], content_of(work, letter)
+        entry, content = entries(work, [letter])[0], content_of(work, letter)
     html = sanitised(content.html) if content.html else None
     return visit.page("mail/formatted.html", entry=entry, content=content, html=html)
 

@@ -11,8 +11,8 @@ from api.web.sections import Group, Link, Section
 from api.web.tempest.urls import rules_in
 from api.web.visit import download, player_with
 from gateway.errors import Refusal
-from gateway.game.admin.archive import in_brief
 from gateway.game.cast.members import Cast, Member
+from gateway.game.outbox.summaries import in_brief
 from gateway.rulesets.tempest import discoveries, hex_map, sheets
 from gateway.rulesets.tempest.house import house_of
 from gateway.store.tables.cast import Role

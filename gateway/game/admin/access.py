@@ -10,7 +10,7 @@ import secrets
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+from zoneinfo import ZoneInfo, available_timezones
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
@@ -85,11 +85,7 @@ def staff(cast: Cast, person_id: int | None, usual_zone: ZoneInfo = Ruleset.zone
     if person_id is None or (post := cast.post_of(person_id)) is None or not post.is_staff:
         return None
     posts = tuple(part for part in cast.parts_of(person_id) if part.active and part.is_staff)
-    try:
-        zone = ZoneInfo(cast.people[person_id].time_zone or usual_zone.key)
-    except (ZoneInfoNotFoundError, ValueError):
-        zone = usual_zone
-    return Staff(person_id, post, posts, zone)
+    return Staff(person_id, post, posts, cast.people[person_id].zone(usual_zone))
 
 
 def staff_named(cast: Cast, words: str | None) -> Staff:

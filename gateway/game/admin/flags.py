@@ -7,10 +7,11 @@ from enum import StrEnum
 from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.admin.access import staff
-from gateway.game.admin.archive import Entry, Page, entries, open_letter, paged, reader_of, region_members
+from gateway.game.admin.archive import Page, open_letter, paged, reader_of, region_members
 from gateway.game.cast.members import Member
 from gateway.game.letters import held
 from gateway.game.outbox import notices
+from gateway.game.outbox.summaries import Entry, entries
 from gateway.game.work import Work
 from gateway.store import flags as flag_queue
 from gateway.store import flags as queries

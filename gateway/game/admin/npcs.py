@@ -7,9 +7,10 @@ from enum import IntEnum
 from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.admin.access import Staff, staff
-from gateway.game.admin.archive import Entry, Missing, entries, open_letter
+from gateway.game.admin.archive import Missing, open_letter
 from gateway.game.cast.members import Member
 from gateway.game.outbox import notices
+from gateway.game.outbox.summaries import Entry, entries
 from gateway.game.work import Work
 from gateway.store.admin import letters_by_thread, opinions, unanswered
 from gateway.store.tables.admin import Opinion, WaivedReply

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from gateway.errors import Refusal
-from gateway.game.admin.archive import Entry, open_letter, reader_of
+from gateway.game.admin.archive import open_letter, reader_of
 from gateway.game.audience.privacy import LONGEST_SUBJECT, people_on
 from gateway.game.cast import groups
 from gateway.game.cast.members import Group, Member
@@ -18,6 +18,7 @@ from gateway.game.letters.relay import can_be_reached
 from gateway.game.letters.voice import has_label, npcs_in_thread, stated_voice
 from gateway.game.outbox import formatting
 from gateway.game.outbox.copies import mailbox_of
+from gateway.game.outbox.summaries import Entry
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
 from gateway.mail.compose import Head, compose_body, compose_head

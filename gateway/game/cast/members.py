@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from gateway.errors import Refusal
 from gateway.store import cast as rows
@@ -127,6 +128,12 @@ class Profile:
     time_zone: str | None
     digest: bool
     former_emails: tuple[str, ...]  # Those that are nobody's now.
+
+    def zone(self, usual: ZoneInfo) -> ZoneInfo:
+        try:
+            return ZoneInfo(self.time_zone or usual.key)
+        except (ZoneInfoNotFoundError, ValueError):
+            return usual
 
     @property
     def emails_to_hide(self) -> tuple[str, ...]:

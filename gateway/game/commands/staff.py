@@ -6,7 +6,6 @@ from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.admin import access, flags
 from gateway.game.admin.access import Staff, staff
-from gateway.game.admin.archive import entries
 from gateway.game.admin.flags import Decision
 from gateway.game.audience.privacy import with_confidant
 from gateway.game.cast.members import Member
@@ -14,6 +13,7 @@ from gateway.game.letters.first_line import first_line, reason_given
 from gateway.game.letters.recipients import Message
 from gateway.game.notice_types import Notice
 from gateway.game.outbox.notices import send, tell_writer
+from gateway.game.outbox.summaries import entries
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
 from gateway.store import letters

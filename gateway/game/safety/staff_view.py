@@ -6,10 +6,11 @@ from datetime import datetime
 
 from gateway.errors import Refusal
 from gateway.game.admin.access import Staff, staff
-from gateway.game.admin.archive import Entry, Missing, browse, open_letter, read_thread
+from gateway.game.admin.archive import Missing, browse, open_letter, read_thread
 from gateway.game.admin.writing import DOUBLE_CLICK
 from gateway.game.cast.members import Member
 from gateway.game.letters.recipients import confidant_of
+from gateway.game.outbox.summaries import Entry
 from gateway.game.safety import tap_outs
 from gateway.game.work import Work
 from gateway.store import safety as queries

@@ -152,3 +152,13 @@ def test_a_slow_day_is_folded_later_than_a_busy_one(post_with):
     assert sent_singly(hours=3) == 8
     post.tick(hours=24)
     assert sent_singly(minutes=1) <= 5
+
+
+def test_long_letters_are_cut_in_a_digests_text_and_attached_whole(post, monkeypatch):
+    monkeypatch.setattr(folding, "TEXT_BYTES", 2000)
+    short, long = (post.story.write("ada", "ben", words) for words in (30, 600))
+    post.tick()
+    post.tick(hours=3)
+    [digest] = digests(post)
+    assert short in digest.text and long[:1000] in digest.text and len(digest.text) < 2600
+    assert long in attached(digest)[1]

@@ -1,5 +1,8 @@
+import pytest
+
 from gateway.game.admin.access import set_preferences
 from gateway.game.letters import held
+from gateway.game.outbox import digests as digesting
 from tests.story import letter
 
 
@@ -56,3 +59,16 @@ def test_a_new_time_zone_moves_the_digest_that_is_waiting(story):
     assert digests(story) == []
     story.wait(minutes=1)
     assert len(digests(story)) == 1
+
+
+@pytest.mark.parametrize(("room", "listed"), [(3000, 8), (700, 5)])
+def test_a_digest_is_capped_in_bytes_and_counts_what_it_leaves_out(story, monkeypatch, room, listed):
+    monkeypatch.setattr(digesting, "TEXT_BYTES", room)
+    choose(story, digest=True)
+    for number in range(8):
+        story.send(letter("ada", "ben", "корабль и гавань " * 30, f"Письмо {number}"))
+    story.wait(days=1)
+    [digest] = digests(story)
+    assert len(digest.text.encode()) < room + 400
+    assert digest.text.count("Ada Marsh to Ben Thorne") == listed and "Письмо 7" in digest
+    assert ("did not fit: 3" in digest) == (listed < 8)
