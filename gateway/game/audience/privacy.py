@@ -11,7 +11,6 @@ from collections.abc import Collection, Sequence
 from gateway.game.cast.members import Member
 from gateway.game.letters.first_line import first_line
 from gateway.game.letters.recipients import (
-    REPORT,
     Message,
     members_among,
     only_safety,
@@ -26,6 +25,7 @@ from gateway.game.work import Work
 from gateway.mail.message import Mail
 from gateway.store import letters, safety
 from gateway.store.archive import Reader, readable_letter
+from gateway.store.confidences import REPORT
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Inbound, Source
 from gateway.store.tables.letters import Letter, Privacy

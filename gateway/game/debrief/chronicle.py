@@ -20,7 +20,6 @@ from markupsafe import Markup
 
 from gateway.game.audience.privacy import is_marked
 from gateway.game.cast.members import Member
-from gateway.game.letters.recipients import REPORT
 from gateway.game.outbox import formatting
 from gateway.game.outbox.copies import check_finished, masker_of
 from gateway.game.ruleset import Deed
@@ -32,6 +31,7 @@ from gateway.mail.parse import read_mail
 from gateway.mail.subjects import bare_subject
 from gateway.store import archive, handouts
 from gateway.store.archive import Kept
+from gateway.store.confidences import REPORT
 from gateway.store.debrief import threads_left_by
 from gateway.store.tables.letters import Kind, Letter, Seat, Status
 

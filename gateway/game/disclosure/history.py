@@ -1,17 +1,16 @@
-"""The letters above a reply, and the private words in it that some reader never had."""
+"""The letters above a reply, and the story secrets in it that some reader never had."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 from gateway.files.text import read_typed
+from gateway.game.audience.matching import new_text
 from gateway.game.cast.members import Member
 from gateway.game.wording import BUILT_IN
 from gateway.game.work import Work
-from gateway.mail.message import Mail, Section
+from gateway.mail.message import Mail
 from gateway.mail.quoting.additions import quotes
-from gateway.mail.quoting.lines import plain_lines
-from gateway.mail.quoting.segments import read_lines
 from gateway.store import disclosure as index
 from gateway.store.tables.letters import Kind, Letter, Privacy, Seat
 from policies import letter as facts
@@ -78,10 +77,7 @@ def _delivery(work: Work, letter: Letter, seats: Mapping[int, Seat]) -> Text:
 
 
 def _new_text(letter: Letter) -> str:
-    if letter.kind is not Kind.LETTER:
-        return letter.text
-    segments = read_lines(plain_lines(letter.text), letter.subject).segments()
-    return "\n".join(segment.text for segment in segments if segment.section is Section.NEW)
+    return new_text(letter.text, letter.subject) if letter.kind is Kind.LETTER else letter.text
 
 
 def find_exposures(

@@ -73,7 +73,7 @@ def _is_only_for_npcs(work: Work, draft: Draft) -> bool:
 
 def wait_for_attachments(work: Work, draft: Draft) -> Outcome | None:
     """Another worker reads them. Those that only staff will see need not be read."""
-    if draft.extracted is not None or not _is_policed(work, draft) or not needs_extraction(draft.mail):
+    if draft.extracted is not None or only_staff(work, draft.seats) or not needs_extraction(draft.mail):
         return None
     return wait(draft.submission.inbound, Wait.ATTACHMENTS)
 

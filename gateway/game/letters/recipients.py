@@ -18,7 +18,6 @@ from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Kind, Privacy, Seat, TapOut
 
 _SAFETY = "safety"
-REPORT = "report"  # The `purpose` of a player's report, and the name of its flag.
 
 
 @dataclass

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import permutations
 
 from gateway.game import notice_types
+from gateway.game.audience.check import NOBODY, Outgoing, Slip, find_slip
 from gateway.game.cast import contacts
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.facts import record_delivery
@@ -12,7 +13,7 @@ from gateway.game.letters.drafts import Draft, seated
 from gateway.game.letters.held_alerts import alert_controls
 from gateway.game.letters.left_out import tell_of_changes
 from gateway.game.letters.recipients import members_among, only_staff
-from gateway.game.letters.review import Review, raise_flags, review
+from gateway.game.letters.review import Review, close_flags, raise_flags, review
 from gateway.game.letters.to_groups import is_circular
 from gateway.game.letters.trimming import could_be_trimmed
 from gateway.game.outbox.copies import Copy, head_for, identity_of, mailbox_of, masker_of, queue
@@ -27,7 +28,7 @@ from gateway.mail.message import Content, Mailbox
 from gateway.store import letters, safety
 from gateway.store.tables.cast import Meeting, Role
 from gateway.store.tables.inbox import Fate, Source
-from gateway.store.tables.letters import Kind, Letter, Privacy, Seat, Status, Thread
+from gateway.store.tables.letters import Kind, Letter, Privacy, Seat, Status, Thread, Verdict
 from gateway.store.tables.outbox import Urgency
 from policies.finding import Notice
 
@@ -67,7 +68,61 @@ def can_be_reached(work: Work, member: Member, privacy: Privacy) -> bool:
 
 
 def send_or_hold(work: Work, draft: Draft) -> Outcome:
+    """The check of private words comes first, so that no slip is stored as a letter or shown to Control."""
+    if slip := _slip_in(work, draft):
+        if not (slip.only_if_open and _could_be_private(work, draft)):
+            return _stop_slip(work, draft, slip)
+        draft = replace(draft, privacy=Privacy.OUT_OF_CHARACTER)
     return relay(work, draft)[1]
+
+
+def kept_private(work: Work, draft: Draft) -> Draft:
+    """Close a draft for staff alone if it passes on private words. Such a draft is never stopped."""
+    return replace(draft, privacy=Privacy.OUT_OF_CHARACTER) if _slip_in(work, draft) else draft
+
+
+def _slip_in(work: Work, draft: Draft, letter: Letter | None = None) -> Slip | None:
+    parent = draft.submission.parent
+    readers = {member.person_id for member in seated(work, draft) if member.person_id}
+    outgoing = Outgoing(
+        draft.mail.content,
+        # An address that is nobody's counts as a player's, or the difference would show who exists.
+        readers=readers if all(map(work.cast.find, draft.seats)) else readers | {NOBODY},
+        writer=draft.submission.writer.person_id,
+        privacy=draft.privacy,
+        is_letter=True,
+        ancestors=[*parent.ancestors, parent.id] if parent else (),
+        file_texts=[file.text for file in draft.extracted or ()],
+        letter_id=letter.id if letter else None,
+    )
+    return find_slip(work, outgoing)
+
+
+def _could_be_private(work: Work, draft: Draft) -> bool:
+    """Say whether it is among staff and at most one player, each writing as themselves."""
+    characters = [one for one in (draft.voice, *members_among(work, draft.seats)) if not one.is_staff]
+    return len(characters) <= 1 and all(one.is_player for one in characters)
+
+
+def _stop_slip(work: Work, draft: Draft, slip: Slip) -> Outcome:
+    """Close the message to everybody but its writer, and tell only them."""
+    submission = draft.submission
+    is_officer = submission.writer.role is Role.SAFETY or draft.voice.role is Role.SAFETY
+    submission.inbound.privacy = Privacy.SAFETY if is_officer else Privacy.OUT_OF_CHARACTER
+    tell_writer(work, submission, notice_types.PRIVATE_WORDS, opening=slip.opening)
+    return Outcome(
+        Fate.ANSWERED,
+        f"It was not sent: “{slip.opening}” comes from private mail that one of its readers never had.",
+    )
+
+
+def _stop_waiting_slip(work: Work, draft: Draft, letter: Letter, slip: Slip) -> Outcome:
+    """An earlier release held such letters for Control, or the words became private while it waited."""
+    outcome = _stop_slip(work, draft, slip)
+    letter.status, letter.privacy = Status.REJECTED, draft.submission.inbound.privacy
+    close_flags(work, letters.flags_on(work.session, letter.id), Verdict.REJECTED)
+    record_parties(work, letter, draft, {})
+    return outcome
 
 
 def relay(work: Work, draft: Draft, *, apart: bool = False) -> tuple[Letter, Outcome]:
@@ -130,6 +185,8 @@ def conclude(
 ) -> Outcome:
     """Do what the letter's status says."""
     draft = reviewed.draft
+    if draft.has_waited and (slip := _slip_in(work, draft, letter)):
+        return _stop_waiting_slip(work, draft, letter, slip)
     if letter.status is Status.SENT:
         readers = deliver(work, draft, letter, content)
         if reviewed.examination:

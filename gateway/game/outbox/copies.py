@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 from gateway.errors import Refusal
+from gateway.game.audience.check import Outgoing, refuse_private_words
 from gateway.game.cast.members import BARE, Cast, Member, Profile
 from gateway.game.outbox.threads import threaded
 from gateway.game.work import Work
@@ -13,7 +14,7 @@ from gateway.mail.compose import Head, compose_body, compose_head
 from gateway.mail.masking import Identity, Masker
 from gateway.mail.message import Content, Mailbox
 from gateway.store import letters
-from gateway.store.tables.letters import Letter
+from gateway.store.tables.letters import Kind, Letter, Privacy
 from gateway.store.tables.outbox import Progress, Urgency
 
 _NOBODY = Identity((), (), "", "")
@@ -92,18 +93,40 @@ def head_for(
     )
 
 
-def queue(work: Work, letter: Letter, content: Content, copies: Sequence[Copy]) -> None:
+def queue(
+    work: Work, letter: Letter, content: Content, copies: Sequence[Copy], *, prompted_by: int | None = None
+) -> None:
+    """Queue any mail. This is the only way out, so it refuses real addresses and others' private words.
+
+    `prompted_by` is the person whose message the gateway is answering, and whose words it may repeat.
+    """
     if not work.game.settings.has_domain:
         raise Refusal("The game has no address to write from yet. Set up its mail first, under Settings.")
     # Checked before threading, as a reader's own Message-ID may well name them, to them alone.
     subjects = {copy.head.subject for copy in copies} - {content.subject}
     check_finished(work, content, *(subject.encode(errors="replace") for subject in subjects))
     letters.add_body(work.session, letter.id, compose_body(content))
-    queue_more(work, letter, copies)
+    outgoing = Outgoing(
+        content,
+        readers={copy.person_id for copy in copies},
+        writer=letter.person_id or work.actor or prompted_by,
+        privacy=letter.privacy,
+        is_letter=letter.kind is Kind.LETTER,
+        ancestors=letter.ancestors,
+        letter_id=letter.id,
+    )
+    refuse_private_words(work, outgoing)
+    _add_copies(work, letter, copies)
 
 
 def queue_more(work: Work, letter: Letter, copies: Sequence[Copy]) -> None:
-    """Copies of a letter whose body is stored. Nobody gets two."""
+    """Queue a handout for a latecomer. It was checked when it first went out."""
+    assert letter.privacy is Privacy.GAME and letter.kind not in (Kind.LETTER, Kind.NOTICE, Kind.ALERT)
+    _add_copies(work, letter, copies)
+
+
+def _add_copies(work: Work, letter: Letter, copies: Sequence[Copy]) -> None:
+    """Nobody gets two."""
     lineage = letters.lineage(work.session, letter.ancestors)
     root_id = lineage[0].message_id if lineage else None
     composed: dict[tuple[Head, tuple[str, ...]], bytes] = {}

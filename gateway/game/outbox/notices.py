@@ -74,7 +74,8 @@ def send(
         for member in seats
         if member.person_id
     ]
-    queue(work, letter, replace(content, attachments=(*content.attachments, *enclosed)), copies)
+    whole = replace(content, attachments=(*content.attachments, *enclosed))
+    queue(work, letter, whole, copies, prompted_by=answering.writer.person_id if answering else None)
     return letter
 
 

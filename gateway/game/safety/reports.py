@@ -4,14 +4,15 @@ from gateway.game import notice_types
 from gateway.game.audience import privacy
 from gateway.game.letters.drafts import Draft
 from gateway.game.letters.first_line import Word, first_word
-from gateway.game.letters.recipients import REPORT, Message, only_staff, seats_for
-from gateway.game.letters.relay import relay
+from gateway.game.letters.recipients import Message, only_staff, seats_for
+from gateway.game.letters.relay import kept_private, relay
 from gateway.game.letters.review import raise_flags
 from gateway.game.outbox.notices import tell_writer
 from gateway.game.outbox.threads import surely_answers
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
 from gateway.mail.subjects import Prefix, outer_prefix
+from gateway.store.confidences import REPORT
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Kind, Privacy
 from policies.finding import Evidence, Finding
@@ -55,7 +56,7 @@ def _report(work: Work, message: Message, *, again: bool = False) -> Outcome:
     others = [control for control in controls if not accused or control.person_id != accused.person_id]
     closed = privacy.of_report(work, message, about_staff=about_staff, letter_is_sure=sure)
     readers = officers if closed is Privacy.SAFETY else others or controls
-    draft = Draft(message, message.mail, writer, seats_for(readers), closed)
+    draft = kept_private(work, Draft(message, message.mail, writer, seats_for(readers), closed))
     report, outcome = relay(work, draft, apart=True)
     report.purpose = REPORT
     if draft.privacy is Privacy.GAME and not again:

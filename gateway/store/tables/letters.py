@@ -53,6 +53,9 @@ class Letter(Base):
         Index(None, "kind", "id"),
         Index(None, "sender_id", "id"),
         Index(None, "person_id", "id"),
+        # These two find the private mail that all other mail is compared with.
+        Index(None, "privacy", "kind"),
+        Index(None, "purpose"),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)

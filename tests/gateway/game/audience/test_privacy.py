@@ -202,7 +202,8 @@ def test_no_voice_or_further_reader_takes_a_private_answer_to_the_new_player(sto
     story.write("ada", "north.control", subject="OOC: a worry")
     former, answer = recast(story), prose(9)
     story.send(reply("north.control", story.last("north.control"), opening + answer, add=add, quote=False))
-    assert mail_of(story, former, answer) and not story.inbox("ada", answer)
+    # A further reader would see the private subject, so that answer is stopped altogether.
+    assert bool(mail_of(story, former, answer)) != bool(add) and not story.inbox("ada", answer)
 
 
 @LEAVING

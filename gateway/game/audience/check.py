@@ -1,0 +1,291 @@
+"""The one check of private words. `outbox.copies.queue` puts all mail through it, and nothing relaxes it.
+
+Safety mail, out-of-character mail, reports and Tap Outs are private wherever their words turn up. Alerts,
+notes between staff and a former player's mail with staff are private when they are quoted, forwarded or
+attached: story is drafted in them, and may be pasted out.
+
+A message is compared with the stored letters themselves, so the check needs no index and holds for any saved
+game. A writer is compared only with what they have been shown, so a refusal tells them nothing new. For a
+player who has had no private mail, that costs one query.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from gateway.errors import Refusal
+from gateway.game.audience.matching import Piece, PrivateText, Shown, file_pieces, new_text, pieces_within
+from gateway.game.cast.members import Cast
+from gateway.game.work import Work
+from gateway.mail.message import Content
+from gateway.mail.parse import read_mail
+from gateway.mail.subjects import bare_subject
+from gateway.store import archive, confidences, letters
+from gateway.store.tables.cast import Role
+from gateway.store.tables.letters import Kind, Letter, Privacy, Status, TapOut
+from policies.disclosure.words import split_words
+
+NOBODY = -1  # A reader who has never been sent anything.
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """Something that is about to leave for these people."""
+
+    content: Content
+    readers: Collection[int]
+    # The person who wrote it or ordered it sent. None is the command line or the gateway itself.
+    writer: int | None = None
+    privacy: Privacy = Privacy.GAME
+    # A letter is a person's own mail, which may quote. All else is the gateway's, or a handout.
+    is_letter: bool = False
+    ancestors: Sequence[int] = ()
+    file_texts: Sequence[str] = ()  # What was read in its documents and pictures.
+    letter_id: int | None = None  # Its own row, if it has one yet.
+
+
+@dataclass(frozen=True)
+class Slip:
+    opening: str  # The first of the private words as the message has them, or the name of the file.
+    # Its readers may all have the words, but as game mail it would be open to every Control.
+    only_if_open: bool
+
+
+@dataclass(frozen=True)
+class Confidence:
+    """A private text, and whose it is."""
+
+    letter_id: int | None  # None for the words of a Tap Out.
+    author: int | None  # None for an alert.
+    people: frozenset[int | None]  # Those who wrote it or were sent it.
+    privacy: Privacy
+    subject: str
+    text: PrivateText
+    files: frozenset[Piece] = frozenset()
+    only_when_quoted: bool = False
+
+
+def refuse_private_words(work: Work, outgoing: Outgoing) -> None:
+    if slip := find_slip(work, outgoing):
+        raise Refusal(
+            f"Nothing was sent. “{slip.opening}” comes from somebody's private mail, "
+            "and would reach a person who was not meant to have it. Take that out, or use your own words."
+        )
+
+
+def find_slip(work: Work, outgoing: Outgoing) -> Slip | None:
+    """Return the worst way in which this gives private words to somebody who never had them."""
+    return min(_Check(work, outgoing).slips(), key=lambda slip: slip.only_if_open, default=None)
+
+
+@dataclass
+class _Check:
+    work: Work
+    outgoing: Outgoing
+    shown: Shown = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.shown = Shown(self.outgoing.content, self.outgoing.file_texts)
+
+    def slips(self) -> Iterator[Slip]:
+        outgoing = self.outgoing
+        players = {reader for reader in outgoing.readers if not _is_staff(self.work, reader)}
+        # Staff may be passed private words on purpose, and they stay private there.
+        if not players and outgoing.privacy is not Privacy.GAME:
+            return
+        for confidence in self._confidences:
+            outsiders = players - confidence.people
+            if self._is_writers_own(confidence) or not (outsiders or self._opens(confidence, players)):
+                continue
+            found = self._repeated(confidence)
+            if not self._tells(confidence, found) or not self._writer_had(confidence, found):
+                continue
+            for reader in [*outsiders, *([None] if self._opens(confidence, players) else [])]:
+                if self._tells(confidence, news := self._news_to(reader, confidence, found)):
+                    yield Slip(self.shown.opening_of(news), only_if_open=reader is None)
+                    break
+
+    @cached_property
+    def _confidences(self) -> list[Confidence]:
+        work, writer = self.work, self.outgoing.writer
+        if writer and not _is_staff(work, writer):
+            # The gateway's mail to a player is about their own affairs, and theirs to pass on.
+            return [each for each in _private_letters(work, writer) if each.author]
+        found = [*_private_letters(work, None), *_tap_outs(work)]
+        if not self.outgoing.is_letter:
+            return [each for each in found if each.author]
+        if self.outgoing.ancestors or self.shown.subjects:
+            near = confidences.staff_mail(work.session, self.outgoing.ancestors, self.shown.subjects)
+            found += [_read(work, each, only_when_quoted=True) for each in near if _is_note(work, each)]
+        return found
+
+    def _is_writers_own(self, confidence: Confidence) -> bool:
+        """Anybody may repeat their own words. At the command line, that may be any of the staff."""
+        if self.outgoing.writer is None:
+            return confidence.author is not None and _is_staff(self.work, confidence.author)
+        return confidence.author == self.outgoing.writer
+
+    def _opens(self, confidence: Confidence, players: set[int]) -> bool:
+        """Say whether this would put closed words where every Control can read them."""
+        if self.outgoing.privacy is not Privacy.GAME:
+            return False
+        if self.outgoing.is_letter:
+            return confidence.privacy is not Privacy.GAME
+        # The gateway shows Control a player's orders, which they may well have talked over in private.
+        return confidence.privacy is Privacy.SAFETY and not players
+
+    def _is_quoted(self, confidence: Confidence) -> bool:
+        """Say whether the message answers, forwards or encloses this very text, or one of its thread."""
+        if not self.outgoing.is_letter:
+            return False
+        return confidence.letter_id in self.outgoing.ancestors or confidence.subject in self.shown.subjects
+
+    def _repeated(self, confidence: Confidence) -> set[Piece]:
+        shown = self.shown
+        found = set() if confidence.only_when_quoted else confidence.text.runs & shown.runs
+        if confidence.files:
+            found |= confidence.files & shown.files.keys()
+        if self._is_quoted(confidence):
+            found |= confidence.text.quoted_in(shown)
+        # "Re: Bram frightens me" says enough with nothing under it.
+        is_above = self.outgoing.is_letter and confidence.letter_id in self.outgoing.ancestors
+        if is_above and confidence.subject and confidence.subject == bare_subject(shown.content.subject):
+            found.add(tuple(split_words(confidence.subject)))
+        return found - {()}
+
+    def _tells(self, confidence: Confidence, found: set[Piece]) -> bool:
+        """Say whether so much of the text is more than chance."""
+        if not found:
+            return False
+        if found - confidence.text.runs or confidence.text.has_passage(found):
+            return True
+        return self._is_quoted(confidence) and bool(pieces_within(self.shown.quoted, found))
+
+    def _writer_had(self, confidence: Confidence, found: set[Piece]) -> bool:
+        work, writer = self.work, self.outgoing.writer
+        if writer is None or writer in confidence.people or confidence.privacy is Privacy.GAME:
+            return True
+        if any(officer.person_id == writer for officer in work.cast.with_role(Role.SAFETY)):
+            return True
+        had = confidences.closed_mail_to(work.session, writer)
+        return any(_held_in(work, each, found) for each in had if each.id != self.outgoing.letter_id)
+
+    def _news_to(self, reader: int | None, confidence: Confidence, found: set[Piece]) -> set[Piece]:
+        """Take out what is story, or the writer's own, or known to this reader. None is every Control.
+
+        This reads through several people's mail, but only once private words have been found.
+        """
+        work, writer, news = self.work, self.outgoing.writer, set(found)
+        for other in self._confidences:
+            if reader and other.author == reader:
+                news -= other.text.runs
+        people = {person for person in (reader, confidence.author or writer) if person}
+        for letter in confidences.mail_of_people(work.session, people):
+            if letter.id in (confidence.letter_id, self.outgoing.letter_id):
+                continue
+            held = _held_in(work, letter, news)
+            if held and not self._makes_known(letter, reader, confidence):
+                held &= self._writers_own(letter, confidence)
+            news -= held
+            if held and not self._tells(confidence, news):
+                break
+        return news
+
+    def _writers_own(self, letter: Letter, confidence: Confidence) -> set[Piece]:
+        """Return what the writer put in this letter before the private text repeated it, such as a logo."""
+        writer = self.outgoing.writer
+        if writer is None or letter.person_id != writer or letter.id > (confidence.letter_id or 0):
+            return set()
+        own = _read(self.work, letter)
+        began_thread = {tuple(split_words(own.subject))} if letter.parent_id is None else set()
+        return own.text.runs | own.files | began_thread
+
+    def _makes_known(self, letter: Letter, reader: int | None, confidence: Confidence) -> bool:
+        """Say whether this letter's words are no secret from the reader."""
+        writer = self.outgoing.writer
+        is_open = letter.privacy is Privacy.GAME and letter.kind not in (Kind.ALERT, Kind.NOTICE)
+        parties = letters.parties(self.work.session, letter.id)
+        people = {party.person_id for party in parties}
+        if reader is None:
+            return is_open and confidence.author in people
+        if letter.person_id == reader or (reader in people and letter.status is Status.SENT):
+            return True
+        if not is_open or letter.status is not Status.SENT:
+            return False
+        characters = sum(not self.work.cast[party.character_id].is_staff for party in parties)
+        return letter.kind is not Kind.LETTER or (characters > 1 and (confidence.author or writer) in people)
+
+
+# Erasure changes stored text, and also makes the cast load again, which empties this.
+_read_before: WeakKeyDictionary[Cast, dict[str, Confidence]] = WeakKeyDictionary()
+
+
+def _private_letters(work: Work, person_id: int | None) -> Iterator[Confidence]:
+    rows = confidences.private_letters(work.session, person_id)
+    # The key is the Message-ID, since the number of a letter that was rolled back is used again.
+    known = _read_before.setdefault(work.cast, {})
+    for letter_id, message_id in rows:
+        confidence = known.get(message_id)
+        if confidence is None or confidence.letter_id != letter_id:
+            letter = work.session.get_one(Letter, letter_id)
+            confidence = _read(work, letter)
+            if letter.status is Status.SENT and confidence.people:
+                known[message_id] = confidence
+        yield confidence
+
+
+def _read(work: Work, letter: Letter, *, only_when_quoted: bool = False) -> Confidence:
+    """A letter's private words are its new ones. What it quotes is story, or another letter's."""
+    is_letter = letter.kind is Kind.LETTER
+    return Confidence(
+        letter.id,
+        letter.person_id,
+        frozenset(party.person_id for party in letters.parties(work.session, letter.id)),
+        letter.privacy,
+        bare_subject(letter.subject),
+        PrivateText(new_text(letter.text, letter.subject) if is_letter else letter.text),
+        frozenset(_files_of(work, letter) if is_letter and not only_when_quoted else ()),
+        # An alert is mostly our own wording, and story that it shows to Control.
+        only_when_quoted or not is_letter,
+    )
+
+
+def _tap_outs(work: Work) -> Iterator[Confidence]:
+    for tap_out in confidences.tap_outs_with_words(work.session):
+        people = frozenset({tap_out.person_id, tap_out.alerted_person_id})
+        yield Confidence(
+            None, tap_out.person_id, people, _privacy_of(work, tap_out), "", PrivateText(tap_out.words)
+        )
+
+
+def _privacy_of(work: Work, tap_out: TapOut) -> Privacy:
+    to_officer = tap_out.alerted_id and work.cast[tap_out.alerted_id].role is Role.SAFETY
+    return Privacy.SAFETY if to_officer else Privacy.OUT_OF_CHARACTER
+
+
+def _is_note(work: Work, letter: Letter) -> bool:
+    """Say whether nobody is on it but staff, and perhaps a player who has since been recast."""
+    return all(
+        member.is_staff or (member.is_player and party.person_id not in (None, member.person_id))
+        for party in letters.parties(work.session, letter.id)
+        for member in [work.cast[party.character_id]]
+    )
+
+
+def _is_staff(work: Work, person_id: int) -> bool:
+    post = work.cast.post_of(person_id)
+    return post is not None and post.is_staff
+
+
+def _files_of(work: Work, letter: Letter) -> Collection[Piece]:
+    body = archive.stored_body(work.session, letter) if letter.attachment_names else None
+    return file_pieces(read_mail(body).content) if body else ()
+
+
+def _held_in(work: Work, letter: Letter, pieces: set[Piece]) -> set[Piece]:
+    """Return those of the pieces that are anywhere in this letter."""
+    held = pieces_within(f"{letter.subject}\n{letter.text}", pieces)
+    if any(len(piece) == 1 for piece in pieces - held):
+        held |= pieces.intersection(_files_of(work, letter))
+    return held

@@ -1,0 +1,261 @@
+"""Private words reach nobody but the people who wrote or were sent them."""
+
+import pytest
+from sqlalchemy import event
+
+from gateway.errors import Refusal
+from gateway.game.audience import check
+from gateway.game.cast import changes
+from gateway.game.debrief.ending import debrief
+from gateway.game.handouts import sending
+from gateway.game.letters import held, relay
+from gateway.game.notice_types import DIGEST
+from gateway.game.outbox import notices
+from gateway.mail.message import Attachment, Content
+from gateway.store.tables.inbox import Fate
+from gateway.store.tables.letters import Letter, Privacy, Status
+from tests.story import address, forward, letter, prose, reply, reply_all
+
+STOPPED = "has not been sent to anybody"
+
+
+def complaint(story, words):
+    story.send(letter("ada", "safety", words, "A worry"))
+    return "safety"
+
+
+def aside(story, words):
+    story.send(letter("ada", "north.control", words, "OOC: a worry"))
+    return "north.control"
+
+
+def report(story, words):
+    story.send(reply("ada", story.last("ada", story.write("ben", "ada")), f"REPORT\n\n{words}"))
+    return "north.control"
+
+
+def tap_out(story, words):
+    story.send(reply("ada", story.last("ada", story.write("ben", "ada")), f"I am tapping out.\n\n{words}"))
+    return "north.control"
+
+
+def note(story, words):
+    story.send(letter("south.control", "north.control", words, "Between us"))
+    return "north.control"
+
+
+def readdressed(sender, mail, to="ben", **options):
+    message = reply(sender, mail, "Could we have a word?", **options)
+    message.replace_header("To", address(to))
+    return message
+
+
+def copied(sender, mail):
+    return reply(sender, mail, "Could we have a word?", add=["ben"])
+
+
+def forwarded(sender, mail):
+    message = forward(sender, mail, "ben")
+    message.replace_header("Subject", "OOC: have a look")
+    return message
+
+
+def attached(sender, mail):
+    message = letter(sender, "ben", "Have a look.", "OOC: have a look")
+    message.add_attachment(mail.message)
+    return message
+
+
+def pasted(sender, words, to="ben"):
+    return letter(sender, to, f"Somebody has said: {words} What do you say?", "A question")
+
+
+@pytest.mark.parametrize("slip", [readdressed, copied, forwarded, attached])
+@pytest.mark.parametrize("private", [complaint, aside, report, tap_out, note])
+def test_a_slip_is_stopped_and_only_its_writer_is_told(story, private, slip):
+    staff = private(story, words := "Ben scares me badly.")
+    before = {handle: len(story.inbox(handle)) for handle in ("ada", "ben", "control", staff)}
+    flags = story.flags()
+    assert story.send(slip(staff, story.last(staff, words))).fate is Fate.ANSWERED
+    assert {handle: len(story.inbox(handle)) for handle in before} == before | {staff: before[staff] + 1}
+    assert story.flags() == flags
+    debrief(story.game)
+    assert not story.inbox("ben", words)
+
+
+@pytest.mark.parametrize("private", [complaint, aside, report, tap_out])
+def test_a_pasted_sentence_is_stopped_even_after_the_debrief(story, private):
+    staff = private(story, f"{prose(18)} {(sentence := prose(13))} {prose(18)}")
+    debrief(story.game)
+    row = story.send(pasted(staff, sentence))
+    assert not story.inbox("ben", sentence) and STOPPED in story.last(staff)
+    assert row.privacy is not Privacy.GAME
+
+
+def test_a_private_subject_alone_is_stopped(story):
+    story.send(letter("ada", "safety", words := prose(9), "Ben frightens me"))
+    story.send(readdressed("safety", story.last("safety", words), quote=False))
+    assert not story.inbox("ben") and STOPPED in story.last("safety")
+
+
+def test_a_quote_in_the_html_alone_is_stopped(story):
+    complaint(story, words := prose(7))
+    message = readdressed("safety", story.last("safety", words), quote=False)
+    message.replace_header("Subject", "Hello")
+    message.add_alternative(f"<p>Could we have a word?</p><blockquote>{words}</blockquote>", subtype="html")
+    story.send(message)
+    assert not story.inbox("ben")
+
+
+def test_a_private_file_is_known_by_its_content(story):
+    def carrying(message, name):
+        message.add_attachment(b"\x00evidence\x01", "application", "octet-stream", filename=name)
+        return message
+
+    story.send(carrying(letter("ada", "safety", prose(9), "A worry"), "chat.bin"))
+    story.send(carrying(letter("safety", "ben", prose(9), "Hello"), "renamed.bin"))
+    assert not story.inbox("ben") and "renamed.bin" in story.last("safety", STOPPED)
+
+
+def test_a_player_cannot_pass_on_what_staff_told_them_in_private(story):
+    words = story.write("north.control", "ada", subject="OOC: about Ben")
+    for to in ("ben", "nobody.at.all"):
+        story.send(forward("ada", story.last("ada", words), to))
+        assert STOPPED in story.last("ada")
+    assert story.readers(words) == ["ada"]
+
+
+@pytest.mark.parametrize("private", [complaint, aside])
+def test_staff_may_pass_words_to_staff_and_they_stay_private_there(story, private):
+    staff = private(story, words := prose(30))
+    assert story.send(forward(staff, story.last(staff, words), "south.control")).privacy is not Privacy.GAME
+    assert story.readers(words) == sorted([staff, "south.control"])
+    story.send(pasted("south.control", words, "dov"))
+    assert not story.inbox("dov", words) and STOPPED in story.last("south.control")
+
+
+def test_a_player_may_show_a_controls_private_words_to_other_staff(story):
+    words = story.write("north.control", "ada", subject="OOC: a warning")
+    story.send(pasted("ada", words, "south.control"))
+    assert story.readers(words) == ["ada", "south.control"]
+    story.send(reply("ada", story.last("ada", story.write("ben", "ada")), f"REPORT\n\nI was told: {words}"))
+    assert story.inbox("control", words)
+
+
+def test_anybody_may_repeat_their_own_words_and_then_they_are_story(story):
+    aside(story, poem := prose(30))
+    story.send(letter("ada", "ben", poem, "A poem"))
+    story.send(reply_all("north.control", story.inbox("north.control", poem)[-1], praise := prose(9)))
+    assert story.inbox("ben", praise) and story.inbox("ada", praise)
+
+
+def test_telling_control_as_well_does_not_open_a_complaint(story):
+    story.send(letter("ada", "north.control", words := prose(30)))
+    complaint(story, words)
+    story.send(pasted("safety", words))
+    assert not story.inbox("ben")
+
+
+def test_story_that_a_private_letter_repeats_is_still_story(story):
+    threat = story.write("ben", ["ada", "cleo"])
+    complaint(story, f"He wrote this: {threat}")
+    story.send(pasted("safety", threat))
+    assert len(story.inbox("ben", threat)) == 1
+
+
+def test_staff_may_quote_a_tap_out_to_the_player_who_made_it(story):
+    tap_out(story, words := prose(20))
+    story.send(letter("north.control", "ada", f"You said: {words}", "OOC: are you well?"))
+    assert story.inbox("ada", words)
+
+
+def test_story_that_a_colleague_drafted_may_be_pasted(story):
+    note(story, scene := prose(40))
+    story.send(letter("north.control", "ben", scene))
+    assert story.inbox("ben", scene)
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        "I hope this finds you well, and I am so sorry for the slow reply this week.",
+        "Please let me know if there is anything else that I can do to help.",
+        "the Ferryman at the Harbour of Seven Bells",
+    ],
+)
+def test_a_stock_phrase_stops_nothing(story, phrase):
+    aside(story, f"{phrase} {prose(20)}")
+    story.send(letter("north.control", "ben", f"{phrase} {(news := prose(20))}", "Re: OOC: a worry"))
+    assert story.inbox("ben", news)
+
+
+@pytest.mark.parametrize("writer", ["ben", "south.control"])
+def test_a_writer_cannot_probe_for_mail_that_they_never_had(story, writer):
+    complaint(story, words := prose(20))
+    story.send(pasted(writer, words, "cleo"))
+    assert story.inbox("cleo", words)
+
+
+def test_a_reason_or_a_handout_is_refused(story):
+    aside(story, words := prose(20))
+    waiting = story.send(letter("ben", "dov", prose(9))).letter_id
+    for actor in ("north.control", None):
+        with pytest.raises(Refusal, match="private mail"):
+            story.do(held.reject, waiting, f"I am told: {words}", actor=actor)
+    with pytest.raises(Refusal, match="private mail"):
+        story.do(sending.announce, Content("News", words))
+    assert story.readers(words) == ["north.control"]
+
+
+def test_a_digest_cannot_enclose_safety_mail(story):
+    complaint(story, words := prose(20))
+    enclosed = [Attachment("letter-1.eml", "message/rfc822", story.last("safety", words).raw)]
+    values = {"day": "Monday", "count": 0, "left_out": 0, "threads": []}
+    with pytest.raises(Refusal, match="private mail"):
+        story.do(notices.send, DIGEST, values, [story.member("control")], enclosed=enclosed)
+
+
+def test_orders_that_a_friend_talked_over_in_private_are_entered(story):
+    aside(story, plan := prose(30))
+    story.send(letter("ben", "orders", f"ACTION 1: Raid\nEffort: 1\n{plan}\nEND"))
+    assert story.inbox("ben")
+
+
+def test_a_slip_that_an_earlier_release_held_can_never_be_released(story, monkeypatch):
+    aside(story, words := prose(30))
+    with monkeypatch.context() as earlier:
+        earlier.setattr(relay, "find_slip", lambda *_: None)
+        row = story.send(readdressed("north.control", story.last("north.control", words)))
+    assert row.fate is Fate.HELD
+    assert story.do(held.release, row.letter_id, actor="north.control").status is Status.REJECTED
+    assert not story.inbox("ben") and STOPPED in story.last("north.control")
+
+
+def test_the_outbox_refuses_a_letter_that_skipped_the_first_look(story, monkeypatch):
+    complaint(story, words := prose(30))
+    monkeypatch.setattr(relay, "find_slip", lambda *_: None)
+    assert story.send(readdressed("safety", story.last("safety", words))).fate is Fate.FAILED
+    assert not story.inbox("ben")
+
+
+def test_a_former_players_farewell_is_not_forwarded_to_their_successor(story):
+    farewell = story.write("ada", "north.control", subject="Leaving")
+    story.do(changes.recast, story.member("ada"), "newcomer@home.example")
+    debrief(story.game)
+    story.send(forward("north.control", story.last("north.control", farewell), "ada"))
+    assert not story.inbox("ada", "Look at this.") and STOPPED in story.last("north.control")
+
+
+def test_an_ordinary_letter_costs_one_query_and_reads_no_private_mail(story):
+    complaint(story, prose(30))
+    with story.game.reading() as work:
+        ben, cleo = work.cast.named("ben"), work.cast.named("cleo")
+        queries = []
+        event.listen(
+            work.session.connection(), "before_cursor_execute", lambda *call: queries.append(call[2])
+        )
+        outgoing = check.Outgoing(
+            Content("Hello", prose(30)), [cleo.person_id], ben.person_id, is_letter=True
+        )
+        assert check.find_slip(work, outgoing) is None
+    assert len(queries) == 1 and Letter.text.name not in queries[0]
