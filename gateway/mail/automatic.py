@@ -135,9 +135,11 @@ _READ = 100_000
 _ADDRESS = re.compile(r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 _MESSAGE_ID = re.compile(r"^[> \t]{0,9}(?:original-)?message-id:\s{0,9}(<[^<>\s]{1,200}>)", re.I | re.M)
 _FIELD = re.compile(
-    r"^(final-recipient|original-recipient|action|diagnostic-code):(.*(?:\n[ \t].*)*)", re.I | re.M
+    r"^(final-recipient|original-recipient|action|status|remote-mta|diagnostic-code):(.*(?:\n[ \t].*)*)",
+    re.I | re.M,
 )
 _SMTP_REPLY = re.compile(r"\b(?:[45]\d\d[ -]|[45]\.\d\.\d{1,3}\b).*")
+_BLOCKS = ("5.0.", "5.4.5", "5.7.")
 _STILL_TRYING = re.compile(
     r"\(delay\)|delayed mail|delivery (is )?delayed|warning (message )?only|only a temporary|will be retried",
     re.I,
@@ -150,6 +152,9 @@ class Bounce:
     addresses: tuple[str, ...]  # Those that failed or, if it does not say, all that it mentions.
     why: str
     failed: bool  # False for a warning of delay, or a report of success.
+    names_anybody: bool  # Whether it says, in a standard field, whom the mail was for.
+    # Whether its own server refused the mail, for no fault of the address or the size (RFC 3463 §3).
+    is_block: bool
 
 
 def read_bounce(mail: Mail, raw: bytes) -> Bounce:
@@ -168,7 +173,11 @@ def read_bounce(mail: Mail, raw: bytes) -> Bounce:
 
     reply = _SMTP_REPLY.search(text)
     why = next((r["diagnostic-code"] for r in failures if "diagnostic-code" in r), reply[0] if reply else "")
+    # A second report might be a player's own words, in the returned letter.
+    first = failures[0] if failures else {}
     return Bounce(
+        names_anybody=bool(reports or mail.header("x-failed-recipients")),
+        is_block=first.get("status", "").startswith(_BLOCKS) and "remote-mta" not in first,
         message_ids=tuple(dict.fromkeys(filter(None, ids)))[:10],
         addresses=tuple(dict.fromkeys(address.lower().strip("'") for address in addresses)),
         why=(why.removeprefix("smtp;").strip() or mail.content.subject)[:500],
@@ -184,7 +193,7 @@ def _reports(body: str) -> list[dict[str, str]]:
         {name.lower(): " ".join(value.split()) for name, value in _FIELD.findall(block)}
         for block in body.split("\n\n")
     )
-    return [fields for fields in blocks if "action" in fields and len(fields) > 1]
+    return [fields for fields in blocks if "action" in fields and fields.keys() - {"action", "status"}]
 
 
 def is_reaction(mail: Mail) -> bool:

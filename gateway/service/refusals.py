@@ -6,10 +6,9 @@ other mail is then accepted, those letters were at fault after all, and cannot s
 
 import threading
 
+from gateway.game.outbox.bounces import blames_the_account
 from gateway.store.outbox import Queued
 from gateway.transport.smtp_replies import Reply
-
-LETTERS, PEOPLE = 3, 2
 
 
 class Refusals:
@@ -32,5 +31,4 @@ class Refusals:
             alike = self._since_acceptance.setdefault(reply.gist, {})
             alike[delivery.id] = delivery
             telling = [each for each in alike.values() if each.letter_id not in self._singled_out]
-            letters, people = {each.letter_id for each in telling}, {each.person_id for each in telling}
-            return list(alike.values()) if len(letters) >= LETTERS and len(people) >= PEOPLE else []
+            return list(alike.values()) if blames_the_account(telling) else []

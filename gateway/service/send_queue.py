@@ -9,11 +9,10 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from gateway.game.outbox import quota
-from gateway.game.outbox.bounces import LIMIT_PAUSE
+from gateway.game.outbox.failures import provider_pause
 from gateway.game.work import Work
-from gateway.store import incidents, outbox
+from gateway.store import outbox
 from gateway.store.outbox import Queued, Result
-from gateway.store.tables.incidents import Event
 from gateway.store.tables.outbox import Progress, Urgency
 
 BATCH = 160
@@ -44,8 +43,8 @@ class Batch:
 
 def next_batch(work: Work, under_way: Collection[Queued] = (), *, safety_only: bool = False) -> Batch:
     """`under_way` are the copies that a stalled connection is still sending."""
-    at_limit = incidents.ongoing(work.session, Event.LIMIT_NOTICE, work.now, LIMIT_PAUSE)
-    due, flooders = _due(work, Urgency.SAFETY if safety_only or at_limit else max(Urgency), under_way)
+    least_urgent = Urgency.SAFETY if safety_only or provider_pause(work) else max(Urgency)
+    due, flooders = _due(work, least_urgent, under_way)
     if due and work.game.settings.relay_daily_limit:
         spent, allowed = quota.spent(work), quota.allowances(work)
         due = [each for at, each in enumerate(due) if spent + at < allowed[Urgency(each.urgency)]]

@@ -89,3 +89,18 @@ def handed_over(session: Session, message_ids: Collection[str]) -> Sequence[Deli
     newest = select(func.max(Letter.id)).where(Letter.message_id.in_(message_ids)).scalar_subquery()
     left = Delivery.progress.in_((Progress.SENT, Progress.BOUNCED, Progress.QUEUED))
     return session.scalars(select(Delivery).where(Delivery.letter_id == newest, left)).all()
+
+
+def blocked_since(session: Session, since: datetime) -> Sequence[Delivery]:
+    """List the copies that the provider itself has bounced since then, and that have not gone again."""
+    query = select(Delivery).where(Delivery.progress == Progress.BOUNCED, Delivery.blocked_at > since)
+    return session.scalars(query).all()
+
+
+def last_sent_before(session: Session, at: datetime) -> datetime | None:
+    sent = (Delivery.progress == Progress.SENT, Delivery.finished_at < at)
+    return session.scalar(select(func.max(Delivery.finished_at)).where(*sent))
+
+
+def make_due(session: Session, now: datetime) -> None:
+    session.execute(update(Delivery).where(_QUEUED, Delivery.not_before > now).values(not_before=now))

@@ -1,6 +1,6 @@
 """Queries on trouble with the mail as a whole: incidents, alarms, unfetched mail and a clock put back."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
 from sqlalchemy import delete, func, select, update
@@ -19,8 +19,14 @@ def latest(session: Session, event: Event) -> Incident | None:
 
 def ongoing(session: Session, event: Event, now: datetime, lasts: timedelta) -> Incident | None:
     """Either side of now, in case the clock has been put back."""
-    incident = latest(session, event)
-    return incident if incident and abs(now - incident.last_at) < lasts else None
+    return any_ongoing(session, [event], now, lasts)
+
+
+def any_ongoing(
+    session: Session, events: Collection[Event], now: datetime, lasts: timedelta
+) -> Incident | None:
+    found = session.scalars(select(Incident).where(Incident.event.in_(events)))
+    return next((incident for incident in found if abs(now - incident.last_at) < lasts), None)
 
 
 def note(session: Session, event: Event, at: datetime, lasts: timedelta = timedelta()) -> None:

@@ -1,10 +1,13 @@
 """Whether mail is flowing, and whom it has not reached."""
 
+from collections import Counter
+
 from fastapi import APIRouter, Response
 
 from api.web.guards import AnyStaff, Id
 from api.web.rendering import with_code
 from api.web.sections import Group, Link, Panel, Row, Section
+from api.web.visit import Visit
 from gateway.game.admin.access import ALL_STAFF, Staff
 from gateway.game.outbox import failures
 from gateway.game.upkeep.backups import backup_folder, last_backup
@@ -25,9 +28,15 @@ _NEWS = {
 def mail_status(visit: AnyStaff) -> Response:
     with visit.reading() as work:
         state, unreached = status(work), failures.unreached(work)
+        paused = failures.provider_pause(work) is not None
     backup, folder = last_backup(visit.game), backup_folder(visit.game)
     return visit.page(
-        "mail/mail_status.html", state=state, unreached=unreached, backup=backup, backup_folder=folder
+        "mail/mail_status.html",
+        state=state,
+        unreached=unreached,
+        paused=paused,
+        backup=backup,
+        backup_folder=folder,
     )
 
 
@@ -35,8 +44,19 @@ def mail_status(visit: AnyStaff) -> Response:
 def send_again(visit: AnyStaff, person_id: Id) -> Response:
     with visit.writing() as work:
         became = failures.send_again(work, person_id)
+    return _sent_again(visit, became)
+
+
+@router.post("/mail/send-again")
+def send_all_again(visit: AnyStaff) -> Response:
+    with visit.writing() as work:
+        became = failures.send_all_again(work)
+    return _sent_again(visit, became)
+
+
+def _sent_again(visit: Visit, became: Counter[Progress]) -> Response:
     news = [words.format(plural(became[fate], "letter")) for fate, words in _NEWS.items() if became[fate]]
-    return visit.done(" ".join(news), "/mail", snag=set(became) != {Progress.QUEUED})
+    return visit.done(" ".join(news) or "Sending again.", "/mail", snag=bool(set(became) - {Progress.QUEUED}))
 
 
 @router.post("/mail/{person_id}/give-up")

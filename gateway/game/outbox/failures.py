@@ -13,15 +13,20 @@ from gateway.game import notice_types
 from gateway.game.cast.members import Member
 from gateway.game.outbox.notices import send, writer_of
 from gateway.game.work import Work
-from gateway.store import failures, letters, safety
+from gateway.store import failures, incidents, letters, safety
 from gateway.store.archive import DROP_IT, SIGN_IN
 from gateway.store.failures import Failure
 from gateway.store.tables.cast import Role
+from gateway.store.tables.incidents import Event, Incident
 from gateway.store.tables.letters import Kind, Letter, Privacy, Seat
 from gateway.store.tables.outbox import Delivery, Progress, Urgency
 
 _NEWS_OF_FAILURE = (notice_types.UNDELIVERED.wording, notice_types.UNDELIVERED_ALERT.wording)
 OVERDUE_AFTER = timedelta(minutes=15)
+# Copies that the provider took and did not send wait this long. Then safety mail and alarms go first, and
+# the rest follow only if those draw no new notice.
+LIMIT_PAUSE = timedelta(hours=1)
+LIMIT_SPELL = LIMIT_PAUSE + timedelta(minutes=15)
 
 
 def is_private(mail: Failure | Letter) -> bool:
@@ -155,9 +160,14 @@ def _place_in_queue(work: Work, delivery: Delivery, thread_id: int | None) -> Pr
     return Progress.PAUSED if any(not each.left_thread for each in standing) else Progress.QUEUED
 
 
-def take_back(work: Work, ids: Collection[int], why: str) -> None:
+def provider_pause(work: Work) -> Incident | None:
+    """Return the reason, if the provider's notices have paused all but safety mail."""
+    return incidents.any_ongoing(work.session, (Event.BLOCKED, Event.LIMIT_NOTICE), work.now, LIMIT_SPELL)
+
+
+def take_back(work: Work, ids: Collection[int], why: str, until: datetime | None = None) -> None:
     """These copies were refused for the account's fault. Reports of their failure are now untrue."""
-    letter_ids = {delivery.letter_id for delivery in queue_again(work, ids, work.now, why)}
+    letter_ids = {delivery.letter_id for delivery in queue_again(work, ids, until or work.now, why)}
     work.session.flush()
     failures.cancel_mail_about(work.session, _NEWS_OF_FAILURE, letter_ids)
 
@@ -193,10 +203,26 @@ def unreached(work: Work) -> list[Unreached]:
 def send_again(work: Work, person_id: int) -> Counter[Progress]:
     """Queue a person's failed mail for their present address. A Tap Out may pause or cancel some."""
     lost = _failures(work, person_id)
+    _audit(work, lost, "Sent undelivered mail to {} again.")
+    return _afresh(work, lost)
+
+
+def send_all_again(work: Work) -> Counter[Progress]:
+    """End a pause of the provider's making, and queue all the failed mail that this person may know of."""
+    lost, waiting = failures.failed(work.session), failures.put_off(work.session)
+    if not (visible(work, lost + waiting) or provider_pause(work)):
+        raise Refusal("No mail is waiting to go again. A colleague may have dealt with it.")
+    while pause := provider_pause(work):
+        incidents.forget(work.session, pause.event, pause.last_at)
+    failures.make_due(work.session, work.now)
+    work.audit("Sent all undelivered mail again.")
+    return _afresh(work, visible(work, lost)) + Counter({Progress.QUEUED: len(visible(work, waiting))})
+
+
+def _afresh(work: Work, lost: list[Failure]) -> Counter[Progress]:
     again = queue_again(work, [each.id for each in lost])
     for delivery in again:
         delivery.queued_at, delivery.attempts = work.now, 0
-    _audit(work, lost, "Sent undelivered mail to {} again.")
     return Counter(delivery.progress for delivery in again)
 
 

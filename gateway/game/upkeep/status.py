@@ -11,8 +11,7 @@ from datetime import datetime, timedelta
 from gateway.game import notice_types
 from gateway.game.notice_types import Notice
 from gateway.game.outbox import quota
-from gateway.game.outbox.bounces import LIMIT_SPELL
-from gateway.game.outbox.failures import OVERDUE_AFTER, is_private, visible
+from gateway.game.outbox.failures import OVERDUE_AFTER, is_private, provider_pause, visible
 from gateway.game.outbox.notices import send
 from gateway.game.work import Game, Work
 from gateway.mail.attachments.extraction import ocr_available
@@ -32,6 +31,17 @@ OTHER_COPY_SPELL = timedelta(minutes=40)
 # Seconds for which trouble must last before Control is mailed.
 AT_ONCE, SOON, IF_IT_LASTS = 0, 180, OVERDUE_AFTER.seconds
 BACKUPS = "Backups"
+_PAUSES = {
+    Event.LIMIT_NOTICE: (
+        "The provider mails back that it sends nothing, as it does when its sending limit is reached. "
+        "Lower `relay_daily_limit`, to keep some of it for urgent mail."
+    ),
+    Event.BLOCKED: (
+        "The provider's own spam filter is bouncing one letter after another. Sign in to the mailbox in a "
+        "browser, answer any warning there, and write a mail from it by hand. If that arrives, send "
+        "everything again from Mail status."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -153,12 +163,9 @@ def _sending(work: Work, state: LinkState | None) -> Connection:
     if state and state.trouble:
         words = f"Paused, with nothing lost. {state.trouble}"
         return Connection(name, False, words, state.since, AT_ONCE if state.refused else SOON)
-    if notice := incidents.ongoing(work.session, Event.LIMIT_NOTICE, work.now, LIMIT_SPELL):
-        words = (
-            "Paused, with nothing lost. The provider says that its sending limit is reached, so mail is "
-            "tried only once an hour. Lower `relay_daily_limit`, to keep some of it for urgent mail."
-        )
-        return Connection(name, False, words, notice.first_at, AT_ONCE)
+    if pause := provider_pause(work):
+        words = f"Paused, with nothing lost, and tried again in about an hour. {_PAUSES[pause.event]}"
+        return Connection(name, False, words, pause.first_at, AT_ONCE)
     words = f"Through {settings.relay}." if state else f"Nothing has been sent through {settings.relay} yet."
     untried = failures.oldest_untried(work.session)
     if limit := settings.relay_daily_limit:

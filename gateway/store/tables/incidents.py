@@ -11,6 +11,7 @@ from gateway.store.tables.base import Base
 
 class Event(StrEnum):
     LIMIT_NOTICE = "limit notice"  # The provider mailed us that it has stopped sending.
+    BLOCKED = "blocked"  # The provider's own filter bounces one letter after another.
     OTHER_COPY = "other copy"  # Another copy of the game checked in at our mailbox.
     RESTORE = "restore"
     BACKUP_WANTED = "backup wanted"  # Dice were rolled, or a turn released, since the last.

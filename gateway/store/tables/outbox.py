@@ -51,6 +51,8 @@ class Delivery(Base):
     finished_at: Mapped[datetime | None]
     # The smarthost's words. They may name a real address: for Control only.
     error: Mapped[str] = mapped_column(default="")
+    # When the game's own provider last bounced it without trying to deliver it.
+    blocked_at: Mapped[datetime | None]
     # Whether its failure has been told to its writer and the staff.
     reported: Mapped[bool] = mapped_column(server_default=false())
     head: Mapped[bytes] = mapped_column("packed_head", PackedBytes, key="head")

@@ -1,17 +1,20 @@
 """No letter is given up for the account's fault, and one that really fails is reported."""
 
+from uuid import uuid4
+
 import pytest
 
 from gateway.config.endpoints import Endpoint
 from gateway.game.inbox.intake import accept_fetched
-from gateway.game.outbox.failures import send_again, unreached
-from gateway.game.upkeep.status import status
-from gateway.store.inbox import conclude
+from gateway.game.outbox.failures import send_again, send_all_again, unreached
+from gateway.game.upkeep.status import is_ready, status
+from gateway.store.inbox import conclude, note_link
+from gateway.store.tables.inbox import Link
 from gateway.store.tables.outbox import Progress, Urgency
 from gateway.transport.faults import network_fault
 from tests.peers.scripted import Scripted
 from tests.posting import rcpt
-from tests.story import letter, real
+from tests.story import Received, letter, real
 
 POLICY = "554 5.7.1 Rejected by policy, reference 8c1f"
 
@@ -207,12 +210,15 @@ def test_an_alert_of_a_tap_out_that_fails_is_not_lost_on_everybody(post_with):
     assert post.got("safety", "not reaching North Control") and not post.got("control")
 
 
-def limit_notice(post, *, top="", words="You have reached a limit for sending mail."):
-    ours = post.got("ben")[0]["Message-ID"]
+def limit_notice(post, *, top="", words="Sie haben ein Limit für das Senden von E-Mails erreicht."):
+    from_gmail(post, post.got("ben")[0], top, f"\r\n{words}")
+
+
+def from_gmail(post, copy, top, rest):
     raw = (
         f"{top}Return-Path: <>\r\nFrom: Mail Delivery Subsystem <mailer-daemon@googlemail.com>\r\n"
-        f"To: notices@isles.example\r\nSubject: Delivery Status Notification\r\n"
-        f"References: {ours}\r\n\r\n{words}"
+        f"To: notices@isles.example\r\nSubject: Status\r\nMessage-ID: <{uuid4().hex}@mx.example>\r\n"
+        f"References: {copy['Message-ID']}\r\n{rest}"
     )
     with post.story.game.writing() as work:
         conclude(work.session, accept_fetched(work, raw.encode(), work.now), False, "")
@@ -229,7 +235,7 @@ def test_gmails_limit_notice_queues_the_letter_again_and_pauses_all_but_safety_m
     post.tick(minutes=59)
     assert (len(post.got("ben")), len(post.got("eve"))) == (1, 1)
     assert post.got("control", "sending limit is reached")
-    post.tick(minutes=2)
+    post.tick(minutes=17)
     assert len({mail["Message-ID"] for mail in post.got("cleo", first)}) == 1 < len(post.got("cleo", first))
     assert post.got("ben", second) and not post.got("ada")
 
@@ -255,6 +261,80 @@ def test_a_forged_limit_notice_pauses_nothing(post_with, server, top):
     post.flush()
     limit_notice(post, top=top)
     assert (post.progress(), post.troubles()) == ({Progress.SENT}, {})
+
+
+def bounce_what_was_sent(post, fields="Status: 5.0.0", top="", only=""):
+    """Gmail takes each copy, and bounces it. Returns how many."""
+    taken = [(readers, Received(raw)) for readers, raw in post.host.taken if only.encode() in raw]
+    post.host.taken[:] = [each for each in post.host.taken if only.encode() not in each[1]]
+    for readers, copy in taken:
+        for reader in readers:
+            report = (
+                "Content-Type: multipart/report; boundary=b; report-type=delivery-status\r\n\r\n--b\r\n\r\n"
+                "Nachricht blockiert\r\n--b\r\nContent-Type: message/delivery-status\r\n\r\n"
+                f"Final-Recipient: rfc822; {reader}\r\nAction: failed\r\n{fields}\r\n\r\n--b--\r\n"
+            )
+            from_gmail(post, copy, top, report)
+    return len(taken)
+
+
+def three_letters(post):
+    texts = {
+        reader: post.story.write("ada", reader, subject="Wares") for reader in ("ben", "cleo", "ferryman")
+    }
+    post.flush()
+    return texts
+
+
+def is_moving(post):
+    post.story.do(lambda work: note_link(work.session, Link.GATEWAY, work.now))
+    return post.story.do(is_ready)
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+def test_when_gmail_blocks_every_copy_sending_pauses_and_all_of_it_goes_later(post_with, by_hand):
+    post = post_with(authserv_id="mx.google.com")
+    texts = three_letters(post)
+    assert is_moving(post)
+    for minutes in (1, 61, 61, 1):
+        bounce_what_was_sent(post)
+        post.tick(minutes=minutes)
+        # Only the alarm is tried, once an hour.
+        assert all("not going out" in Received(raw) for _, raw in post.host.taken)
+    assert "spam filter" in post.words() and not is_moving(post)
+    if by_hand:
+        post.story.do(send_all_again)
+    post.tick(minutes=0 if by_hand else 76)
+    assert [len(post.got(reader, texts[reader])) for reader in ("ben", "cleo")] == [1, 1]
+    assert is_moving(post) and not post.got("ada") and post.story.do(unreached) == []
+
+
+@pytest.mark.parametrize(
+    ("fields", "top"),
+    [
+        ("Status: 5.1.1", ""),
+        ("Status: 5.7.1\r\nRemote-MTA: dns; mx.home.example", ""),
+        ("Status: 5.0.0", "Authentication-Results: mx.google.com; spf=pass smtp.mailfrom=x.example\r\n"),
+    ],
+)
+def test_dead_addresses_other_servers_refusals_and_forged_blocks_pause_nothing(post_with, fields, top):
+    post = post_with(authserv_id="mx.google.com")
+    three_letters(post)
+    bounce_what_was_sent(post, fields, top)
+    assert is_moving(post) and post.progress() == {Progress.BOUNCED}
+    post.story.do(send_all_again)
+    assert post.progress() == {Progress.QUEUED}
+
+
+def test_letters_that_gmail_blocks_while_other_mail_goes_stop_the_mail_only_once(post_with):
+    post = post_with(authserv_id="mx.google.com")
+    three_letters(post)
+    bounce_what_was_sent(post, only="Subject: Wares")
+    post.tick(minutes=1)
+    post.tick(minutes=76)
+    assert bounce_what_was_sent(post, only="Subject: Wares")
+    post.tick(minutes=1)
+    assert is_moving(post) and len(post.got("ada", "could not be delivered")) == 3
 
 
 @pytest.mark.parametrize("reply", ["550 Action not taken: mailbox unavailable", "550 5.1.0 Sender rejected"])

@@ -30,6 +30,18 @@ def test_undeliverable_mail_is_shown_until_it_is_sent_again(story, admin_as):
     assert "550 Mailbox full" not in admin.read("/mail")
 
 
+def test_one_button_sends_everything_again_but_private_mail_that_is_not_ones_own(story, admin_as):
+    story.write("ada", ["ben", "cleo"])
+    story.write("safety", "dov")
+    for handle in ("ben", "cleo", "dov"):
+        bounce(story, handle)
+    admin = admin_as("control")
+    assert "Send everything again" in admin.read("/mail")
+    assert "Sending 2 letters again" in words(admin.submit("/mail/send-again"))
+    assert "No mail is waiting" in words(admin.submit("/mail/send-again"))
+    assert story.do(status).undelivered.count == 1
+
+
 @pytest.mark.parametrize(
     ("writer", "reader", "subject", "owner"),
     [

@@ -1,0 +1,11 @@
+"""Note when the game's own provider blocked a copy, so that a run of these can pause sending."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0007"
+down_revision = "0006"
+
+
+def upgrade() -> None:
+    op.add_column("deliveries", sa.Column("blocked_at", sa.DateTime))
