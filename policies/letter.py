@@ -128,6 +128,15 @@ class Exposure:
         return self.part.file is not None and self.part.file.form in (Form.PICTURE, Form.LOGO)
 
 
+class PassedFile(NamedTuple):
+    """A file that the gateway delivered, on its way to a reader who never had it."""
+
+    file: File
+    provenance: Provenance
+    readers: tuple[Recipient, ...]
+    layer: Layer | None  # Where the letter shows it, if it is a picture in the body.
+
+
 class TellingFile(NamedTuple):
     """One that gives a real person away, and cannot be masked."""
 
@@ -150,12 +159,13 @@ class Letter:
     parts: Sequence[Part] = ()
     files: Sequence[File] = ()
     exposures: Sequence[Exposure] = ()
+    passed_files: Sequence[PassedFile] = ()
     order_blocks: Sequence[OrderBlock] = ()
     telling_files: Sequence[TellingFile] = ()
     # Private mail is not looked into, so only the facts below are known of it.
     private: bool = False
     unknown: Sequence[Recipient] = ()  # Addresses that belong to nobody.
-    strangers: Sequence[str] = ()  # Visible readers of a Control's letter who have not all met.
+    strangers: Sequence[str] = ()  # Characters whom a Control's letter would introduce.
     absent: Sequence[str] = ()  # Recipients whom nobody plays.
     outsiders: Sequence[str] = ()  # Whose real addresses it also went to; empty for one outside the cast.
 

@@ -15,6 +15,7 @@ def check(letter: Letter) -> Iterator[Finding]:
     if not letter.readers or letter.by_control:
         return
     reported = {exposure.part.file for exposure in screenshots(letter)}
+    reported |= {passed.file for passed in letter.passed_files}
     pictures = [
         file
         for file in letter.files

@@ -72,7 +72,7 @@ def carriers_of_files(session: Session, digests: Collection[str]) -> dict[str, l
     carriers: dict[str, list[Text]] = {digest: [] for digest in digests}
     if digests:
         query = select(*_TEXT, GivenFile.digest).join(GivenFile).where(GivenFile.digest.in_(digests))
-        for row in session.execute(query):
+        for row in session.execute(query.order_by(GivenText.id)):
             carriers[row.digest].append(_text(row))
     return carriers
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from policies.disclosure.circulation import Holder, Origin
+from policies.disclosure.circulation import Holder, Origin, Text
 from policies.disclosure.tracing import LONGEST_CHANGE, SHORTEST_MATCH, Carriage, Stretch
 from policies.disclosure.words import Phrases
 from policies.letter import Exposure, Layer, Part, Provenance, Recipient
@@ -22,6 +22,12 @@ class Sender:
     voice: Holder
     # The post of the Control who wrote it. A Control sees all mail, and so knows who has what.
     control: Holder | None = None
+
+
+class Secret(NamedTuple):
+    delivery: int  # Which of the deliveries makes it one.
+    given_as: Origin | None  # None if the gateway never gave it to the sender.
+    readers: tuple[Recipient, ...]  # Those who may not have it.
 
 
 class Claim(NamedTuple):
@@ -37,31 +43,36 @@ def claim_on(stretch: Stretch, sender: Sender, readers: Sequence[Recipient]) -> 
     # A phrase that also turns up elsewhere must not break up the passage that it stands in.
     if any(not one.slight and (sender.control or one.carrier.reached(voice)) for one in carriages):
         carriages = [one for one in carriages if not one.slight]
-    texts = [carriage.carrier for carriage in carriages]
+    secret = secret_among([carriage.carrier for carriage in carriages], sender, readers)
+    if secret is None:
+        return None
+    carriage = carriages[secret.delivery]
+    # A letter that only quoted the words is not where they came from.
+    text = carriage.source.text if carriage.carrier.origin is Origin.LETTER else carriage.carrier
+    return Claim(Provenance(secret.given_as, text.title, text.id), secret.readers, carriage)
+
+
+def secret_among(texts: Sequence[Text], sender: Sender, readers: Sequence[Recipient]) -> Secret | None:
+    """Judge some words, or a file, by the deliveries that carried them, oldest first."""
+    voice = sender.voice
     if any(text.public for text in texts):
         return None
     without = tuple(reader for reader in readers if not any(text.reached(reader.holder) for text in texts))
     if sender.control:
         # Even their own words: what Control told one player is that player's secret.
-        return _claim(carriages[0], texts[0].origin, without) if without else None
+        return Secret(0, texts[0].origin, without) if without else None
     if texts[0].is_by(voice):
         return None
 
-    given = [one for one in carriages if one.carrier.reached(voice)]
+    given = [number for number, text in enumerate(texts) if text.reached(voice)]
     # Words that the sender wrote before anyone gave them stay the sender's, even once quoted back.
-    if not given or given[0].carrier.is_by(voice):
-        return _claim(carriages[0], None, without) if without else None
+    if not given or texts[given[0]].is_by(voice):
+        return Secret(0, None, without) if without else None
     lacking = tuple(
         reader for reader in readers if not any(text.tells(voice, reader.holder) for text in texts)
     )
-    strictest = min(given, key=lambda one: _STRICTEST_FIRST.index(one.carrier.origin))
-    return _claim(strictest, strictest.carrier.origin, lacking) if lacking else None
-
-
-def _claim(carriage: Carriage, given_as: Origin | None, readers: tuple[Recipient, ...]) -> Claim:
-    # A letter that only quoted the words is not where they came from.
-    text = carriage.source.text if carriage.carrier.origin is Origin.LETTER else carriage.carrier
-    return Claim(Provenance(given_as, text.title, text.id), readers, carriage)
+    strictest = min(given, key=lambda number: _STRICTEST_FIRST.index(texts[number].origin))
+    return Secret(strictest, texts[strictest].origin, lacking) if lacking else None
 
 
 def exposures_in(

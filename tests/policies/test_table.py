@@ -15,6 +15,7 @@ from policies.letter import (
     Letter,
     OrderBlock,
     Part,
+    PassedFile,
     Provenance,
     Recipient,
     TellingFile,
@@ -44,6 +45,9 @@ OFFENCES = {
     "history": Letter([BEN], exposures=[taken(3, layer=Layer.HISTORY)]),
     "briefing": Letter([BEN], exposures=[taken(25, Origin.RESULT)]),
     "paste": Letter([BEN], exposures=[taken(61)]),
+    "file": Letter(
+        [BEN], passed_files=[PassedFile(PHOTO, Provenance(Origin.RESULT, "a map", 1), (BEN,), None)]
+    ),
     "image": Letter([BEN], files=[PHOTO], exposures=[taken(25, file=PHOTO)]),
     "picture": Letter([BEN], files=[PHOTO]),
     "attachment": Letter([BEN], files=[File(0, "a.bin", Form.OTHER, "It is locked.")]),

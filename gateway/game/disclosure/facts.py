@@ -3,19 +3,18 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from hashlib import sha256
 
 from gateway.game.cast.members import Member
 from gateway.game.disclosure import history
+from gateway.game.disclosure.files import LAYERS, examine_files
 from gateway.game.disclosure.history import find_exposures
 from gateway.game.disclosure.index import holder, record, trace
 from gateway.game.disclosure.untraced import untraced_history
 from gateway.game.work import Work
-from gateway.mail.attachments.extraction import Extracted, Holds
+from gateway.mail.attachments.extraction import Extracted
 from gateway.mail.message import Mail, Section, Segment
 from gateway.mail.quoting.lines import Line
 from gateway.mail.quoting.openings import LONGEST_BLOCK, opening_at
-from gateway.store import disclosure as index
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Letter, Privacy
 from policies import letter as facts
@@ -24,19 +23,6 @@ from policies.disclosure.exposure import Sender
 from policies.disclosure.indexing import Traced
 from policies.letter import File, Form, Layer, OrderBlock, Part
 
-FORMS = {
-    Holds.EMAIL: Form.EMAIL,
-    Holds.DOCUMENT: Form.DOCUMENT,
-    Holds.IMAGE: Form.PICTURE,
-    Holds.LOGO: Form.LOGO,
-    Holds.OTHER: Form.OTHER,
-}
-_LAYERS = {
-    Section.NEW: Layer.NEW,
-    Section.SIGNATURE: Layer.ASIDE,
-    Section.BOILERPLATE: Layer.BOILERPLATE,
-    Section.FORWARDED: Layer.FORWARD,
-}
 _FILE_LAYERS = {Form.EMAIL: Layer.FORWARD, Form.DOCUMENT: Layer.NEW}
 
 
@@ -78,7 +64,7 @@ def _from_first_order(text: str, has_orders: Callable[[str], bool]) -> str:
 def _body(segments: Sequence[Segment], has_newcomer: bool) -> Part:
     def layer(segment: Segment) -> Layer:
         if segment.section is not Section.QUOTED:
-            return _LAYERS[segment.section]
+            return LAYERS[segment.section]
         return Layer.HISTORY if has_newcomer or _is_attributed(segment.text) else Layer.QUOTE
 
     return Part.of((layer(segment), segment.text) for segment in segments)
@@ -130,13 +116,16 @@ def examine(
         parent = None
     newcomer = parent is not None and history.has_newcomer(work, parent, voice.id, readers)
 
-    files, new_files = _files(work, mail, extracted, sender, readers)
+    attached = examine_files(work, mail, extracted, sender, readers)
+    files = attached.files
     parts = body_parts(mail, has_newcomer=newcomer)
     parts += [file_part(file, found.text) for file, found in zip(files, extracted, strict=True) if found.text]
     is_direct = parent is not None and not newcomer and history.is_quoted_directly(mail, parent)
     parties = [voice, *(one.member for one in addressees if one.member)]
     traced = trace(work, parts, history.settled_words(work, parent, parties) if parent and is_direct else ())
-    letter = facts.Letter(recipients, writer.is_staff, mail.forward, parts, files)
+    letter = facts.Letter(
+        recipients, writer.is_staff, mail.forward, parts, files, passed_files=attached.passed
+    )
     if readers:
         known = parent is not None and not newcomer
         exposures = find_exposures(work, traced, sender, readers, parent, newcomer=newcomer)
@@ -150,7 +139,7 @@ def examine(
             order_blocks=list(order_blocks(parts, work.game.ruleset.has_orders, quotes_are_known=known)),
         )
     blind = frozenset(one.member.id for one in addressees if one.member and one.blind)
-    return Examination(letter, voice, blind, traced, new_files)
+    return Examination(letter, voice, blind, traced, attached.new)
 
 
 def record_delivery(work: Work, examination: Examination, letter: Letter, readers: Sequence[Member]) -> None:
@@ -181,26 +170,3 @@ def _recipients(work: Work, addressees: Sequence[Addressee], voice: Member) -> l
             recipient = facts.Recipient.unmet(one.handle, address, blind=one.blind)
         recipients.append(recipient)
     return recipients
-
-
-def _files(
-    work: Work, mail: Mail, extracted: Sequence[Extracted], sender: Sender, readers: Sequence[facts.Recipient]
-) -> tuple[list[facts.File], frozenset[str]]:
-    """The files, and the digests of those that are new to some reader."""
-    digests = {
-        found.place: found.digest or sha256(mail.content.attachments[found.place].content).hexdigest()
-        for found in extracted
-        if found.place >= 0 and found.kind is not Holds.LOGO
-    }
-    carriers = index.carriers_of_files(work.session, set(digests.values()))
-    new = frozenset(
-        digest
-        for digest, texts in carriers.items()
-        if not all(any(text.tells(sender.voice, reader.holder) for text in texts) for reader in readers)
-    )
-    familiar = {place for place, digest in digests.items() if digest not in new}
-    files = [
-        facts.File(found.place, found.filename, FORMS[found.kind], found.unreadable, found.place in familiar)
-        for found in extracted
-    ]
-    return files, new

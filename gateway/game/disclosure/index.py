@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
+from gateway.game.disclosure.files import digests_of
 from gateway.game.work import Work
+from gateway.mail.message import Attachment
 from gateway.store import disclosure as fingerprint_index
 from gateway.store import disclosure as index
 from gateway.store.archive import copies_of, parties_on
@@ -49,14 +51,16 @@ def register(
     audience: Sequence[Member] = (),
     region: str | None = None,
     letter: Letter | None = None,
+    files: Sequence[Attachment] = (),
 ) -> int:
-    """Record a text that the gateway gives out, and return its id.
+    """Record a text and files that the gateway gives out, and return its id.
 
     Nobody in `audience` knows who else has it. A region's audience is whoever belongs to it at the time.
     """
     unnamed = frozenset(member.id for member in audience)
     delivery = Text(0, origin, title, unnamed=unnamed, region=region, public=origin is Origin.PUBLIC)
-    return record(work, trace(work, [Part.of([(Layer.NEW, text)])]), delivery, audience, letter)
+    traced = trace(work, [Part.of([(Layer.NEW, text)])])
+    return record(work, traced, delivery, audience, letter, digests_of(files))
 
 
 def mark_public(work: Work, text_id: int) -> None:

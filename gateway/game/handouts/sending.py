@@ -17,7 +17,7 @@ from gateway.game.outbox.threads import file_letter
 from gateway.game.work import Work
 from gateway.mail.markdown import render
 from gateway.mail.masking.attachments import is_maskable
-from gateway.mail.message import Content, Mailbox
+from gateway.mail.message import Attachment, Content, Mailbox
 from gateway.store import handouts as stored
 from gateway.store import letters
 from gateway.store.cast import welcomes
@@ -124,21 +124,23 @@ def hand_out(work: Work, to: Audience, content: Content) -> Letter:
     readers = to.readers(work)
     letters.add_parties(work.session, letter.id, ((one.id, Seat.TO, one.person_id) for one in readers))
     queue(work, letter, content, _copies(work, letter, readers))
-    _watch(work, to, letter)
+    _watch(work, to, letter, content.attachments)
     work.audit(f"Briefed {to.name}." if to.player else f"Handed out “{letter.subject}” to {to.name}.")
     return letter
 
 
-def _watch(work: Work, to: Audience, letter: Letter) -> None:
-    """Tell Disclosure whose text this is."""
+def _watch(work: Work, to: Audience, letter: Letter, files: Sequence[Attachment]) -> None:
+    """Tell Disclosure whose text and files these are."""
     if to.player:
         title = f"{to.player.name}'s briefing"
-        register(work, letter.text, Origin.BRIEFING, title, audience=[to.player], letter=letter)
+        register(work, letter.text, Origin.BRIEFING, title, audience=[to.player], letter=letter, files=files)
         return
     title = to.title if to.kind is Kind.HANDBOOK else f"The announcement “{letter.subject}”"
     origin = Origin.HANDBOOK if to.region or to.group else Origin.PUBLIC
     audience = to.readers(work) if to.group else []
-    register(work, letter.text, origin, title, audience=audience, region=to.region, letter=letter)
+    register(
+        work, letter.text, origin, title, audience=audience, region=to.region, letter=letter, files=files
+    )
 
 
 def _refuse_real_addresses(work: Work, to: Audience, content: Content) -> None:

@@ -1,15 +1,16 @@
 """Reading attachments is slow, so it has its own queue: a letter waits for it, and other letters do not."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from gateway.game.inbox.intake import set_aside
 from gateway.game.outbox.copies import masker_of
 from gateway.game.work import Game, Work
+from gateway.mail.attachments.extracted import EMBEDDED
 from gateway.mail.attachments.extraction import Extracted, Holds, extract
 from gateway.mail.masking.attachments import is_maskable
-from gateway.mail.message import Attachment, Content
+from gateway.mail.message import Attachment, Content, Mail
 from gateway.mail.metadata.stripping import without_metadata
 from gateway.mail.parse import read_mail
 from gateway.store import inbox
@@ -22,6 +23,19 @@ def extracted_from(work: Work, inbound: Inbound) -> list[Extracted] | None:
     """None until the attachments have been read."""
     parts = inbox.parts_of(work.session, inbound.id)
     return None if parts is None else [_extracted(part) for part in parts]
+
+
+def still_attached(
+    extracted: Sequence[Extracted] | None, before: Mail, after: Mail
+) -> list[Extracted] | None:
+    """What was read from the files that a trim has left, at their new places."""
+    if extracted is None:
+        return None
+    kept = {id(file): place for place, file in enumerate(after.content.attachments)}
+    places = {old: kept[id(file)] for old, file in enumerate(before.content.attachments) if id(file) in kept}
+    if after.content.html:
+        places[EMBEDDED] = EMBEDDED
+    return [replace(part, place=places[part.place]) for part in extracted if part.place in places]
 
 
 def extract_from(game: Game, inbound_id: int) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from gateway.game.audience import privacy
 from gateway.game.cast.members import Member
 from gateway.game.letters import to_groups
-from gateway.game.letters.attachments import extracted_from
+from gateway.game.letters.attachments import extracted_from, still_attached
 from gateway.game.letters.recipients import Message, members_among
 from gateway.game.letters.rereading import with_quote_compared
 from gateway.game.letters.voice import Voice, choose_voice
@@ -52,13 +52,14 @@ def new_draft(work: Work, message: Message) -> Draft:
     outgoing, hid = to_groups.keeping_secrets(work, message, _outgoing(work, message, voice), seats, groups)
     closed = privacy.of_letter(work, replace(message, mail=outgoing), voice.member, seats)
     people = {} if closed is Privacy.GAME else privacy.people_on(work, message.parent) | message.people
+    extracted = extracted_from(work, message.inbound) if needs_extraction(outgoing) else None
     return Draft(
         message,
         outgoing,
         voice.member,
         seats,
         closed,
-        extracted_from(work, message.inbound) if needs_extraction(outgoing) else None,
+        still_attached(extracted, message.mail, outgoing),
         message.outside,
         people,
         voice_in_doubt=voice.in_doubt,
@@ -94,7 +95,7 @@ def stored_draft(work: Work, letter: Letter) -> Draft:
     seats, opened = to_groups.seat_members(work, writer, voice, {handle: seats[handle] for handle in order})
     groups = (*letter.groups, *opened)
     outgoing, hid = to_groups.keeping_secrets(work, submission, outgoing, seats, groups)
-    extracted = extracted_from(work, inbound)
+    extracted = still_attached(extracted_from(work, inbound), mail, outgoing)
     return Draft(
         submission,
         outgoing,

@@ -330,9 +330,10 @@ def _introduce(work: Work, draft: Draft, seats: dict[Member, Seat]) -> None:
     voice = draft.voice
     readers = [member for member in seats if member.is_player]
     visible = [member for member, seat in seats.items() if seat is not Seat.BCC and not member.is_staff]
-    contacts.unlock(
-        work, [*((reader, voice) for reader in readers), *permutations([voice, *visible], 2)], Meeting.LETTER
-    )
+    # Control has been asked before a blind reader is shown a stranger, and told that it introduces them.
+    shown = [voice] if voice.is_player else [voice, *visible]
+    pairs = [(reader, other) for reader in readers for other in shown if other != reader]
+    contacts.unlock(work, [*pairs, *permutations([voice, *visible], 2)], Meeting.LETTER)
 
     text = draft.mail.new_text
     if "@" not in text:

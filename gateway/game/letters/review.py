@@ -90,7 +90,9 @@ def _strangers(work: Work, draft: Draft) -> list[str]:
     if draft.voice.is_player:
         return []
     visible = members_among(work, (handle for handle, seat in draft.seats.items() if seat is not Seat.BCC))
-    pairs = contacts.unmet(work, ((one, other) for one in visible for other in visible))
+    # A blind copy, or one for a region or a secret group, shows its reader everybody in To and Cc.
+    readers = [one for one in members_among(work, draft.seats) if one.is_player or one in visible]
+    pairs = contacts.unmet(work, ((reader, shown) for reader in readers for shown in visible))
     return sorted({member.name for pair in pairs for member in pair})
 
 

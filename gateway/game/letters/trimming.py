@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from gateway.game.letters.attachments import still_attached
 from gateway.game.letters.drafts import Draft
 from gateway.game.letters.recipients import members_among
 from gateway.game.letters.review import Review, review
@@ -92,10 +93,4 @@ def _cut(draft: Draft, remedies: Sequence[Remedy]) -> Draft:
         attachments=tuple(sorted(places)),
         history=any(remedy.history for remedy in remedies),
     )
-    # The attachments that are left close ranks. Images inside the HTML have no place, and go with it.
-    extracted = [
-        replace(part, place=part.place - sum(0 <= place < part.place for place in places))
-        for part in draft.extracted or ()
-        if part.place not in places and (part.place >= 0 or mail.content.html)
-    ]
-    return replace(draft, mail=mail, extracted=extracted)
+    return replace(draft, mail=mail, extracted=still_attached(draft.extracted, draft.mail, mail))

@@ -6,6 +6,7 @@ from html import escape
 
 from gateway.game.cast.groups import addresses_for
 from gateway.game.cast.members import NOTICES, ORDERS, Member
+from gateway.game.disclosure.index import Origin, register
 from gateway.game.notice_types import Notice
 from gateway.game.outbox.copies import Copy, head_for, masked, queue
 from gateway.game.outbox.threads import KEPT_ANCESTORS, file_letter, thread_to_join
@@ -76,6 +77,11 @@ def send(
     ]
     whole = replace(content, attachments=(*content.attachments, *enclosed))
     queue(work, letter, whole, copies, prompted_by=answering.writer.person_id if answering else None)
+    if kind is Kind.RULING and content.attachments:
+        title = f"the gateway's mail “{letter.subject}”"
+        register(
+            work, "", Origin.RESULT, title, audience=list(seats), letter=letter, files=content.attachments
+        )
     return letter
 
 

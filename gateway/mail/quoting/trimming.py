@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from urllib.parse import unquote
 
 from lxml import etree, html
 
+from gateway.mail.attachments.extracted import EMBEDDED
 from gateway.mail.html import UNSEEN, html_lines
-from gateway.mail.message import Content, Mail, Section
+from gateway.mail.message import Content, Mail, Section, Segment
 from gateway.mail.parse import is_email, with_content
 from gateway.mail.quoting.lines import Line, as_text, plain_lines
 from gateway.mail.quoting.segments import read_lines
@@ -19,6 +21,10 @@ LABEL_ENDS = ":-–—)] "
 # Up to a colon, a dash or a closing bracket, with any emphasis around it.
 LABEL = re.compile(r".*?(?:[:–—)\]]|\s-\s)[:*_\s]*+")
 OWN_WORDS = (Section.NEW, Section.SIGNATURE)
+HISTORY = (Section.QUOTED, Section.FORWARDED)
+PICTURE = re.compile(r"<img\b[^<>]*+>", re.I)
+PICTURE_SOURCE = re.compile(r"""\bsrc\s*=\s*["']?(?:cid:([^\s"'>]+)|data:)""", re.I)
+PICTURE_MARK = "\ufffc"  # Unicode's stand-in for an object.
 
 
 def trim(
@@ -26,28 +32,56 @@ def trim(
 ) -> Mail:
     """Drop passages (wherever they occur), attachments (by place) and quoted or forwarded history.
 
-    Once text is cut the letter goes as plain text, since markup could keep a copy of what was removed.
-    Place -1 stands for the pictures embedded in the HTML.
+    The history takes its pictures and attached emails with it. Once text is cut the letter goes as plain
+    text, since markup could keep a copy of what was removed.
     """
     content, places, passages = mail.content, set(attachments), tuple(passages)
-    kept = tuple(item for place, item in enumerate(content.attachments) if place not in places)
     subject, text, page = content.subject, content.text, content.html
-
     if history:
-        reading = read_lines(plain_lines(text), subject)
-        pairs = zip(reading.lines, reading.sections, strict=True)
-        above = as_text(line for line, section in pairs if section in OWN_WORDS).strip("\n")
-        added = (one.text for one in mail.segments if one.added and one.section in OWN_WORDS)
-        text = "\n\n".join(filter(None, [above, *added])) + "\n"
-        kept = tuple(item for item in kept if not is_email(item))
+        text = "\n\n".join(_as_typed(one) for one in mail.segments if one.section in OWN_WORDS) + "\n"
+        places |= {place for place, section in picture_sections(content).items() if section in HISTORY}
+        places |= {place for place, item in enumerate(content.attachments) if is_email(item)}
+    kept = tuple(item for place, item in enumerate(content.attachments) if place not in places)
     lost_an_email = sum(map(is_email, kept)) < sum(map(is_email, content.attachments))
     if (history or lost_an_email) and outer_prefix(subject) not in (Prefix.NONE, Prefix.REPLY):
         subject = bare_subject(subject)
     for passage in passages:
         text, subject = _cut(text, passage), _cut(subject, passage)
-    if history or passages or -1 in places:
+    if history or passages or EMBEDDED in places:
         page = None
     return with_content(mail, Content(subject, text, page, kept))
+
+
+def _as_typed(segment: Segment) -> str:
+    """A segment has no spaces at the ends of its lines, and a signature is known by one (RFC 3676 §4.3)."""
+    return (
+        re.sub(r"\A--$", "-- ", segment.text, flags=re.M)
+        if segment.section is Section.SIGNATURE
+        else segment.text
+    )
+
+
+def picture_sections(content: Content) -> dict[int, Section]:
+    """Where the HTML shows each picture, by its place. One that the writer uses as well counts as theirs."""
+    places = {
+        file.content_id.strip("<> "): place
+        for place, file in enumerate(content.attachments)
+        if file.content_id
+    }
+
+    def as_word(picture: re.Match[str]) -> str:
+        source = PICTURE_SOURCE.search(picture[0])
+        place = source and (places.get(unquote(source[1])) if source[1] else EMBEDDED)
+        return "" if place is None else f" {PICTURE_MARK}{place} "
+
+    # With a word in each picture's stead, the pictures are sorted as the text is.
+    page, count = PICTURE.subn(as_word, content.html or "")
+    sections: dict[int, Section] = {}
+    for segment in read_lines(html_lines(page), content.subject).segments() if count else ():
+        for place in map(int, re.findall(rf"{PICTURE_MARK}(-?\d{{1,4}})", segment.text)):
+            if sections.get(place, Section.QUOTED) in HISTORY:
+                sections[place] = segment.section
+    return sections
 
 
 def label_of(line: str) -> str:

@@ -172,7 +172,7 @@ def test_a_file_that_a_reply_carries_back_is_flagged_once(story):
     send("ben", "ada")
     assert raised(story) == [("attachment", False)]
     send("ben", "cleo")
-    assert raised(story) == [("attachment", False)] * 2
+    assert raised(story) == [("attachment", False), ("file", True), ("attachment", False)]
 
 
 def test_settings_are_kept_and_checked(story):

@@ -64,8 +64,9 @@ def test_a_follow_up_does_not_quote_the_groups_name(story):
 def test_one_members_answer_is_not_quoted_to_the_rest(story):
     story.send(reply("ada", story.last("ada", story.write("control", "dreamers")), "Who is there?"))
     story.send(reply("control", story.last("control", "Who is there?"), more := prose(20), add=["dreamers"]))
+    # Control left Ada in To, and is asked before Dov sees her.
+    story.send(reply("control", story.last("control", "have not all met"), "CONFIRM"))
     assert story.inbox("dov", "Who is there?") == []
-    # Control left Ada in To, so that much is Control's own doing.
     assert story.last("dov", more).text.strip() == more
 
 
@@ -176,3 +177,18 @@ def test_other_games_tell_a_player_of_open_groups_and_describe_their_contacts(tm
         story.send(letter("ada", "orders", "STATUS"))
         assert "To reach all of Crew: crew@isles.example" in story.last("ada")
         assert not story.inbox("ada", "Cult") and not story.inbox("cleo", "Crew")
+
+
+@pytest.mark.parametrize("blind", ["south", "dreamers", "dov"])
+def test_a_blind_reader_is_shown_no_stranger_until_control_confirms(story, blind):
+    message = letter("control", ["ben"] if blind == "dov" else ["ben", blind], text := prose(12))
+    story.send(message, ["ben", blind])
+    assert not story.inbox("dov", "ben@")
+    story.send(reply("control", story.last("control", "have not all met"), "CONFIRM"))
+    story.send(reply_all("dov", story.last("dov", text), answer := prose(9)))
+    assert story.inbox("ben", answer)
+
+
+def test_a_blind_reader_who_has_met_those_named_holds_nothing(story):
+    story.send(letter("control", ["ben", "north"], text := prose(12)))
+    assert story.inbox("cleo", text) and not story.flags()

@@ -1,4 +1,5 @@
 from gateway.mail.message import Section
+from gateway.mail.quoting.additions import with_additions
 from gateway.mail.quoting.trimming import trim, without_label
 from tests.gateway.mail.samples import (
     ATTRIBUTION,
@@ -30,7 +31,17 @@ def test_without_its_history_a_forward_is_a_plain_letter():
 
 def test_inline_answers_outlive_the_history():
     mail = trim(read_html("One<blockquote type=cite>Old</blockquote>Two"), history=True)
-    assert (mail.content.text, mail.content.subject) == ("One\nTwo\n", "Re: The ledger")
+    assert (mail.content.text, mail.content.subject) == ("One\n\nTwo\n", "Re: The ledger")
+
+
+def test_words_typed_inside_the_quote_keep_their_place():
+    old = "Will you come to the feast tonight?\nAnd will you bring the ledger with you?"
+    first, second = old.split("\n")
+    mail = read(
+        f"Hello.\n\n{ATTRIBUTION}\n> {first}\n> Yes, gladly, and with bells on.\n> {second}\n\nNever."
+    )
+    kept = trim(with_additions(mail, [old]), history=True).content.text
+    assert kept == "Hello.\n\nYes, gladly, and with bells on.\n\nNever.\n"
 
 
 def test_an_attached_email_can_be_dropped():
