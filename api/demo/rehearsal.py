@@ -20,7 +20,7 @@ from gateway.config.settings import write_settings
 from gateway.errors import Refusal
 from gateway.game.admin.access import Staff, staff_named
 from gateway.game.cast import stage as setup_stage
-from gateway.game.cast.members import Cast
+from gateway.game.cast.contacts import unmet
 from gateway.game.handouts import sending
 from gateway.game.setup import start
 from gateway.game.setup.folder import open_game
@@ -95,7 +95,7 @@ def rehearsed(real: Game, end: Callable[[], None] | None = None) -> Iterator[Sta
             raise Refusal("The cast has no players yet, so there is nothing to rehearse.")
         staff_named(work.cast, None)
         settings = real.settings
-        world = World(settings.rules, settings.name, DOMAIN, "", {}, _hints(work.cast), "")
+        world = World(settings.rules, settings.name, DOMAIN, "", {}, _hints(work), "")
     rehearsal = Rehearsal(real, end)
     with tempfile.TemporaryDirectory(prefix="tempest-rehearsal-") as folder, Catcher() as catcher:
         home = Path(folder)
@@ -133,17 +133,18 @@ def _fill_mailboxes(game: Game) -> None:
             start.send_first_mail(work, files, work.cast.players, by_hand)
 
 
-def _hints(cast: Cast) -> tuple[Hint, ...]:
-    player, *others = cast.players
+def _hints(work: Work) -> tuple[Hint, ...]:
+    player, *others = work.cast.players
+    strangers = [other for _, other in unmet(work, [(player, other) for other in others])]
     hints = [
         Hint("Ask how you stand", "The gateway answers at once.", player.handle, "STATUS", "orders", "Status")
     ]
-    if near := next((other for other in others if other.region == player.region), None):
+    if near := next((other for other in others if other not in strangers), None):
         expect = f"It reaches {near.name} and the Controls, with no real address."
         hints.append(
             Hint("Write to another player", expect, player.handle, "Well met.", near.handle, "A word")
         )
-    if far := next((other for other in others if other.region != player.region), None):
-        expect = "Unless they have met, it is held and its writer is told."
+    if far := next(iter(strangers), None):
+        expect = "They have not met, so it is held and its writer is told."
         hints.append(Hint("Write to a stranger", expect, player.handle, "Who are you?", far.handle, "A word"))
     return tuple(hints)

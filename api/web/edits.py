@@ -78,6 +78,10 @@ class Record:
             name: each if isinstance(each, Field) else Field(each) for name, each in fields.items()
         }
 
+    @property
+    def values(self) -> dict[str, Any]:
+        return {name: field.value for name, field in self.fields.items()}
+
     def label(self, name: str) -> str:
         return self.fields[name].label or label_for(name)
 
@@ -162,11 +166,11 @@ class Edit:
     def __getitem__(self, name: str) -> Any:
         return self.values[name]
 
-    def done(self, news: str = "Saved.", to: str | None = None) -> Response:
+    def done(self, news: str = "Saved.", to: str | None = None, *, keep_draft: bool = False) -> Response:
         news = news if self.edited else "You changed nothing, so nothing was saved."
         if self.theirs:
             news += f" Meanwhile somebody else changed {_quoted(self.theirs)}, and that is kept, as shown."
-        return self.visit.done(news, to, snag=bool(self.theirs))
+        return self.visit.done(news, to, snag=bool(self.theirs), keep_draft=keep_draft)
 
 
 def merge(
@@ -191,7 +195,7 @@ def merge(
     if sent := {name: _mark(form.text(other)) for name, other in (showed or {}).items() if other in form}:
         form = Form.of([*form.pairs(), ("_seen", urlencode(sent))])
     typed = record.typed_in(form) if typed is None else typed
-    stored = {name: field.value for name, field in record.fields.items()}
+    stored = record.values
     edited = record.edited(form, typed)
     theirs = [name for name in record.changed_since(form) if _mark(typed.get(name)) != _mark(stored[name])]
     if clashes := [record.label(name) for name in theirs if unseen_refuses or name in edited]:

@@ -1,5 +1,6 @@
 """The fields of a posted form. A missing or faulty one is a Refusal, never a traceback."""
 
+from base64 import b64decode
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import Self, TypeVar
@@ -53,6 +54,17 @@ class Form:
     def upload(self, name: str) -> tuple[str, bytes] | None:
         """The file's name and content, if one was chosen."""
         return next(iter(self.uploads(name)), None)
+
+    def file_to_import(self) -> tuple[str, bytes]:
+        """Return the file that was chosen for a preview, or the one that the preview's page carried."""
+        if upload := self.upload("file"):
+            return upload
+        if "_file" not in self:
+            raise Refusal("Choose a CSV or Excel file.")
+        try:
+            return self.text("_filename") or "The file", b64decode(self.text("_file"))
+        except ValueError:
+            raise Refusal("The file did not arrive whole. Choose it again.") from None
 
     def uploads(self, name: str) -> list[tuple[str, bytes]]:
         chosen = []

@@ -1,6 +1,7 @@
 """The templates, and the filters that they share. Everything is escaped unless it is Markup."""
 
 import hashlib
+from base64 import b64encode
 from datetime import datetime
 from functools import cache
 from itertools import groupby, pairwise
@@ -94,7 +95,7 @@ templates = Environment(
     auto_reload=False,
 )
 templates.filters.update(when=when, ago=ago, plural=plural, span=span, runs=runs, with_code=with_code)
-templates.filters.update(markdown=markdown)
+templates.filters.update(markdown=markdown, base64=lambda data: b64encode(data).decode())
 templates.globals.update(csrf=csrf, static=static)
 
 

@@ -173,6 +173,11 @@ class Site:
             request, response, "news", quote(f"{'snag' if snag else 'done'} {short}", safe=""), 60
         )
 
+    def forget_draft(self, request: Request, response: Response, name: str) -> None:
+        """The browser keeps what was typed in a form until it hears this. See static/drafts.js."""
+        if name:
+            self.set_cookie(request, response, "saved", quote(name[:LONGEST_NEWS], safe=""), 60)
+
     def sign_in(self, request: Request, response: Response, person_id: int) -> None:
         """For somebody who has already proved who they are."""
         with self.game.writing() as work:

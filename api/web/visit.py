@@ -15,8 +15,6 @@ from gateway.game.cast.members import Member
 from gateway.game.wording import in_own_words
 from gateway.game.work import Game, Work
 
-LONGEST_DRAFT_NAME = 200
-
 
 @dataclass(frozen=True)
 class Refused:
@@ -85,17 +83,19 @@ class Visit:
                 self.site.set_cookie(self.request, response, name, "", 0)
         return response
 
-    def done(self, news: str = "", to: str | None = None, *, snag: bool = False) -> Response:
+    def done(
+        self, news: str = "", to: str | None = None, *, snag: bool = False, keep_draft: bool = False
+    ) -> Response:
         """After a change: say so on the next page, which is the form's own unless `to` names another.
 
         A `snag` is shown as a warning, since nobody reads news that looks like success.
+        `keep_draft` is for a form that holds typing which this change did not use.
         """
         response = RedirectResponse(to or self.here or "/", 303)
         if news:
             self.site.tell(self.request, response, news, snag=snag)
-        # The browser keeps a draft of the form until it hears this. See static/drafts.js.
-        if draft := self.form.text("_draft")[:LONGEST_DRAFT_NAME]:
-            self.site.set_cookie(self.request, response, "saved", quote(draft, safe=""), 60)
+        if not keep_draft:
+            self.site.forget_draft(self.request, response, self.form.text("_draft"))
         return response
 
     def _banners(self, work: Work) -> list[Banner]:

@@ -84,8 +84,18 @@ class Settings(BaseModel):
     relay_daily_limit: NonNegativeInt = 0
 
     # Looking after itself.
-    backup_folder: Path | None = None
-    ping_url: HiddenUrl = None
+    backup_folder: Path | None = Field(
+        default=None,
+        title="Folder for backups",
+        description="Best on another disk. They hold private mail, so the Safety Officer is told.",
+        json_schema_extra={"fold": "Backups and monitoring"},
+    )
+    ping_url: HiddenUrl = Field(
+        default=None,
+        title="Address of a monitor",
+        description="The gateway calls it while mail moves, and the monitor tells you if that stops.",
+        json_schema_extra={"fold": "Backups and monitoring"},
+    )
 
     # Logging in to the mailbox and the smarthost.
     tls_ca_file: Path | None = None

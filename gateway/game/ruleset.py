@@ -172,6 +172,10 @@ class Ruleset(ABC, Generic[Work]):
         """What the rules add to a player's chronicle: only what they wrote, or have been told."""
         return ()
 
+    def go_on_without(self, work: Work, member: Member) -> str:
+        """Keep play from waiting for a character who is about to die or leave. Say what was mailed."""
+        return ""
+
     def shield_from_death(self, work: Work, member: Member) -> str:
         """The rule, if any, by which this character may die now only at their player's request."""
         return ""

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from gateway.config.settings import FILE_NAME, Settings, read_secrets
 from gateway.errors import Refusal
+from gateway.game.cast import stage
 from gateway.game.setup.reconfiguring import change_settings, proposed
 from gateway.game.work import Game
 from gateway.service.accounts import sign_in
@@ -58,11 +59,6 @@ class Trial:
     def failed(self) -> list[Check]:
         return [check for check in self.checks if check.health is Health.FAILED]
 
-    @property
-    def faults_in_use(self) -> list[Check]:
-        """Those of the settings that the game has, and not of some that were turned down."""
-        return self.failed if self.saved or self._values is None else []
-
     def wait(self, seconds: float) -> None:
         self._thread.join(seconds)
 
@@ -80,6 +76,9 @@ class Trial:
                 self.checks = []
                 for check in _examine(self._game, self.outside):
                     self.checks.append(check)
+            if not self.stopped:
+                faults = [f"{check.name}: {check.words}" for check in self.failed]
+                stage.remember(self._game.home, mail_faults=faults or None)
         except Refusal as refusal:
             self.refusal = str(refusal)
         except Exception as error:
@@ -102,6 +101,7 @@ class Trial:
         if not settings.mailbox_name and settings.domain != game.settings.domain:
             make_key(game.home)
         change_settings(game, self._actor, {**values, **tokens})
+        stage.remember(game.home, mail_form=None, mail_faults=None)
         self.saved = True
 
     def _pass_checks(self, candidate: Game) -> None:

@@ -10,7 +10,7 @@ WEEK = timedelta(days=7)
 BY_HAND = "by hand"
 MOST_DAYS = 90
 _TIME = r",? (?:at )?(\d{1,2})(?:[:.](\d\d))? ?([ap]m)?"
-_WEEKLY = re.compile(rf"([a-z]{{3,9}}){_TIME}")
+_WEEKLY = re.compile(rf"(?:weekly )?(?:every |each |on )?([a-z]{{3,10}}){_TIME}")
 _EVERY = re.compile(rf"every (?:day|(\d{{1,2}}) days?)(?:{_TIME})?")
 _USUAL_TIME = time(20)
 
@@ -61,7 +61,7 @@ class EveryFewDays:
 
 def read_schedule(text: str, zone: ZoneInfo) -> Weekly | EveryFewDays | None:
     """None is a deadline that Control sets each turn. Raises ValueError for what is none of the three."""
-    words = " ".join(text.lower().split())
+    words = _plainly(text)
     if words == BY_HAND:
         return None
     if every := _EVERY.fullmatch(words):
@@ -82,11 +82,16 @@ def instant(wall: datetime, zone: ZoneInfo) -> datetime:
 
 def read_weekly(text: str) -> tuple[int, time]:
     """The weekday and time of `Friday 20:00` or `fri 8pm`."""
-    match = _WEEKLY.fullmatch(" ".join(text.lower().split()))
+    match = _WEEKLY.fullmatch(_plainly(text))
     days = [n for n, name in enumerate(WEEKDAYS) if match and f"{name.lower()}s".startswith(match[1])]
     if match and days and (at := _time_in(match)) is not None:
         return days[0], at
     raise ValueError("write a weekday and a time, such as “Friday 20:00”")
+
+
+def _plainly(text: str) -> str:
+    words = re.sub(r"([ap])\.m\.?", r"\1m", " ".join(text.lower().split()))
+    return re.sub(r"\b(?:12 )?(?:noon|midday)\b", "12pm", words)
 
 
 def _time_in(match: re.Match[str]) -> time | None:

@@ -114,10 +114,13 @@ def change_standing(visit: Control, character_id: Id) -> Response:
         member = member_with(work, character_id)
         if standing is Standing.ACTIVE:
             changes.restore(work, member)
+            mailed = ""
         else:
-            changes.retire(work, member, standing, requested=visit.form.checked("requested"))
+            mailed = changes.retire(work, member, standing, requested=visit.form.checked("requested"))
     state = "back in the game" if standing is Standing.ACTIVE else f"marked as {standing}"
-    return visit.done(f"{member.name} is {state}. Nobody has been mailed.", f"/cast/{character_id}")
+    return visit.done(
+        f"{member.name} is {state}. {mailed or 'Nobody has been mailed.'}", f"/cast/{character_id}"
+    )
 
 
 @router.get("/cast/{character_id}/mail")

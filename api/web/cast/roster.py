@@ -1,21 +1,20 @@
 """The list of the cast, and the ways of adding to it."""
 
-from base64 import b64decode, b64encode
 from typing import Any
 
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
 from api.web.cast import character
+from api.web.edits import require_shown
 from api.web.guards import Control, GameControl
 from api.web.sections import Group, Link, Section
 from api.web.visit import download
 from gateway import progress
-from gateway.errors import Refusal
 from gateway.game.admin.access import time_zones
 from gateway.game.cast import cast_file, changes, enrolment, groups
 from gateway.game.cast.erasure import former_people
-from gateway.game.cast.importing import import_cast
+from gateway.game.cast.importing import Report, import_cast
 from gateway.game.cast.stage import is_being_founded
 from gateway.game.commands.staff import welcome_latecomer
 from gateway.game.debrief import ending
@@ -75,26 +74,24 @@ def template(visit: Control) -> Response:
 
 @router.post("/cast/import/preview")
 def preview(visit: GameControl) -> Response:
-    if not (upload := visit.form.upload("file")):
-        raise Refusal("Choose a CSV or Excel file.")
-    filename, data = upload
-    rows = cast_file.read_cast_file(visit.game.ruleset, filename, data)
+    file = visit.form.file_to_import()
+    rows = cast_file.read_cast_file(visit.game.ruleset, *file)
     with visit.writing() as work:
         report = import_cast(work, rows, preview=True)
-    # The page carries the file, so that nothing is kept here for a preview that is never confirmed.
-    return visit.page("cast/import.html", report=report, filename=filename, file=b64encode(data).decode())
+    return visit.page("cast/import.html", report=report, file=file, covered=_covered(report))
 
 
 @router.post("/cast/import")
 def import_file(visit: GameControl) -> Response:
-    try:
-        data = b64decode(visit.form.text("_file"))
-    except ValueError:
-        raise Refusal("The file did not arrive whole. Choose it again.") from None
-    rows = cast_file.read_cast_file(visit.game.ruleset, visit.form.text("_filename") or "The file", data)
+    rows = cast_file.read_cast_file(visit.game.ruleset, *visit.form.file_to_import())
     with visit.writing() as work:
         report = import_cast(work, rows)
+        require_shown(visit.form, _covered(report))  # A refusal rolls the import back.
     return visit.done(f"The cast is imported: {report.summary}. Nobody has been mailed.", "/cast")
+
+
+def _covered(report: Report) -> dict[str, object]:
+    return {f"The file would make other changes to {c.member.name}.": c.details for c in report.changes}
 
 
 @router.post("/cast/groups")
@@ -114,6 +111,8 @@ def before_debrief(visit: GameControl) -> Response:
 
 @router.post("/debrief")
 def debrief(visit: GameControl) -> Response:
+    with visit.reading() as work:
+        require_shown(visit.form, ending.warnings(work))
     with progress.shown_by(_debriefing.display):
         outcome = ending.debrief(visit.game, visit.me.person_id)
     return visit.done(outcome.summary, "/debrief")

@@ -8,11 +8,13 @@ from fastapi import APIRouter, Response
 from api.web.guards import Before, Control
 from api.web.mail.today import chosen_region
 from api.web.sections import Group, Link, Panel, Row, Section
+from api.web.visit import Visit
 from gateway.errors import Refusal
 from gateway.game.admin import flags
 from gateway.game.admin.access import Staff
+from gateway.game.admin.archive import Missing, open_letter
 from gateway.game.admin.flags import Decision, count_flagged, label_of
-from gateway.game.outbox.summaries import Entry
+from gateway.game.outbox.summaries import Entry, entries
 from gateway.game.work import Work
 from gateway.store.flags import Tray
 from gateway.store.tables.letters import Status
@@ -20,7 +22,7 @@ from rules.phrases import plural
 
 DONE = {
     Decision.RELEASE: "Released",
-    Decision.TRIM: "Trimmed and sent",
+    Decision.TRIM: "Trimmed",
     Decision.REJECT: "Rejected",
     Decision.DISMISS: "Dismissed the flags on",
 }
@@ -56,20 +58,29 @@ def settle(visit: Control) -> Response:
     if not letter_ids:
         raise Refusal("Tick at least one letter first.")
     reason, seen = visit.form.text("reason"), visit.form.optional_number("_newest_flag")
-    settled, refusals = [], []
+    settled, refusals = [], {}
     for letter_id in dict.fromkeys(letter_ids):
         try:
             with visit.writing() as work:
                 settled.append(flags.settle(work, letter_id, decision, reason, newest_seen=seen))
         except Refusal as refusal:
-            refusals.append(refusal)
+            refusals[letter_id] = str(refusal)
     if len(letter_ids) == 1 and refusals:
-        raise Refusal(str(refusals[0]))
+        raise Refusal(refusals[letter_ids[0]])
     if refusals:
-        reasons = " ".join(dict.fromkeys(map(str, refusals)))
-        raise Refusal(f"Settled {len(settled)} of {len(letter_ids)}. As for the rest: {reasons}")
+        lines = [f"{_named(visit, letter_id)}: {reason}" for letter_id, reason in refusals.items()]
+        raise Refusal("\n".join([f"Settled {len(settled)} of {len(letter_ids)}. As for the rest:", *lines]))
     snag = any(entry.letter.status in STILL_WAITING for entry in settled)
     return visit.done(_news(decision, settled), visit.here or "/flags", snag=snag)
+
+
+def _named(visit: Visit, letter_id: int) -> str:
+    with visit.reading() as work:
+        try:
+            [entry] = entries(work, [open_letter(work, letter_id)])
+        except Missing:
+            return f"Letter {letter_id}"
+    return f"{entry.sender_name}’s “{entry.subject}”"
 
 
 def _news(decision: Decision, settled: list[Entry]) -> str:
@@ -80,7 +91,8 @@ def _news(decision: Decision, settled: list[Entry]) -> str:
         but += "".join(
             f" Nobody plays {one.unplayed}, so no copy went to them." for one in settled if one.unplayed
         )
-    return f"{DONE[decision]} {what}.{but}"
+    sent = " and sent" if decision is Decision.TRIM and not kept else ""
+    return f"{DONE[decision]}{sent} {what}.{but}"
 
 
 def panels(work: Work, _me: Staff, region: str | None) -> list[Panel]:

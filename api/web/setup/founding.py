@@ -65,7 +65,9 @@ class Founding:
         response = RedirectResponse("/settings/game", 303)
         with game.reading() as work:
             organiser = access.staff_named(work.cast, None)
-        Site(game, ()).sign_in(request, response, organiser.person_id)
+        site = Site(game, ())
+        site.sign_in(request, response, organiser.person_id)
+        site.forget_draft(request, response, form.text("_draft"))
         return response
 
 

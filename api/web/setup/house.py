@@ -14,8 +14,10 @@ from api.web.setup.steps import GAME, HOUSE_PAGES, finish, house_pages, step_pag
 from api.web.visit import Visit
 from gateway.config.settings import variable_for
 from gateway.game.admin.access import time_zones
+from gateway.game.cast import stage
 from gateway.game.setup import reconfiguring
 
+OWN_SETTINGS = ("name", "backup_folder", "ping_url")  # The gateway's, which stand on the first page.
 router = APIRouter()
 
 
@@ -28,6 +30,7 @@ class Input:
     value: str | bool
     schema: Mapping[str, Any]  # Its JSON Schema: type, description, bounds and choices.
     fixed_by: str  # The variable that overrides it, if one does.
+    from_browser: bool  # It is a time zone that nobody has chosen yet, so the browser offers its own.
 
     def fold_on(self, page: str) -> str:
         """The heading that it is folded away under, if few games change it."""
@@ -62,13 +65,17 @@ def show(visit: GameControl, page: str) -> Response:
 @router.post("/settings/{page}")
 def save(visit: GameControl, page: str) -> Response:
     game, actor = visit.game, visit.me.person_id
-    record = _record(page, _inputs(visit, page))
+    inputs = _inputs(visit, page)
+    record = _record(page, inputs)
     edit = merge(visit, None, record)
-    house = {name: edit[name] for name in edit.edited if name != "name"}
-    renamed = {"name": edit["name"]} if "name" in edit.edited else {}
-    reconfiguring.proposed(game, renamed)  # So that a refusal leaves all as it was.
+    chosen = [*edit.edited, *(each.name for each in inputs if each.from_browser)]
+    house = {name: edit[name] for name in chosen if name not in OWN_SETTINGS}
+    own = {
+        name: edit[name] if name == "name" else edit[name] or None for name in chosen if name in OWN_SETTINGS
+    }
+    reconfiguring.proposed(game, own)  # So that a refusal leaves all as it was.
     reconfiguring.change_house(game, actor, house)
-    reconfiguring.change_settings(game, actor, renamed)
+    reconfiguring.change_settings(game, actor, own)
     with visit.writing() as work:
         record.keep_replaced(work, edit.values)
     here = f"/settings/{GAME if game.ruleset.lacks_page(page) else page}"
@@ -80,23 +87,24 @@ def save(visit: GameControl, page: str) -> Response:
 
 def _inputs(visit: Visit, page: str) -> list[Input]:
     with visit.reading() as work:
-        names = house_pages(work).get(page)
+        names, started = house_pages(work).get(page), stage.has_started(work)
     if names is None:
         raise HTTPException(404)
     game = visit.game
-    own = [(game.settings, "name")] if page == GAME else []
-    return [_input(visit, *each) for each in [*own, *((game.ruleset.house, name) for name in names)]]
+    own = [(game.settings, name) for name in OWN_SETTINGS] if page == GAME else []
+    return [_input(visit, *each, started) for each in [*own, *((game.ruleset.house, name) for name in names)]]
 
 
-def _input(visit: Visit, settings: BaseModel, name: str) -> Input:
+def _input(visit: Visit, settings: BaseModel, name: str, started: bool) -> Input:
     value = settings.model_dump(mode="json", include={name})[name]
-    variable = variable_for(name)
+    variable, schema = variable_for(name), type(settings).model_json_schema()["properties"][name]
     return Input(
         name,
         reconfiguring.label_of(type(settings), name),
         value if isinstance(value, bool) else _as_typed(value),
-        type(settings).model_json_schema()["properties"][name],
+        schema,
         variable if variable in visit.game.environ else "",
+        schema.get("format") == "time-zone" and name not in settings.model_fields_set and not started,
     )
 
 

@@ -13,10 +13,10 @@ from api.web.setup.steps import step_page
 from api.web.visit import Visit
 from gateway.config.providers import PROVIDERS
 from gateway.errors import Refusal
+from gateway.game.cast import stage
 from gateway.game.outbox import quota
 from gateway.game.setup import reconfiguring
 from gateway.service.doctor.own_domain import records_to_publish
-from gateway.service.doctor.result import Check
 from gateway.service.mail_trial import Trial, Values, check_admin_address
 
 HERE = "/settings/mail"
@@ -27,7 +27,7 @@ router = APIRouter(prefix=HERE)
 
 @dataclass(frozen=True)
 class Attempt:
-    """The latest trial. Its form is kept in memory only, so that a slip elsewhere costs no password."""
+    """The latest trial. Its passwords are kept in memory only, so that a slip elsewhere costs none."""
 
     trial: Trial
     person_id: int
@@ -41,16 +41,11 @@ def _latest(visit: Visit) -> Attempt | None:
     return getattr(visit.request.app.state, "mail_attempt", None)
 
 
-def known_faults(visit: Visit) -> list[Check]:
-    attempt = _latest(visit)
-    return attempt.trial.faults_in_use if attempt else []
-
-
 @router.get("")
 def show(visit: GameControl) -> Response:
     settings, attempt = visit.game.settings, _latest(visit)
     form = attempt.unsaved_form(visit) if attempt else None
-    typed = dict(form.pairs()) if form else {}
+    typed = stage.recall(visit.game.home, "mail_form") or {}
     with visit.reading() as work:
         sizes = {
             key: quota.size_of(provider, type(work.game.ruleset), work) for key, provider in PROVIDERS.items()
@@ -134,6 +129,10 @@ def _begin(
 ) -> Response:
     if (attempt := _latest(visit)) and attempt.trial.running:
         raise Refusal("The mail is being checked already. Wait for that, or stop it.")
+    if form:  # Its passwords are left out.
+        stage.remember(
+            visit.game.home, mail_form={name: form.text(name) for name, _ in form.pairs() if name[0] != "_"}
+        )
     trial = Trial(visit.game, visit.me.person_id, values, outside)
     visit.request.app.state.mail_attempt = Attempt(trial, visit.me.person_id, form)
     trial.wait(QUICK_SECONDS)

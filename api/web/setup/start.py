@@ -3,14 +3,16 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
+from api.web.edits import require_shown
 from api.web.guards import GameControl
-from api.web.setup.mail import known_faults
 from api.web.setup.steps import finish, step_page
 from api.web.visit import Visit
 from gateway.game.cast import stage
 from gateway.game.cast.enrolment import gaps_in
 from gateway.game.handouts import files as handout_files
+from gateway.game.handouts.files import Pairing
 from gateway.game.setup import start as starting
+from gateway.game.work import Work
 from rules.phrases import plural
 
 router = APIRouter(prefix="/setup")
@@ -75,14 +77,29 @@ def ready(visit: GameControl) -> Response:
         values = {
             "obstacles": starting.obstacles(work, files),
             "gaps": gaps_in(work),
-            "mail_faults": known_faults(visit),
+            "mail_faults": stage.mail_faults(visit.game.home),
+            "covered": _covered(work, files),
             "briefings": [each for each in pairings if each.goes],
             "deadline": work.game.ruleset.first_deadline(work),
         }
     return step_page(visit, "setup/start.html", **values)
 
 
+def _covered(work: Work, files: list[Pairing]) -> dict[str, object]:
+    """Return the facts that the start covers: who is mailed what, and the warnings."""
+    cast = work.cast
+    facts: dict[str, object] = dict.fromkeys([*gaps_in(work), *stage.mail_faults(work.game.home)])
+    for player in cast.players:
+        emails = cast.people[player.person_id].emails if player.person_id else ()
+        facts[f"{player.name} is new, or has another address."] = emails
+    return facts | {
+        f"{each.filename} is new or changed.": each.content and each.content.text for each in files
+    }
+
+
 @router.post("/start")
 def start(visit: GameControl) -> Response:
+    with visit.reading() as work:
+        require_shown(visit.form, _covered(work, starting.waiting_briefings(visit.game.home)))
     starting.start_game(visit.game, visit.me.person_id, visit.form.text("deadline"))
     return visit.done("The game has started, and the players’ mail is on its way.", "/")

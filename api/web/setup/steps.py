@@ -1,6 +1,6 @@
 """The steps from a new game to its first mail, and how they show on Today and above other pages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fastapi import Response
@@ -69,10 +69,23 @@ def steps_of(work: Work) -> list[Step]:
     ]
 
 
+def _with_faults(work: Work) -> list[Step]:
+    """Return the steps as they are shown. One with a fault has no tick, though set-up goes on past it."""
+    home = work.game.home
+    faults = {
+        "/settings/mail": stage.mail_faults(home),
+        "/setup/briefings": start.briefing_faults(work, start.waiting_briefings(home)),
+    }
+    return [
+        replace(step, done=False, detail=found[0]) if (found := faults.get(step.href)) else step
+        for step in steps_of(work)
+    ]
+
+
 def step_page(visit: Visit, template: str, **values: Any) -> Response:
     """Templates also get `steps`, `step`, `next_step`, `started` and the daily limit's `forecast`."""
     with visit.reading() as work:
-        started, steps = stage.has_started(work), steps_of(work)
+        started, steps = stage.has_started(work), _with_faults(work)
         limited = work.game.settings.relay_daily_limit and work.cast.players
         forecast = quota.forecast(work) if limited else None
     place = next(at for at, step in enumerate(steps) if step.href == visit.request.url.path)
@@ -104,7 +117,7 @@ def checklist(work: Work, _me: Staff, _region: str | None) -> list[Panel]:
     if stage.has_started(work):
         waiting = [Row(name, "/setup/briefings") for name in start.briefing_names(work.game.home)]
         return [Panel("Briefings that have not been sent", "/setup/briefings", waiting, urgent=True)]
-    rows = [Row(step.title, step.href, step.detail, done=step.done) for step in steps_of(work)]
+    rows = [Row(step.title, step.href, step.detail, done=step.done) for step in _with_faults(work)]
     founding = stage.is_being_founded(work)
     return [Panel("Before the game starts", "/setup/start", rows, urgent=founding, checklist=True)]
 

@@ -60,6 +60,12 @@ document.addEventListener("keydown", (event) => {
   else target.click();
 });
 
+// A time zone that nobody has chosen yet starts as the browser's.
+for (const menu of document.querySelectorAll("[data-from-browser]")) {
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  if ([...menu.options].some((option) => option.value === timeZone)) menu.value = timeZone;
+}
+
 // The form that was refused, unless it has left the page. Its `_form` tells it from others like it.
 function refusedForm(action, name, typed) {
   const isHidden = (field) => field.type === "hidden" && !field.name.startsWith("_");

@@ -5,14 +5,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from api.web.edits import Field, Record, merge
+from api.web.edits import Field, Record, merge, require_shown
 from api.web.guards import Control, Id
 from api.web.sections import Group, Link, Section
 from api.web.tempest.urls import rules_in
 from api.web.visit import download, player_with
-from gateway.errors import Refusal
 from gateway.game.cast.members import Cast, Member
 from gateway.game.outbox.summaries import in_brief
+from gateway.game.work import Work
 from gateway.rulesets.tempest import discoveries, hex_map, sheets
 from gateway.rulesets.tempest.house import house_of
 from gateway.store.tables.cast import Role
@@ -70,26 +70,20 @@ def show_map(visit: Control, player: str = "", label: Annotated[str, Query(alias
 
 @router.post("/map/hex")
 def save_hex(visit: Control) -> Response:
-    with visit.writing() as work:
-        label = sheets.hex_called(work, visit.form.text("hex"))
-        edit = merge(visit, work, _hex_record(work.cast, hex_map.atlas(work)[label]))
-        entry = hex_map.Entry(label, edit["name"], edit["description"], edit["notes"], tuple(edit["npc"]))
-        hex_map.save_hex(work, entry)
-        behind = discoveries.not_told(work, label)
-    return edit.done(
-        "Saved. Those who know it have not been told: you can tell them below." if behind else "Saved."
-    )
-
-
-@router.post("/map/tell")
-def tell_of_hex(visit: Control) -> Response:
+    """Tell them is a button of the same form, so that it mails the text that is on the page."""
     form = visit.form
     with visit.writing() as work:
-        label = sheets.hex_called(work, form.text("hex"))
-        if _hex_record(work.cast, hex_map.atlas(work)[label]).changed_since(form):
-            raise Refusal(f"{label} was changed after you opened this page. Read it, and then tell them.")
-        told = discoveries.tell(work, label, form.numbers("player"), form.text("word"))
-    return visit.done(f"Word of {label} is on its way to {in_brief([player.name for player in told])}.")
+        label, telling = sheets.hex_called(work, form.text("hex")), form.checked("tell")
+        edit = merge(visit, work, _hex_record(work.cast, hex_map.atlas(work)[label]), unseen_refuses=telling)
+        if edit.edited:
+            entry = hex_map.Entry(label, edit["name"], edit["description"], edit["notes"], tuple(edit["npc"]))
+            hex_map.save_hex(work, entry)
+        if telling:
+            told = discoveries.tell(work, label, form.numbers("player"), form.text("word"))
+            return visit.done(f"Word of {label} is on its way to {in_brief([each.name for each in told])}.")
+        behind = discoveries.not_told(work, label)
+    news = "Saved. Those who know it have not been told: you can tell them below." if behind else "Saved."
+    return edit.done(news, keep_draft=bool(form.text("word")))
 
 
 @router.post("/map/players/{character_id}")
@@ -101,19 +95,39 @@ def set_knowledge(visit: Control, character_id: Id) -> Response:
     return edit.done()
 
 
+@router.post("/map/import/preview")
+def preview_import(visit: Control) -> Response:
+    file = visit.form.file_to_import()
+    with visit.reading() as work:
+        changes = _changes(work, file)
+    return visit.page("tempest/map_import.html", file=file, changes=changes, covered=_covered(changes))
+
+
 @router.post("/map/import")
 def import_map(visit: Control) -> Response:
-    upload = visit.form.upload("file")
-    if upload is None:
-        raise Refusal("Choose a CSV or Excel file to import.")
+    file = visit.form.file_to_import()
     with visit.writing() as work:
-        before = hex_map.atlas(work)
-        changed = hex_map.import_map(work, *upload)
-        # The file may be older than what a colleague has written since.
-        for entry in changed:
-            imported = {name: field.value for name, field in _hex_record(work.cast, entry).fields.items()}
-            _hex_record(work.cast, before[entry.label]).keep_replaced(work, imported)
-    return visit.done(f"Hexes changed: {len(changed)}.")
+        changes = _changes(work, file)
+        require_shown(visit.form, _covered(changes))
+        hex_map.import_map(work, *file)
+        for old, new in changes.values():
+            old.keep_replaced(work, new.values)
+    return visit.done(f"Hexes changed: {len(changes)}.")
+
+
+def _changes(work: Work, file: tuple[str, bytes]) -> dict[str, tuple[Record, Record]]:
+    """Return each hex that the file changes, as it is and as it would be."""
+    before = hex_map.atlas(work)
+    return {
+        entry.label: (_hex_record(work.cast, before[entry.label]), _hex_record(work.cast, entry))
+        for entry in hex_map.changes_in(work, *file)
+    }
+
+
+def _covered(changes: dict[str, tuple[Record, Record]]) -> dict[str, object]:
+    return {
+        f"{label} has been edited. Preview the file again.": old.values for label, (old, _) in changes.items()
+    }
 
 
 @router.get("/map/spreadsheet")

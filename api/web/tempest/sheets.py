@@ -10,6 +10,7 @@ from gateway.errors import Refusal
 from gateway.game.cast.members import Member
 from gateway.rulesets.tempest import history, sheets
 from gateway.rulesets.tempest.house import house_of
+from gateway.rulesets.tempest.turns import current_turn
 from rules.tempest.sheet import Item, ItemKind, Sheet
 
 router = APIRouter()
@@ -35,6 +36,7 @@ def one_sheet(visit: Control, character_id: Id) -> Response:
     with visit.reading() as work:
         player = player_with(work, character_id)
         sheet, turn, hexes = sheets.sheet_of(work, player), sheets.turn_in_play(work), house_of(work).hexes
+        takes_orders = current_turn(work) is not None
     kinds = [(kind.value, visit.game.ruleset.words.say(kind.title())) for kind in ItemKind]
     return visit.page(
         "tempest/sheet.html",
@@ -43,6 +45,7 @@ def one_sheet(visit: Control, character_id: Id) -> Response:
         turn=turn,
         hexes=hexes,
         kinds=kinds,
+        takes_orders=takes_orders,
         item_record=_item_record,
         home=_home_record(player, sheet),
     )

@@ -145,7 +145,9 @@ def reply_form(work: Work, entry: Entry, wanted_voice: int | None = None) -> Rep
     likeliest = voices[0] if len(mine) < 2 and not nearby else None
     voice = next((each for each in voices if each.id == wanted_voice), likeliest)
     recipients = [m for m in on_it if m.person_id != me and (not m.is_staff or m == entry.sender)]
-    recipients = _still_in(work, letter.thread_id, recipients)
+    recipients = [
+        m for m in _still_in(work, letter.thread_id, recipients) if can_be_reached(work, m, letter.privacy)
+    ]
     return ReplyForm(entry, voices, voice, recipients, [npc for npc in npcs if npc not in mine])
 
 

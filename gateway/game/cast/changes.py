@@ -105,10 +105,10 @@ def recast(work: Work, member: Member, written: str) -> Member:
     return work.cast[member.id]
 
 
-def retire(work: Work, member: Member, standing: Standing, *, requested: bool = False) -> None:
+def retire(work: Work, member: Member, standing: Standing, *, requested: bool = False) -> str:
     """A death or a dropout. It is not announced, and the game address is never given to anybody else.
 
-    `requested` is Control's word that the player asked for it.
+    `requested` is Control's word that the player asked for it. Returns what the rules mailed, if anything.
     """
     if not member.active:
         raise Refusal(f"{member.name} is already {member.standing}.")
@@ -119,6 +119,7 @@ def retire(work: Work, member: Member, standing: Standing, *, requested: bool = 
     shield = work.game.ruleset.shield_from_death(work, member) if standing is Standing.DEAD else ""
     if shield and not requested:
         raise Refusal(f"{shield} Tick that they asked, or mark them as having dropped out.")
+    mailed = work.game.ruleset.go_on_without(work, member)
     with _changing(work, member) as character:
         character.standing = standing
         heir = next(iter(work.cast.with_role(Role.GAME_CONTROL)), None)
@@ -126,6 +127,7 @@ def retire(work: Work, member: Member, standing: Standing, *, requested: bool = 
         stop_mail = standing is Standing.DEPARTED
         _after_leaving(work, member, heir=heir.person_id if heir else None, stop_mail=stop_mail)
     work.audit(f"Marked {member.name} as {standing}{', at the player’s request' if requested else ''}.")
+    return mailed
 
 
 def restore(work: Work, member: Member) -> None:

@@ -35,6 +35,8 @@ MAX_PRONOUNS = 40
 MAX_ABOUT = 160
 MAX_GROUPS = 20
 MAX_ADDRESSES = 10
+# Players are taught to write to the last two, whatever addresses the staff have.
+_NOT_FOR_GROUPS = RESERVED | {EVERYONE, "control", "safety"}
 _HANDLE = re.compile(r"[a-z0-9]+(?:[._-][a-z0-9]+)*")
 
 
@@ -92,7 +94,7 @@ def checked_groups(words: str) -> list[str]:
         handle = handle_for(name)
         if not handle:
             raise Refusal(f"The group “{name}” needs a plain letter or digit, to make its address from.")
-        if handle in RESERVED or handle == EVERYONE:
+        if handle in _NOT_FOR_GROUPS:
             raise Refusal(f"The address “{handle}” is the gateway's own. Give the group another name.")
         groups.setdefault(handle, name)
     if len(groups) > MAX_GROUPS:
@@ -119,6 +121,8 @@ def checked_email(addressing: Addressing, words: str) -> str:
 
 def checked_emails(addressing: Addressing, words: str) -> tuple[str, ...]:
     """Several in one cell, the main one first."""
+    if words.strip(";, \n") and "@" not in words:
+        raise Refusal(f"“{words.strip()[:100]}” is not an email address. It has no @.")
     written = re.findall(r"<([^<>]*)>", words) if "<" in words else []
     if len(written) != words.count("@"):
         written = re.split(r"[;,\n]" if words.count("@") < 2 else r"[;,\s]", words)

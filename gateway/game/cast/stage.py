@@ -1,6 +1,8 @@
 """How far a game's set-up has got. Most steps show in the game itself; the rest are noted in a file."""
 
+import threading
 from pathlib import Path
+from typing import Any
 
 import tomlkit
 
@@ -12,15 +14,33 @@ from gateway.store.rehearsal import holds_private_letters
 
 FILE_NAME = "setup.toml"
 FOUNDED = "founded"  # By `tempest setup`, and not by `tempest init`.
+_one_writer = threading.Lock()
+
+
+def recall(home: Path, key: str) -> Any:
+    return (read_toml(home / FILE_NAME) or {}).get(key)
+
+
+def remember(home: Path, **values: object) -> None:
+    """Keep these across a restart. None forgets one."""
+    with _one_writer:
+        kept = {**(read_toml(home / FILE_NAME) or {}), **values}
+        written = tomlkit.dumps({key: value for key, value in kept.items() if value is not None})
+        write_privately(home / FILE_NAME, written.encode())
 
 
 def noted(home: Path) -> set[str]:
-    steps = (read_toml(home / FILE_NAME) or {}).get("done")
+    steps = recall(home, "done")
     return set(map(str, steps)) if isinstance(steps, list) else set()
 
 
 def note(home: Path, step: str) -> None:
-    write_privately(home / FILE_NAME, tomlkit.dumps({"done": sorted(noted(home) | {step})}).encode())
+    remember(home, done=sorted(noted(home) | {step}))
+
+
+def mail_faults(home: Path) -> list[str]:
+    """Return the checks that the mail settings in use failed when they were last tried."""
+    return list(recall(home, "mail_faults") or ())
 
 
 def has_started(work: Work) -> bool:

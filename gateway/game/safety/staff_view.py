@@ -32,6 +32,7 @@ class Report:
     words: str
     pausing: bool
     left_thread: bool
+    can_go_on: bool  # The thread is paused, and has enough others in it to go on without them.
 
     @property
     def settled(self) -> bool:
@@ -51,6 +52,11 @@ def my_tap_outs(work: Work) -> list[Report]:
             words=row.words,
             pausing=_pauses(row),
             left_thread=row.left_thread and row.ended_at is None,
+            can_go_on=bool(
+                thread
+                and _pauses(row)
+                and tap_outs.can_go_on_without(work, thread.id, cast[row.character_id])
+            ),
         )
         for row, thread in queries.all_tap_outs(work.session)
         if _in_my_care(work, row)

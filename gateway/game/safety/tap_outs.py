@@ -120,14 +120,17 @@ def reopen(work: Work, tap_out: TapOut) -> None:
     _resume(work, tap_out.thread_id)
 
 
+def can_go_on_without(work: Work, thread_id: int, player: Member) -> bool:
+    return sum(member.id != player.id for member in _characters_in(work, thread_id)) > 1
+
+
 def reopen_without(work: Work, tap_out_id: int) -> None:
     """Let a group thread go on, with the player who tapped out getting no more of it."""
     tap_out = work.session.get(TapOut, tap_out_id)
     if tap_out is None or tap_out.thread_id is None or tap_out.ended_at or tap_out.left_thread:
         raise Refusal("That Tap Out is not pausing a thread.")
     player = work.cast[tap_out.character_id]
-    others = [member for member in _characters_in(work, tap_out.thread_id) if member != player]
-    if len(others) < 2:
+    if not can_go_on_without(work, tap_out.thread_id, player):
         raise Refusal("That is not a group thread. Only the player who tapped out can reopen it.")
     for standing in safety.standing_in(work.session, tap_out.thread_id):
         standing.left_thread |= standing.character_id == player.id

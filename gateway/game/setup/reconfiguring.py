@@ -4,6 +4,7 @@ Whoever chooses the mail's route can read what travels on it, the Safety Officer
 So the Officer is told of a new route by the old one, which the new one's owner cannot silence.
 """
 
+import re
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -24,9 +25,17 @@ from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Privacy
 from gateway.store.tables.outbox import Progress
 
-# A change to any other setting could lead mail, or a sign-in link, to somebody new.
+# A change to any other setting could lead mail, a backup or a sign-in link to somebody new.
 HARMLESS = frozenset(
-    {"name", "http_listen", "relay_daily_limit", "imap_password", "relay_password", "oauth_refresh_token"}
+    {
+        "name",
+        "http_listen",
+        "relay_daily_limit",
+        "imap_password",
+        "relay_password",
+        "oauth_refresh_token",
+        "ping_url",
+    }
 )
 NOTICE_SECONDS = 30.0
 _one_at_a_time = threading.RLock()
@@ -41,6 +50,8 @@ def proposed(game: Game, values: Mapping[str, object]) -> Settings:
     """The settings as they would be. Nothing is saved."""
     with _in_plain_words(Settings):
         settings = SettingsFiles(game.home, game.environ).change(values)
+    if values.get("backup_folder") and not (folder := game.home / str(settings.backup_folder)).is_dir():
+        raise Refusal(f"There is no folder {folder} where the gateway runs. Make it, or connect its disk.")
     addressing = Addressing(settings.domain, settings.mailbox_name)
     if addressing != game.addressing:
         with game.reading() as work:
@@ -68,18 +79,28 @@ def change_house(game: Game, actor: int | None, values: Mapping[str, object]) ->
         before, files = game.ruleset.house, SettingsFiles(game.home, game.environ)
         with _in_plain_words(type(before)):
             house = files.change_house(type(before), values)
-        with game.reading(actor) as work:
-            game.ruleset.check_house(work, house)
+            with game.reading(actor) as work:
+                game.ruleset.check_house(work, house)
         _put_into_effect(game, files)
         _record(game, actor, [name for name in values if getattr(house, name) != getattr(before, name)])
 
 
 @contextmanager
 def _in_plain_words(model: type[BaseModel]) -> Iterator[None]:
+    """Have refusals call each setting by its label in the form, and not by its name in the file."""
+
+    def labelled(match: re.Match[str]) -> str:
+        return f"“{label_of(model, match[1])}”" if match[1] in model.model_fields else match[0]
+
     try:
         yield
-    except BadSetting as bad:
-        raise Refusal(f"{label_of(model, bad.name)}: {bad.cause}.") from None
+    except Refusal as refusal:
+        words = (
+            f"{label_of(model, refusal.name)}: {refusal.cause}."
+            if isinstance(refusal, BadSetting)
+            else str(refusal)
+        )
+        raise Refusal(re.sub(r"`(\w+)`", labelled, words)) from None
 
 
 def _put_into_effect(game: Game, files: SettingsFiles) -> None:

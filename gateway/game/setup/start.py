@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from gateway.config.settings import NO_DOMAIN_YET, write_privately
@@ -83,8 +84,15 @@ def drop_briefing(home: Path, name: str) -> None:
 
 
 def waiting_briefings(home: Path) -> list[Pairing]:
-    """Slow for Word and PDF files, so do it outside a transaction."""
-    names = briefing_names(home)
+    """Reading Word and PDF files is slow, so do it while no writer is kept waiting."""
+    stamps = {name: (home / BRIEFINGS / name).stat() for name in briefing_names(home)}
+    return list(_read_briefings(home, tuple((name, s.st_mtime_ns, s.st_size) for name, s in stamps.items())))
+
+
+@lru_cache(maxsize=1)
+def _read_briefings(home: Path, stamps: tuple[tuple[str, int, int], ...]) -> Sequence[Pairing]:
+    """Every page of set-up asks after them, so they are read again only when one has changed."""
+    names = [name for name, _, _ in stamps]
 
     def read(name: str) -> bytes | None:
         name = Path(name).name
@@ -105,10 +113,10 @@ def obstacles(work: Work, files: Sequence[Pairing]) -> list[str]:
         causes.append("The game has no way to send mail yet.")
     if not work.cast.players:
         causes.append("The cast has no players yet.")
-    return causes + _faults(work, files)
+    return causes + briefing_faults(work, files)
 
 
-def _faults(work: Work, files: Sequence[Pairing]) -> list[str]:
+def briefing_faults(work: Work, files: Sequence[Pairing]) -> list[str]:
     faulty = [each for each in handout_files.pair(work, files) if each.fault]
     return [f"The briefing {each.filename} cannot be sent. {each.fault}" for each in faulty]
 
@@ -130,7 +138,7 @@ def send_waiting_briefings(game: Game, actor: int | None) -> str:
     if not (files := waiting_briefings(game.home)):
         raise Refusal("No briefings are waiting.")
     with game.writing(actor) as work:
-        if faults := _faults(work, files):
+        if faults := briefing_faults(work, files):
             raise Refusal("\n".join(faults))
         sent = handout_files.send(work, files)
     _drop_all(game.home)

@@ -133,6 +133,11 @@ def out(run: CommandRun, command: Command) -> None:
     _keep(run, row, after, f"{who.name} is out of the combat.", over=after.decided)
 
 
+def drop_mover(run: CommandRun, row: SceneCombat, combat: Combat) -> None:
+    """Take out the combatant whose move it is, so that the scene hears who is next."""
+    _keep(run, row, combat.without(combat.mover), f"{combat.mover.name} is out of the combat.")
+
+
 def _names_in(run: CommandRun, typed: str) -> list[str]:
     """`the wolf and bram` is two combatants, unless it is the name of somebody in the cast."""
     return [typed] if run.work.cast.find(typed) else re.split(r" (?:and|&) ", typed, flags=re.I)
@@ -195,8 +200,10 @@ def _moving(run: CommandRun) -> tuple[SceneCombat, Combat, Combatant]:
 
 def _naming(run: CommandRun, command: Command) -> tuple[SceneCombat, Combat, Combatant]:
     row, combat = _find(run)
-    player = exactly(run.work.cast.players, command.name)
-    return row, combat, (player and combat.played_by(player.id)) or combat.named(command.name)
+    # A game address goes on naming its character, whatever they are renamed.
+    member = exactly(run.work.cast.players, command.name) or run.work.cast.find(command.name)
+    fighting = (one for one in combat.order if member and member.id in (one.character_id, one.npc_id))
+    return row, combat, next(fighting, None) or combat.named(command.name)
 
 
 def _keep(run: CommandRun, row: SceneCombat, combat: Combat, news: str, *, over: bool = False) -> None:

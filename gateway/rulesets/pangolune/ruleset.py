@@ -1,6 +1,7 @@
 """Pangolune, as the gateway sees it: commands ride in ordinary letters, and are answered in their thread."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from gateway.game.cast.members import Member
@@ -9,9 +10,9 @@ from gateway.game.outbox.notices import send
 from gateway.game.ruleset import Deed, Outcome, Ruleset, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Section
-from gateway.rulesets.pangolune import overview
+from gateway.rulesets.pangolune import combat, overview
 from gateway.rulesets.pangolune.characters import adventurer, masters, save, whole_party
-from gateway.rulesets.pangolune.command_run import House, Setting, players_on
+from gateway.rulesets.pangolune.command_run import CommandRun, House, Setting, players_on
 from gateway.rulesets.pangolune.commands import (
     CHARACTER,
     FOR_APPROVAL,
@@ -33,6 +34,7 @@ from gateway.store.tables.pangolune import Approval
 from rules.pangolune.commands import Command, Verb, read_commands
 from rules.pangolune.form import Form, fill_in, read_form
 from rules.pangolune.names import Objection, words_of
+from rules.phrases import listed
 
 
 def form_in(submission: Submission) -> Form:
@@ -89,6 +91,18 @@ class Pangolune(Ruleset[Work]):
         lines += [f"Knife: {knife.text}" for knife in sheet.knives]
         lines += [f"Trait: {trait}" for trait in sheet.traits]
         return [Deed(None, "Sheet", "Who you had become", changes=lines)] if lines else []
+
+    def go_on_without(self, work: Work, member: Member) -> str:
+        told = []
+        for row, fight in combat.combats_in_play(work):
+            if member.id in (fight.mover.character_id, fight.mover.npc_id) and len(fight.order) > 1:
+                scene = Setting(work.session.get(Letter, row.letter_id) if row.letter_id else None)
+                run = CommandRun(work, self.house, work.game.dice, member, scene)
+                with suppress(Objection):  # A scene that is paused is sent nothing.
+                    combat.drop_mover(run, row, fight)
+                    announce(run)
+                    told.append(fight.without(fight.mover).mover.name)
+        return f"It was their move, so the scene has been told that {listed(told)} is next." if told else ""
 
     def readdress(self, work: Work, submission: Submission) -> list[Member]:
         """A reply to an announcement is for the scene, and the MC's to a sheet is for its player."""

@@ -32,6 +32,7 @@ _ALIASES = {
     **dict.fromkeys(("note", "control notes", "gm notes", "private notes"), "notes"),
 }
 _FAULTS_SHOWN = 30
+CLEAR = "CLEAR"  # In a cell, this empties what a blank would leave alone.
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,17 @@ def save_hex(work: Work, entry: Entry) -> None:
 
 
 def import_map(work: Work, filename: str, data: bytes) -> list[Entry]:
-    """Returns the hexes that changed. Hexes and columns that the file omits stay as they are."""
+    """Apply a file, and return the hexes that it changed."""
+    changed = changes_in(work, filename, data)
+    for entry in changed:
+        _store(work, entry)
+    if changed:
+        work.audit(f"Imported {len(changed)} hexes of the map.")
+    return changed
+
+
+def changes_in(work: Work, filename: str, data: bytes) -> list[Entry]:
+    """Return the hexes as a file would leave them, if it changes them. A blank cell changes nothing."""
     require_map(work)
     before = atlas(work)
     rows = read_table(filename, data, COLUMNS, _ALIASES)
@@ -77,12 +88,7 @@ def import_map(work: Work, filename: str, data: bytes) -> list[Entry]:
             faults.append(f"Row {row.number}: {refusal}")
     if faults:
         raise Refusal("\n".join([f"Nothing in {filename} was imported.", *at_most(faults, _FAULTS_SHOWN)]))
-    changed = [entries[label] for label in before if entries.get(label, before[label]) != before[label]]
-    for entry in changed:
-        _store(work, entry)
-    if changed:
-        work.audit(f"Imported {len(changed)} hexes of the map.")
-    return changed
+    return [entries[label] for label in before if entries.get(label, before[label]) != before[label]]
 
 
 def export_map(work: Work, filename: str) -> bytes:
@@ -104,6 +110,7 @@ def _from_cells(work: Work, before: Mapping[str, Entry], cells: Mapping[str, str
     if not cells["hex"]:
         raise Refusal("It does not say which hex it is about.")
     old = before[hex_called(work, cells["hex"])]
+    cells = {column: "" if cell == CLEAR else cell for column, cell in cells.items() if cell}
     return Entry(
         old.label,
         cells.get("name", old.name),

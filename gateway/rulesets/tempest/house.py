@@ -100,7 +100,7 @@ class House(BaseModel):
     deadline: str = Field(
         "Friday 20:00",
         title="Deadline",
-        description="Such as Friday 20:00, or every 3 days at 20:00. Write “by hand” to set it each turn.",
+        description="Such as Friday at 8pm, or every 3 days at 20:00. Write “by hand” to set it each turn.",
         json_schema_extra={"page": "deadline"},
     )
     deadline_zone: str = Field(
@@ -262,12 +262,7 @@ class House(BaseModel):
             raise ValueError(
                 f"`actions` is {self.actions}, but each costs at least 1 and `effort` is {self.effort}"
             )
-        if (
-            self.dice == "none"
-            and DiceRules(sides=self.die_sides, success_face=self.success_face) != TEMPEST_DICE
-        ):
-            raise ValueError("`dice` is none, so put `die_sides` back to 6 and `success_face` to 3")
-        if self.success_face > self.die_sides:
+        if self.dice != "none" and self.success_face > self.die_sides:
             raise ValueError(
                 f"`success_face` is {self.success_face}, but `die_sides` is only {self.die_sides}"
             )

@@ -13,7 +13,7 @@ from gateway.rulesets.tempest.discoveries import Place, as_read
 from gateway.rulesets.tempest.house import house_of
 from gateway.store import tempest_turns
 from gateway.store.tables.tempest_turns import Extension, Turn
-from gateway.store.tempest_orders import load_borrowed, load_orders
+from gateway.store.tempest_orders import load_borrowed, load_orders, load_orders_rows
 from gateway.store.tempest_sheets import load_hexes, load_sheets
 from gateway.store.tempest_turns import load_memories
 from rules.tempest.orders import Orders
@@ -145,6 +145,7 @@ def situations(work: Work, players: Sequence[Member]) -> list[Situation]:
     memories = load_memories(session, ids)
     orders = load_orders(session, turn.number, ids) if turn else {}
     borrowed = load_borrowed(session, turn.number, ids) if turn else {}
+    teaching = load_orders_rows(session, turn.number) if turn else {}
     longer = extensions(work, turn) if turn else {}
     everybody = {
         each.id: Acquaintance(each.id, each.name, each.handle) for each in work.cast.members.values()
@@ -161,6 +162,7 @@ def situations(work: Work, players: Sequence[Member]) -> list[Situation]:
             borrowed=tuple(loans),
             hexes=house.hexes,
             rules=house.rules,
+            teacher_ids=frozenset(who for who, row in teaching.items() if player.id in row.pupil_ids),
             former=tuple(everybody[each] for each in named),
         )
         known = as_read(player.id, sheet, places, memories)

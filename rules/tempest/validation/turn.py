@@ -197,7 +197,7 @@ def _on_action(action: Action, orders: Orders, view: Standpoint) -> Iterator[str
             f"free exploration, or send the Action again with the line “Explore: {place}”."
         )
 
-    if action.teacher_id:
+    if action.teacher_id and action.teacher_id not in view.teacher_ids:
         yield f"{label} needs {view.name_of(action.teacher_id)} to agree to teach you."
     if action.explore and action.explore == orders.explore:
         spends = "spends Effort" if rules.effort else "is spent"

@@ -6,10 +6,12 @@ import pytest
 
 from api.demo.rehearsal import rehearsed
 from api.hosting import Admin as Hosted
+from gateway.game.cast import contacts
 from gateway.game.setup import start
 from gateway.game.timed_jobs import keep_house
 from gateway.game.upkeep.backups import DATABASE_FILE
 from gateway.rulesets.tempest import schedule, turns
+from gateway.store.tables.cast import Meeting
 from gateway.transport.catcher import Catcher
 from tests.browsing import Admin, words
 from tests.story import CAST, Story, letter, prose
@@ -119,3 +121,9 @@ def test_a_game_without_turns_is_rehearsed_with_no_deadline(tmp_path):
         today = Admin(stage.game, app=stage.app).read("/")
     assert "This is a rehearsal" in today
     assert "deadline" not in today
+
+
+def test_the_stranger_of_a_rehearsal_is_no_contact(story):
+    story.do(contacts.unlock, [(story.member("ada"), story.member("dov"))], Meeting.CONTROL)
+    with rehearsed(story.game) as stage:
+        assert [hint.to for hint in stage.world.hints if "stranger" in hint.title] == ["eve"]

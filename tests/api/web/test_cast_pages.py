@@ -102,3 +102,19 @@ def test_from_turn_six_a_death_needs_no_request(story, admin):
     story.do(open_turn, 6)
     admin.submit(f"{page_of(story, 'ada')}/standing", standing="dead")
     assert not story.member("ada").active
+
+
+@pytest.mark.parametrize("name", ["Ada Marsh", "Ione Reed"])
+def test_an_email_with_no_at_sign_is_called_that(admin_as, name):
+    cast = f"name,role,region,email\n{name},player,North,ione.home.example\n"
+    said = words(admin_as().submit("/cast/import/preview", {"file": ("cast.csv", cast)}))
+    assert "“ione.home.example” is not an email address" in said
+
+
+@pytest.mark.parametrize("name", ["Ben", "Control", "Safety"])
+def test_a_group_cannot_take_the_address_of_a_character_or_a_post(story, admin_as, name):
+    admin = admin_as()
+    assert (
+        admin.press(admin.form(f"/cast/{story.member('eve').id}", "groups"), groups=name).status_code == 422
+    )
+    assert story.do(lambda work: work.cast.groups) == {}

@@ -247,7 +247,9 @@ def test_a_test_message_goes_to_the_organiser_and_a_failed_check_is_shown_at_the
         me.submit("/settings/mail/check", outside="yes")
         me.app.real.state.mail_attempt.trial.wait(30)
         assert len(server.texts_for(real("control"))) == 1
-    assert "MX record: isles.example has none" in me.read("/setup/start")
+    restarted = Admin(story.game, app=Hosted(story.game))
+    assert "MX record: isles.example has none" in restarted.read("/setup/start")
+    assert "1 of 7 done" in restarted.read("/")
 
 
 def test_set_up_does_not_invite_welcomes_before_the_start(host):
@@ -269,3 +271,54 @@ def test_a_faulty_number_gets_a_plain_cause(me, page, name, typed, cause):
 def test_a_party_that_all_reads_every_letter_is_promised_fewer_players(host):
     found(host, rules="pangolune")
     assert "500 copies a day: a game of up to 9 players" in Admin(host.game, app=host).read("/settings/mail")
+
+
+def test_a_refusal_calls_settings_by_their_labels_and_no_dice_need_no_reset(story, me):
+    refused = words(me.press(me.form("/settings/game", "dice"), success_face="9"))
+    assert "“Lowest face that succeeds” is 9, but “Sides of a die” is only 6" in refused
+    me.press(me.form("/settings/game", "dice"), die_sides="10")
+    me.press(me.form("/settings/game", "dice"), dice="none")
+    assert story.game.ruleset.house.rules.dice is None
+
+
+def test_a_game_without_turns_is_promised_no_turn_email_or_deadline(host):
+    assert "turn email" not in words(TestClient(host).get(host.founding.path))
+    found(host, rules="letters")
+    assert "deadline" not in Admin(host.game, app=host).read("/setup/start")
+
+
+def test_backups_and_the_monitor_are_in_the_settings(story, me, tmp_path):
+    def save(**typed):
+        return words(me.press(me.form("/settings/game", "backup_folder"), **typed))
+
+    assert "There is no folder" in save(backup_folder=str(tmp_path / "unplugged"))
+    assert "Address of a monitor: paste" in save(ping_url="my monitor")
+    save(backup_folder=str(tmp_path), ping_url="http://127.0.0.1:1/ping")
+    settings = story.game.settings
+    assert (settings.backup_folder, settings.ping_url) == (tmp_path, "http://127.0.0.1:1/ping")
+    assert f"Backups go to: {tmp_path}" in story.last("safety")
+    save(backup_folder="")
+    assert story.game.settings.backup_folder is None
+
+
+def test_a_mail_form_that_failed_outlasts_a_restart_but_its_password_does_not(story, me):
+    me.submit("/settings/mail", provider="other", address="isles@post.example", password="sesame")
+    restarted = Admin(story.game, app=Hosted(story.game))
+    assert restarted.page("/settings/mail").xpath("//input[@name='address']/@value") == ["isles@post.example"]
+    assert "sesame" not in (story.home / "setup.toml").read_text()
+
+
+def test_a_step_with_a_fault_is_not_ticked(me):
+    me.submit("/setup/briefings/done")
+    assert "2 of 7 done" in me.read("/")
+    me.submit("/setup/briefings", {"files": ("Adda.txt", "Whose?")})
+    assert "1 of 7 done" in me.read("/")
+
+
+def test_the_start_sends_only_the_briefings_that_its_page_showed(story_with):
+    story = story_with(relay_url="smtp://127.0.0.1:1")
+    me = Admin(story.game, app=Hosted(story.game))
+    [stale] = me.page("/setup/start").xpath("//form[@action='/setup/start']")
+    me.submit("/setup/briefings", {"files": ("Ada.txt", "Half written.")})
+    assert "Ada.txt is new or changed" in words(me.press(stale))
+    assert story.inbox("ada") == []

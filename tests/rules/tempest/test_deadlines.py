@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from rules.tempest.deadlines import Weekly, read_weekly, write_moment
+from rules.tempest.deadlines import Weekly, read_schedule, read_weekly, write_moment
 
 NEW_YORK, LONDON = ZoneInfo("America/New_York"), ZoneInfo("Europe/London")
 FRIDAYS = Weekly(4, time(20), NEW_YORK)
@@ -52,3 +52,10 @@ def test_a_weekly_deadline_is_read_as_people_write_it(typed):
 def test_an_unclear_deadline_is_refused(typed):
     with pytest.raises(ValueError, match="weekday and a time"):
         read_weekly(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "hour"), [("every Friday at 8pm", 20), ("Friday noon", 12), ("on Fridays, at 8 p.m.", 20)]
+)
+def test_a_weekly_deadline_is_read_as_people_say_it(typed, hour):
+    assert read_schedule(typed, NEW_YORK) == Weekly(4, time(hour), NEW_YORK)

@@ -57,11 +57,17 @@ def leave_contest(work: Work, turn: int, action_id: int) -> list[Entry]:
 
 
 @contextmanager
-def changing_contests(work: Work, turn: int, *, saving: Entry | None = None) -> Iterator[list[Entry]]:
+def changing_contests(
+    work: Work, turn: int, *, saving: Entry | None = None, at_stake: bool = True
+) -> Iterator[list[Entry]]:
     """Round anything that may change who wins. An outcome written for another result is reopened.
 
     The list that it gives is filled with those afterwards. `saving` is being written by whoever knows.
+    A caller who knows that no contest is `at_stake` is spared two readings of the whole turn.
     """
+    if not at_stake:
+        yield []
+        return
     before = placings(TurnView(work, require_turn(work, turn)))
     reopened: list[Entry] = []
     yield reopened

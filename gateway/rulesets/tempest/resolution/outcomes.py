@@ -1,7 +1,6 @@
 """Claiming an Action and saving Control's rulings and outcome for it, guided by the table of rewards."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 
 from gateway.errors import Refusal
@@ -61,7 +60,7 @@ def save_draft(
         raise Refusal("\n".join(faults))
     row = turn_view.row_for(entry)
     # A rival who fails or is rejected may leave the others level, or give one of them the prize.
-    with changing_contests(work, turn, saving=entry) if entry.contest else nullcontext([]) as reopened:
+    with changing_contests(work, turn, saving=entry, at_stake=bool(entry.contest)) as reopened:
         row.draft, row.drafted_for = write_draft(draft), entry.orders_mark
         row.version += 1
     work.audit(f"{'Finished' if draft.done else 'Drafted'} {entry.label} of turn {turn}.")

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 
 from gateway.errors import Refusal
@@ -51,9 +50,7 @@ def roll_turn(work: Work, turn: int | None = None, *, anyway: bool = False) -> R
             waiting.append((member, " ".join(reasons)))
         else:
             ready += unrolled
-    with (
-        changing_contests(work, turn_view.turn.number) if turn_view.contests else nullcontext([]) as reopened
-    ):
+    with changing_contests(work, turn_view.turn.number, at_stake=bool(turn_view.contests)) as reopened:
         for entry in ready:
             _store(turn_view, entry, roll([slot.type for slot in entry.pool], work.game.dice, rules))
     if ready:
@@ -85,7 +82,7 @@ def roll_action(
         if not anyway and (warnings := warnings_before_rolling(turn_view, entry.member)):
             raise Refusal(" ".join(["Not rolled yet.", *warnings, "Rolling fixes this character’s orders."]))
         dice = dice or roll([slot.type for slot in entry.pool], work.game.dice, rules)
-        with changing_contests(work, turn) if entry.contest else nullcontext([]) as reopened:
+        with changing_contests(work, turn, at_stake=bool(entry.contest)) as reopened:
             _store(turn_view, entry, dice, typed_in=bool(typed))
     except BadDice as error:
         raise Refusal(str(error)) from None

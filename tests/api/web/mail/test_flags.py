@@ -2,7 +2,7 @@ from gateway.game.cast import changes
 from gateway.game.cast.contacts import lock
 from gateway.store.tables.cast import Standing
 from tests.browsing import words
-from tests.story import letter, prose
+from tests.story import letter, prose, reply
 
 
 def paste_briefing(story, opening="Here is what I know."):
@@ -139,3 +139,22 @@ def test_releasing_a_letter_to_a_dropout_says_that_they_got_no_copy(story, admin
     assert "Nobody plays Dov Ferré" in told
     stale = admin.submit(f"/contacts/{story.member('ben').id}", contact=story.member("dov").id)
     assert "no longer in the game" in words(stale)
+
+
+def test_a_bulk_refusal_names_each_letter(story, admin_as):
+    story.write("ada", "dov", subject="Tides")
+    story.write("ben", "eve")
+    ids, admin = [flag.letter_id for flag in story.flags()], admin_as()
+    admin.submit("/flags", letter=ids[0], decision="release")
+    assert "Ada Marsh’s “Tides”: That letter is" in words(
+        admin.submit("/flags", letter=ids, decision="reject")
+    )
+
+
+def test_a_trimmed_letter_that_waits_on_a_tap_out_is_not_called_sent(story, admin_as):
+    story.brief("ada", secret := prose(40))
+    opening = story.write("ben", "ada")
+    story.send(reply("ada", story.last("ada", opening), f"Here is what I know.\n\n{secret}"))
+    story.send(reply("ben", story.last("ada", opening), "Tap out."))
+    said = words(admin_as().submit("/flags", letter=story.flags()[0].letter_id, decision="trim"))
+    assert "Trimmed Ada Marsh’s letter" in said and "thread is paused" in said

@@ -1,5 +1,7 @@
 import pytest
 
+from gateway.game.cast import changes, erasure
+from gateway.store.tables.cast import Standing
 from tests.browsing import words
 from tests.story import letter, reply, reply_all
 
@@ -114,3 +116,16 @@ def test_checking_in_from_the_safety_page_is_private(story, admin_as, who):
     admin.post("/letters", data=dict(form.form_values()) | {"text": "How are you?"})
     assert story.readers("How are you?") == ["ben"]
     assert "Wrote a letter" not in admin_as("control").read("/audit")
+
+
+def test_no_button_is_offered_that_could_only_be_refused(story, admin_as):
+    opening = story.write("ben", "ada")
+    story.send(reply("ada", story.last("ada", opening), "Tap out."))
+    complaint, ada = story.send(letter("ada", "safety", "I am uneasy.")), story.member("ada")
+    officer = admin_as("safety")
+    assert "Paused" in (page := officer.read("/safety")) and "go on without them" not in page
+    assert "Your letter" in officer.read(f"/letters/{complaint.letter_id}")
+    story.do(changes.retire, ada, Standing.DEPARTED)
+    erasure.erase(story.game, ada.person_id, None)
+    assert "Check in with" not in officer.read("/safety")
+    assert "Your letter" not in officer.read(f"/letters/{complaint.letter_id}")

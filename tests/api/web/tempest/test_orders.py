@@ -5,6 +5,8 @@ from gateway.rulesets.tempest.resolution.release import release_turn
 from tests.browsing import Admin
 from tests.ordering import outline
 from tests.ordering_by_mail import AS_ENTERED, NOTHING, RAID, opened, order, orders_of
+from tests.story import letter
+from tests.turning import Table
 
 
 @pytest.fixture
@@ -46,3 +48,12 @@ def test_last_turns_late_orders_are_on_the_turn_page(game, admin):
     order(game, RAID)
     game.do(release_turn, anyway=True)
     assert "waiting from Ada Marsh" in Admin(game.game, "north.control").read("/turns/2")
+
+
+def test_a_receipt_does_not_ask_for_a_consent_that_has_been_given(story):
+    table, orders = Table(story), "ACTION 1: Spar\nEffort: 1\nLearning from: {}\nAll day.\nEND"
+    table.orders("ben", pupil_ids=(table.id("ada"),))
+    story.send(letter("ada", "orders", orders.format("Cleo")))
+    assert "to agree to teach you" in story.last("ada")
+    story.send(letter("ada", "orders", orders.format("Ben")))
+    assert "to agree to teach you" not in story.last("ada")

@@ -1,9 +1,11 @@
+import lxml.html
 import pytest
 
 from gateway.rulesets.tempest.hex_map import atlas
 from gateway.rulesets.tempest.sheets import sheet_of
 from tests.browsing import Admin, words
 from tests.ordering_by_mail import RAID, opened, order, orders_of
+from tests.turning import Table
 
 
 @pytest.fixture
@@ -44,9 +46,33 @@ def test_control_describes_a_hex_and_reveals_it_to_one_player(story, admin):
     assert (sheet.revealed, sheet.visited) == (set(), {"E1"})
 
 
-def test_the_map_is_imported_from_an_upload(story, admin):
-    admin.submit("/map/import", files={"file": ("map.csv", b"hex;name\nA1;Reef\n")})
+def test_a_map_import_does_only_what_its_preview_showed(story, admin):
+    def preview():
+        page = admin.submit("/map/import/preview", {"file": ("map.csv", b"hex;name\nA1;Reef\n")})
+        assert "A1 Name Reef" in words(page)
+        return lxml.html.fromstring(page.text).xpath("//form[@action='/map/import']")[0]
+
+    stale = preview()
+    admin.submit("/map/hex", hex="A1", name="The Teeth")
+    assert "A1 has been edited" in words(admin.press(stale))
+    assert story.do(atlas)["A1"].name == "The Teeth"
+    admin.press(preview())
     assert story.do(atlas)["A1"].name == "Reef"
+
+
+def test_tell_them_mails_the_text_that_is_on_the_page(story, admin):
+    admin.submit(f"/map/players/{story.member('ada').id}", hex="E1", revealed="yes")
+    admin.submit("/map/hex", hex="E1", description="A lighthouse.")
+    admin.press(admin.form("/map?hex=E1", "tell"), tell="yes", description="A ruin.")
+    assert "A ruin." in story.last("ada") and story.do(atlas)["E1"].description == "A ruin."
+
+
+def test_orders_are_not_offered_after_the_last_turn(story, admin):
+    table, ada = Table(story), story.member("ada").id
+    pages = (f"/sheets/{ada}", f"/turns/1/actions/{ada}/0")
+    assert all(f"/orders/{ada}" in admin.get(page).text for page in pages)
+    table.release(last=True)
+    assert not any(f"/orders/{ada}" in admin.get(page).text for page in pages)
 
 
 def test_an_import_keeps_the_description_that_it_replaces(admin):

@@ -256,3 +256,19 @@ def test_the_dead_give_up_the_move_and_come_back_as_no_monster(party):
 def test_a_check_with_a_bonus_says_what_the_die_must_show(party, bonus, needed):
     party.say("mc", f"CHECK ada: rock climber, normal, {bonus}")
     assert f"it takes a total of 11 or more, {needed}." in party.last("ada")
+
+
+def test_a_death_on_the_movers_turn_tells_the_scene_who_is_next(party):
+    party.say("mc", "COMBAT ada, ben, the cook")
+    assert "Ben Thorne is next" in party.do(changes.retire, party.member("ada"), Standing.DEAD)
+    assert party.readers("Ada Marsh is out of the combat") == ["ada", "ben", "mc"]
+    party.say("ben", "ATTACK")
+    assert "Ben Thorne attacks" in party.last("ben")
+
+
+def test_a_renamed_npc_still_answers_to_its_address(party):
+    wolf = party.do(changes.add_member, {"name": "The Wolf", "role": "npc", "address": "wolf"})
+    party.say("mc", "COMBAT ada, wolf")
+    party.do(changes.edit_character, wolf, name="Old Grey", region="", secret=False, liaison_id=None)
+    party.say("mc", "CONDITION wolf: limping")
+    assert "Old Grey is now: limping" in party.last("ada")

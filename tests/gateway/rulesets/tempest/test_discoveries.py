@@ -67,7 +67,10 @@ def test_a_change_stays_unknown_until_a_player_is_told_once(story, table):
     admin = Admin(story.game, "control")
     form = admin.form("/map?hex=A2", "word")
     assert form.xpath(".//input[@name='player']/@value") == [str(table.id("ada")), str(table.id("ben"))]
-    said = [words(admin.press(form, player=table.id("ada"), word="A *gull* brings word.")) for _ in range(2)]
+    said = [
+        words(admin.press(form, tell="yes", player=table.id("ada"), word="A *gull* brings word."))
+        for _ in range(2)
+    ]
     assert "on its way to Ada Marsh" in said[0] and "nobody was mailed" in said[1]
     assert story.readers(ruin) == story.readers("A gull brings word.") == ["ada"]
     assert ruin in status(story, "ada") and ruin not in status(story, "ben")
@@ -80,7 +83,7 @@ def test_nobody_is_told_words_that_control_has_not_seen(story, table):
     admin = Admin(story.game, "control")
     form = admin.form("/map?hex=A2", "word")
     describe(story, "A colleague's plan for next week.")
-    assert admin.press(form).status_code == 422
+    assert admin.press(form, tell="yes").status_code == 422
     assert story.readers("next week") == []
 
 

@@ -31,3 +31,11 @@ def test_headings_in_controls_own_words(story):
     data = b"Hex ID;Place name;Player description;Control notes\nB4;Reef;Coral.;A wreck.\n"
     (entry,) = story.do(import_map, "map.csv", data)
     assert (entry.name, entry.description, entry.notes) == ("Reef", "Coral.", "A wreck.")
+
+
+def test_a_blank_cell_changes_nothing_and_clearing_is_explicit(story):
+    story.do(import_map, "map.csv", MAP.encode())
+    (entry,) = story.do(import_map, "map.csv", b"hex,name,description,npcs\nB4,Tern Rock,,\n")
+    assert (entry.name, entry.description, len(entry.npc_ids)) == ("Tern Rock", "Birds,\nand a café.", 2)
+    (entry,) = story.do(import_map, "map.csv", b"hex,name,description,npcs\nB4,,CLEAR,CLEAR\n")
+    assert (entry.name, entry.description, entry.npc_ids) == ("Tern Rock", "", ())

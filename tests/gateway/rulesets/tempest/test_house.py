@@ -42,7 +42,6 @@ def finish_turn(story, **options):
         ({"kinds": 3}, "`kinds`"),
         ({"effort": 2, "actions": 3}, "each costs at least 1"),
         ({"effort": 40}, "a pool holds 30"),
-        ({"dice": "none", "die_sides": 10}, "`dice` is none, so put `die_sides` back to 6"),
         ({"success_face": 7}, "`die_sides` is only 6"),
         ({"map_columns": [], "map_gaps": ["A1"]}, "not on the map"),
         ({"deadline": "every 0 days"}, "1 to 90 days"),
@@ -97,7 +96,7 @@ def test_a_draft_keeps_the_words_that_it_was_written_in(story):
     change_house(story.game, None, {"words": "effort = AP"})
     Table(story)
     story.send(letter("ada", "orders", "2 AP on robbing the harbour"))
-    with pytest.raises(Refusal, match="old `words`"):
+    with pytest.raises(Refusal, match="old “Words to change”"):
         change_house(story.game, None, {"words": ""})
 
 
