@@ -11,7 +11,7 @@ from email.parser import BytesHeaderParser
 from email.utils import format_datetime, getaddresses
 from functools import cached_property, lru_cache
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from gateway.game.cast import contacts
 from gateway.game.handouts import sending
@@ -270,6 +270,11 @@ class Story:
             trusted=trusted,
         )
         return self.inbound(self.do(accept, arrival))
+
+    def deliver(self):
+        """Count all queued mail as sent, so that a recast or a Tap Out no longer stops it."""
+        queued = update(Delivery).where(Delivery.progress == Progress.QUEUED)
+        self.do(lambda work: work.session.execute(queued.values(progress=Progress.SENT)))
 
     def inbound(self, inbound_id):
         with self.game.reading() as work:

@@ -15,7 +15,7 @@ MOST_PIXELS = 60_000_000
 NAME = re.compile(r"picture-[0-9a-f]{12}\.(?:png|jpg)")
 
 
-def fit_for_mail(filename: str, data: bytes) -> Attachment:
+def fit_for_mail(filename: str, data: bytes, largest: tuple[int, int] = LARGEST) -> Attachment:
     """Drawn afresh and named by its digest, since a camera's tags and a file's name both tell too much."""
     from PIL import Image, ImageOps  # Slow to import, and many commands never need it.
 
@@ -24,18 +24,19 @@ def fit_for_mail(filename: str, data: bytes) -> Attachment:
         opened = Image.open(io.BytesIO(data), formats=FORMATS)
         if opened.width * opened.height > MOST_PIXELS:
             raise too_large
+        opened.draft(None, (max(largest),) * 2)  # A JPEG is read far faster at a fraction of its size.
         picture = ImageOps.exif_transpose(opened).convert("RGBA")
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError):
         raise Refusal(f"{filename} is damaged, or is not a picture. Use JPEG, PNG, GIF or WebP.") from None
-    picture.thumbnail(LARGEST)
+    picture.thumbnail(largest)
     # On white, as dark lines on nothing would vanish in a mail app's dark mode.
     drawn = Image.new("RGB", picture.size, "white")
     drawn.paste(picture, mask=picture)
     if opened.format not in ("JPEG", "MPO"):
         drawn.save(png := io.BytesIO(), "PNG")
-        if png.tell() <= LARGEST_PNG:
+        if png.tell() <= LARGEST_PNG * largest[0] ** 2 // LARGEST[0] ** 2:
             return as_attachment(_name(png.getvalue(), "png"), png.getvalue())
     drawn.save(jpeg := io.BytesIO(), "JPEG", quality=82)
     return as_attachment(_name(jpeg.getvalue(), "jpg"), jpeg.getvalue())

@@ -286,6 +286,7 @@ class Kept:
 def _theirs(character_id: int, reader: Reader | None) -> list[sa.ColumnElement[bool]]:
     """With no reader, what every Control may read."""
     open_to_all = (Letter.privacy == Privacy.GAME) & Letter.purpose.is_distinct_from(SIGN_IN)
+    open_to_all &= Letter.purpose.is_distinct_from(DROP_IT)
     return [
         Party.character_id == character_id,
         Letter.id == Party.letter_id,

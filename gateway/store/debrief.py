@@ -22,7 +22,7 @@ def held_by(session: Session, policies: Collection[str]) -> Sequence[Letter]:
     return session.scalars(query.order_by(Letter.id)).all()
 
 
-def threads_left_by(session: Session, character_id: int) -> set[int | None]:
-    """Those that the character's player tapped out of, and has not reopened."""
-    standing = select(TapOut.thread_id).where(TapOut.character_id == character_id, TapOut.ended_at.is_(None))
+def threads_left_by(session: Session, person_id: int | None) -> set[int | None]:
+    """Return the threads that this person tapped out of, and has not reopened."""
+    standing = select(TapOut.thread_id).where(TapOut.person_id == person_id, TapOut.ended_at.is_(None))
     return set(session.scalars(standing))

@@ -7,7 +7,8 @@ from datetime import timedelta
 
 from gateway.errors import Refusal
 from gateway.game.admin.archive import open_letter, reader_of
-from gateway.game.audience.privacy import LONGEST_SUBJECT, people_on
+from gateway.game.audience.belonging import people_on
+from gateway.game.audience.privacy import LONGEST_SUBJECT
 from gateway.game.cast import groups
 from gateway.game.cast.members import Group, Member
 from gateway.game.inbox.intake import Arrival, Incoming, accept

@@ -8,6 +8,7 @@ them and the Safety Officer. Every Control reads the inbox, so a row there gets 
 import re
 from collections.abc import Collection, Sequence
 
+from gateway.game.audience.belonging import people_on
 from gateway.game.cast.members import Member
 from gateway.game.letters.first_line import first_line
 from gateway.game.letters.recipients import (
@@ -23,9 +24,8 @@ from gateway.game.ruleset import Submission
 from gateway.game.safety.phrases import plainly_taps_out
 from gateway.game.work import Work
 from gateway.mail.message import Mail
-from gateway.store import letters, safety
+from gateway.store import letters
 from gateway.store.archive import Reader, readable_letter
-from gateway.store.confidences import REPORT
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Inbound, Source
 from gateway.store.tables.letters import Letter, Privacy
@@ -69,7 +69,7 @@ def mark_inbox_row(work: Work, inbound: Inbound, mail: Mail, message: Message | 
     if answered != {Privacy.GAME} and by_machine(work, inbound, mail):
         # Its subject repeats that of some mail of ours, such as "Please check in with Ada".
         inbound.subject = AUTOMATIC_SUBJECT
-    looks_personal = Privacy.OUT_OF_CHARACTER in answered or is_marked(mail) or plainly_taps_out(mail)
+    looks_personal = Privacy.OUT_OF_CHARACTER in answered or _is_marked(mail) or plainly_taps_out(mail)
     if Privacy.SAFETY in answered or _names_an_officer(work, mail):
         inbound.privacy = Privacy.SAFETY
     elif inbound.privacy is Privacy.GAME and looks_personal:
@@ -92,7 +92,9 @@ def of_letter(work: Work, submission: Submission, voice: Member, handles: Collec
         one_to_one = sum(not reader.is_staff for reader in members_among(work, handles)) <= 1
     else:
         one_to_one = voice.is_player and only_staff(work, handles)
-    if one_to_one and (is_marked(submission.mail) or inherited in (Privacy.OUT_OF_CHARACTER, Privacy.SAFETY)):
+    if one_to_one and (
+        _is_marked(submission.mail) or inherited in (Privacy.OUT_OF_CHARACTER, Privacy.SAFETY)
+    ):
         return Privacy.OUT_OF_CHARACTER
     return Privacy.GAME
 
@@ -103,21 +105,6 @@ def of_report(work: Work, message: Message, *, about_staff: bool, letter_is_sure
     if for_the_officer and work.cast.with_role(Role.SAFETY):
         return Privacy.SAFETY
     return Privacy.OUT_OF_CHARACTER if about_staff or not message.writer.active else Privacy.GAME
-
-
-def is_personal(work: Work, letter: Letter) -> bool:
-    """Every Control may read a report and what follows it, but it is the player's and not the character's."""
-    return (
-        letter.privacy is not Privacy.GAME or safety.first_purpose(work.session, letter.thread_id) == REPORT
-    )
-
-
-def people_on(work: Work, letter: Letter | None) -> dict[str, int]:
-    """Who was behind each address on a personal letter. An answer is for them, whoever has the part now."""
-    if letter is None or not is_personal(work, letter):
-        return {}
-    parties = letters.parties(work.session, letter.id)
-    return {work.cast[party.character_id].handle: party.person_id for party in parties if party.person_id}
 
 
 def with_confidant(confidant: Member | None) -> Privacy:
@@ -145,12 +132,12 @@ def _of_message(work: Work, message: Message) -> Privacy:
     officers = {officer.name.casefold() for officer in work.cast.safety_posts}
     if message.unclear and any(shown_name(mailbox) in officers for mailbox in message.mail.to):
         return Privacy.SAFETY
-    if message.seats and only_staff(work, message.seats) and is_marked(message.mail):
+    if message.seats and only_staff(work, message.seats) and _is_marked(message.mail):
         return Privacy.OUT_OF_CHARACTER
     return message.parent.privacy if message.parent else Privacy.GAME
 
 
-def is_marked(mail: Mail) -> bool:
+def _is_marked(mail: Mail) -> bool:
     return bool(_OUT_OF_CHARACTER.search(f"{mail.content.subject} {first_line(mail)}"))
 
 

@@ -2,6 +2,7 @@
 
 It holds what they were sent, as it was delivered, and what they wrote, as others got it. So it has no real
 address, nothing that was held back from them, and no private mail that the person exporting may not read.
+After a recast it has nothing that was the former player's own.
 """
 
 import re
@@ -10,7 +11,7 @@ from time import asctime
 
 from gateway import progress
 from gateway.game.admin.archive import reader_of
-from gateway.game.audience.privacy import is_personal
+from gateway.game.audience.belonging import mail_to_keep
 from gateway.game.cast.members import NOTICES, Member
 from gateway.game.outbox.copies import mailbox_of
 from gateway.game.work import Work
@@ -26,31 +27,20 @@ _FROM_LINE = re.compile(rb"^(?=>*From )", re.MULTILINE)
 def mbox_of(work: Work, member: Member) -> Iterator[bytes]:
     """A message at a time. The command line gets no private mail, as we cannot tell who is asking."""
     reader = reader_of(work) if work.actor else None
-    parties: dict[int, list[Party]] = {}
-    for party in archive.parties_with(work.session, member.id):
-        parties.setdefault(party.letter_id, []).append(party)
     ids = archive.message_ids_with(work.session, member.id)
-    mail = archive.mail_of(work.session, member.id, reader)
-    for kept in progress.counted("Exporting the mail", mail, len(ids)):
+    mail = mail_to_keep(work, member, reader)
+    for kept, parties in progress.counted("Exporting the mail", mail, len(ids)):
         letter = kept.letter
-        if _was_a_former_players(work, member, letter, parties[letter.id]):
-            continue
         references = [ids[ancestor] for ancestor in letter.ancestors if ancestor in ids]
         if kept.head and kept.seat is not Seat.FROM:
             # Their own copy was threaded by their mail app's IDs, which name their provider.
             head = without_threading(kept.head)
         else:
-            head = compose_head(_head(work, kept.letter, parties[letter.id]))
+            head = compose_head(_head(work, letter, parties))
         threading = id_line("In-Reply-To", references[-1:]) + id_line("References", references)
         message = head + threading.encode() + (kept.body or compose_body(Content("", letter.text)))
         separator = f"From MAILER-DAEMON {asctime(letter.written_at.utctimetuple())}\n".encode()
         yield separator + _FROM_LINE.sub(b">", message.replace(b"\r\n", b"\n")) + b"\n"
-
-
-def _was_a_former_players(work: Work, member: Member, letter: Letter, parties: Sequence[Party]) -> bool:
-    """The export is handed to whoever has the part now."""
-    people = {party.person_id for party in parties if party.character_id == member.id}
-    return member.is_player and member.person_id not in people and is_personal(work, letter)
 
 
 def _head(work: Work, letter: Letter, parties: Sequence[Party]) -> Head:

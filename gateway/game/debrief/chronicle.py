@@ -18,29 +18,32 @@ from zoneinfo import ZoneInfo
 
 from markupsafe import Markup
 
-from gateway.game.audience.privacy import is_marked
+from gateway.errors import Refusal
+from gateway.game.audience.belonging import is_between_characters, mail_to_keep
+from gateway.game.audience.matching import RUN, pieces_within
 from gateway.game.cast.members import Member
 from gateway.game.outbox import formatting
 from gateway.game.outbox.copies import check_finished, masker_of
 from gateway.game.ruleset import Deed
-from gateway.game.safety.phrases import hear_plea
 from gateway.game.work import Work
 from gateway.mail.masking import Identity
 from gateway.mail.message import Attachment, Content, Mail, OverLimit, Section
 from gateway.mail.parse import read_mail
+from gateway.mail.pictures import LARGEST_PNG, fit_for_mail
 from gateway.mail.subjects import bare_subject
-from gateway.store import archive, handouts
+from gateway.store import handouts
 from gateway.store.archive import Kept
 from gateway.store.confidences import REPORT
 from gateway.store.debrief import threads_left_by
-from gateway.store.tables.letters import Kind, Letter, Seat, Status
+from gateway.store.tables.letters import Kind, Letter, Party, Seat, Status
+from policies.disclosure.fingerprints import SURE_RUN
+from policies.disclosure.words import Phrases, split_words
 
 MOST_BYTES = formatting.MOST_PICTURE_BYTES
 LONGEST_QUOTE = 300
+WIDTHS = (1200, 900, 640, 440, 280, 160)  # In pixels. Pictures take the first at which they all fit.
 _NOBODY = Identity((), (), "", "")
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
-# Mail apps break plain text at about 72 letters, which is ragged on a phone.
-_WRAPPED = re.compile(r"^(.{60,78})\n(?=[^\W\d])", re.MULTILINE)
 _BODY = re.compile(r"<body[^>]*>(.*)</body>", re.DOTALL)
 # Only in our own tags: a quotation mark that somebody typed has been escaped.
 _SOURCE = re.compile(r' src="cid:([^"]+)"')
@@ -120,16 +123,15 @@ def chronicle_of(work: Work, player: Member) -> Attachment:
 def _story_mail(
     work: Work, player: Member, pictures: dict[str, Attachment]
 ) -> Iterator[tuple[Letter, Shown]]:
-    readers: dict[int, list[str]] = defaultdict(list)
-    for party in archive.parties_with(work.session, player.id):
-        member = work.cast[party.character_id]
-        named = party.seat is Seat.TO or (party.seat is Seat.CC and not member.is_staff)
-        if named or (party.seat is Seat.BCC and member.id == player.id):
-            readers[party.letter_id].append(member.name)
     own_zone = work.cast.people[player.person_id].time_zone if player.person_id else None
     zone = ZoneInfo(own_zone) if own_zone else work.game.ruleset.zone
-    seen: set[int | None] = {None}
-    for letter, mail in _open_mail(work, player):
+    told: dict[int | None, str] = {}
+    for kept, parties in _open_mail(work, player):
+        letter, mail = kept.letter, _read(kept)
+        above = told.get(letter.parent_id)
+        if above is None and letter.parent_id and not is_between_characters(work, letter, parties):
+            # A note to Control has the turn email or receipt under it, which is no part of the story.
+            above = work.session.get_one(Letter, letter.parent_id).text
         ours = letter.kind is not Kind.LETTER and _BODY.search(mail.content.html or "")
         attached = mail.content.attachments
         drawn = [each for each in attached if each.content_type in _PICTURES]
@@ -143,34 +145,42 @@ def _story_mail(
             letter,
             Shown(
                 sender=work.cast[letter.sender_id] if letter.sender_id else None,
-                # Each reader of a handout saw only their own name on it.
-                readers=[] if letter.kind in handouts.KINDS else readers[letter.id],
+                readers=_readers(work, player, letter, parties),
                 at=letter.written_at.astimezone(zone),
-                passages=_passages(letter, mail, with_quotes=letter.parent_id in seen),
+                passages=_passages(letter, mail, above),
                 html=Markup(ours[1]) if ours else None,
                 pictures=[_kept(each, pictures) for each in loose],
                 files=[each.filename for each in attached if each.content_type not in _PICTURES],
             ),
         )
-        seen.add(letter.id)
+        told[letter.id] = letter.text
 
 
-def _open_mail(work: Work, player: Member) -> Iterator[tuple[Letter, Mail]]:
-    """Oldest first. The store leaves out safety and out-of-character mail, and copies that never went."""
-    left = threads_left_by(work.session, player.id)
+def _open_mail(work: Work, player: Member) -> Iterator[tuple[Kept, list[Party]]]:
+    """Yield the story, oldest first. Whom a letter was addressed to decides that, and never its wording."""
+    left = threads_left_by(work.session, player.person_id)
     closed: set[int | None] = set()
-    for kept in archive.mail_of(work.session, player.id, None):
+    for kept, parties in mail_to_keep(work, player, None):
         letter = kept.letter
         # What answers a report or a notice is about the same thing.
-        if letter.kind is Kind.NOTICE or letter.purpose == REPORT or letter.parent_id in closed:
+        is_aside = letter.kind is Kind.NOTICE or letter.purpose == REPORT or letter.parent_id in closed
+        if is_aside and not is_between_characters(work, letter, parties):
             closed.add(letter.id)
             continue
         is_story = letter.kind is not Kind.RULING or letter.purpose in work.game.ruleset.story_mail
         if is_story and letter.status is Status.SENT and letter.thread_id not in left:
-            mail = _read(kept)
-            # Between players these are game mail, but they are no part of the story.
-            if not (letter.kind is Kind.LETTER and (is_marked(mail) or hear_plea(mail.new_text))):
-                yield letter, mail
+            yield kept, parties
+
+
+def _readers(work: Work, player: Member, letter: Letter, parties: list[Party]) -> list[str]:
+    """Name those whom the player saw on it. Each reader of a handout saw only their own name."""
+    names = []
+    for party in [] if letter.kind in handouts.KINDS else parties:
+        member = work.cast[party.character_id]
+        named = party.seat is Seat.TO or (party.seat is Seat.CC and not member.is_staff)
+        if named or (party.seat is Seat.BCC and member.id == player.id):
+            names.append(member.name)
+    return names
 
 
 def _read(kept: Kept) -> Mail:
@@ -181,21 +191,34 @@ def _read(kept: Kept) -> Mail:
     return replace(mail, content=replace(mail.content, subject=kept.letter.subject))
 
 
-def _passages(letter: Letter, mail: Mail, *, with_quotes: bool) -> list[tuple[bool, str]]:
-    """Its new words, and a little of each quotation that they answer. The history below them is left out."""
+def _passages(letter: Letter, mail: Mail, above: str | None) -> list[tuple[bool, str]]:
+    """Return its words as they were delivered, less the history that the page already has in `above`."""
     if letter.kind is not Kind.LETTER:
         return [(False, letter.text.strip())]
+    segments = [
+        segment
+        for segment in mail.html_segments or mail.segments
+        if segment.section is not Section.BOILERPLATE and segment.text.strip()
+    ]
+    last_new = max((at for at, each in enumerate(segments) if each.section is Section.NEW), default=-1)
     passages = []
-    for segment in mail.html_segments or mail.segments:
-        if segment.section is Section.NEW and segment.text.strip():
-            passages.append((False, _WRAPPED.sub(r"\1 ", segment.text.strip())))
-        elif segment.section is Section.QUOTED and with_quotes:
-            passages.append(
-                (True, shorten(segment.text[: 2 * LONGEST_QUOTE], LONGEST_QUOTE, placeholder="…"))
-            )
-    while passages and passages[-1][0]:
-        passages.pop()
+    for at, segment in enumerate(segments):
+        text = segment.text.strip("\n")
+        if segment.section is Section.QUOTED and above is not None and _repeats(text, above):
+            if at > last_new:
+                continue
+            # A little is kept of what the next lines answer.
+            text = shorten(text[: 2 * LONGEST_QUOTE], LONGEST_QUOTE, placeholder="…")
+        passages.append((segment.section in (Section.QUOTED, Section.FORWARDED), text))
     return passages
+
+
+def _repeats(quote: str, letter: str) -> bool:
+    """Say whether the quote holds that letter's opening, or is mostly made of its words."""
+    quoted, earlier = split_words(quote), split_words(letter)
+    if pieces_within(quote, [tuple(earlier[:SURE_RUN])]):
+        return True
+    return 2 * len(Phrases(RUN, [earlier]).cover(quoted)) > len(quoted)
 
 
 def _digest(picture: Attachment) -> str:
@@ -207,22 +230,46 @@ def _id_of(picture: Attachment) -> str:
 
 
 def _kept(picture: Attachment, pictures: dict[str, Attachment]) -> Attachment:
-    """Under an ID that no other picture has."""
+    """Keep a picture under an ID that no other has. A camera's is shrunk now, to spare memory."""
     digest = _digest(picture)
-    return pictures.setdefault(digest, replace(picture, content_id=digest))
+    if digest not in pictures:
+        small = _shrunk(picture, WIDTHS[0]) if len(picture.content) > LARGEST_PNG else picture
+        pictures[digest] = replace(small, content_id=digest)
+    return pictures[digest]
+
+
+def _shrunk(picture: Attachment, width: int) -> Attachment:
+    try:
+        small = fit_for_mail(picture.filename, picture.content, (width, 2 * width))
+    except Refusal:
+        return picture
+    lighter = min(picture, small, key=lambda each: len(each.content))
+    return replace(picture, content_type=lighter.content_type, content=lighter.content)
 
 
 def _with_pictures(page: str, pictures: dict[str, Attachment]) -> bytes:
-    """The lightest first, for as long as they fit in a mail (RFC 2397). The rest leave their captions."""
-    uses = [use for use in Counter(_SOURCE.findall(page)).items() if use[0] in pictures]
-    room, sources = MOST_BYTES - len(page.encode()), {}
-    for content_id, times in sorted(uses, key=lambda use: len(pictures[use[0]].content)):
-        picture = pictures[content_id]
-        source = f' src="data:{picture.content_type};base64,{b64encode(picture.content).decode()}"'
-        if len(source) * times <= room:
-            room -= len(source) * times
-            sources[content_id] = source
+    """Write the pictures into the page (RFC 2397), as large as will fit in a mail.
+
+    Only if they do not fit at the smallest width do the heaviest give way to their captions.
+    """
+    uses = Counter(use for use in _SOURCE.findall(page) if use in pictures)
+    room = MOST_BYTES - len(page.encode())
+    sources = {use: _source(pictures[use]) for use in uses}
+    for width in WIDTHS[1:]:
+        if sum(len(sources[use]) * times for use, times in uses.items()) <= room:
+            break
+        # Maps and seals are seldom what fills it, so any picture within its share is left sharp.
+        for use in [use for use in uses if len(sources[use]) * uses.total() > room]:
+            sources[use] = _source(_shrunk(pictures[use], width))
+    for use in sorted(uses, key=lambda use: len(sources[use])):
+        room -= len(sources[use]) * uses[use]
+        if room < 0:
+            del sources[use]
     return _SOURCE.sub(lambda found: sources.get(found[1], ""), page).encode()
+
+
+def _source(picture: Attachment) -> str:
+    return f' src="data:{picture.content_type};base64,{b64encode(picture.content).decode()}"'
 
 
 def _as_file(name: str, page: bytes) -> Attachment:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from gateway.game.audience import privacy
+from gateway.game.audience.belonging import people_on
 from gateway.game.cast.members import Member
 from gateway.game.letters import to_groups
 from gateway.game.letters.attachments import extracted_from, still_attached
@@ -51,7 +52,7 @@ def new_draft(work: Work, message: Message) -> Draft:
     seats, groups = to_groups.seat_members(work, message.writer, voice.member, seats)
     outgoing, hid = to_groups.keeping_secrets(work, message, _outgoing(work, message, voice), seats, groups)
     closed = privacy.of_letter(work, replace(message, mail=outgoing), voice.member, seats)
-    people = {} if closed is Privacy.GAME else privacy.people_on(work, message.parent) | message.people
+    people = {} if closed is Privacy.GAME else people_on(work, message.parent) | message.people
     extracted = extracted_from(work, message.inbound) if needs_extraction(outgoing) else None
     return Draft(
         message,
@@ -103,7 +104,7 @@ def stored_draft(work: Work, letter: Letter) -> Draft:
         seats,
         letter.privacy,
         extracted,
-        people=privacy.people_on(work, letter),
+        people=people_on(work, letter),
         has_waited=True,
         groups=groups,
         hid_a_group=hid,

@@ -243,7 +243,7 @@ def test_a_former_players_farewell_is_not_forwarded_to_their_successor(story):
     story.do(changes.recast, story.member("ada"), "newcomer@home.example")
     debrief(story.game)
     story.send(forward("north.control", story.last("north.control", farewell), "ada"))
-    assert not story.inbox("ada", "Look at this.") and STOPPED in story.last("north.control")
+    assert not story.inbox("ada", farewell) and STOPPED in story.last("north.control")
 
 
 def test_an_ordinary_letter_costs_one_query_and_reads_no_private_mail(story):

@@ -234,7 +234,7 @@ def test_a_letter_released_after_a_recast_still_hides_its_writer(story):
 
 
 def test_a_letter_to_somebody_who_has_just_left_is_not_called_sent(story):
-    story.write("ada", "north.control")
+    story.write("ada", "ferryman")
     admin = Admin(story.game, "north.control")
     stale = admin.form("/threads/1", "text")
     leave(story, "ada")
@@ -266,3 +266,12 @@ def test_mail_that_bounced_cannot_be_sent_again_to_somebody_who_was_replaced(sto
     former = recast(story, holder)
     with pytest.raises(Refusal, match="no undelivered mail"):
         story.do(failures.send_again, former, actor="safety" if holder == "safety" else "control")
+
+
+@LEAVING
+def test_an_answer_to_an_unmarked_farewell_finds_its_writer(story, go):
+    farewell, writer = story.write("ada", "north.control", subject="Leaving"), story.member("ada").person_id
+    go(story, "ada")
+    story.send(reply_all("north.control", story.last("north.control", farewell), answer := prose(9)))
+    assert mail_of(story, writer, answer)
+    assert go is leave or not story.inbox("ada", farewell)

@@ -1,10 +1,12 @@
 import mailbox
 from contextlib import closing
 
+from gateway.game.cast import changes
 from gateway.game.cast.mail_export import mbox_of
 from gateway.game.handouts import sending
 from gateway.mail.message import Content
 from tests.story import Received, letter, prose, reply_all
+from tests.turning import Table
 
 
 def exported(story, handle, actor=None):
@@ -43,3 +45,25 @@ def test_safety_mail_is_exported_by_the_officer_alone(story):
     for handle in ("ada", "safety"):
         assert exported(story, handle) == exported(story, handle, "control") == []
     assert worry in exported(story, "ada", "safety")[0]
+
+
+def test_after_a_recast_it_has_nothing_that_was_the_former_players_own(story):
+    Table(story)
+    told = story.write("ada", "ben")
+    own = [story.write("ada", "north.control"), story.write("control", "ada"), story.write("ada", "dov")]
+    story.send(letter("ada", "orders", "ACTION 1: Fish\nEffort: 1\nI fish.\nEND"))
+    own += ["is waiting", story.last("ada")["Message-ID"]]  # A notice, and the receipt.
+    assert all(any(text in mail for mail in exported(story, "ada")) for text in own)
+    story.deliver()
+    story.do(changes.recast, story.member("ada"), "newcomer@home.example")
+    for actor in (None, "control"):
+        mails = exported(story, "ada", actor)
+        assert any(told in mail for mail in mails)
+        assert not [text for text in own if any(text in mail for mail in mails)]
+
+
+def test_it_does_not_show_who_was_told_to_drop_a_thread(story):
+    story.write("ada", "ben")
+    story.send(reply_all("ben", story.last("ben"), "Tap out"))
+    assert story.inbox("ada", "drop its subject")
+    assert not [mail for mail in exported(story, "ada") if "drop its subject" in mail]

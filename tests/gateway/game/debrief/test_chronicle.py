@@ -1,8 +1,11 @@
 import io
+import random
 import zipfile
 from contextlib import closing
 
 import lxml.html
+import pytest
+from PIL import Image
 
 from gateway.game.admin import npcs
 from gateway.game.cast import changes
@@ -69,8 +72,6 @@ def test_what_is_closed_stays_closed(story):
     story.send(reply("safety", story.last("safety"), plant("the Officer's answer")))
     story.send(letter("ada", "north.control", plant("out of character"), "OOC: a question"))
     story.send(reply("north.control", story.last("north.control"), plant("its answer")))
-    story.send(letter("ada", "ben", plant("out of character to a player"), "OOC: dinner"))
-    story.send(letter("ada", "ben", f"I'm not comfortable with this, can we stop? {plant('a plea')}"))
     rude = story.write("ben", "ada", subject="Rude")
     story.send(reply("ada", story.last("ada", rude), f"REPORT\n\n{plant('a report')}"))
     story.send(reply("ada", story.last("ada"), plant("an answer to its notice")))
@@ -98,7 +99,7 @@ def test_what_is_closed_stays_closed(story):
     assert "tap out" not in others and "paused" not in others
 
 
-def test_a_letter_keeps_its_paragraphs_and_picture_but_not_its_wrapping_or_markup(story):
+def test_a_letter_keeps_its_lines_and_picture_but_not_its_markup(story):
     first = "The bell rang under the water last night, and I heard it from the"
     story.send(letter("ben", "ada", f"Ada,\n\n{first}\nquay."))
     rich = letter("ben", "ada", "Come.")
@@ -106,8 +107,49 @@ def test_a_letter_keeps_its_paragraphs_and_picture_but_not_its_wrapping_or_marku
     rich.add_attachment(picture(), "image", "png", filename="seal.png")
     story.send(rich)
     page = file_of(story, "ada").content.decode()
-    assert f"Ada,\n\n{first} quay." in page and "Come." in page and page.count("data:image/png") == 2
+    assert f"Ada,\n\n{first}\nquay." in page and "Come." in page and page.count("data:image/png") == 2
     assert "onclick" not in page and "far.example" not in page
+
+
+@pytest.mark.parametrize(
+    "opening", ["(OOC: sorry for the delay!)", "It was out of character for the Duke.", "Please stop, I beg."]
+)
+def test_no_wording_keeps_a_letter_between_characters_out(story, opening):
+    story.send(letter("ada", "ben", f"{opening}\n\n{(text := prose(9))}", "OOC: dinner"))
+    assert all(text in words_in(page_of(story, handle)) for handle in ("ada", "ben"))
+
+
+def test_a_writers_own_quotations_stay_whole_and_the_history_is_told_once(story):
+    asked = story.write("ben", "ada")
+    verse = [prose(9) for _ in range(8)]
+    marked = "".join(f"> {line}\n" for line in verse)
+    story.send(reply("ada", story.last("ada"), f"As the song goes:\n\n{marked}\nSo I say."))
+    story.send(reply("ben", story.last("ben"), f"I answer:\n\n> {(last := prose(9))}", quote=False))
+    page = file_of(story, "ada").content.decode()
+    assert "\n".join(verse) in page and last in page and page.count(asked) == 1
+
+
+def test_every_photo_is_kept_by_shrinking_them(story, monkeypatch):
+    for seed in range(5):
+        photo = Image.frombytes("RGB", (700, 500), random.Random(seed).randbytes(700 * 500 * 3))
+        photo.save(data := io.BytesIO(), "JPEG")
+        message = letter("ben", "ada", prose(9))
+        message.add_attachment(data.getvalue(), "image", "jpeg", filename="view.jpg")
+        story.send(message)
+    monkeypatch.setattr(chronicle, "MOST_BYTES", 400_000)
+    page = file_of(story, "ada").content
+    assert page.count(b"data:image/jpeg") == 5 and len(page) <= 400_000
+
+
+def test_a_successor_gets_the_story_and_nothing_of_the_former_player(story):
+    told = [story.write("ada", "ben"), story.write("ben", "ada")]
+    farewell = story.write("ada", "north.control", subject="Leaving")
+    story.send(reply("north.control", story.last("north.control", farewell), answer := prose(9)))
+    assert farewell in words_in(page_of(story, "ada"))
+    story.deliver()
+    story.do(changes.recast, story.member("ada"), "newcomer@home.example")
+    page = words_in(page_of(story, "ada"))
+    assert all(text in page for text in told) and farewell not in page and answer not in page
 
 
 def test_a_blind_reader_is_shown_to_nobody_else(story):
@@ -116,7 +158,7 @@ def test_a_blind_reader_is_shown_to_nobody_else(story):
     assert "Game Control to Ada Marsh" in page and "Dov" not in page
 
 
-def test_pictures_give_way_and_then_it_is_zipped_to_fit_in_a_mail(story, monkeypatch):
+def test_pictures_shrink_and_then_it_is_zipped_to_fit_in_a_mail(story, monkeypatch):
     text = prose(30)
     with_picture = story.do(texts.rendered, illustrated(story, text)).as_mail("Seal")
     story.do(sending.brief, with_picture, story.member("ada"))
@@ -124,7 +166,7 @@ def test_pictures_give_way_and_then_it_is_zipped_to_fit_in_a_mail(story, monkeyp
     monkeypatch.setattr(chronicle, "MOST_BYTES", len(whole) - 100)
     lighter = file_of(story, "ada").content
     assert len(lighter) <= len(whole) - 100
-    assert (whole.count(b"data:image"), lighter.count(b"data:image")) == (2, 1)
+    assert whole.count(b"data:image") == lighter.count(b"data:image") == 2
     monkeypatch.setattr(chronicle, "MOST_BYTES", 5000)
     packed = file_of(story, "ada")
     assert packed.filename == "chronicle-ada.zip"

@@ -1,0 +1,69 @@
+"""Which mail belongs to a person, and which to a character and so passes to whoever takes the part over."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from gateway.game.audience.check import Outgoing, find_slip
+from gateway.game.cast.members import Member
+from gateway.game.work import Work
+from gateway.mail.message import Content
+from gateway.mail.parse import read_head
+from gateway.store import archive, letters, safety
+from gateway.store.archive import Kept, Reader
+from gateway.store.confidences import REPORT
+from gateway.store.tables.letters import Kind, Letter, Party, Privacy, Status
+
+
+def is_personal(work: Work, letter: Letter) -> bool:
+    """Say whether it is private, or a report, or passed between one player and staff alone."""
+    if letter.privacy is not Privacy.GAME or safety.first_purpose(work.session, letter.thread_id) == REPORT:
+        return True
+    if letter.kind is not Kind.LETTER or letter.status is not Status.SENT or letter.groups:
+        return False
+    characters = _characters(work, (party.character_id for party in letters.parties(work.session, letter.id)))
+    return len(characters) == 1 and characters[0].is_player
+
+
+def is_between_characters(work: Work, letter: Letter, parties: Sequence[Party]) -> bool:
+    return letter.kind is Kind.LETTER and len(_characters(work, (one.character_id for one in parties))) > 1
+
+
+def people_on(work: Work, letter: Letter | None) -> dict[str, int]:
+    """Return who was behind each address on a personal letter. An answer is for them, recast or not."""
+    if letter is None or not is_personal(work, letter):
+        return {}
+    parties = letters.parties(work.session, letter.id)
+    return {work.cast[party.character_id].handle: party.person_id for party in parties if party.person_id}
+
+
+def mail_to_keep(work: Work, member: Member, reader: Reader | None) -> Iterator[tuple[Kept, list[Party]]]:
+    """Yield the character's mail that may be handed to whoever has the part now, with its parties.
+
+    Chronicles and exports are made of this. `reader` is the member of staff who is fetching it.
+    """
+    parties: dict[int, list[Party]] = defaultdict(list)
+    for party in archive.parties_with(work.session, member.id):
+        parties[party.letter_id].append(party)
+    for kept in archive.mail_of(work.session, member.id, reader):
+        on_it = parties[kept.letter.id]
+        had_it = any((one.character_id, one.person_id) == (member.id, member.person_id) for one in on_it)
+        if had_it or not member.is_player or _is_inherited(work, member, kept):
+            yield kept, on_it
+
+
+def _is_inherited(work: Work, player: Member, kept: Kept) -> bool:
+    """Say whether a former player's mail is story, with nothing of that person or anybody else in it."""
+    letter = kept.letter
+    if letter.kind is Kind.NOTICE or letter.status is not Status.SENT or is_personal(work, letter):
+        return False
+    # The orders desk's answers repeat whatever the former player typed to it.
+    is_answer = kept.head is not None and read_head(kept.head).header("auto-submitted") == "auto-replied"
+    if is_answer and letter.purpose not in work.game.ruleset.story_mail:
+        return False
+    # An earlier release may have let private words into a story letter.
+    readers = [player.person_id] if player.person_id else []
+    return find_slip(work, Outgoing(Content(letter.subject, letter.text), readers)) is None
+
+
+def _characters(work: Work, character_ids: Iterable[int]) -> list[Member]:
+    return [member for each in character_ids if not (member := work.cast[each]).is_staff]
