@@ -163,5 +163,9 @@ def alerts_about(session: Session, letter_id: int, purpose: str) -> dict[int | N
 
 
 def people_alerted(session: Session, purpose: str) -> set[int | None]:
-    query = select(Party.person_id).join(Letter).where(Letter.kind == Kind.ALERT, Letter.purpose == purpose)
+    query = (
+        select(Party.person_id)
+        .join(Letter)
+        .where(Letter.kind.in_([Kind.ALERT, Kind.NOTICE]), Letter.purpose == purpose)
+    )
     return set(session.scalars(query))

@@ -37,7 +37,9 @@ def names_replaced_in(work: Work, letter: Letter) -> dict[str, bool]:
     written = [words for each in letter.substitutions if (words := _words(each["written"]))]
 
     def replaced(names: Iterable[str]) -> list[str]:
-        return [name for name in names if any(words <= _words(name) for words in written)]
+        return [
+            name for name in names if any(words <= _words(name) or _words(name) <= words for words in written)
+        ]
 
     return dict.fromkeys(replaced(person.real_names), True) | dict.fromkeys(
         replaced(person.shown_names), False

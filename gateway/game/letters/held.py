@@ -11,6 +11,7 @@ from gateway.game.letters.relay import BLIND_COPY, conclude, heeding_tap_outs, r
 from gateway.game.letters.review import VOICE, close_flags, raise_flags, review
 from gateway.game.letters.trimming import has_reader, is_mended, trimmed
 from gateway.game.notice_types import Notice
+from gateway.game.outbox.copies import in_character
 from gateway.game.outbox.notices import send
 from gateway.game.work import Work
 from gateway.store import letters
@@ -159,7 +160,7 @@ def _tell(work: Work, letter: Letter, notice: Notice, reason: str) -> None:
     if writer:
         values = {
             "subject": letter.subject or "(no subject)",
-            "reason": reason,
+            "reason": in_character(work, reason),
             "trimmed": letter.trimmed,
             "only_bcc": letter.purpose == BLIND_COPY,
         }

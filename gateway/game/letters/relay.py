@@ -16,7 +16,15 @@ from gateway.game.letters.recipients import members_among, only_staff
 from gateway.game.letters.review import Review, close_flags, raise_flags, review
 from gateway.game.letters.to_groups import is_circular
 from gateway.game.letters.trimming import could_be_trimmed
-from gateway.game.outbox.copies import Copy, head_for, identity_of, mailbox_of, masker_of, queue
+from gateway.game.outbox.copies import (
+    Copy,
+    head_for,
+    identity_of,
+    is_for_officers_alone,
+    mailbox_of,
+    masker_of,
+    queue,
+)
 from gateway.game.outbox.notices import tell_writer
 from gateway.game.outbox.threads import file_letter, thread_to_join
 from gateway.game.ruleset import Outcome
@@ -164,6 +172,9 @@ def heeding_tap_outs(work: Work, draft: Draft, thread_id: int | None) -> tuple[D
 
 
 def _masked(work: Work, draft: Draft, record: Record) -> Content:
+    people = [member.person_id for member in seated(work, draft)] if draft.privacy is Privacy.SAFETY else []
+    if people and is_for_officers_alone(work, draft.privacy, people):
+        return draft.mail.content
     readers = {member.address: member.name for member in members_among(work, draft.seats)}
     game_names = {
         box: readers[box.address] for box in (*draft.mail.to, *draft.mail.cc) if box.address in readers
@@ -171,7 +182,13 @@ def _masked(work: Work, draft: Draft, record: Record) -> Content:
     content = with_game_names(draft.mail.content, game_names, record)
     writer = identity_of(work, draft.voice, draft.submission.writer.person_id)
     # A file for staff alone may be evidence, and has not been through the queue that does the slow part.
-    return masker_of(work).mask(content, writer, record, strip_files=not only_staff(work, draft.seats))
+    return masker_of(work).mask(
+        content,
+        writer,
+        record,
+        strip_files=not only_staff(work, draft.seats),
+        former_html=draft.submission.mail.content.html,
+    )
 
 
 def revise(work: Work, letter: Letter, reviewed: Review, paused: bool) -> Content:

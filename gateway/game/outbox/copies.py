@@ -14,6 +14,7 @@ from gateway.mail.compose import Head, compose_body, compose_head
 from gateway.mail.masking import Identity, Masker
 from gateway.mail.message import Content, Mailbox
 from gateway.store import letters
+from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Kind, Letter, Privacy
 from gateway.store.tables.outbox import Progress, Urgency
 
@@ -29,6 +30,20 @@ def masked(work: Work, content: Content) -> Content:
 def identity_of(work: Work, voice: Member, person_id: int | None) -> Identity:
     """A writer's real details become those of the voice that they speak in."""
     return _identity(work.cast.people[person_id], voice) if person_id else _NOBODY
+
+
+def in_character(work: Work, text: str) -> str:
+    """Mask words that whoever is acting has typed for a notice to carry, as their letters are masked."""
+    post = work.cast.post_of(work.actor) if work.actor else None
+    writer = identity_of(work, post, work.actor) if post else _NOBODY
+    return masker_of(work).mask(Content("", text), writer).text.strip()
+
+
+def is_for_officers_alone(work: Work, privacy: Privacy, readers: Iterable[int | None]) -> bool:
+    """Such mail is not masked: a complaint may be about a real name or address, and is evidence."""
+    if privacy is not Privacy.SAFETY:
+        return False
+    return {officer.person_id for officer in work.cast.with_role(Role.SAFETY)}.issuperset(readers)
 
 
 def check_finished(work: Work, content: Content, *heads: bytes) -> None:
@@ -104,7 +119,8 @@ def queue(
         raise Refusal("The game has no address to write from yet. Set up its mail first, under Settings.")
     # Checked before threading, as a reader's own Message-ID may well name them, to them alone.
     subjects = {copy.head.subject for copy in copies} - {content.subject}
-    check_finished(work, content, *(subject.encode(errors="replace") for subject in subjects))
+    if not is_for_officers_alone(work, letter.privacy, [copy.person_id for copy in copies]):
+        check_finished(work, content, *(subject.encode(errors="replace") for subject in subjects))
     letters.add_body(work.session, letter.id, compose_body(content))
     outgoing = Outgoing(
         content,

@@ -19,6 +19,7 @@ from gateway.mail.masking.attachments import is_email, is_identifying, is_markup
 from gateway.mail.masking.last_check import DEEPEST_EMAIL, LastCheck
 from gateway.mail.masking.links import LinkFinder, Spelled, mailboxes_behind, spelled_like
 from gateway.mail.masking.names import NameFinder
+from gateway.mail.masking.signatures import has_telephone_number, without_alias_banners, without_signatures
 from gateway.mail.masking.substitutions import Record
 from gateway.mail.masking.text_views import ESCAPES, LINE_BREAKS, TAGS, Edit, Reading, edited
 from gateway.mail.message import MAX_TEXT_CHARACTERS, Attachment, Content, Mailbox, OverLimit
@@ -48,6 +49,7 @@ class _Pass:
     second_masker: "Masker | None"
     strips_files: bool
     record: Record
+    former_html: str | None
 
 
 class Masker:
@@ -63,10 +65,18 @@ class Masker:
         self._name_finders: dict[tuple[tuple[str, ...], str], NameFinder] = {}
 
     def mask(
-        self, content: Content, writer: Identity, record: Record | None = None, *, strip_files: bool = True
+        self,
+        content: Content,
+        writer: Identity,
+        record: Record | None = None,
+        *,
+        strip_files: bool = True,
+        former_html: str | None = None,
     ) -> Content:
-        """Each substitution is added to `record`."""
-        job = _Pass(writer, self._for_unknown_mailboxes(content, writer), strip_files, record or Record())
+        """Each substitution is added to `record`. `former_html` is the HTML before any trim."""
+        job = _Pass(
+            writer, self._for_unknown_mailboxes(content, writer), strip_files, record or Record(), former_html
+        )
         return self._content(content, job, depth=0)
 
     def mask_text(self, text: str, writer: Identity, *, markup: bool = False) -> str:
@@ -136,6 +146,8 @@ class Masker:
 
     def _content(self, content: Content, job: _Pass, depth: int) -> Content:
         place = "an attached email" if depth else "the text"
+        if job.writer.emails:  # The gateway's own mail and handouts have no writer, and quote nothing.
+            content = self._in_character(without_alias_banners(content), job)
         subject = self._text(content.subject, job, place if depth else "the subject")
         text = self._text(_without_traces(content.text), job, place)
         page = content.html and self._text(_without_traces(content.html), job, place, markup=True)
@@ -146,6 +158,25 @@ class Masker:
             html=with_pictures_stripped(page) if page and job.strips_files else page,
             attachments=tuple(item for item in kept if item),
         )
+
+    def _in_character(self, content: Content, job: _Pass) -> Content:
+        """Return the content without any signature from its writer's real life."""
+
+        def own_details(text: str) -> list[Edit]:
+            edits = self.edits(text, job.writer)
+            return [edit for edit in edits if edit[2] in (job.writer.name, job.writer.address)]
+
+        if not (has_telephone_number(content.text) or self._may_name(content.text, job.writer)):
+            return content
+        content, signatures = without_signatures(content, own_details, job.former_html)
+        job.record.add_signatures(signatures)
+        return content
+
+    def _may_name(self, text: str, writer: Identity) -> bool:
+        """A quick look, which spares nearly every letter the search for a signature."""
+        lowered = text.lower()
+        accounts = (email.lower().partition("@")[0] for email in writer.emails)
+        return any(key in lowered for key in (*accounts, *self._names(writer).keys))
 
     def _attachment(self, attachment: Attachment, job: _Pass, depth: int) -> Attachment | None:
         if is_identifying(attachment):

@@ -52,7 +52,7 @@ class NameFinder:
         """Somebody who has put a character's name on their account has no real name there to hide."""
         forms = {form for name in real_names for form in _forms(name, game_names)}
         ordered = sorted(forms, key=lambda words: (-len(words), -len("".join(words)), words))
-        self._keys = {max(re.split("['’]", max(form, key=len)), key=len).lower() for form in forms}
+        self.keys = {max(re.split("['’]", max(form, key=len)), key=len).lower() for form in forms}
         self._game_names = game_names
         words = sorted({re.escape(word) for form in forms for word in form if len(word) > 2}, reverse=True)
         self._any_word = re.compile(rf"\b(?:{'|'.join(words) or '(?!)'})(?=s?\b)", re.IGNORECASE)
@@ -68,8 +68,8 @@ class NameFinder:
             )
         yield from self._in_phone_signatures(text)
         # A pattern that ignores case is slow, so it runs only between the first and last sight of a key word.
-        lowered = text.lower() if self._keys else ""
-        seen = [key for key in self._keys if key in lowered]
+        lowered = text.lower() if self.keys else ""
+        seen = [key for key in self.keys if key in lowered]
         if not seen:
             return
         margin = 2 * _LONGEST_NAME + len(lowered) - len(text)
@@ -100,7 +100,7 @@ class NameFinder:
             start += len(line) + 1
 
     def find_in_file_name(self, name: str) -> Iterator[Span]:
-        if not any(map(name.lower().__contains__, self._keys)):
+        if not any(map(name.lower().__contains__, self.keys)):
             return
         for match in self._in_file_name.finditer(name):
             if _stands_apart(name, match):

@@ -9,6 +9,7 @@ from gateway.mail.masking.text_views import ESCAPES, TAGS, Edit, Reading
 
 MOST_RECORDED = 100
 CONTEXT = 40  # Characters on each side.
+SIGNATURE = "a signature, which was left out"
 SIGNATURE_LINES = 8
 SENTENCE_WORDS = 3
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -27,6 +28,11 @@ class Substitution(NamedTuple):
 @dataclass
 class Record:
     made: list[Substitution] = field(default_factory=list)
+
+    def add_signatures(self, signatures: Iterable[str]) -> None:
+        self.made += [Substitution(SIGNATURE, "", text, "", "") for text in dict.fromkeys(signatures)][
+            :MOST_RECORDED
+        ]
 
     def add(self, place: str, text: str, edits: Iterable[Edit], *, markup: bool = False) -> None:
         """HTML says the same as the text, so of that only what is new is kept."""

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 
 from gateway.mail.message import Section, Segment
+from gateway.mail.quoting.alias_banners import alias_banner_lines
 from gateway.mail.quoting.boilerplate import banner_length, footer_lines
 from gateway.mail.quoting.lines import DIRECTION_MARKS, Line
 from gateway.mail.quoting.openings import (
@@ -215,7 +216,7 @@ def _is_forward(opening: Opening | None, prefix: Prefix) -> bool:
 def own_sections(lines: Sequence[Line]) -> list[Section]:
     """For each line of a run that quotes nothing, whether its writer, their app or a server wrote it."""
     texts = [line.text for line in lines]
-    added = footer_lines(texts).union(range(banner_length(texts)))
+    added = footer_lines(texts).union(range(banner_length(texts)), alias_banner_lines(texts))
     sections = [Section.BOILERPLATE if index in added else Section.NEW for index in range(len(lines))]
     for section, start, end in _runs(sections):
         if section is Section.NEW:

@@ -37,9 +37,13 @@ def trim(
     """
     content, places, passages = mail.content, set(attachments), tuple(passages)
     subject, text, page = content.subject, content.text, content.html
+    if history or passages or EMBEDDED in places:
+        # A signature's logo means nothing without the HTML, and would be left as an attachment.
+        unwanted = (Section.SIGNATURE, *(HISTORY if history else ()))
+        places |= {place for place, section in picture_sections(content).items() if section in unwanted}
+        page = None
     if history:
         text = "\n\n".join(_as_typed(one) for one in mail.segments if one.section in OWN_WORDS) + "\n"
-        places |= {place for place, section in picture_sections(content).items() if section in HISTORY}
         places |= {place for place, item in enumerate(content.attachments) if is_email(item)}
     kept = tuple(item for place, item in enumerate(content.attachments) if place not in places)
     lost_an_email = sum(map(is_email, kept)) < sum(map(is_email, content.attachments))
@@ -47,8 +51,6 @@ def trim(
         subject = bare_subject(subject)
     for passage in passages:
         text, subject = _cut(text, passage), _cut(subject, passage)
-    if history or passages or EMBEDDED in places:
-        page = None
     return with_content(mail, Content(subject, text, page, kept))
 
 

@@ -68,7 +68,7 @@ def test_one_notice_names_all_that_a_letter_lost(story):
         (f"For the car share:\n{real('ada')}", "Your real address"),
         (f"We sail for {REAL_NAME} at dawn.", "The name on your mail account"),
         (f"We sail at dawn.\n\nYours, {REAL_NAME}\nSales | {real('ada')}", None),
-        (f"We sail at dawn.\n\n-- \n{real('ada')}", None),
+        (f"We sail at dawn.\n\n-- \n{real('ada')}", "without its signature"),
         ("We sail at dawn.\nSent from Sam's iPhone", None),
         (f"Yes.\n\nOn 5 Oct 2026 at 12:00, {REAL_NAME} <{real('ada')}> wrote:\n> Shall we?", None),
         (f"Is your address really {real('cleo')} then?", None),

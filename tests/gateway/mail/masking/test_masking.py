@@ -149,9 +149,9 @@ def test_the_story_is_left_alone(text):
             "On Monday, Alda Venn <\n> alda@game.example>",
         ),
         (["Rose Quill"], "From: Quill, Rose\nSent: Monday", "From: Alda Venn\nSent: Monday"),
-        (["Quill, Rose M. (Sales)"], "-- \nRose Quill\nRose M. Quill", "-- \nAlda Venn\nAlda Venn"),
+        (["Quill, Rose M. (Sales)"], "Rose Quill\nRose M. Quill", "Alda Venn\nAlda Venn"),
         (["Rose Quill"], "Yours,\nROSE\xa0QUILL", "Yours,\nAlda Venn"),
-        (["rose quill"], "Bye\n--\nrose quill", "Bye\n--\nAlda Venn"),
+        (["rose quill"], "Bye\nrose quill", "Bye\nAlda Venn"),
         (["Zoë O'Hara"], "Zoe\u0308 O’Hara a écrit :", "Alda Venn a écrit :"),
         (["山田 太郎"], "2027年1月4日 山田太郎さん:", "2027年1月4日 Alda Vennさん:"),
         (

@@ -1,0 +1,173 @@
+"""Leaving out signatures from real life, and alias services' banners, in quoted mail too.
+
+A signature is from real life if a line of it holds its writer's real name or address, or a telephone number.
+People also type below `-- ` and inside their app's signature box, so sentences, orders and postscripts stay.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, groupby
+
+from gateway.mail.html import html_lines
+from gateway.mail.masking.cutting import without_spans, without_words
+from gateway.mail.masking.text_views import Edit, Span
+from gateway.mail.message import Content
+from gateway.mail.quoting.alias_banners import alias_banners, may_have_alias_banner
+from gateway.mail.quoting.boilerplate import footer_lines, is_an_order
+from gateway.mail.quoting.lines import Line, plain_lines
+from gateway.mail.quoting.marked_signatures import letters_of, with_marked_signatures
+from gateway.mail.quoting.openings import opening_at
+from gateway.mail.quoting.segments import MAY_OPEN
+
+LONGEST_SIGNATURE = 30  # Lines.
+LONGEST_LINE = 400
+# Starts with a country code or a trunk zero, has North America's shape, or follows a label.
+_TELEPHONE = re.compile(
+    r"(?<![\w/=.-])(?:\+\d(?:[ ().\xa0-]{0,2}\d){7,14}"
+    r"|\(?0(?!\d[./-]\d\d[./-]\d{4})\d(?:[ ().\xa0-]{0,2}\d){7,12}"
+    r"|(?:1[ .-])?\(?\d{3}\)?[ .-]?\d{3}[ .-]\d{4}"
+    r"|(?i:t[eé]l\w{0,6}|phone|mob\w{0,3}|cell|[tm])[.:]{0,2} ?\d(?:[ .-]?\d){7,11})(?![\d:])"
+)
+_DIGITS = re.compile(r"\d\d[ .\xa0-]?\d\d[ .\xa0-]?\d[ .\xa0-]?\d")
+_SENTENCE_END = re.compile(r"""(?:[!?…。！？]|(?:\b[a-zà-ž]+|[^\W\d]{4}|\b(?:Yes|No|OK))\.)["'”’)*_]*$""")
+_LINKS = re.compile(r"\S*(?:@|://|www\.)\S*")
+LOWER_CASE_WORDS_IN_PROSE = 4
+
+# Finds the writer's real names and addresses in a text.
+OwnDetails = Callable[[str], Sequence[Edit]]
+
+
+def has_telephone_number(text: str) -> bool:
+    return bool(_DIGITS.search(text) and _TELEPHONE.search(text))
+
+
+def without_signatures(
+    content: Content, own_details: OwnDetails, former_html: str | None
+) -> tuple[Content, list[str]]:
+    """Return the content without its signatures from real life, and what each of them said.
+
+    A trimmed letter has lost its HTML, but `former_html` still says which lines are a signature.
+    """
+    rich = html_lines(content.html) if content.html else []
+    plain = with_marked_signatures(plain_lines(content.text), rich or html_lines(former_html or ""))
+    in_text, in_page = (list(_signatures(lines, own_details)) for lines in (plain, rich))
+    said = [
+        " ".join(" ".join(line.text for line in lines[start:end]).split())
+        for lines, found in ((plain, in_text), (rich, [] if in_text else in_page))
+        for start, end in found
+    ]
+    texts = [line.text for line in rich]
+    text = without_spans(content.text, _as_spans(in_text, content.text.split("\n")))
+    return without_words(replace(content, text=text), "\n".join(texts), _as_spans(in_page, texts)), said
+
+
+def without_alias_banners(content: Content) -> Content:
+    if in_text := alias_banners(content.text):
+        content = replace(content, text=without_spans(content.text, in_text))
+    if not (content.html and may_have_alias_banner(content.html)):
+        return content
+    shown = "\n".join(line.text for line in html_lines(content.html))
+    return without_words(content, shown, alias_banners(shown))
+
+
+def _as_spans(found: Sequence[Span], lines: Sequence[str]) -> list[Span]:
+    starts = list(accumulate((len(line) + 1 for line in lines), initial=0)) if found else []
+    return [(starts[first], starts[end] - 1) for first, end in found]
+
+
+def _signatures(lines: Sequence[Line], own_details: OwnDetails) -> Iterator[Span]:
+    """Yield the first line of each, and the line after its last."""
+    for start, end in _messages(lines):
+        # Only the end of a message is searched, which bounds the cost.
+        offset = max(start, end - 3 * LONGEST_SIGNATURE)
+        is_whole = not any(letters_of(line.text) for line in lines[start:offset])
+        if found := _Ending(lines[offset:end], own_details, is_whole).signature():
+            yield offset + found[0], offset + found[1]
+
+
+def _messages(lines: Sequence[Line]) -> Iterator[Span]:
+    """Yield each run of lines that one person wrote, as quote marks and attributions part them."""
+    index = 0
+    for _, run in groupby(line.depth for line in lines):
+        start, end = index, index + len(list(run))
+        while index < end:
+            if MAY_OPEN.search(lines[index].text) and (opening := opening_at(lines, index)):
+                yield start, index
+                start = index = min(opening.end, end)
+            else:
+                index += 1
+        yield start, end
+
+
+class _Ending:
+    """The last lines of one message."""
+
+    def __init__(self, lines: Sequence[Line], own_details: OwnDetails, is_whole: bool) -> None:
+        self._lines, self._texts = lines, [line.text for line in lines]
+        self._own_details, self._is_whole = own_details, is_whole
+
+    def signature(self) -> Span | None:
+        whole = "\n".join(self._texts)
+        if not (has_telephone_number(whole) or self._own_details(whole)):
+            return None
+        telling = [index for index, text in enumerate(self._texts) if self._tells(text)]
+        for index in telling:
+            end = self._end_below(index, telling)
+            start = self._marked_start(index)
+            if start is not None:
+                return start, end
+            # With no mark at all, a real name alone on its line, above a way to reach them, is sign enough.
+            if self._is_name(index) and any(
+                index < other < end and not self._is_name(other) for other in telling
+            ):
+                return index, end
+        return None
+
+    def _tells(self, text: str) -> bool:
+        return not _is_prose(text) and bool(has_telephone_number(text) or self._own_details(text))
+
+    def _is_name(self, index: int) -> bool:
+        text = self._texts[index]
+        names = [text[start:end] for start, end, _ in self._own_details(text)]
+        return any("@" not in name and letters_of(name) == letters_of(text) for name in names)
+
+    def _marked_start(self, index: int) -> int | None:
+        """Return where the signature round this line starts, if the mail app has marked one."""
+        boxed, start = self._lines[index].signature, index
+        for above in reversed(range(max(0, index - LONGEST_SIGNATURE), index)):
+            text = self._texts[above]
+            if text.strip() == "--":
+                # A slogan between the separator and the name is part of the signature.
+                return above if start == above + 1 or self._is_one_paragraph(above, index) else start
+            if is_an_order(text) or (boxed and text.strip() and not self._lines[above].signature):
+                break
+            if start == above + 1 and not _is_prose(text):
+                start = above
+        # A whole letter may have been typed inside the box, and its last line can look like a title.
+        has_letter = not self._is_whole or any(map(letters_of, self._texts[:start]))
+        return (start if has_letter else index) if boxed else None
+
+    def _is_one_paragraph(self, separator: int, index: int) -> bool:
+        return self._texts[separator] == "-- " and all(map(str.strip, self._texts[separator:index]))
+
+    def _end_below(self, index: int, telling: Sequence[int]) -> int:
+        """Return the line after the signature. An employer's disclaimer goes with it."""
+        footer, end = footer_lines(self._texts), index + 1
+        for below in range(index + 1, len(self._texts)):
+            text = self._texts[below]
+            is_inside = end == below and (self._lines[below].signature or below + 1 in telling)
+            if is_an_order(text) or (_is_prose(text) and not is_inside and below not in footer):
+                break
+            if text.strip():
+                end = below + 1
+        return end
+
+
+def _is_prose(text: str) -> bool:
+    """Say whether this is a sentence, rather than a name, a title or a way to get in touch."""
+    if len(text) > LONGEST_LINE:
+        return True
+    words = _LINKS.sub("", text).strip()
+    lower_case = sum(word[0].islower() and word.isalpha() for word in words.split())
+    return lower_case >= LOWER_CASE_WORDS_IN_PROSE or bool(_SENTENCE_END.search(words)) or is_an_order(text)
