@@ -89,6 +89,8 @@ TAP_OUT_ALERT = Notice("safety/alert", Kind.ALERT, urgency=Urgency.SAFETY)
 PLEA_ALERT = Notice("safety/perhaps", Kind.ALERT, urgency=Urgency.SAFETY)
 UNPROVED_TAP_OUT = Notice("safety/unproved", Kind.ALERT, urgency=Urgency.SAFETY)
 DELAYED = Notice("notices/delayed", Kind.ALERT, RELAYED_LETTER, urgency=Urgency.SAFETY)
+RECAST = Notice("safety/recast", Kind.ALERT, urgency=Urgency.SAFETY)
+NEW_ADDRESS = Notice("notices/new_address", urgency=Urgency.SAFETY)
 
 # To staff.
 HELD_ALERT = Notice("desk/held", Kind.ALERT, HELD_LETTER)

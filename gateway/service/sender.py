@@ -220,7 +220,7 @@ class Sender:
         sender, most = return_path(self._game, first.message_id), len(deliveries)
         while deliveries:
             group, deliveries = deliveries[:most], deliveries[most:]
-            addresses = [batch.addresses[each.person_id] for each in group]
+            addresses = [each.address or batch.addresses[each.person_id] for each in group]
             replies = smarthost.send(sender, addresses, signature + first.head, body)
             answered = dict(zip(group, replies, strict=True))
             surplus = [each for each in group if answered[each].too_many_recipients and len(group) > 1]

@@ -64,3 +64,11 @@ def closed_mail_to(session: Session, person_id: int) -> Sequence[Letter]:
     """Return the safety and out-of-character mail that reached this person."""
     ids = _CLOSED.with_only_columns(Letter.id).where(_HAD, Letter.status == Status.SENT).correlate(None)
     return session.scalars(select(Letter).where(Letter.id.in_(ids)), {"person": person_id}).all()
+
+
+def confidants_of(session: Session, person_id: int) -> list[tuple[int, int | None]]:
+    """Return each character on this person's private letters and Tap Outs, with who had the part then."""
+    theirs = [row.id for row in private_letters(session, person_id)]
+    on_letters = select(Party.character_id, Party.person_id).where(Party.letter_id.in_(theirs))
+    alerted = select(TapOut.alerted_id, TapOut.alerted_person_id).where(TapOut.person_id == person_id)
+    return [(row[0], row[1]) for row in session.execute(sa.union(on_letters, alerted)) if row[0]]

@@ -31,6 +31,8 @@ class Failure(NamedTuple):
 def _matching(session: Session, condition: ColumnElement[bool]) -> list[Failure]:
     copy = (Delivery.id, Delivery.person_id, Delivery.queued_at, Delivery.error, Delivery.reported)
     query = select(*copy, Letter.id, Letter.kind, Letter.privacy, Letter.purpose).join_from(Delivery, Letter)
+    # An address that has been replaced is often dead, which is no news.
+    query = query.where(Delivery.address.is_(None))
     return [Failure(*row) for row in session.execute(query.where(condition).order_by(Delivery.id))]
 
 

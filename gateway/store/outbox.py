@@ -26,6 +26,7 @@ class Queued(NamedTuple):
     attempts: int
     not_before: datetime | None
     head: bytes
+    address: str | None = None  # If it is not the person's own.
 
 
 class Result(NamedTuple):
@@ -183,3 +184,12 @@ def has_untried(session: Session, person_id: int, purpose: str) -> bool:
     """Whether such a mail to this person waits for nothing but its turn."""
     theirs = (Delivery.person_id == person_id, Delivery.not_before.is_(None), Letter.purpose == purpose)
     return session.scalar(select(Delivery.id).join(Letter).where(_IS_QUEUED, *theirs).limit(1)) is not None
+
+
+def has_had_mail(session: Session, person_id: int) -> bool:
+    return session.scalar(select(Delivery.id).where(Delivery.person_id == person_id).limit(1)) is not None
+
+
+def fix_address(session: Session, letter_id: int, address: str) -> None:
+    """Send this notice to one address, whatever its reader's is by then."""
+    session.execute(update(Delivery).where(Delivery.letter_id == letter_id).values(address=address))

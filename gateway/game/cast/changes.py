@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from gateway.errors import Refusal
 from gateway.files.spreadsheets import Row
 from gateway.game.cast import enrolment, groups
+from gateway.game.cast.announcing import announce_changes
 from gateway.game.cast.cast_file import FaultyCast
 from gateway.game.cast.enrolment import within_authority
 from gateway.game.cast.importing import import_cast
@@ -67,9 +68,11 @@ def change_addresses(work: Work, member: Member, written: str) -> None:
         if owner and owner.id != person.id:
             post = work.cast.post_of(owner.id)
             raise Refusal(f"{email} belongs to {post.name if post else 'somebody who has left the game'}.")
-    if emails != work.cast.people[person.id].emails:
+    before = work.cast
+    if emails != before.people[person.id].emails:
         with _changing(work, member):
             enrolment.set_addresses(work, person.id, emails)
+        announce_changes(work, before)
         work.audit(f"Changed the real addresses of {member.name}.")
 
 
@@ -95,11 +98,13 @@ def recast(work: Work, member: Member, written: str) -> Member:
         raise Refusal("Give the address of the one person who takes over.")
     if member.person_id in owners:
         raise Refusal(f"That person is {member.name} already.")
+    before = work.cast
     with _changing(work, member) as character:
         character.person_id = owners.pop() if owners else enrolment.new_person(work, emails)
         character.standing = Standing.ACTIVE
         _after_leaving(work, member, heir=character.person_id, stop_mail=True)
     work.audit(f"Recast {member.name}.")
+    announce_changes(work, before)
     if member.is_player:
         sending.welcome(work, [work.cast[member.id]])
     return work.cast[member.id]

@@ -1,4 +1,4 @@
-"""Importing a cast file: all of it or none, and nobody is mailed.
+"""Importing a cast file: all of it or none. Nothing is mailed but the warnings in `announcing`.
 
 Only cells that differ from the last import are applied, so an old file undoes nothing that has happened
 since: a new address, a recast, an NPC handed over, a contact locked. A preview is an import rolled back.
@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from gateway.errors import Refusal
 from gateway.files.spreadsheets import Row
 from gateway.game.cast import contacts, enrolment, groups
+from gateway.game.cast.announcing import announce_changes
 from gateway.game.cast.cast_file import (
     Fault,
     FaultyCast,
@@ -184,6 +185,7 @@ def _import(work: Work, rows: Sequence[Row], whole: bool) -> Report:
         raise FaultyCast(faults)
 
     groups.after_change(work, before)
+    announce_changes(work, before)
     by_id = {line.character.id: line for line in lines}
     for one, other in contacts.unlock(work, pairs, Meeting.CONTROL):
         by_id[one.id].details.append(f"knows {other.name}")

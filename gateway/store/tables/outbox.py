@@ -43,6 +43,8 @@ class Delivery(Base):
     letter_id: Mapped[int] = mapped_column(ForeignKey("letters.id"), index=True)
     # The address is looked up when sending, so that a mended one helps mail that is already waiting.
     person_id: Mapped[int] = mapped_column(ForeignKey("people.id"))
+    # Only on the notice that tells an old address of a change. Nobody is told if that fails.
+    address: Mapped[str | None]
     urgency: Mapped[int] = mapped_column(Integer)
     progress: Mapped[Progress]
     queued_at: Mapped[datetime]

@@ -199,9 +199,9 @@ def test_the_answer_to_a_report_reaches_the_one_who_made_it(story, go):
 
 @pytest.mark.parametrize("opening, add", [("AS ferryman\n", []), ("", ["ben"])])
 def test_no_voice_or_further_reader_takes_a_private_answer_to_the_new_player(story, opening, add):
-    story.write("ada", "north.control", subject="OOC: a worry")
+    worry = story.last("north.control", story.write("ada", "north.control", subject="OOC: a worry"))
     former, answer = recast(story), prose(9)
-    story.send(reply("north.control", story.last("north.control"), opening + answer, add=add, quote=False))
+    story.send(reply("north.control", worry, opening + answer, add=add, quote=False))
     # A further reader would see the private subject, so that answer is stopped altogether.
     assert bool(mail_of(story, former, answer)) != bool(add) and not story.inbox("ada", answer)
 
@@ -245,9 +245,10 @@ def test_a_letter_to_somebody_who_has_just_left_is_not_called_sent(story):
 def test_a_note_for_somebody_who_has_been_erased_is_handed_back(story):
     story.write("ben", "ada")
     story.send(reply("ada", story.last("ada"), "TAP OUT"))
-    erasure.erase(story.game, recast(story))
     admin = Admin(story.game, "safety")
-    answer = admin.press(admin.form("/safety", "tap_out"), text=(note := prose(9)))
+    stale = admin.form("/safety", "tap_out")
+    erasure.erase(story.game, recast(story))
+    answer = admin.press(stale, text=(note := prose(9)))
     assert "has left the game" in answer.text and note in answer.text and not anybody_has(story, note)
 
 
