@@ -88,6 +88,11 @@ class Mail:
 MEGABYTE = 1024 * 1024
 
 MAX_MESSAGE_BYTES = 25 * MEGABYTE
+# Encoding makes files a third larger, and people count them as their computer does.
+TOO_LARGE = (
+    f"The message is over the limit of {MAX_MESSAGE_BYTES // MEGABYTE} MB as mail, "
+    f"which is about {MAX_MESSAGE_BYTES * 57 // 78 // MEGABYTE} MB of files."
+)
 MAX_MESSAGE_LINES = 1_000_000
 MAX_HEADER_BYTES = 256 * 1024
 MAX_RECIPIENTS = 500
@@ -117,7 +122,7 @@ def check_limit(amount: int, limit: int, what: str) -> None:
 
 def check_size(raw: bytes) -> None:
     if len(raw) > MAX_MESSAGE_BYTES:
-        raise OverLimit(f"The message is over the limit of {MAX_MESSAGE_BYTES // MEGABYTE} MB.")
+        raise OverLimit(TOO_LARGE)
     check_limit(max(raw.count(b"\n"), raw.count(b"\r")), MAX_MESSAGE_LINES, "lines")
 
 

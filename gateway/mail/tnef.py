@@ -11,7 +11,9 @@ from pathlib import PureWindowsPath
 
 from gateway.files.text import decode_text, unix_lines
 from gateway.mail import message
+from gateway.mail.html import html_lines
 from gateway.mail.message import Attachment, Content
+from gateway.mail.quoting.lines import as_text
 
 SIGNATURE = bytes.fromhex("789f3e22")
 LARGEST_RTF = 100_000  # Compressed. It is unpacked in Python, while other mail waits.
@@ -66,7 +68,7 @@ def with_winmail_unpacked(content: Content) -> Content:
     winmail = next((file for file in content.attachments if file.content.startswith(SIGNATURE)), None)
     if winmail is None:
         return content
-    has_words = bool(content.text.strip() or content.html)
+    has_words = bool(content.text.strip() or as_text(html_lines(content.html or "")).strip())
     unpacked = _unpack(winmail.content, with_body=not has_words)
     others = (file for file in content.attachments if file is not winmail or not unpacked.whole)
     content = replace(content, attachments=(*others, *unpacked.files))
@@ -91,7 +93,11 @@ def _unpack(data: bytes, *, with_body: bool) -> _Unpacked:
 
     charset = _charset(letter.get(_CODE_PAGE))
     unpacked.files = [file for values in files if (file := _file(values, charset))]
-    if len(unpacked.files) < len(files) or _NOT_A_LETTER.match(_bytes(letter.get(_CLASS))):
+    if (
+        not (letter or files)
+        or len(unpacked.files) < len(files)
+        or _NOT_A_LETTER.match(_bytes(letter.get(_CLASS)))
+    ):
         unpacked.whole = False
     if with_body:
         unpacked.html = _text(letter.get(_HTML), _charset(letter.get(_HTML_CODE_PAGE)) or charset)

@@ -14,7 +14,7 @@ from gateway.game.outbox.notices import send
 from gateway.game.outbox.threads import mentioned_ids
 from gateway.game.ruleset import Submission
 from gateway.game.work import Game, Work
-from gateway.mail.message import MAX_MESSAGE_BYTES, MEGABYTE, Mail
+from gateway.mail.message import MAX_MESSAGE_BYTES, TOO_LARGE, Mail
 from gateway.mail.parse import read_head
 from gateway.store import inbox, letters
 from gateway.store.database import outage
@@ -124,17 +124,16 @@ def _delivered_to(work: Work, head: Mail) -> list[str]:
 
 
 def _leave_in_mailbox(work: Work, inbound: Inbound, head: Mail, size: int) -> None:
-    limit = f"The message is over the limit of {MAX_MESSAGE_BYTES // MEGABYTE} MB."
     inbound.size = size
     privacy.mark_inbox_row(work, inbound, head)
     inbound.fate, inbound.reason = (
         Fate.FOR_CONTROL,
-        f"{limit} It is still in the mailbox; only its head is here.",
+        f"{TOO_LARGE} It is still in the mailbox; only its head is here.",
     )
     # Unproved, so only the registered address is told.
     profile = work.cast.person_with(head.senders[0].address) if head.senders and not head.automatic else None
     if profile and (writer := work.cast.post_of(profile.id)):
-        values = {"limit": limit, "subject": inbound.subject}
+        values = {"limit": TOO_LARGE, "subject": inbound.subject}
         send(work, notice_types.OVER_LIMIT, values, [writer], privacy=inbound.privacy)
 
 

@@ -64,6 +64,17 @@ def test_what_stays_in_winmail_is_known(left):
     assert [file.filename for file in missed_files(mail)] == ["winmail.dat"]
 
 
+@pytest.mark.parametrize("data", [winmail()[:4], winmail()[:6] + bytes(40), b"not a winmail at all"])
+def test_a_winmail_with_nothing_to_read_in_it_is_known(data):
+    assert [file.filename for file in missed_files(packed(data, "See this."))] == ["winmail.dat"]
+
+
+def test_a_blank_html_part_does_not_hide_the_letter_in_winmail():
+    inside = part("application/ms-tnef", winmail(attribute(0x800C, b"At dawn.")), "winmail.dat")
+    mail = read_mail(multipart(part("text/html", "<html><body> </body></html>"), inside))
+    assert mail.content.text.strip() == "At dawn."
+
+
 def test_a_winmail_that_gives_up_nothing_is_no_letter():
     assert stub_kind(packed(winmail(attribute(0x9003, properties({0x1009: b"not RTF"}))))) is Stub.WINMAIL
 
