@@ -1,7 +1,7 @@
 """The words that the gateway mails, from templates that Control can override.
 
-`NAME.txt` starts with a `Subject:` line and a blank line; `NAME.html` is optional. In a folder that has a
-`markdown.html`, the text is Markdown and goes inside that. A file of the same name in the game folder's
+`NAME.txt` starts with a `Subject:` line and a blank line. Without a `NAME.html`, the HTML is made from the
+text, which is Markdown in a folder that has a `markdown.html`. A file of the same name in the game folder's
 `wording/` wins. If Control's file is faulty ours is used, so a typo never stops the mail.
 """
 
@@ -9,6 +9,7 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, lru_cache, partial
+from html import escape
 from pathlib import Path
 
 from jinja2 import (
@@ -23,6 +24,7 @@ from jinja2 import (
 from jinja2.ext import Extension
 from jinja2.lexer import TOKEN_DATA, TOKEN_STRING, Token, TokenStream
 from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup
 
 from gateway.files.text import read_typed
 from gateway.mail.markdown import render
@@ -31,6 +33,14 @@ from rules.words import Words
 
 BUILT_IN = Path(__file__).parents[1] / "wording"
 NO_SUBJECT = "its first line must start with `Subject:`"
+# A longer plain mail, such as a digest, gets no HTML part: with both, Gmail would clip it.
+LONGEST_FRAMED = 20_000
+# A word to reply with, a link, an address, or a character that HTML must escape.
+_MARKED_UP = re.compile(
+    r"(?P<word>^[A-Z][A-Z ]{2,20}(?= - ))|(?P<link>https?://[^\s<>\"]*[\w/])"
+    r"|(?P<address>\b[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8})|[<>&]",
+    re.MULTILINE,
+)
 TEMPESTS_WORDS = Words()
 log = logging.getLogger(__name__)
 
@@ -54,13 +64,13 @@ class Wording:
             return content
 
     def page(self, name: str, values: Mapping[str, object]) -> str:
-        """An HTML file that is no mail, and so has neither subject nor plain part."""
+        """Fill in one file that is no whole mail, and so has no subject. `name` includes its suffix."""
         if self.overrides.is_dir():
             try:
-                return _environment(self.overrides).get_template(f"{name}.html").render(values)
+                return _environment(self.overrides).get_template(name).render(values)
             except Exception as error:
                 log.warning("wording/%s is faulty, so the built-in wording was used: %s", name, error)
-        return _environment(None).get_template(f"{name}.html").render(values)
+        return _environment(None).get_template(name).render(values)
 
     def faults(self) -> Iterator[str]:
         """What can be seen to be wrong with Control's files, before any mail is written from them."""
@@ -160,5 +170,23 @@ def _render(templates: Environment, name: str, values: Mapping[str, object], htm
     if not html and (BUILT_IN / frame).exists():
         body = render(text)
         return Content(subject.strip(), f"{body}\n", templates.get_template(frame).render(values, body=body))
-    page = templates.get_template(f"{name}.html").render(values) if html else None
-    return Content(subject.strip(), text.strip() + "\n", page)
+    text, page = text.strip() + "\n", None
+    if html:
+        page = templates.get_template(f"{name}.html").render(values)
+    elif len(text.encode(errors="replace")) <= LONGEST_FRAMED:
+        page = templates.get_template("notices/frame.html").render(values, body=_as_html(text))
+    return Content(subject.strip(), text, page)
+
+
+def _as_html(text: str) -> Markup:
+    """Set plain text in paragraphs, since many mail apps would show it in a typewriter's font."""
+
+    def marked_up(found: re.Match[str]) -> str:
+        words, kind = escape(found[0]), found.lastgroup
+        # Some apps read a bare + in an address as a space.
+        target = f"mailto:{words.replace('+', '%2B')}" if kind == "address" else words
+        linked = f'<a href="{target}">{words}</a>'
+        return {"word": f"<b>{words}</b>", "address": linked, "link": linked}.get(kind or "", words)
+
+    paragraphs = re.split(r"\n{2,}", _MARKED_UP.sub(marked_up, text.strip()))
+    return Markup("\n".join('<p dir="auto">' + each.replace("\n", "<br>\n") + "</p>" for each in paragraphs))

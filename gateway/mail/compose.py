@@ -10,9 +10,10 @@ import secrets
 from base64 import encodebytes
 from binascii import b2a_qp
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from email.utils import format_datetime
+from html import escape
 
 from gateway.mail.headers import id_line, mailbox_line, parameter, parameter_line, text_line
 from gateway.mail.message import Attachment, Content, Mailbox
@@ -24,6 +25,8 @@ _TOKEN = r"[a-z0-9][a-z0-9!#$&^_.+-]{0,126}"
 _MEDIA_TYPE = re.compile(f"{_TOKEN}/{_TOKEN}")  # RFC 6838 §4.2
 _CHARSET = re.compile(_TOKEN)
 _THREADING = re.compile(rb"^(?:In-Reply-To|References):.*\n(?: .*\n)*", re.MULTILINE)
+_BODY_TAG = re.compile(r"<body\b[^<>]*>", re.IGNORECASE)
+_BYLINE_STYLE = "margin:0 0 12px;font:13px Helvetica,Arial,sans-serif;color:#6b7178"
 _ASCII = bytes(range(128))
 
 
@@ -64,6 +67,15 @@ def compose_head(head: Head) -> bytes:
 def without_threading(head: bytes) -> bytes:
     """A composed head without In-Reply-To and References, which may hold its reader's own Message-IDs."""
     return _THREADING.sub(b"", head)
+
+
+def with_byline(content: Content, words: str) -> Content:
+    """Put a line of the gateway's own above a letter."""
+    html = content.html
+    if html is not None:
+        start = body.end() if (body := _BODY_TAG.search(html)) else 0
+        html = f'{html[:start]}<p style="{_BYLINE_STYLE}">{escape(words)}</p>{html[start:]}'
+    return replace(content, text=f"{words}\n\n{content.text}", html=html)
 
 
 def compose_body(content: Content) -> bytes:

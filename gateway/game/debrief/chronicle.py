@@ -114,7 +114,7 @@ def chronicle_of(work: Work, player: Member) -> Attachment:
     }
     # Masked here, while it is small and before it may be zipped.
     page = masker_of(work).mask_text(
-        work.game.wording.page("debrief/chronicle", values), _NOBODY, markup=True
+        work.game.wording.page("debrief/chronicle.html", values), _NOBODY, markup=True
     )
     check_finished(work, Content("", "", page))
     return _as_file(f"chronicle-{player.handle}", _with_pictures(page, pictures))
@@ -202,8 +202,11 @@ def _passages(letter: Letter, mail: Mail, above: str | None) -> list[tuple[bool,
     ]
     last_new = max((at for at, each in enumerate(segments) if each.section is Section.NEW), default=-1)
     passages = []
+    # The gateway may have named the writer above the letter, which the chronicle does in its own way.
+    byline = mail.content.text.strip().removesuffix(letter.text.strip())
+    byline = byline.strip() if byline.endswith("\n\n") else ""
     for at, segment in enumerate(segments):
-        text = segment.text.strip("\n")
+        text = segment.text.strip("\n").removeprefix(byline).strip("\n")
         if segment.section is Section.QUOTED and above is not None and _repeats(text, above):
             if at > last_new:
                 continue

@@ -4,7 +4,7 @@ Each chronicle is made outside any write and sent in its own, so mail keeps movi
 was cut short is finished by running it again, and nobody is mailed twice.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gateway import progress
 from gateway.game import notice_types
@@ -12,12 +12,17 @@ from gateway.game.cast.members import Member
 from gateway.game.debrief.chronicle import chronicle_of
 from gateway.game.inbox.processing import recheck
 from gateway.game.letters.mail_rules import LIFTED_BY_DEBRIEF
+from gateway.game.notice_types import Notice
 from gateway.game.outbox import notices
 from gateway.game.work import Game, Work
 from gateway.mail.message import Attachment
 from gateway.store import debrief as stored
+from gateway.store import failures
 from gateway.store.tables.cast import GameState, Role, Standing
 from gateway.store.tables.letters import Letter, Status
+from gateway.store.tables.outbox import Urgency
+
+CHRONICLE = Notice("debrief/your_chronicle", urgency=Urgency.LETTER)
 
 
 @dataclass(frozen=True)
@@ -25,11 +30,15 @@ class Outcome:
     mailed: int
     chronicles: int
     released: int  # Held letters that have now gone.
+    unreached: tuple[str, ...] = ()  # Those whose cast of characters or chronicle was refused.
 
     @property
     def summary(self) -> str:
+        if self.unreached:
+            lost = f"The debrief's mail has not reached {', '.join(self.unreached)}"
+            return f"{replace(self, unreached=()).summary} {lost}: send it again from Mail status."
         if not self.mailed:
-            return "The secrecy is lifted, and everybody has had the cast of characters already."
+            return "The secrecy is lifted, and nobody is left to mail."
         counts = f"Casts of characters queued: {self.mailed}. Chronicles: {self.chronicles}."
         return f"The secrecy is lifted. {counts} Held letters let go: {self.released}."
 
@@ -46,6 +55,13 @@ def yet_to_mail(work: Work) -> list[Member]:
         if (member.is_player and member.standing is not Standing.DEPARTED)
         or member == cast.post_of(member.person_id)
     ]
+
+
+def unreached(work: Work) -> tuple[str, ...]:
+    """Name those whose cast of characters or chronicle was refused, or has bounced."""
+    wordings = (notice_types.DEBRIEF.wording, CHRONICLE.wording)
+    people = {copy.person_id for copy in failures.failed(work.session) if copy.purpose in wordings}
+    return tuple(sorted(member.name for person in people if (member := notices.writer_of(work, person))))
 
 
 def warnings(work: Work) -> list[str]:
@@ -77,11 +93,11 @@ def debrief(game: Game, actor: int | None = None) -> Outcome:
         recheck(game, letter_id)
     with game.reading() as work:
         released = sum(work.session.get_one(Letter, each).status is Status.SENT for each in held_ids)
-        readers = yet_to_mail(work)
+        readers, lost = yet_to_mail(work), unreached(work)
     mailed = [
         one for one in progress.counted("Writing chronicles", readers, len(readers)) if _mail(game, one)
     ]
-    return Outcome(len(mailed), sum(member.is_player for member in mailed), released)
+    return Outcome(len(mailed), sum(member.is_player for member in mailed), released, lost)
 
 
 def _mail(game: Game, reader: Member) -> bool:
@@ -99,7 +115,10 @@ def _mail(game: Game, reader: Member) -> bool:
             "takes_letters": work.cast.takes_letters,
             "files": files,
         }
-        notices.send(work, notice_types.DEBRIEF, values, [reader], attachments=files)
+        notices.send(work, notice_types.DEBRIEF, values, [reader])
+        # It goes apart, since some servers refuse an HTML file or a large one, and the whole mail with it.
+        for file in files:
+            notices.send(work, CHRONICLE, {"file": file}, [reader], attachments=files)
     return True
 
 

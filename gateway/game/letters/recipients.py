@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from gateway.game import notice_types
-from gateway.game.cast import groups
+from gateway.game.cast import contacts, groups
 from gateway.game.cast.members import BARE, NOTICES, ORDERS, RESERVED, Member
 from gateway.game.outbox.notices import tell_writer
 from gateway.game.ruleset import Outcome, Submission
@@ -41,6 +41,7 @@ def read_addressees(work: Work, submission: Submission, people: dict[str, int]) 
     mail = submission.mail
     message = Message(submission.inbound, mail, submission.writer, submission.parent, people=people)
     envelope = [Mailbox("", address.lower()) for address in submission.inbound.envelope_to]
+    bare = []
     for seat, mailboxes in ((Seat.TO, mail.to), (Seat.CC, mail.cc), (Seat.BCC, envelope)):
         for mailbox in mailboxes:
             handle = work.game.addressing.handle(mailbox.address)
@@ -51,7 +52,9 @@ def read_addressees(work: Work, submission: Submission, people: dict[str, int]) 
             elif handle != BARE:
                 _seat(work, message, handle, seat)
             elif seat is not Seat.BCC:
-                _seat_bare(work, message, mailbox, seat)
+                bare.append((mailbox, seat))
+    for mailbox, seat in bare:
+        _seat_bare(work, message, mailbox, seat)
     # Reply All keeps the replier's own address.
     if not submission.writer.is_staff:
         message.seats.pop(submission.writer.handle, None)
@@ -177,7 +180,11 @@ def _seat_bare(work: Work, message: Message, mailbox: Mailbox, seat: Seat) -> No
         name, handle = work.game.settings.name, ORDERS if parent.kind is Kind.RULING else NOTICES
     if shown_name(mailbox) in ("", name.casefold(), mailbox.address):
         _seat(work, message, handle, seat)
-    else:
+        return
+    # Some apps answer From as well as Reply-To. That adds nobody, unless it is named for another contact.
+    has_sender = {ORDERS: message.to_orders, NOTICES: message.to_notices}.get(handle, handle in message.seats)
+    left_out = (one for one in contacts.contacts_of(work, message.writer) if one.handle not in message.seats)
+    if not has_sender or any(one.name.casefold() == shown_name(mailbox) for one in left_out):
         message.unclear = True
 
 

@@ -10,7 +10,7 @@ from gateway.game.audience.check import Outgoing, refuse_private_words
 from gateway.game.cast.members import BARE, Cast, Member, Profile
 from gateway.game.outbox.threads import threaded
 from gateway.game.work import Work
-from gateway.mail.compose import Head, compose_body, compose_head
+from gateway.mail.compose import Head, compose_body, compose_head, with_byline
 from gateway.mail.masking import Identity, Masker
 from gateway.mail.message import Content, Mailbox
 from gateway.store import letters
@@ -121,7 +121,7 @@ def queue(
     subjects = {copy.head.subject for copy in copies} - {content.subject}
     if not is_for_officers_alone(work, letter.privacy, [copy.person_id for copy in copies]):
         check_finished(work, content, *(subject.encode(errors="replace") for subject in subjects))
-    letters.add_body(work.session, letter.id, compose_body(content))
+    letters.add_body(work.session, letter.id, compose_body(_naming_its_writer(work, letter, content)))
     outgoing = Outgoing(
         content,
         readers={copy.person_id for copy in copies},
@@ -133,6 +133,14 @@ def queue(
     )
     refuse_private_words(work, outgoing)
     _add_copies(work, letter, copies)
+
+
+def _naming_its_writer(work: Work, letter: Letter, content: Content) -> Content:
+    """When every character shares one From address, an app may show one saved name for them all."""
+    if not (work.game.settings.fixed_from and letter.kind is Kind.LETTER and letter.sender_id):
+        return content
+    values = {"name": work.cast[letter.sender_id].name}
+    return with_byline(content, work.game.wording.page("letters/byline.txt", values).strip())
 
 
 def queue_more(work: Work, letter: Letter, copies: Sequence[Copy]) -> None:

@@ -19,7 +19,7 @@ def test_the_debrief_button_says_what_will_happen_and_does_it_once(story, admin_
     assert "It cannot be undone" in admin.read("/debrief")
     assert story.inbox("ada") == []
     assert "Chronicles: 5" in words(admin.submit("/debrief"))
-    assert "already" in words(admin.submit("/debrief"))
+    assert "nobody is left to mail" in words(admin.submit("/debrief"))
     assert len(story.inbox("ada")) == 1
     assert "Not yet met" not in admin.read("/policies")
 

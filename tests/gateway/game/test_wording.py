@@ -66,3 +66,11 @@ def test_every_wording_that_the_source_names_exists():
     named = set(re.findall(rf'"((?:{folders})/[a-z_]+)"', source))
     assert "notices/held" in named
     assert {name for name in named if not any(BUILT_IN.glob(f"{name}.*"))} == set()
+
+
+def test_a_plain_notice_has_html_in_which_a_players_words_stay_text(story_with):
+    story = story_with(mailbox_name="game")
+    story.write("ada", "game+dov", subject="<i>R&D</i> for game+ben@isles.example")
+    page = story.last("ada", "is waiting").html
+    assert "&lt;i&gt;R&amp;D&lt;/i&gt;" in page and "<b>WITHDRAW</b> - " in page
+    assert '<a href="mailto:game%2Bben@isles.example">game+ben@isles.example</a>' in page

@@ -2,10 +2,11 @@ from gateway.game.cast import changes
 from gateway.game.debrief import ending
 from gateway.game.letters.mail_rules import set_policy
 from gateway.store.tables.cast import Standing
+from tests.gateway.game.outbox.test_bounces import report
 from tests.story import forward, letter, prose, real
 from tests.turning import Table
 
-CAST_LIST = "the cast of characters"
+CAST_LIST = "is over: the cast of characters"
 
 
 def test_everybody_is_mailed_once_and_only_players_get_a_chronicle(story):
@@ -16,11 +17,17 @@ def test_everybody_is_mailed_once_and_only_players_get_a_chronicle(story):
     assert ending.debrief(story.game).mailed == 0
     staff = ["control", "north.control", "safety", "south.control"]
     assert story.readers(CAST_LIST) == sorted(["ada", "ben", "dov", "eve", *staff])
-    mail = story.last("ada")
+    mail, chronicle = story.inbox("ada")[-2:]
     assert "Eve Quill: eve@isles.example they/them · A wright" in mail
     assert "Ben Thorne (died)" in mail and "Cult" not in mail
-    assert [part.get_filename() for part in mail.message.iter_attachments()] == ["chronicle-ada.html"]
-    assert list(story.last("control").message.iter_attachments()) == []
+    assert [part.get_filename() for part in chronicle.message.iter_attachments()] == ["chronicle-ada.html"]
+    assert list(mail.message.iter_attachments()) == [] and not story.inbox("control", "chronicle")
+
+
+def test_a_chronicle_that_bounces_does_not_pass_for_delivered(story):
+    ending.debrief(story.game)
+    story.send(report(story.last("dov", "chronicle is attached")["Message-ID"], real("dov")))
+    assert "has not reached Dov Ferré" in ending.debrief(story.game).summary
 
 
 def test_secrets_may_be_told_but_real_addresses_stay_hidden(story):
@@ -58,7 +65,8 @@ def test_the_dead_join_in_after_the_debrief_and_dropouts_do_not(story):
     story.do(changes.retire, story.member("cleo"), Standing.DEPARTED)
     assert not story.inbox("ada", story.write("ben", "ada"))
     ending.debrief(story.game)
-    assert "Ben Thorne (died): ben@isles.example" in story.last("eve") and "cleo@" not in story.last("eve")
+    assert "Ben Thorne (died): ben@isles.example" in (listed := story.last("eve", CAST_LIST))
+    assert "cleo@" not in listed
     assert story.inbox("eve", story.write("ben", "eve")) and story.inbox("ben", story.write("eve", "ben"))
     assert story.flags() == []
     assert not story.inbox("eve", story.write("cleo", "eve"))

@@ -1,5 +1,6 @@
 import pytest
 
+from gateway.game.debrief.chronicle import chronicle_of
 from gateway.game.letters import held
 from gateway.store.tables.cast import Character, Person, Standing
 from gateway.store.tables.inbox import Fate
@@ -158,6 +159,24 @@ class TestOnePlainMailbox:
         story.send(message)
         assert bool(story.readers(text)) is arrives
         assert ("Who is this for?" in story.last("ben")["Subject"]) is not arrives
+
+    @pytest.mark.parametrize("name, arrives", [("Our game", True), ("Dov Ferré", True), ("Cleo Wren", False)])
+    def test_the_bare_address_beside_the_senders_own_adds_nobody(self, story, name, arrives):
+        """Ben knows Cleo, and may have meant to add her. He has never heard of Dov."""
+        story.send(reply("ben", story.last("ben"), text := prose(9), add=[f"{name} <{address('game')}>"]))
+        assert story.readers(text) == (["ada", "control", "north.control"] if arrives else [])
+
+    def test_the_writer_is_named_in_the_text_too_since_an_app_may_show_a_saved_name(self, story):
+        rich = reply("ben", story.last("ben"), text := prose(9))
+        rich.add_alternative(f"<html><body><p>{text}</p></body></html>", subtype="html")
+        story.send(rich)
+        mail = story.last("ada", text)
+        assert mail.text.startswith(f"A letter from Ben Thorne\n\n{text}")
+        assert mail.html.index("A letter from Ben Thorne") < mail.html.index(text)
+        page = story.do(chronicle_of, story.member("ada")).content.decode()
+        assert text in page and "A letter from" not in page
+        story.send(reply_all("ada", mail, answer := prose(9)))
+        assert story.inbox("ben", answer) and not story.flags()
 
 
 def test_reply_all_does_not_flag_the_dead_again_and_again(story):
