@@ -1,5 +1,7 @@
 """The headers on every answer, and the limit on every request."""
 
+import mimetypes
+
 from fastapi import HTTPException
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -15,6 +17,9 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Robots-Tag": "noindex",
 }
+# With nosniff a browser needs the right types, and Windows' registry often calls a script plain text.
+for suffix, media_type in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+    mimetypes.add_type(media_type, suffix)
 # For a mail shown in a frame: its own inline styles and pictures, and no script, form or remote file.
 MAIL_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'; sandbox"
 # For the page around that frame.

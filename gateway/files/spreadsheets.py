@@ -123,9 +123,7 @@ def _csv_rows(filename: str, text: str, separator: str) -> Grid:
 def _decoded(filename: str, data: bytes) -> str:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise Refusal(f"{filename} is an old or password-protected Excel file. {_SAVE_AGAIN}")
-    # Only the Mac's old CSV ends its lines with a bare CR.
-    old_mac = b"\r" in data and b"\n" not in data
-    text = decode_text(data, "utf-16" if b"\0" in data[:4] else "macintosh" if old_mac else None)
+    text = decode_text(data)
     if "\ufffd" in text:
         raise Refusal(f"{filename} is not a table in any encoding that can be told for sure. {_SAVE_AGAIN}")
     return text

@@ -3,56 +3,31 @@
 A fault never quotes a line, as it may be secret.
 """
 
-import codecs
 import re
 import tomllib
 from pathlib import Path
 
-import chardetng_py
+import chardet
 import webencodings
 
 from gateway.errors import Refusal
 
-# Firefox's detector leans to the encodings of a country. This one keeps "£5" from being read as "Ł5".
-WESTERN = b"uk"
-SAMPLE_BYTES = 200_000
-# What mail apps say when they do not know.
-IDLE_LABELS = ("us-ascii", "ascii", "utf-8", "utf8")
-UTF_32_MARKS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
+# What editors and spreadsheets save in. Among rarer encodings, one accent in a name fits too many.
+_LIKELY = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r", "mac-roman"),
+    *("cp932", "euc-jp", "iso-2022-jp", "cp949", "gb18030", "big5"),
+)
 
 
-def decode_text(data: bytes, label: str | None = None) -> str:
-    """As a browser would, by the WHATWG Encoding standard. Never raises, and leaves no NUL."""
-    label = (label or "").lower()
-    if data.startswith(UTF_32_MARKS):  # Browsers have dropped it; some editors have not.
-        return data.decode("utf-32", "replace").replace("\x00", "")
-    if label.endswith("utf-7") and data.isascii():  # Browsers have dropped it; Exchange's bounces have not.
-        data = data.decode("utf-7", "replace").encode(errors="replace")
-    text: str = webencodings.decode(data, _encoding(data, label))[0]
+def decode_text(data: bytes, charset: str | None = None) -> str:
+    """Decode by the declared charset, or else by the detector's. It never raises, and leaves no NUL."""
+    if declared := webencodings.lookup(charset or ""):
+        text: str = webencodings.decode(data, declared)[0]
+    else:
+        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_LIKELY)
+        text = data.decode(found["encoding"] or "utf-8", "replace")
     return text.replace("\x00", "")
-
-
-def _encoding(data: bytes, label: str) -> str:
-    """A byte order mark outranks this. UTF-8 outranks a label, as nothing else forms it by chance."""
-    if label.startswith("utf-16") and b"\x00" in data:
-        return "utf-16be" if data[::2].count(0) > data[1::2].count(0) else "utf-16le"
-    if b"\x1b$B" in data and data.isascii():
-        return "iso-2022-jp"
-    if _is_utf8(data):
-        return "utf-8"
-    if label not in IDLE_LABELS and not label.startswith("utf-16") and webencodings.lookup(label):
-        return label
-    # Whole lines, since half a character would rule its encoding out.
-    sample = data[: data.find(b"\n", SAMPLE_BYTES, 2 * SAMPLE_BYTES) + 1 or 2 * SAMPLE_BYTES]
-    detected: str = chardetng_py.detect(sample, tld=WESTERN)
-    return detected.replace("cp874", "windows-874")  # The one name that it does not spell as WHATWG does.
-
-
-def _is_utf8(data: bytes) -> bool:
-    """Even with a little damage, such as a character that a line break has cut in two."""
-    text = data.decode(errors="replace")
-    damaged = text.count("\ufffd")
-    return not damaged or damaged * 2 <= len(text) - len(text.encode("ascii", "ignore"))
 
 
 def unix_lines(text: str) -> str:

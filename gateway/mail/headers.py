@@ -22,7 +22,6 @@ SURELY_A_FIELD = re.compile(
     rb"^(?:content-type|mime-version|message-id|received|x-[\w-]{1,60}):", re.I | re.M
 )
 BLANK_LINE = re.compile(rb"\n\r{0,2}\n")
-CHARSET = re.compile(rb"charset=\"?([\w-]{1,40})", re.I)
 CONTROLS = re.compile("[\x00-\x1f\x7f\x85\u2028\u2029]")
 ENCODED_WORD = re.compile(r"=\?([^?\s]{1,60})\?([bq])\?([^?]*+)\?=", re.I)
 COMMENT = r"\((?:[^()\\]|\\.|\([^()]*+\)){0,200}+\)"
@@ -59,15 +58,13 @@ def split_message(raw: bytes) -> tuple[Headers, int]:
             break
         position += len(line) + 1
 
-    label = None if block.isascii() else CHARSET.search(window)
-    charset = label[1].decode() if label else None
-    headers = tuple((name.decode().lower(), _unfold(lines, charset)) for name, lines in fields)
+    headers = tuple((name.decode().lower(), _unfold(lines)) for name, lines in fields)
     return headers, min(start + position, len(raw))
 
 
-def _unfold(lines: list[bytes], charset: str | None) -> str:
+def _unfold(lines: list[bytes]) -> str:
     value = b"".join(line.rstrip(b"\r") for line in lines)
-    text = value.decode() if value.isascii() and b"\x1b" not in value else decode_text(value, charset)
+    text = value.decode() if value.isascii() and b"\x1b" not in value else decode_text(value)
     return CONTROLS.sub(" ", text).strip()
 
 
@@ -88,7 +85,7 @@ def _words(value: str) -> Iterator[tuple[str | None, bytes]]:
     for word in ENCODED_WORD.finditer(value):
         between = value[position : word.start()]
         if between.strip():  # White space between encoded words is not text (RFC 2047 §6.2).
-            yield None, between.encode(errors="replace")
+            yield "utf-8", between.encode(errors="replace")
         data = word[3].encode(errors="replace")
         data = decode_base64(data) if word[2] in "bB" else binascii.a2b_qp(data, header=True)
         yield word[1].partition("*")[0].lower(), data

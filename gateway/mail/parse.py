@@ -32,7 +32,6 @@ from gateway.mail.quoting.segments import Reading, read_lines, unwrapped
 
 MEDIA_TYPE = re.compile(r"[\w.+-]{1,60}/[\w.+-]{1,120}", re.A)
 PARAMETER = re.compile(r"""[;\s]([\w-]{1,30})(?:\*(\d{1,3}))?(\*)? ?= ?("(?:[^"\\]|\\.)*+"?|[^;]*+)""")
-META_CHARSET = re.compile(rb"<meta[^<>]{0,200}charset=[\"']?([\w-]{1,40})", re.I)
 ENRICHED_COMMAND = re.compile(r"<<|<param>[^<]*+</param>|</?[\w-]{1,60}>", re.I)
 PLAIN_TYPES = ("text/plain", "text/enriched", "text/richtext")
 MAX_FIELD_LENGTH = 4000
@@ -176,9 +175,7 @@ def _read_part(part: Part, gathered: Gathered) -> Body:
     name = part.parameters("content-disposition").get("filename") or parameters.get("name")
     is_file = disposition.startswith("attachment") or bool(name and part.depth)
     if not is_file and media_type == "text/html":
-        declared = META_CHARSET.search(data, 0, 4096)
-        charset = parameters.get("charset") or (declared[1].decode() if declared else None)
-        page = unix_lines(decode_text(data, charset))
+        page = unix_lines(decode_text(data, parameters.get("charset")))
         gathered.count(tags=page.count("<"))
         return Body(html=page)
     if not is_file and media_type in PLAIN_TYPES:

@@ -36,9 +36,12 @@ WRITERS_CACHE_KIB = 8000
 
 
 class Database:
-    def __init__(self, url: str, stalled_seconds: float = BUSY_SECONDS) -> None:
-        """PostgreSQL cuts off a writer that is silent for `stalled_seconds`, as all others wait for it."""
-        self.engine = _engine(url)
+    def __init__(self, place: str | Path, stalled_seconds: float = BUSY_SECONDS) -> None:
+        """The `place` is a URL, or a SQLite file.
+
+        PostgreSQL cuts off a writer that is silent for `stalled_seconds`, as all others wait for it.
+        """
+        self.engine = _engine(_as_url(place))
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         patience = f"set_config('idle_in_transaction_session_timeout', '{stalled_seconds * 1000:.0f}', true)"
         self._take_turn = (
@@ -97,11 +100,16 @@ class Database:
             kept.close()
 
 
-def _engine(url: str) -> sa.Engine:
+def _as_url(place: str | Path) -> sa.URL:
+    if isinstance(place, Path):  # A path is never parsed, since a folder's name may hold `?` or `%`.
+        return sa.URL.create("sqlite", database=str(place))
     try:
-        parsed = sa.make_url(url.replace("postgres://", "postgresql://", 1))
+        return sa.make_url(place.replace("postgres://", "postgresql://", 1))
     except (sa.exc.ArgumentError, ValueError):
         raise Refusal("The setting `database_url` is not a database URL.") from None
+
+
+def _engine(parsed: sa.URL) -> sa.Engine:
     if parsed.get_backend_name() == "sqlite":
         # With no isolation level the driver leaves BEGIN to us.
         options = {"timeout": BUSY_SECONDS, "isolation_level": None, "check_same_thread": False}

@@ -41,7 +41,7 @@ def strip_private(file: Path) -> None:
         copy.commit()
         has_files = copy.execute("SELECT 1 FROM shared_files").fetchone()
     # The search index and the attachments have no keys to be found by.
-    with closing(Database(f"sqlite:///{file}")) as database, database.writing() as session:
+    with closing(Database(file)) as database, database.writing() as session:
         search.empty(session)
         if has_files:
             messages.rewrite_all(session, lambda message: message)

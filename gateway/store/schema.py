@@ -21,9 +21,9 @@ _IN_WHEEL = Path(__file__).with_name("migrations")
 MIGRATIONS = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "alembic"
 
 
-def open_database(url: str) -> Database:
+def open_database(place: str | Path) -> Database:
     """Refuses a database that cannot be reached, or that could not hold a game."""
-    database = Database(url)
+    database = Database(place)
     if not database.is_sqlite:
         # Ahead of SQLAlchemy's own greeting, which SQL_ASCII breaks.
         sa.event.listen(database.engine, "connect", _require_utf8, insert=True)
@@ -122,7 +122,7 @@ def snapshot(database: Database, file: Path) -> None:
             with progress.stage("Copying the game", pages) as advance:
                 source.backup(target, pages=PAGES_AT_ONCE, progress=lambda *_: advance(PAGES_AT_ONCE))
         return
-    with closing(Database(f"sqlite:///{file}")) as copy:
+    with closing(Database(file)) as copy:
         copy_game(database, copy)
 
 

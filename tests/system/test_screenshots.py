@@ -1,7 +1,6 @@
 """Pictures of text, read by the real Tesseract."""
 
 import textwrap
-from pathlib import Path
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont
@@ -9,7 +8,6 @@ from PIL import Image, ImageDraw, ImageFont
 from gateway.mail.attachments.extraction import Holds, extract, extract_files
 from gateway.mail.documents import read_document
 from gateway.mail.message import Attachment
-from tests.gateway.mail import samples
 from tests.gateway.mail.samples import paragraph, saved, with_file, word_file
 
 SECRET = (
@@ -54,11 +52,6 @@ def test_the_words_in_a_picture_are_read(name):
     assert len(set(SECRET.split()) - set(found.text.split())) <= 1, found.text
     assert found.kind is not Holds.LOGO
     assert not found.unreadable
-
-
-def test_an_iphones_photo_is_read():
-    photo = (Path(samples.__file__).parent / "photo.heic").read_bytes()
-    assert extract(with_file("IMG_1.HEIC", photo))[0].text == "The key is under the mat"
 
 
 def test_a_logo_is_told_from_a_photograph():

@@ -96,7 +96,7 @@ def _prepare(database: Database, settings: Settings, home: Path, clock: Clock) -
 
 
 def connect(settings: Settings, home: Path) -> Database:
-    return open_database(settings.database_url or f"sqlite:///{home.resolve() / DATABASE_FILE}")
+    return open_database(settings.database_url or home.resolve() / DATABASE_FILE)
 
 
 def ruleset_class(rules: str) -> type[Ruleset[Work]]:

@@ -73,7 +73,7 @@ def _restore(backup: Path, home: Path, environ: Mapping[str, str], now: datetime
         _forget_old_database(unpacked, settings, environ)
         if in_the_way := [str(file) for file in _files_in(unpacked) if (home / file).exists()]:
             raise Refusal(f"Restoring would replace {', '.join(in_the_way)} in {home}. Use an empty folder.")
-        with closing(Database(f"sqlite:///{unpacked / DATABASE_FILE}")) as saved:
+        with closing(Database(unpacked / DATABASE_FILE)) as saved:
             check_format(stored_format(saved))
             with saved.reading() as session:
                 remembered = incidents.last_activity(session) or now

@@ -5,15 +5,14 @@ import subprocess
 import warnings
 from functools import cache
 
-from pi_heif import register_heif_opener
 from PIL import Image, ImageChops, ImageFilter, ImageOps, UnidentifiedImageError
 
 from gateway.mail import message
 from gateway.mail.attachments.extracted import SLOW_OCR, Collector, Holds, Unreadable
 from gateway.mail.message import Attachment
 
-# Not EPS, which runs Ghostscript.
-FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF", "HEIF", "ICO")
+# Not EPS, which runs Ghostscript, nor HEIC, whose decoders have had faults that let a file run code.
+FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF", "ICO")
 ICON_AREA = 100 * 100
 LOGO_AREA = 320 * 320
 INLINE_LOGO_AREA = 800 * 250
@@ -70,9 +69,10 @@ def recognise(picture: Image.Image, collector: Collector) -> str:
 
 
 def _open(data: bytes) -> Image.Image:
+    if data[4:10] == b"ftyphe":
+        raise Unreadable("It is a HEIC photo, and those are not read.")
     Image.MAX_IMAGE_PIXELS = message.MAX_PIXELS
     Image.init()
-    register_heif_opener()
     try:
         with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
             return Image.open(io.BytesIO(data), formats=[name for name in FORMATS if name in Image.OPEN])

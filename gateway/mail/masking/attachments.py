@@ -4,7 +4,6 @@ import codecs
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from gateway.files.text import UTF_32_MARKS
 from gateway.mail import smime, tnef
 from gateway.mail.message import Attachment
 
@@ -85,7 +84,7 @@ def text_in(attachment: Attachment) -> tuple[str, str] | None:
     if not _is_text(attachment):
         return None
     data = attachment.content
-    if data.startswith(UTF_32_MARKS):
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         likely = ["utf-32"]
     elif data.startswith(codecs.BOM_UTF16_LE) or (data[1:2] == data[3:4] == b"\0"):
         likely = ["utf-16-le"]

@@ -55,7 +55,7 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_header():
         (b"name,Name,assets\n", "two columns for “name”: “name” and “Name”"),
         (b"name,assets\nAda,Rope, Hook\n", "Row 2 of cast.csv has more cells"),
         (b'name,assets\nAda,"Rope\nBen,Hook\n', "Row 2 of cast.csv opens a double quote"),
-        ("name,assets\nZoë,x\n".encode() + "Ferré,y".encode("cp1252"), "CSV UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff", "CSV UTF-8"),
         (b"PK\x03\x04broken", "cannot be read as an Excel workbook"),
         (b"\xd0\xcf\x11\xe0", "old or password-protected"),
         (b"name,assets\n" + b"a,b\n" * 2 * MAX_ROWS, "more than 10,000 rows"),

@@ -37,6 +37,17 @@ def test_a_restored_game_carries_on(story, backup, tmp_path):
         assert [flag.held for flag in again.flags()] == [True]
 
 
+def test_a_games_folder_may_have_any_name(tmp_path):
+    odd = tmp_path / "What now? 100%41 #2 [é]"
+    with closing(Story(odd / "game")) as story:
+        text = story.write("ada", "ben")
+        write_backup(story.home, story.game.database, odd / "saved.zip")
+    restore(odd / "saved.zip", odd / "new", {})
+    with closing(Story(odd / "new")) as again:
+        assert again.inbox("ben", text)
+    assert list(tmp_path.iterdir()) == [odd]
+
+
 def test_only_its_owner_can_read_a_backup(backup):
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
 

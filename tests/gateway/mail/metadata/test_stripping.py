@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pi_heif import register_heif_opener
 from PIL import Image, ImageOps, PngImagePlugin
 from pypdf import PdfReader, PdfWriter
 from pypdf.annotations import Link, Text
@@ -56,18 +55,24 @@ def betrays(data):
 
 
 def as_shown(data):
-    register_heif_opener()
     picture = Image.open(io.BytesIO(data))
     upright = ImageOps.exif_transpose(picture)
     return upright.size, upright.tobytes(), getattr(picture, "n_frames", 1), picture.info.get("icc_profile")
 
 
-@pytest.mark.parametrize("kind", PHOTOS)
+@pytest.mark.parametrize("kind", [kind for kind in PHOTOS if kind != "heic"])
 def test_a_photo_loses_its_owner_and_place_and_looks_the_same(kind):
     clean = without_metadata(PHOTOS[kind])
     assert betrays(PHOTOS[kind]) and not betrays(clean)
     assert as_shown(clean) == as_shown(PHOTOS[kind])
     assert stripper_for(clean)(clean) == clean
+
+
+def test_a_heic_photo_loses_its_owner_and_place_and_keeps_its_picture():
+    photo, clean = PHOTOS["heic"], without_metadata(PHOTOS["heic"])
+    assert betrays(photo) and not betrays(clean)
+    coded = slice(photo.index(b"mdat"), photo.index(b"Exif", photo.index(b"mdat")) - 4)
+    assert len(clean) == len(photo) and len(photo[coded]) > 500 and clean[coded] == photo[coded]
 
 
 def test_a_photo_on_its_side_is_still_turned():
