@@ -27,7 +27,8 @@ class Topic(Generic[Row]):
 
     def of(self, work: Work, letter: Letter | None) -> Row | None:
         """Return the row that a letter is about, if the letter is a notice on this topic."""
-        about_id = letter.about_id if letter and self.covers(letter) else None
+        notice = first_notice(work, letter)
+        about_id = notice.about_id if notice and self.covers(notice) else None
         return work.session.get(self.table, about_id) if about_id else None
 
 
@@ -48,6 +49,13 @@ class Notice:
         return letter is not None and letter.purpose == self.wording
 
 
+def first_notice(work: Work, letter: Letter | None) -> Letter | None:
+    """Told to try again, people answer the mail that told them so. Return the notice that it is about."""
+    if letter and letter.about_id and EARLIER_NOTICE.covers(letter):
+        return work.session.get(Letter, letter.about_id)
+    return letter
+
+
 OWN_LETTER = Topic(Letter)  # The reader wrote it, and it waits or has waited.
 HELD_LETTER = Topic(Letter)  # The reader is a Control who may settle it.
 RELAYED_LETTER = Topic(Letter)
@@ -62,7 +70,7 @@ CANNOT_TRIM = Notice("notices/cannot_trim", about=OWN_LETTER)
 NOT_APPLICABLE = Notice("notices/not_applicable", about=OWN_LETTER)
 SENT = Notice("notices/sent", about=OWN_LETTER)
 REJECTED = Notice("notices/rejected", about=OWN_LETTER)
-ALREADY_SETTLED = Notice("notices/already_settled")
+ALREADY_SETTLED = Notice("notices/already_settled", about=OWN_LETTER)
 WITHDRAWN = Notice("notices/withdrawn")
 CONFIRM = Notice("notices/confirm", about=UNPROVED_MAIL)
 CHANGED = Notice("notices/changed", about=RELAYED_LETTER)
@@ -77,8 +85,8 @@ NOT_PLAYING = Notice("notices/not_playing")
 NOT_RELAYED = Notice("notices/not_relayed")
 OVER_LIMIT = Notice("notices/over_limit")
 CURFEW = Notice("notices/curfew")
-STRAY_DECISION = Notice("desk/stray_decision")
-STRAY_WORD = Notice("desk/stray_word")
+HINT = Notice("notices/hint", about=EARLIER_NOTICE)
+STAFF_HINT = Notice(HINT.wording, Kind.ALERT, EARLIER_NOTICE)
 
 # About safety.
 ACKNOWLEDGED = Notice("safety/acknowledged", about=OWN_TAP_OUT, urgency=Urgency.SAFETY)

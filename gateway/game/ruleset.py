@@ -68,6 +68,8 @@ class Ruleset(ABC, Generic[Work]):
     sheet_columns: tuple[str, ...] = ()
     # The wordings of its mail that are part of the story, and so go in a chronicle.
     story_mail: ClassVar[tuple[str, ...]] = ()
+    # Its own rows for the table of words. Each is a `commands.table.Word`, which cannot be imported here.
+    mail_words: ClassVar[Sequence[Any]] = ()
     # The time zone of anyone who has not chosen their own.
     zone = ZoneInfo("UTC")
     # What it calls Control and the things of a turn, in all mail and every page.
@@ -82,19 +84,15 @@ class Ruleset(ABC, Generic[Work]):
     def welcome(self, work: Work, player: Member) -> None:
         """Mail one player their welcome: a `Kind.RULING` whose wording is `<folder>/welcome`."""
 
-    @abstractmethod
     def submit(self, work: Work, submission: Submission) -> Outcome | None:
         """Act on mail to `orders@`, or on orders sent to Controls alone, and answer its writer.
 
         None passes it on to the writer's Controls as an ordinary letter.
         """
+        return None
 
     def guide(self, work: Work) -> Content | None:
         """The page for players, in Markdown. It names no character, since everybody gets the same."""
-        return None
-
-    def take_decision(self, work: Work, submission: Submission) -> Outcome | None:
-        """Act on a Control's reply to one of the ruleset's own alerts. None if it is no such reply."""
         return None
 
     def has_orders(self, text: str) -> bool:
@@ -117,7 +115,7 @@ class Ruleset(ABC, Generic[Work]):
         """Act on a letter that has just been relayed."""
         return
 
-    def answer_staff(self, work: Work, submission: Submission) -> bool:
+    def answer_staff(self, work: Work, submission: Submission, word: str) -> bool:
         """Add the game's own answer to a Control's STATUS or HELP. False if it has none."""
         return False
 

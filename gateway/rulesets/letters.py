@@ -7,18 +7,28 @@ from pydantic import BaseModel, ConfigDict
 
 from gateway.game.cast.contacts import contacts_of
 from gateway.game.cast.members import Member
-from gateway.game.letters.first_line import first_line
+from gateway.game.commands.table import Word, a_player
 from gateway.game.notice_types import Notice
 from gateway.game.outbox.notices import render, send
 from gateway.game.ruleset import Outcome, Ruleset, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Content
+from gateway.mail.typed import Said
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Kind
 
 WELCOME = Notice("letters/welcome", Kind.RULING)
-_ANSWERS = {"status": Notice("letters/contacts", Kind.RULING), "help": Notice("letters/help", Kind.RULING)}
+CONTACTS = Notice("letters/contacts", Kind.RULING)
+HELP = Notice("letters/help", Kind.RULING)
+
+
+def _answer(work: Work, message: Submission, said: Said, _: None) -> Outcome | None:
+    if not message.writer.active:
+        return None
+    notice = HELP if said.phrase == "HELP" else CONTACTS
+    send(work, notice, _values(work, message.writer), [message.writer], answering=message)
+    return Outcome(Fate.ANSWERED)
 
 
 class House(BaseModel):
@@ -32,20 +42,16 @@ class Letters(Ruleset[Work]):
     house_model = House
     contact_locks = True
     has_turns = False
+    mail_words = (
+        Word(("STATUS",), a_player, "your contacts", _answer),
+        Word(("HELP",), a_player, "how to play", _answer),
+    )
 
     def welcome(self, work: Work, player: Member) -> None:
         send(work, WELCOME, _values(work, player), [player])
 
     def guide(self, work: Work) -> Content:
         return render(work, "letters/guide", {}, [])
-
-    def submit(self, work: Work, submission: Submission) -> Outcome | None:
-        player, mail = submission.writer, submission.mail
-        notice = _ANSWERS.get((first_line(mail) or mail.content.subject).casefold().strip(" ?"))
-        if notice is None or not player.is_player:
-            return None
-        send(work, notice, _values(work, player), [player], answering=submission)
-        return Outcome(Fate.ANSWERED)
 
 
 def _values(work: Work, player: Member) -> dict[str, object]:

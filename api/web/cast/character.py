@@ -15,7 +15,7 @@ from gateway.game.admin.flags import flags_of, label_of
 from gateway.game.cast import changes, contacts, erasure
 from gateway.game.cast.mail_export import mbox_of
 from gateway.game.cast.members import Member
-from gateway.game.commands.staff import welcome_latecomer
+from gateway.game.commands.welcome import welcome_latecomer
 from gateway.game.handouts import sending
 from gateway.game.handouts.sending import due_to
 from gateway.game.work import Work

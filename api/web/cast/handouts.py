@@ -16,7 +16,7 @@ from gateway.errors import Refusal
 from gateway.game.admin import archive
 from gateway.game.admin.access import Staff
 from gateway.game.admin.writing import DOUBLE_CLICK
-from gateway.game.commands import staff
+from gateway.game.commands.welcome import unwelcomed_staff, welcome_staff
 from gateway.game.handouts import files as handout_files
 from gateway.game.handouts import sending
 from gateway.game.handouts.files import Pairing
@@ -53,7 +53,7 @@ def page(visit: Control, kind: Tab = Tab.ANNOUNCEMENT, to: str = "") -> Response
     with visit.reading() as work:
         values: dict[str, Any] = {"due": sending.due_to(work), "sent": [], "without": []}
         if kind is Tab.DUE:
-            values["new_staff"] = [me.post for me in staff.unwelcomed_staff(work)]
+            values["new_staff"] = [me.post for me in unwelcomed_staff(work)]
         if kind in LETTERS:
             values["sent"] = archive.browse(work, Filter([Kind(kind)])).items[:SHOWN]
         if kind in (Tab.BRIEFING, Tab.HANDBOOK):
@@ -101,9 +101,9 @@ def welcome(visit: Control) -> Response:
 
 
 @router.post("/staff")
-def welcome_staff(visit: Control) -> Response:
+def welcome_the_staff(visit: Control) -> Response:
     with visit.writing() as work:
-        names = ", ".join(post.name for post in staff.welcome_staff(work))
+        names = ", ".join(post.name for post in welcome_staff(work))
     return visit.done(f"A welcome is on its way to {names}." if names else "All have had one.", DUE_PAGE)
 
 

@@ -16,7 +16,7 @@ from gateway.game.cast import cast_file, changes, enrolment, groups
 from gateway.game.cast.erasure import former_people
 from gateway.game.cast.importing import Report, import_cast
 from gateway.game.cast.stage import is_being_founded
-from gateway.game.commands.staff import welcome_latecomer
+from gateway.game.commands.welcome import welcome_latecomer
 from gateway.game.debrief import ending
 from gateway.game.handouts import sending
 from gateway.game.handouts.sending import unwelcomed

@@ -11,10 +11,9 @@ from gateway.game.audience.belonging import people_on
 from gateway.game.audience.privacy import LONGEST_SUBJECT
 from gateway.game.cast import groups
 from gateway.game.cast.members import Group, Member
+from gateway.game.commands.writers import believe
 from gateway.game.inbox.intake import Arrival, Incoming, accept
 from gateway.game.inbox.processing import settle
-from gateway.game.inbox.sender import believe
-from gateway.game.letters.first_line import first_line
 from gateway.game.letters.relay import can_be_reached
 from gateway.game.letters.voice import has_label, npcs_in_thread, stated_voice
 from gateway.game.outbox import formatting
@@ -27,6 +26,7 @@ from gateway.mail.message import Content, Mail, Mailbox, OverLimit
 from gateway.mail.parse import read_mail
 from gateway.mail.quoting.trimming import without_label
 from gateway.mail.subjects import bare_subject
+from gateway.mail.typed import first_line
 from gateway.store import inbox
 from gateway.store.admin import last_from_admin
 from gateway.store.safety import standing_in

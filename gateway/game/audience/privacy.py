@@ -10,7 +10,6 @@ from collections.abc import Collection, Sequence
 
 from gateway.game.audience.belonging import people_on
 from gateway.game.cast.members import Member
-from gateway.game.letters.first_line import first_line
 from gateway.game.letters.recipients import (
     Message,
     members_among,
@@ -24,6 +23,7 @@ from gateway.game.ruleset import Submission
 from gateway.game.safety.phrases import plainly_taps_out
 from gateway.game.work import Work
 from gateway.mail.message import Mail
+from gateway.mail.typed import first_line
 from gateway.store import letters
 from gateway.store.archive import Reader, readable_letter
 from gateway.store.tables.cast import Role

@@ -1,56 +1,28 @@
-"""A writer's one-word answers about their own waiting letter: TRIM, WITHDRAW, CONFIRM and AS."""
+"""A writer's answers about their own mail: a letter that waits, or a message whose sender was not proved."""
 
+from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.letters import held
 from gateway.game.letters.drafts import stored_draft
-from gateway.game.letters.first_line import Word, first_word
 from gateway.game.letters.recipients import Message
 from gateway.game.letters.relay import BLIND_COPY
 from gateway.game.letters.review import VOICE
-from gateway.game.letters.voice import stated_voice
+from gateway.game.letters.voice import voice_named
+from gateway.game.notice_types import Notice
 from gateway.game.outbox.notices import tell_writer
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
-from gateway.store import letters
-from gateway.store.tables.inbox import Fate
-from gateway.store.tables.letters import Letter
+from gateway.mail.typed import Said
+from gateway.store import inbox, letters
+from gateway.store.tables.inbox import Fate, Inbound
+from gateway.store.tables.letters import Letter, Status
 from policies import introduction, orders
 
 
-def take_writers_answer(work: Work, message: Message) -> Outcome | None:
-    word, writer, parent = first_word(message.mail), message.writer, message.parent
-    voice = stated_voice(work, message.mail, writer) if writer.is_staff and message.to_notices else None
-    understood = voice is not None or word in (Word.TRIM, Word.WITHDRAW, Word.CONFIRM)
-    to_the_gateway = writer.is_staff and message.to_notices
-    letter = _letter_meant(work, message) if understood or to_the_gateway else None
-    # Nobody but its writer can say whose voice a letter is in, so a mistyped answer is not passed on.
-    if letter is None or not (understood or (parent and held.is_held_by(work, letter, VOICE))):
-        return None
-    message.inbound.privacy = letter.privacy
-    about: dict[str, object] = {"subject": letter.subject or "(no subject)", "status": letter.status}
-    about["only_bcc"] = letter.purpose == BLIND_COPY
-
-    if letter.status not in held.WAITING:
-        tell_writer(work, message, notice_types.ALREADY_SETTLED, **about)
-    elif word is Word.WITHDRAW:
-        held.withdraw(work, letter)
-        tell_writer(work, message, notice_types.WITHDRAWN, **about)
-    elif word is Word.TRIM:
-        if not held.send_trimmed(work, letter):
-            tell_writer(work, message, notice_types.CANNOT_TRIM, letter.id, **about)
-    elif voice and held.is_held_by(work, letter, VOICE):
-        held.reconsider(work, letter, voice=voice)
-    elif not (word is Word.CONFIRM and _confirm(work, letter)):
-        tell_writer(work, message, notice_types.NOT_APPLICABLE, letter.id, **about)
-    return Outcome(Fate.ANSWERED, f"{(word or 'as').upper()} for letter {letter.id}.")
-
-
-def _letter_meant(work: Work, message: Message) -> Letter | None:
+def own_letter(work: Work, message: Message) -> Letter | None:
+    """Find it from a reply to their own sent copy, or one whose In-Reply-To the provider has overwritten."""
     parent, person_id = message.parent, message.writer.person_id
-    if letter := notice_types.OWN_LETTER.of(work, parent):
-        return letter if letter.person_id == person_id else None
-    # A reply to their own sent copy, or one whose In-Reply-To the provider has overwritten.
-    if parent and parent.person_id == person_id and (message.to_notices or parent.status in held.WAITING):
+    if parent and parent.person_id == person_id and (message.to_notices or is_waiting(work, parent)):
         return parent
     if parent is None and message.to_notices and person_id:
         waiting = letters.waiting_from(work.session, person_id)
@@ -58,15 +30,104 @@ def _letter_meant(work: Work, message: Message) -> Letter | None:
     return None
 
 
-def _confirm(work: Work, letter: Letter) -> bool:
-    if not held.is_held_by(work, letter, orders.NAME):
-        return held.waive(work, letter, introduction.NAME)
-    # They were meant as orders, and count from when they first arrived.
+def is_waiting(work: Work, letter: Letter) -> bool:
+    return letter.status in held.WAITING
+
+
+def is_held(work: Work, letter: Letter) -> bool:
+    return letter.status is Status.HELD and not lacks_voice(work, letter)
+
+
+def lacks_voice(work: Work, letter: Letter) -> bool:
+    return held.is_held_by(work, letter, VOICE)
+
+
+def can_confirm(work: Work, letter: Letter) -> bool:
+    return any(held.is_held_by(work, letter, policy) for policy in (orders.NAME, introduction.NAME))
+
+
+def withdraw(work: Work, message: Message, said: Said, letter: Letter) -> Outcome:
+    if not is_waiting(work, letter):
+        return _answer(work, message, said, letter, notice_types.ALREADY_SETTLED)
+    held.withdraw(work, letter)
+    return _answer(work, message, said, letter, notice_types.WITHDRAWN)
+
+
+def trim(work: Work, message: Message, said: Said, letter: Letter) -> Outcome:
+    if not is_waiting(work, letter):
+        return _answer(work, message, said, letter, notice_types.ALREADY_SETTLED)
+    is_sent = held.send_trimmed(work, letter)
+    return _answer(work, message, said, letter, None if is_sent else notice_types.CANNOT_TRIM)
+
+
+def choose_voice(work: Work, message: Message, said: Said, letter: Letter) -> Outcome | None:
+    """In a follow-up to their own letter, the word is that new letter's label."""
+    if not message.to_notices:
+        return None
+    voice = voice_named(work, message.writer, said.rest)
+    if not (voice and lacks_voice(work, letter)):
+        return _refuse(work, message, said, letter)
+    held.reconsider(work, letter, voice=voice)
+    return _answer(work, message, said, letter)
+
+
+def confirm(work: Work, message: Message, said: Said, letter: Letter) -> Outcome:
+    if held.is_held_by(work, letter, orders.NAME):
+        is_done = _enter_as_orders(work, letter)
+    else:
+        is_done = held.waive(work, letter, introduction.NAME)
+    return _answer(work, message, said, letter) if is_done else _refuse(work, message, said, letter)
+
+
+def _enter_as_orders(work: Work, letter: Letter) -> bool:
+    """They count from when they first arrived."""
     original = stored_draft(work, letter).submission
     if original.inbound.submitted:
         return False
     held.withdraw(work, letter)
-    outcome = work.game.ruleset.submit(work, original)
-    if outcome:
+    if outcome := work.game.ruleset.submit(work, original):
         original.inbound.fate, original.inbound.reason = outcome.fate, outcome.reason
     return True
+
+
+def _refuse(work: Work, message: Message, said: Said, letter: Letter) -> Outcome:
+    notice = notice_types.NOT_APPLICABLE if is_waiting(work, letter) else notice_types.ALREADY_SETTLED
+    return _answer(work, message, said, letter, notice)
+
+
+def _answer(
+    work: Work, message: Message, said: Said, letter: Letter, notice: Notice | None = None
+) -> Outcome:
+    message.inbound.privacy = letter.privacy
+    if notice:
+        about = {"subject": letter.subject or "(no subject)", "only_bcc": letter.purpose == BLIND_COPY}
+        about_id = letter.id if notice.about else None
+        tell_writer(work, message, notice, about_id, status=letter.status, **about)
+    return Outcome(Fate.ANSWERED, f"{said.phrase} for letter {letter.id}.")
+
+
+def own_up(work: Work, message: Message, said: Said, asked_about: Inbound) -> Outcome:
+    for copy in _unconfirmed_copies(work, asked_about):
+        believe(copy, copy.person_id, "confirmed through the registered address")
+    return Outcome(Fate.ANSWERED, f"CONFIRM for message {asked_about.id}.")
+
+
+def disown(work: Work, message: Message, said: Said, asked_about: Inbound) -> Outcome:
+    for copy in _unconfirmed_copies(work, asked_about):
+        copy.fate, copy.reason = Fate.IGNORED, "The registered address disowned it."
+    about = {"subject": asked_about.subject or "(no subject)", "only_bcc": False}
+    tell_writer(work, message, notice_types.WITHDRAWN, **about)
+    return Outcome(Fate.ANSWERED, f"WITHDRAW for message {asked_about.id}.")
+
+
+def _unconfirmed_copies(work: Work, asked_about: Inbound) -> list[Inbound]:
+    if asked_about.fate is not Fate.UNCONFIRMED:
+        raise Refusal("That message had already been settled when your answer came, so nothing has changed.")
+    copies = inbox.copies(work.session, asked_about.identity or "")
+    return [copy for copy in copies if copy.fate is Fate.UNCONFIRMED]
+
+
+def believe(inbound: Inbound, person_id: int | None, proof: str) -> None:
+    """Put a message back into the queue as this person's, with its first time of arrival."""
+    inbound.person_id, inbound.verified, inbound.proof = person_id, True, proof
+    inbound.fate, inbound.reason, inbound.identity, inbound.not_before = Fate.NEW, "", None, None

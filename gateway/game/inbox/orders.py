@@ -10,10 +10,6 @@ from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Privacy
 
 
-def let_ruleset_take_decision(work: Work, message: Message) -> Outcome | None:
-    return work.game.ruleset.take_decision(work, message) if message.writer.is_staff else None
-
-
 def let_ruleset_readdress(work: Work, message: Message) -> None:
     if message.to_orders and (readers := work.game.ruleset.readdress(work, message)):
         others = [reader for reader in readers if reader != message.writer]

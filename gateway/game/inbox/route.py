@@ -11,8 +11,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from gateway.game.audience import privacy
-from gateway.game.commands import staff as staff_mail
-from gateway.game.commands import writers
+from gateway.game.commands import obeying
 from gateway.game.inbox import duplicates, orders, sender, waiting
 from gateway.game.inbox.intake import Incoming
 from gateway.game.letters import recipients, relay, rereading
@@ -22,6 +21,7 @@ from gateway.game.ruleset import Outcome
 from gateway.game.safety import incoming as tap_outs
 from gateway.game.safety import reports
 from gateway.game.work import Work
+from gateway.store.tables.inbox import Fate
 
 Subject = TypeVar("Subject")
 Step = Callable[[Work, Subject], Outcome | None]
@@ -37,7 +37,7 @@ ANY_MAIL = (
     sender.ignore_automatic_mail,  # Bounces too.
     sender.refuse_oversized_mail,
     sender.take_confirmation,  # The answer to "Did you write this?"
-    tap_outs.alert_on_unproved_tap_out,
+    sender.alert_on_unproved_tap_out,
     sender.ignore_reply_to_the_doctor,
     sender.stop_stranger_or_ask_to_confirm,
 )
@@ -47,14 +47,11 @@ MAIL_FROM_THE_CAST = (
     duplicates.drop_later_copy,
     once(tap_outs.take_tap_out),
     sender.refuse_recall_or_sealed_mail,
-    reports.take_report,  # REPORT: a complaint about a letter.
-    tap_outs.take_reopen,
-    writers.take_writers_answer,  # TRIM, WITHDRAW or CONFIRM, of their own held letter.
+    obeying.obey,  # A word from the table, such as REPORT, WITHDRAW, RELEASE or STATUS.
+    reports.take_follow_up,
     rereading.ignore_reaction_to_the_gateway,
-    orders.let_ruleset_take_decision,  # Such as ACCEPT, of late orders.
-    staff_mail.take_decision,  # RELEASE, TRIM or REJECT, of a held letter.
-    staff_mail.take_request,  # Such as STATUS or SIGN IN.
     tap_outs.keep_afterthought_private,
+    obeying.stop_misplaced_word,
     recipients.stop_reply_to_alert,
     recipients.stop_unclear_address,
     orders.let_ruleset_readdress,  # A reply to Pangolune's dice is for the scene.
@@ -90,6 +87,8 @@ def route(work: Work, incoming: Incoming) -> Outcome:
         return outcome
     outcome = _run(LETTER, work, new_draft(work, message))
     assert outcome, "The last step always decides."
+    if outcome.fate is Fate.RELAYED:
+        obeying.answer_passed_on(work, message)
     return orders.fate_with_orders(message, outcome)
 
 

@@ -3,28 +3,33 @@
 A message whose From is not proved is kept until the registered address confirms it.
 """
 
+from dataclasses import replace
 from datetime import timedelta
 
 from gateway.game import notice_types
 from gateway.game.audience.privacy import by_machine
 from gateway.game.cast.members import NOTICES, POSTMASTER
 from gateway.game.cast.real_names import learn_name
+from gateway.game.commands.obeying import obey, word_in
 from gateway.game.inbox.duplicates import ANOTHER_COPY, letter_identity
 from gateway.game.inbox.intake import Incoming, for_postmaster
-from gateway.game.letters.first_line import Word, first_word
-from gateway.game.letters.recipients import Message
-from gateway.game.letters.rereading import with_person_recognised, with_quote_compared
+from gateway.game.letters.recipients import Message, only_staff, read_addressees
+from gateway.game.letters.rereading import with_quote_compared
 from gateway.game.outbox.bounces import record_bounce
 from gateway.game.outbox.copies import LOOP_HEADER, loop_marker
 from gateway.game.outbox.notices import tell_writer, writer_of
 from gateway.game.outbox.threads import find_parent, mentioned_ids
 from gateway.game.ruleset import Outcome, Submission
+from gateway.game.safety import tap_outs
+from gateway.game.safety.phrases import hear_plea, hear_tap_out, plainly_taps_out
 from gateway.game.work import Work
+from gateway.mail.automatic import is_guessed
 from gateway.mail.message import Automatic, Mail
 from gateway.mail.stubs import Stub, redirected_by, stub_kind
 from gateway.store import inbox, letters
-from gateway.store.tables.inbox import Fate, Inbound
-from gateway.store.tables.letters import Kind, Letter
+from gateway.store.tables.cast import Role
+from gateway.store.tables.inbox import Fate
+from gateway.store.tables.letters import Kind, Letter, Privacy
 
 DOCTORS_SUBJECT = "Tempest doctor"
 # So that a forger cannot use us to flood a player.
@@ -34,7 +39,7 @@ SHOWN_CHARACTERS = 1500
 
 def identify(work: Work, incoming: Incoming) -> Submission | None:
     """None unless one of the cast is proved to have written it. Also settles which of its words are new."""
-    inbound, mail = incoming.inbound, with_person_recognised(work, incoming.mail)
+    inbound, mail = incoming.inbound, _with_person_recognised(work, incoming.mail)
     if by_machine(work, inbound, mail):
         return None
     person_id = (inbound.person_id if inbound.verified else None) or claimed_person(work, mail)
@@ -50,6 +55,27 @@ def identify(work: Work, incoming: Incoming) -> Submission | None:
     if mail.senders:
         learn_name(work, work.cast.people[person_id], mail.senders[0])
     return Submission(inbound, mail, writer, parent)
+
+
+def _with_person_recognised(work: Work, mail: Mail) -> Mail:
+    """A player may title their orders "Out of office", or paste a bounce to ask Control about it."""
+    if not is_guessed(mail) or not any(work.cast.person_with(box.address) for box in mail.senders):
+        return mail
+    words = mail.new_text
+    said = word_in(work, mail)
+    says_a_word = said and (said.alone or (said.leads and said.capitals))
+    asks_something = work.game.ruleset.has_commands(words) or says_a_word
+    needs_a_human = hear_tap_out(words) or hear_plea(words) or _is_unprompted_word_to_staff(work, mail)
+    by_a_person = asks_something or needs_a_human or mail.automatic is Automatic.BOUNCE
+    return replace(mail, automatic=None) if by_a_person else mail
+
+
+def _is_unprompted_word_to_staff(work: Work, mail: Mail) -> bool:
+    """Players do tell Control that they will be away."""
+    if mail.in_reply_to or mail.references or "re:" in mail.content.subject.lower():
+        return False
+    handles = [work.game.addressing.handle(box.address) or "" for box in (*mail.to, *mail.cc)]
+    return bool(handles) and only_staff(work, handles)
 
 
 def ignore_automatic_mail(work: Work, incoming: Incoming) -> Outcome | None:
@@ -84,31 +110,40 @@ def refuse_oversized_mail(work: Work, incoming: Incoming) -> Outcome | None:
 
 def take_confirmation(work: Work, incoming: Incoming) -> Outcome | None:
     """Settle an answer to our question. Its From needs no proof: only the registered address had that ID."""
+    if incoming.submission:
+        return None
+    question = _newest_named(work, incoming.mail)
+    asked_about = notice_types.UNPROVED_MAIL.of(work, question)
+    writer = writer_of(work, asked_about.person_id) if asked_about and asked_about.person_id else None
+    if writer is None:
+        return None
+    message = read_addressees(work, Submission(incoming.inbound, incoming.mail, writer, question), {})
+    return obey(work, message, only=notice_types.UNPROVED_MAIL)
+
+
+def alert_on_unproved_tap_out(work: Work, incoming: Incoming) -> None:
+    """A human hears at once. Nothing is paused until it is confirmed, or a forger could stop any thread."""
     mail = incoming.mail
-    word = first_word(mail)
-    if word not in (Word.CONFIRM, Word.WITHDRAW):
-        return None
-    named = letters.named(work.session, mentioned_ids(mail), None)
-    question = next((letter for letter in named if notice_types.CONFIRM.matches(letter)), None)
-    if question is None:
-        return None
-    asked_about = work.session.get_one(Inbound, question.about_id)
-    if asked_about.fate is not Fate.UNCONFIRMED:
-        return Outcome(Fate.IGNORED, "It answers a question that was already settled.")
-    for copy in inbox.copies(work.session, asked_about.identity or ""):
-        if copy.fate is not Fate.UNCONFIRMED:
-            continue
-        if word is Word.CONFIRM:
-            believe(copy, copy.person_id, "confirmed through the registered address")
-        else:
-            copy.fate, copy.reason = Fate.IGNORED, "The registered address disowned it."
-    return Outcome(Fate.ANSWERED, f"{word.upper()} for message {asked_about.id}.")
-
-
-def believe(inbound: Inbound, person_id: int | None, proof: str) -> None:
-    """Back into the queue as this person's, with its first time of arrival."""
-    inbound.person_id, inbound.verified, inbound.proof = person_id, True, proof
-    inbound.fate, inbound.reason, inbound.identity, inbound.not_before = Fate.NEW, "", None, None
+    if incoming.submission or not plainly_taps_out(mail):
+        return
+    answered = _newest_named(work, mail)
+    person_id = claimed_person(work, mail)
+    player = writer_of(work, person_id) if person_id else None
+    if player and person_id:
+        identity = letter_identity(person_id, mail)
+        seen = inbox.copies(work.session, identity) or inbox.copies(work.session, f"?{identity}")
+        # Knowing one of our IDs sets a real reply apart from a flood of forgeries.
+        if seen or not player.is_player or (not answered and is_often_forged(work, person_id)):
+            return
+    elif not answered:
+        return
+    officers = work.cast.with_role(Role.SAFETY)
+    confidant = tap_outs.whom_to_alert(work, player, answered.thread_id if answered else None)
+    if incoming.inbound.privacy is Privacy.SAFETY:
+        confidant = officers[0] if officers else None
+    if confidant:
+        values = {"player": player, "subject": mail.content.subject, "words": mail.new_text}
+        tap_outs.alert(work, confidant, notice_types.UNPROVED_TAP_OUT, values)
 
 
 def stop_stranger_or_ask_to_confirm(work: Work, incoming: Incoming) -> Outcome | None:
@@ -116,8 +151,8 @@ def stop_stranger_or_ask_to_confirm(work: Work, incoming: Incoming) -> Outcome |
     if incoming.submission:
         return None
     inbound, mail = incoming.inbound, incoming.mail
-    answered = letters.named(work.session, mentioned_ids(mail), None)
-    person_id = claimed_person(work, mail) or _only_reader(work, max(answered, key=_id, default=None))
+    answered = _newest_named(work, mail)
+    person_id = claimed_person(work, mail) or _only_reader(work, answered)
     writer = writer_of(work, person_id) if person_id else None
     if person_id is None or writer is None:
         if person_id:
@@ -169,8 +204,9 @@ def _only_reader(work: Work, letter: Letter | None) -> int | None:
     return readers.pop() if len(readers) == 1 else None
 
 
-def _id(letter: Letter) -> int:
-    return letter.id
+def _newest_named(work: Work, mail: Mail) -> Letter | None:
+    named = letters.named(work.session, mentioned_ids(mail), None)
+    return max(named, key=lambda letter: letter.id, default=None)
 
 
 # A Redirect proves nothing of who sent it, and a forger must not use us to flood a player.

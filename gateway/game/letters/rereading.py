@@ -1,15 +1,12 @@
-"""A second reading, with what the game knows: whether a person said anything, and which words are new."""
+"""A second reading, with what the game knows: which words are new, and whether they say anything."""
 
-from dataclasses import replace
-
-from gateway.game.letters.first_line import first_word
 from gateway.game.letters.recipients import Message, only_staff
 from gateway.game.ruleset import Outcome
-from gateway.game.safety.phrases import hear_plea, hear_tap_out
+from gateway.game.safety.phrases import hear_tap_out
 from gateway.game.work import Work
-from gateway.mail.automatic import is_guessed, is_reaction
+from gateway.mail.automatic import is_reaction
 from gateway.mail.html import html_lines
-from gateway.mail.message import Automatic, Mail, OverLimit, Section, Segment
+from gateway.mail.message import Mail, OverLimit, Section, Segment
 from gateway.mail.parse import read_mail
 from gateway.mail.quoting.additions import quotes, with_additions, with_ending_added
 from gateway.mail.quoting.lines import as_text
@@ -20,25 +17,6 @@ from gateway.store.tables.letters import Kind, Letter
 
 OPENING_LINES = 4
 ENDING_LINES, ENDING_CHARACTERS = 20, 3000  # Room for a reason and a signature.
-
-
-def with_person_recognised(work: Work, mail: Mail) -> Mail:
-    """A player may title their orders "Out of office", or paste a bounce to ask Control about it."""
-    if not is_guessed(mail) or not any(work.cast.person_with(box.address) for box in mail.senders):
-        return mail
-    words = mail.new_text
-    asks_something = work.game.ruleset.has_commands(words) or first_word(mail)
-    needs_a_human = hear_tap_out(words) or hear_plea(words) or _is_unprompted_word_to_staff(work, mail)
-    by_a_person = asks_something or needs_a_human or mail.automatic is Automatic.BOUNCE
-    return replace(mail, automatic=None) if by_a_person else mail
-
-
-def _is_unprompted_word_to_staff(work: Work, mail: Mail) -> bool:
-    """Players do tell Control that they will be away."""
-    if mail.in_reply_to or mail.references or "re:" in mail.content.subject.lower():
-        return False
-    handles = [work.game.addressing.handle(box.address) or "" for box in (*mail.to, *mail.cc)]
-    return bool(handles) and only_staff(work, handles)
 
 
 def with_quote_compared(work: Work, mail: Mail, parent: Letter | None, person_id: int | None) -> Mail:

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gateway.game.cast.members import Member
-from gateway.game.letters.first_line import first_line
 from gateway.game.letters.recipients import members_among, only_staff
 from gateway.game.ruleset import Submission
 from gateway.game.work import Work
 from gateway.mail.message import Mail
 from gateway.mail.quoting.trimming import LABEL_ENDS, label_of
+from gateway.mail.typed import first_line
 from gateway.store import letters
 from gateway.store.tables.cast import Role
-from gateway.store.tables.letters import Letter, Privacy, Seat
+from gateway.store.tables.letters import Letter, Privacy, Seat, Status
 
 LONGEST_VOICE_WORDS = 5
 _BRACKETS = "()[]{} "
@@ -39,6 +39,10 @@ def stated_voice(work: Work, mail: Mail, writer: Member) -> Member | None:
     return _own_voice(work, writer, _after_as(mail))
 
 
+def voice_named(work: Work, writer: Member, name: str) -> Member | None:
+    return _own_voice(work, writer, _plain_name(label_of(name).strip(_BRACKETS + ".!")))
+
+
 def has_label(work: Work, mail: Mail, writer: Member) -> bool:
     """Whether the first line says whose voice it is, rightly or wrongly."""
     return stated_voice(work, mail, writer) is not None or _names_another_voice(work, mail)
@@ -60,6 +64,11 @@ def choose_voice(work: Work, submission: Submission, handles: Iterable[str]) -> 
         return Voice(next((part for part in own if part.role is Role.SAFETY), writer))
     if only_staff(work, handles):
         return Voice(writer)
+    # A follow-up to their own letter goes on in the voice of that letter.
+    if parent and parent.person_id == writer.person_id and parent.status is Status.SENT:
+        before = next((part for part in own if part.id == parent.sender_id), None)
+        if before:
+            return Voice(before)
 
     on_letter = set(members_among(work, handles))
     for party in letters.parties(work.session, parent.id) if parent else ():

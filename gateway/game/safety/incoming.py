@@ -3,15 +3,9 @@
 Mail that taps out, and mail from a player whose Tap Out stands, never reaches another player.
 """
 
-from operator import attrgetter
-
 from gateway.game import notice_types
 from gateway.game.audience import privacy
-from gateway.game.inbox import sender
-from gateway.game.inbox.duplicates import letter_identity
-from gateway.game.inbox.intake import Incoming
 from gateway.game.letters.drafts import Draft
-from gateway.game.letters.first_line import Word, first_word
 from gateway.game.letters.recipients import (
     Message,
     confidant_of,
@@ -20,45 +14,18 @@ from gateway.game.letters.recipients import (
     only_staff,
 )
 from gateway.game.letters.relay import relay
-from gateway.game.outbox.notices import tell_writer, writer_of
-from gateway.game.outbox.threads import mentioned_ids
+from gateway.game.outbox.notices import tell_writer
 from gateway.game.ruleset import Outcome
 from gateway.game.safety import tap_outs
-from gateway.game.safety.phrases import Heard, hear_plea, hear_tap_out, plainly_taps_out
+from gateway.game.safety.phrases import Heard, hear_plea, hear_tap_out
 from gateway.game.work import Work
 from gateway.mail.message import Section
 from gateway.mail.subjects import bare_subject
-from gateway.store import inbox, letters
-from gateway.store.tables.cast import Role
+from gateway.mail.typed import Said
 from gateway.store.tables.inbox import Fate
-from gateway.store.tables.letters import Privacy
+from gateway.store.tables.letters import Privacy, TapOut
 
 _PASSED_ON = Outcome(Fate.ANSWERED, "It was passed on privately.")
-
-
-def alert_on_unproved_tap_out(work: Work, incoming: Incoming) -> None:
-    """A human hears at once. Nothing is paused until it is confirmed, or a forger could stop any thread."""
-    mail = incoming.mail
-    if incoming.submission or not plainly_taps_out(mail):
-        return
-    answered = max(letters.named(work.session, mentioned_ids(mail), None), key=attrgetter("id"), default=None)
-    person_id = sender.claimed_person(work, mail)
-    player = writer_of(work, person_id) if person_id else None
-    if player and person_id:
-        identity = letter_identity(person_id, mail)
-        seen = inbox.copies(work.session, identity) or inbox.copies(work.session, f"?{identity}")
-        # Knowing one of our IDs sets a real reply apart from a flood of forgeries.
-        if seen or not player.is_player or (not answered and sender.is_often_forged(work, person_id)):
-            return
-    elif not answered:
-        return
-    officers = work.cast.with_role(Role.SAFETY)
-    confidant = tap_outs.whom_to_alert(work, player, answered.thread_id if answered else None)
-    if incoming.inbound.privacy is Privacy.SAFETY:
-        confidant = officers[0] if officers else None
-    if confidant:
-        values = {"player": player, "subject": mail.content.subject, "words": mail.new_text}
-        tap_outs.alert(work, confidant, notice_types.UNPROVED_TAP_OUT, values)
 
 
 def take_tap_out(work: Work, message: Message) -> Outcome | None:
@@ -80,12 +47,7 @@ def take_tap_out(work: Work, message: Message) -> Outcome | None:
     return _PASSED_ON
 
 
-def take_reopen(work: Work, message: Message) -> Outcome | None:
-    if first_word(message.mail) is not Word.REOPEN:
-        return None
-    tap_out = notice_types.OWN_TAP_OUT.of(work, message.parent) or tap_outs.own_tap_out(work, message)
-    if tap_out is None:
-        return None
+def reopen(work: Work, message: Message, said: Said, tap_out: TapOut) -> Outcome:
     tap_outs.reopen(work, tap_out)
     message.inbound.privacy = privacy.with_confidant(confidant_of(work, tap_out))
     tell_writer(work, message, notice_types.REOPENED)
@@ -106,7 +68,7 @@ def keep_afterthought_private(work: Work, message: Message) -> Outcome | None:
 
 def _heard(work: Work, message: Message) -> Heard | None:
     mail, player, parent = message.mail, message.writer, message.parent
-    if not player.is_player or notice_types.ACKNOWLEDGED.matches(parent):
+    if not player.is_player or notice_types.OWN_TAP_OUT.of(work, parent):
         return None
     # The Officer reads their own mail, and nobody else is to hear of it.
     if only_safety(work, message.seats) or (not message.seats and message.inbound.privacy is Privacy.SAFETY):

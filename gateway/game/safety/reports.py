@@ -3,7 +3,6 @@
 from gateway.game import notice_types
 from gateway.game.audience import privacy
 from gateway.game.letters.drafts import Draft
-from gateway.game.letters.first_line import Word, first_word
 from gateway.game.letters.recipients import Message, only_staff, seats_for
 from gateway.game.letters.relay import kept_private, relay
 from gateway.game.letters.review import raise_flags
@@ -12,6 +11,7 @@ from gateway.game.outbox.threads import surely_answers
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
 from gateway.mail.subjects import Prefix, outer_prefix
+from gateway.mail.typed import Said
 from gateway.store.confidences import REPORT
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Kind, Privacy
@@ -20,15 +20,19 @@ from policies.finding import Evidence, Finding
 LONGEST_REPORT = 500
 
 
-def take_report(work: Work, message: Message) -> Outcome | None:
-    if not message.writer.is_player:
+def take_report(work: Work, message: Message, said: Said, _: None) -> Outcome | None:
+    """Taken for a letter, "REPORT he is rude" would go to him. A heading all in capitals is a letter."""
+    with_reason = said.leads and said.capitals and said.rest != said.rest.upper()
+    is_meant = said.alone or with_reason or (said.polite and only_staff(work, message.seats))
+    if not is_meant or _is_a_heading(work, message):
         return None
-    if first_word(message.mail) is Word.REPORT and not _is_a_heading(work, message):
-        return _report(work, message)
-    if message.parent and message.parent.purpose == REPORT and not only_staff(work, message.seats):
-        # A follow-up to their own sent copy quotes the report, and is addressed to the player it is about.
-        return _report(work, message, again=True)
-    return None
+    return _report(work, message, f"{said.remark or (said.rest if with_reason else '')} {said.below}")
+
+
+def take_follow_up(work: Work, message: Message) -> Outcome | None:
+    """A reply to their own sent copy quotes the report, and is addressed to the player it is about."""
+    follows = message.writer.is_player and message.parent and message.parent.purpose == REPORT
+    return _report(work, message, again=True) if follows and not only_staff(work, message.seats) else None
 
 
 def _is_a_heading(work: Work, message: Message) -> bool:
@@ -44,7 +48,7 @@ def _letter_is_sure(work: Work, message: Message) -> bool:
     return not message.mail.in_reply_to and outer_prefix(message.mail.content.subject) is Prefix.NONE
 
 
-def _report(work: Work, message: Message, *, again: bool = False) -> Outcome:
+def _report(work: Work, message: Message, why: str = "", *, again: bool = False) -> Outcome:
     """To Control alone, whoever else it was addressed to; to the Safety Officer if it may concern one."""
     writer, officers = message.writer, work.cast.with_role(Role.SAFETY)
     sure = again or _letter_is_sure(work, message)
@@ -60,7 +64,7 @@ def _report(work: Work, message: Message, *, again: bool = False) -> Outcome:
     report, outcome = relay(work, draft, apart=True)
     report.purpose = REPORT
     if draft.privacy is Privacy.GAME and not again:
-        words = " ".join(message.mail.new_text.split()[1:])[:LONGEST_REPORT]
+        words = " ".join(why.split())[:LONGEST_REPORT]
         summary = f"{writer.name} reported this letter" + (f": {words}" if words else ".")
         flagged = reported if reported and reported.kind is Kind.LETTER else report
         raise_flags(work, flagged, [Finding(REPORT, False, Evidence(summary))])

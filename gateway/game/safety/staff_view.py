@@ -50,11 +50,11 @@ def my_tap_outs(work: Work) -> list[Report]:
             alerted=cast[row.alerted_id] if row.alerted_id else None,
             at=row.at,
             words=row.words,
-            pausing=_pauses(row),
+            pausing=tap_outs.is_pausing(row),
             left_thread=row.left_thread and row.ended_at is None,
             can_go_on=bool(
                 thread
-                and _pauses(row)
+                and tap_outs.is_pausing(row)
                 and tap_outs.can_go_on_without(work, thread.id, cast[row.character_id])
             ),
         )
@@ -68,13 +68,16 @@ def threads_paused_for_others(work: Work) -> list[Thread]:
     paused = {
         thread.id: thread
         for row, thread in queries.all_tap_outs(work.session)
-        if thread and thread.privacy is Privacy.GAME and _pauses(row) and not _in_my_care(work, row)
+        if thread
+        and thread.privacy is Privacy.GAME
+        and tap_outs.is_pausing(row)
+        and not _in_my_care(work, row)
     }
     return list(paused.values())
 
 
 def is_paused(work: Work, thread_id: int) -> bool:
-    return any(map(_pauses, standing_in(work.session, thread_id)))
+    return any(map(tap_outs.is_pausing, standing_in(work.session, thread_id)))
 
 
 def record(work: Work, player_id: int, thread_id: int | None, words: str) -> None:
@@ -127,10 +130,6 @@ def waive_reply(work: Work, me: Staff, letter_id: int) -> None:
 def opt_outs_of(work: Work, members: Iterable[Member]) -> dict[Member, str]:
     players = {member.person_id: member for member in members if member.is_player and member.person_id}
     return {players[person_id]: text for person_id, text in queries.opt_outs(work.session, players).items()}
-
-
-def _pauses(tap_out: TapOut) -> bool:
-    return tap_out.thread_id is not None and tap_out.ended_at is None and not tap_out.left_thread
 
 
 def _in_my_care(work: Work, tap_out: TapOut) -> bool:

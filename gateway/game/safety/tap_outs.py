@@ -35,6 +35,10 @@ def own_tap_out(work: Work, submission: Submission) -> TapOut | None:
     return next((tap_out for tap_out in standing if tap_out.person_id == submission.writer.person_id), None)
 
 
+def is_pausing(tap_out: TapOut) -> bool:
+    return tap_out.thread_id is not None and tap_out.ended_at is None and not tap_out.left_thread
+
+
 def whom_to_alert(work: Work, player: Member | None, thread_id: int | None) -> Member | None:
     """The player's liaison, unless the liaison wrote in the thread and so may be the cause."""
     writers = writers_in(work, thread_id)
@@ -127,7 +131,7 @@ def can_go_on_without(work: Work, thread_id: int, player: Member) -> bool:
 def reopen_without(work: Work, tap_out_id: int) -> None:
     """Let a group thread go on, with the player who tapped out getting no more of it."""
     tap_out = work.session.get(TapOut, tap_out_id)
-    if tap_out is None or tap_out.thread_id is None or tap_out.ended_at or tap_out.left_thread:
+    if tap_out is None or tap_out.thread_id is None or not is_pausing(tap_out):
         raise Refusal("That Tap Out is not pausing a thread.")
     player = work.cast[tap_out.character_id]
     if not can_go_on_without(work, tap_out.thread_id, player):

@@ -9,7 +9,7 @@ from gateway.config.settings import NO_DOMAIN_YET, write_privately
 from gateway.errors import Refusal
 from gateway.game.cast import changes, enrolment, stage
 from gateway.game.cast.members import Addressing, Member
-from gateway.game.commands.staff import welcome_staff
+from gateway.game.commands.welcome import welcome_staff
 from gateway.game.handouts import files as handout_files
 from gateway.game.handouts import sending
 from gateway.game.handouts.files import Pairing

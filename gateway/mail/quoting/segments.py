@@ -50,7 +50,7 @@ def signature_start(lines: Sequence[Line]) -> int:
             details = any(CONTACT_DETAILS.search(other.text) for other in lines[index + 1 : start])
             return index if unbroken or details or line.text.endswith(" ") else start
         from_phone = _is_phone_signature(line.text)
-        if not from_phone and _says_something(line.text):
+        if not from_phone and says_something(line.text):
             break
         # A whole letter typed inside the signature's box is still a letter.
         unbroken = unbroken and (from_phone or (line.signature and index != written[0]))
@@ -69,7 +69,7 @@ def _is_phone_signature(text: str) -> bool:
     return bool(SENT_FROM.match(words) and DEVICE.search(words) and not CLIENTS.never_signature.search(words))
 
 
-def _says_something(text: str) -> bool:
+def says_something(text: str) -> bool:
     """Whether this is more than a name, a title or a way to get in touch."""
     if len(text) > LONGEST_LINE or CLIENTS.never_signature.search(text):
         return True

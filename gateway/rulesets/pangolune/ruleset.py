@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from gateway.game.cast.members import Member
-from gateway.game.notice_types import Notice
+from gateway.game.commands.table import Word, a_player
 from gateway.game.outbox.notices import send
 from gateway.game.ruleset import Deed, Outcome, Ruleset, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Section
+from gateway.mail.typed import Said
 from gateway.rulesets.pangolune import combat, overview
 from gateway.rulesets.pangolune.characters import adventurer, masters, save, whole_party
 from gateway.rulesets.pangolune.command_run import CommandRun, House, Setting, players_on
@@ -33,7 +34,7 @@ from gateway.store.tables.letters import Kind, Letter
 from gateway.store.tables.pangolune import Approval
 from rules.pangolune.commands import Command, Verb, read_commands
 from rules.pangolune.form import Form, fill_in, read_form
-from rules.pangolune.names import Objection, words_of
+from rules.pangolune.names import Objection
 from rules.phrases import listed
 
 
@@ -67,7 +68,23 @@ def take_form(work: Work, submission: Submission, form: Form) -> bool:
     return True
 
 
-_QUESTIONS = {"status": STATUS, "help": HELP}
+def _answer(work: Work, submission: Submission, word: str) -> None:
+    writer = submission.writer
+    player = None if writer.is_control else writer
+    values = {
+        "party": [one for one in whole_party(work) if player in (None, one.member)],
+        "checks": overview.open_checks(work, player),
+        "combats": overview.running_combats(work, player),
+    }
+    send(work, HELP if word == "HELP" else STATUS, values, [writer], answering=submission)
+
+
+def _answer_player(work: Work, submission: Submission, said: Said, _: None) -> Outcome | None:
+    """In a scene, "Help!" with anything below it is story or a command."""
+    if said.below.strip() or not submission.writer.active:
+        return None
+    _answer(work, submission, said.phrase)
+    return Outcome(Fate.ANSWERED)
 
 
 class Pangolune(Ruleset[Work]):
@@ -78,6 +95,10 @@ class Pangolune(Ruleset[Work]):
     has_dice = True
     keeps_secrets = False
     story_mail = (SCENE.wording,)
+    mail_words = (
+        Word(("STATUS",), a_player, "your sheet, and what waits for you", _answer_player),
+        Word(("HELP",), a_player, "the commands", _answer_player),
+    )
     house: House
 
     def welcome(self, work: Work, player: Member) -> None:
@@ -107,8 +128,6 @@ class Pangolune(Ruleset[Work]):
     def readdress(self, work: Work, submission: Submission) -> list[Member]:
         """A reply to an announcement is for the scene, and the MC's to a sheet is for its player."""
         writer, parent = submission.writer, submission.parent
-        if _question(submission):
-            return []
         if parent and SCENE.matches(parent):
             return [*sorted(players_on(work, parent), key=lambda one: one.id), *masters(work.cast)]
         if writer.is_control:
@@ -118,9 +137,6 @@ class Pangolune(Ruleset[Work]):
 
     def submit(self, work: Work, submission: Submission) -> Outcome | None:
         writer = submission.writer
-        if question := _question(submission):
-            _answer(work, submission, question)
-            return Outcome(Fate.ANSWERED)
         if writer.is_control:
             return self._obey_in_private(work, submission)
         if writer.is_player and take_form(work, submission, form_in(submission)):
@@ -129,11 +145,10 @@ class Pangolune(Ruleset[Work]):
             )
         return None
 
-    def answer_staff(self, work: Work, submission: Submission) -> bool:
-        question = _question(submission) if submission.writer.is_control else None
-        if question:
-            _answer(work, submission, question)
-        return question is not None
+    def answer_staff(self, work: Work, submission: Submission, word: str) -> bool:
+        if submission.writer.is_control:
+            _answer(work, submission, word)
+        return submission.writer.is_control
 
     def screen(self, work: Work, submission: Submission, readers: list[Member]) -> Outcome | None:
         commands = _commands_in(submission)
@@ -179,22 +194,6 @@ class Pangolune(Ruleset[Work]):
         unsent = "" if only_commands else written
         tell_aside(work, submission, run.summary, announcement or setting.scene, unsent)
         return Outcome(Fate.ENTERED if run.summary else Fate.ANSWERED)
-
-
-def _question(submission: Submission) -> Notice | None:
-    text = submission.mail.new_text.strip() or submission.mail.content.subject
-    return _QUESTIONS.get(" ".join(words_of(text))) if len(text) < 20 else None
-
-
-def _answer(work: Work, submission: Submission, question: Notice) -> None:
-    writer = submission.writer
-    player = None if writer.is_control else writer
-    values = {
-        "party": [one for one in whole_party(work) if player in (None, one.member)],
-        "checks": overview.open_checks(work, player),
-        "combats": overview.running_combats(work, player),
-    }
-    send(work, question, values, [writer], answering=submission)
 
 
 def _commands_in(submission: Submission) -> list[Command]:

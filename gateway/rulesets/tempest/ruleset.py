@@ -11,6 +11,7 @@ from gateway.mail.message import Content
 from gateway.rulesets.tempest import chronicle, schedule, sheets, turns
 from gateway.rulesets.tempest.house import House
 from gateway.rulesets.tempest.house_changes import check_change, check_stored
+from gateway.rulesets.tempest.mail_words import WORDS
 from gateway.rulesets.tempest.notice_types import CORRECTION, PLACE
 from gateway.rulesets.tempest.orders import alerts, desk, drafts
 from gateway.store.tables.cast import Role
@@ -24,6 +25,7 @@ class Tempest(Ruleset[Work]):
     house_model = House
     contact_locks = True
     story_mail = (CORRECTION.wording, PLACE.wording)
+    mail_words = WORDS
     house: House
 
     def __init__(self, house: House) -> None:
@@ -42,9 +44,6 @@ class Tempest(Ruleset[Work]):
 
     def submit(self, work: Work, submission: Submission) -> Outcome | None:
         return desk.submit(work, submission)
-
-    def take_decision(self, work: Work, submission: Submission) -> Outcome | None:
-        return alerts.take_decision(work, submission)
 
     def has_orders(self, text: str) -> bool:
         return grammar.has_order_block(text, self.house.rules)

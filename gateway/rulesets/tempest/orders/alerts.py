@@ -2,21 +2,21 @@
 
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
-from gateway.game.letters.first_line import first_line, reason_given
+from gateway.game.commands.staff import reason_given
 from gateway.game.outbox import notices
 from gateway.game.outbox.threads import surely_answers
 from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
+from gateway.mail.typed import Said
 from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import house_of
-from gateway.rulesets.tempest.notice_types import DECIDED, WAITING_ALERT, WAITING_ORDERS
+from gateway.rulesets.tempest.notice_types import DECIDED, WAITING_ALERT
 from gateway.rulesets.tempest.orders import by_control
-from gateway.store import letters, tempest_orders
+from gateway.store import tempest_orders
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.tempest_orders import Handling, OrderMail
 
-_ACCEPTING = ("accept", "yes")
-_DECLINING = ("decline", "reject", "no")
+ACCEPTING = ("ACCEPT", "YES")
 
 
 def tell_of_waiting(work: Work, record: OrderMail) -> None:
@@ -55,29 +55,17 @@ def tell_of_unconfirmed_drafts(work: Work) -> None:
             tell_of_waiting(work, record)
 
 
-def take_decision(work: Work, submission: Submission) -> Outcome | None:
-    """Only a Control's answer to an alert that they were sent counts."""
-    parent, writer = submission.parent, submission.writer
-    if parent is None or not WAITING_ORDERS.covers(parent) or parent.about_id is None:
-        return None
-    word = first_line(submission.mail).casefold()
-    if word not in (*_ACCEPTING, *_DECLINING) or not (writer.is_control and writer.active):
-        return None
-    is_theirs = any(party.person_id == writer.person_id for party in letters.parties(work.session, parent.id))
+def decide(work: Work, submission: Submission, said: Said, record: OrderMail) -> Outcome:
+    """Accept or decline orders that wait."""
     # Two alerts about one player have one subject, so a match by subject will not do.
-    names_it = surely_answers(work, submission.mail, parent)
-    record = work.session.get(OrderMail, parent.about_id)
-    try:
-        if not (is_theirs and record and names_it):
-            raise Refusal("Nothing was done. Reply to the alert that you were sent about those orders.")
-        with work.session.begin_nested(), work.acting_as(writer.person_id):
-            if word in _ACCEPTING:
-                news = by_control.accept_waiting(work, record.id, of_this_turn=True)
-            else:
-                reason = reason_given(submission.mail, f"Subject: {parent.subject} {parent.text}")
-                news = by_control.dismiss_waiting(work, record.id, reason)
-        about_id = record.id
-    except Refusal as refusal:
-        news, about_id = str(refusal), None
-    notices.tell_writer(work, submission, DECIDED, about_id, news=news)
-    return Outcome(Fate.ANSWERED, f"{word.upper()} for waiting orders.")
+    if not (submission.parent and surely_answers(work, submission.mail, submission.parent)):
+        raise Refusal("Nothing was done. Reply to the alert that you were sent about those orders.")
+    reason, left_out = reason_given(work, submission, said)
+    with work.acting_as(submission.writer.person_id):
+        if said.phrase in ACCEPTING:
+            news = by_control.accept_waiting(work, record.id, of_this_turn=True)
+            reason, left_out = "", f"{reason}\n\n{left_out}".strip()
+        else:
+            news = by_control.dismiss_waiting(work, record.id, reason)
+    notices.tell_writer(work, submission, DECIDED, record.id, news=news, reason=reason, left_out=left_out)
+    return Outcome(Fate.ANSWERED, f"{said.phrase} for waiting orders.")

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from gateway.game.cast.members import ORDERS
-from gateway.game.letters.first_line import Word, first_word
 from gateway.game.outbox import notices
 from gateway.game.ruleset import Outcome, Submission
 from gateway.game.safety.phrases import hear_tap_out
 from gateway.game.work import Work
 from gateway.mail.subjects import bare_subject
+from gateway.mail.typed import read_word
 from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import zone_of
 from gateway.rulesets.tempest.house_changes import keep_rules
@@ -53,6 +53,10 @@ def submit(work: Work, submission: Submission) -> Outcome | None:
     return _Message(work, submission, situation_of(work, submission.writer)).answer()
 
 
+def answer_request(work: Work, submission: Submission, request: Request) -> Outcome:
+    return _Message(work, submission, situation_of(work, submission.writer)).request(request)
+
+
 @dataclass
 class _Message:
     work: Work
@@ -64,8 +68,9 @@ class _Message:
     def answer(self) -> Outcome | None:
         mail = self.submission.mail
         text, outcomes = own_text(mail, self.situation.view.rules), []
-        if confirming := first_word(mail) is Word.CONFIRM:
-            text = text.lstrip().partition("\n")[2]
+        said = read_word(text, ("CONFIRM",))
+        if confirming := bool(said and said.polite and said.firm):
+            text = said.below if said else text
             outcomes.append(self._confirm())
         reading = read_orders(text, self.situation.view)
         if not text.strip() and (request := lines.as_request(bare_subject(mail.content.subject))):
@@ -78,7 +83,7 @@ class _Message:
             outcome := self._act(guessed, reading, text, quoted)
         ):
             outcomes.append(outcome)
-        outcomes += [self._request(request) for request in reading.requests]
+        outcomes += [self.request(request) for request in reading.requests]
         if not outcomes:
             self._talk(text, guessed)
             return None
@@ -228,7 +233,7 @@ class _Message:
         self._reply("passed", passing=True)
         return Outcome(Fate.ANSWERED, "PASS")
 
-    def _request(self, request: Request) -> Outcome:
+    def request(self, request: Request) -> Outcome:
         if request is Request.HELP:
             self._reply("help")
         elif request is Request.RESEND and self.situation.turn:

@@ -3,7 +3,7 @@ import pytest
 
 from api.web.sections import today_by_mail
 from gateway.game.admin import access
-from gateway.game.commands.staff import welcome_staff
+from gateway.game.commands.welcome import welcome_staff
 from gateway.store.tables.inbox import Fate
 from tests.story import address, forward, letter, prose, reply, reply_all
 
@@ -136,4 +136,4 @@ def test_staff_are_welcomed_once_and_can_choose_a_digest_and_sign_in_by_reply(st
     story.send(reply(CONTROL, welcome, "Sign in"))
     assert "/login/" in story.last(CONTROL)
     story.send(letter(CONTROL, "orders", "", "HELP"))
-    assert "RELEASE, TRIM or REJECT" in story.last(CONTROL)
+    assert "RELEASE: send a held letter as it is" in story.last(CONTROL).text

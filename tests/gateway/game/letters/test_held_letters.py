@@ -85,7 +85,7 @@ def test_withdraw_is_final(story, secret):
     assert not story.inbox("cleo")
 
 
-@pytest.mark.parametrize("typed", ["Please trim it", "CONFIRM"])
+@pytest.mark.parametrize("typed", ["Should I trim it?", "CONFIRM"])
 def test_no_other_answer_frees_it(story, secret, typed):
     story.send(reply("ben", story.last("ben"), typed))
     assert not story.inbox("cleo")

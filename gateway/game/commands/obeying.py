@@ -1,0 +1,180 @@
+"""Deciding whether a message is a word for the gateway, and answering one that is misplaced or unclear.
+
+A reply to a notice that goes to nobody else is read generously, and is always answered. A reply to a letter
+is story, unless its first line is one of our words and nothing more than marks. Mail that is forwarded or
+copied to a colleague is a question to them, and decides nothing.
+"""
+
+from typing import Any
+
+from gateway.errors import Refusal
+from gateway.game import notice_types
+from gateway.game.commands.table import Word, every_word
+from gateway.game.letters.recipients import Message, members_among, only_staff
+from gateway.game.notice_types import Topic, first_notice
+from gateway.game.outbox.notices import tell_writer
+from gateway.game.outbox.threads import surely_answers
+from gateway.game.ruleset import Outcome
+from gateway.game.work import Work
+from gateway.mail.message import Mail
+from gateway.mail.typed import Said, overhear, read_word
+from gateway.store import letters
+from gateway.store.tables.inbox import Fate, Source
+from gateway.store.tables.letters import Kind, Letter
+
+# Characters say these to one another all day, so none is ever taken for a misplaced word.
+_EVERYDAY = ("YES", "NO", "HELP", "AS")
+
+
+def word_in(work: Work, mail: Mail) -> Said | None:
+    """Read the text, or the subject of a message that has none."""
+    phrases = {phrase for word in every_word(work) for phrase in word.phrases}
+    if text := mail.new_text.strip():
+        return read_word(text, phrases)
+    said = None if mail.in_reply_to else read_word(mail.content.subject, phrases)
+    return said if said and said.polite else None
+
+
+def obey(work: Work, message: Message, only: Topic[Any] | None = None) -> Outcome | None:
+    """Run the handler of the word that the message says, if its writer may say it there."""
+    said = word_in(work, message.mail)
+    if message.inbound.source is Source.ADMIN or not (said or _notice_answered(message)):
+        return None
+    for word in every_word(work):
+        if not word.who(message.writer) or (only and word.answers is not only):
+            continue
+        heard = said if said and said.phrase in word.phrases else None
+        if word.overheard and not (said and said.firm):
+            heard = overhear(message.mail.new_text, word.phrases)
+        if heard and (outcome := _try(work, message, word, heard)):
+            return outcome
+    return None
+
+
+def stop_misplaced_word(work: Work, message: Message) -> Outcome | None:
+    """Such a word reaches no player. Staff get it as a letter, and `answer_passed_on` then says so."""
+    said = _misplaced(work, message)
+    to_players = not only_staff(work, _other_readers(work, message))
+    # Nobody stands behind the gateway's addresses for staff, as Control does for a player.
+    to_nobody = message.writer.is_staff and _is_for_the_gateway(work, message)
+    if said and (to_players or to_nobody):
+        _hint(work, message, said)
+        return Outcome(Fate.ANSWERED, f"{said.phrase} where it does not work.")
+    if to_nobody and _notice_answered(message):
+        _hint(work, message)
+        return Outcome(Fate.ANSWERED, "An unclear answer to the gateway's own mail.")
+    return None
+
+
+def answer_passed_on(work: Work, message: Message) -> None:
+    """Tell the writer of a letter to staff, if it may have been meant for the gateway, where it went."""
+    if message.inbound.submitted or not only_staff(work, message.seats):
+        return
+    notice, said = _notice_answered(message), _misplaced(work, message)
+    is_reply = notice is not None and message.to_notices and not message.writer.is_staff
+    if said or (is_reply and not _is_a_loop(work, notice)):
+        readers = members_among(work, _other_readers(work, message))
+        _hint(work, message, said, passed_to=[reader.name for reader in readers])
+
+
+def _try(work: Work, message: Message, word: Word, said: Said) -> Outcome | None:
+    about = None
+    if word.answers:
+        about = _about(work, message, word, said)
+        if about is None:
+            return None
+    elif not (word.in_letters or _is_a_request(work, message, word, said)):
+        return None
+    try:
+        with work.session.begin_nested():
+            return word.handle(work, message, said, about)
+    except Refusal as refusal:
+        _hint(work, message, refusal=str(refusal))
+        return Outcome(Fate.ANSWERED, f"{said.phrase} changed nothing.")
+
+
+def _about(work: Work, message: Message, word: Word, said: Said) -> Any:
+    """Return the row that this answer decides about, or None if it decides nothing."""
+    for_the_gateway = _is_for_the_gateway(work, message)
+    if not (said.alone and said.firm) and not (for_the_gateway and (said.firm or word.arguments)):
+        return None
+    if word.answers and word.answers.covers(first_notice(work, message.parent)):
+        return word.answers.of(work, message.parent) if for_the_gateway and _was_sent(work, message) else None
+    return word.find(work, message) if word.find and not message.mail.forward else None
+
+
+def _is_a_request(work: Work, message: Message, word: Word, said: Said) -> bool:
+    """A player who goes on to say more is writing to Control, who must get it."""
+    to_us = (message.to_orders or message.to_notices) and only_staff(work, _other_readers(work, message))
+    is_all = said.polite and (message.writer.is_staff or not said.says_more)
+    return to_us and not message.mail.forward and bool(word.arguments or is_all)
+
+
+def _misplaced(work: Work, message: Message) -> Said | None:
+    """Return the word, if it is surely meant as one of ours though no handler took it."""
+    said = word_in(work, message.mail)
+    if said is None or said.phrase in _EVERYDAY or message.inbound.source is Source.ADMIN:
+        return None
+    rows = [word for word in every_word(work) if said.phrase in word.phrases and not word.in_letters]
+    may_answer = any(word.answers and word.who(message.writer) for word in rows)
+    if message.writer.is_staff and may_answer:
+        about_a_notice = _notice_answered(message) is not None or message.mail.forward
+        meant = said.alone or (said.firm and (said.capitals or about_a_notice))
+    elif may_answer:
+        meant = said.alone and (said.capitals or not said.says_more)
+    else:
+        meant = said.alone and said.capitals and not said.says_more
+    return said if rows and meant else None
+
+
+def _is_for_the_gateway(work: Work, message: Message) -> bool:
+    """Reply All keeps the colleagues who got the same alert, and they are not being asked anything."""
+    if message.mail.forward or not (message.to_orders or message.to_notices):
+        return False
+    readers, notice = _other_readers(work, message), first_notice(work, message.parent)
+    if readers and notice and notice.kind is Kind.ALERT:
+        parties = letters.parties(work.session, notice.id)
+        readers -= {work.cast[party.character_id].handle for party in parties}
+    return not readers and not any(map(work.cast.person_with, message.outside))
+
+
+def _other_readers(work: Work, message: Message) -> set[str]:
+    parts = work.cast.parts_of(message.writer.person_id or 0)
+    return set(message.seats) - {part.handle for part in parts if part.is_staff}
+
+
+def _notice_answered(message: Message) -> Letter | None:
+    """A ruling is left out, since the ruleset answers every reply to one."""
+    parent = message.parent
+    return parent if parent and parent.kind in (Kind.NOTICE, Kind.ALERT) else None
+
+
+def _was_sent(work: Work, message: Message) -> bool:
+    """Any Control can read a colleague's alert, but only its own reader may answer it."""
+    parties = letters.parties(work.session, message.parent.id) if message.parent else ()
+    return any(party.person_id == message.writer.person_id for party in parties)
+
+
+def _is_a_loop(work: Work, notice: Letter | None) -> bool:
+    """An away message that is not marked as one would answer hints for ever."""
+    before = work.session.get(Letter, notice.parent_id) if notice and notice.parent_id else None
+    return notice_types.HINT.matches(notice) and notice_types.HINT.matches(before)
+
+
+def _hint(work: Work, message: Message, said: Said | None = None, **values: object) -> None:
+    """Say what became of the message, and which words would work."""
+    writer, parent = message.writer, _notice_answered(message)
+    theirs = [word for word in every_word(work) if word.help and word.who(writer)]
+    # A reply to the hint must not decide anything that a reply to the notice could not.
+    is_sure = parent and _was_sent(work, message) and surely_answers(work, message.mail, parent)
+    notice = first_notice(work, parent) if is_sure else None
+    offered = [
+        word
+        for word in theirs
+        if word.answers and (about := word.answers.of(work, notice)) and word.applies(work, about)
+    ]
+    meant = next((word for word in theirs if said and said.phrase in word.phrases), None)
+    values = {"refusal": "", "passed_to": [], "word": said and said.phrase, "meant": meant} | values
+    # What follows an alert is an alert too, and so can never be passed to a player.
+    hint = notice_types.STAFF_HINT if parent and parent.kind is Kind.ALERT else notice_types.HINT
+    tell_writer(work, message, hint, notice.id if notice else None, offered=offered, **values)

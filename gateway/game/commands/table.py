@@ -1,0 +1,121 @@
+"""The table of words that people mail to the gateway. A ruleset adds rows in `Ruleset.mail_words`.
+
+A new word takes one row and one handler. `obeying` reads the mail by this table, and HELP and the hints are
+made from it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from gateway.game import notice_types
+from gateway.game.cast.members import Member
+from gateway.game.commands import staff, writers
+from gateway.game.letters.recipients import Message
+from gateway.game.notice_types import HELD_LETTER, OWN_LETTER, OWN_TAP_OUT, UNPROVED_MAIL, Topic
+from gateway.game.ruleset import Outcome
+from gateway.game.safety import incoming, reports, tap_outs
+from gateway.game.work import Work
+from gateway.mail.typed import Said
+
+
+@dataclass(frozen=True)
+class Word:
+    # Its name, then any other ways to say it. Each is up to three words, in capitals.
+    phrases: tuple[str, ...]
+    who: Callable[[Member], bool]
+    help: str  # What it does. A word with none is never listed.
+    # It is also given the row that the answered notice is about. It may raise `Refusal`, which its writer
+    # is told. None passes the message on.
+    handle: Callable[[Work, Message, Said, Any], Outcome | None]
+    # The notices that it answers. Without any it is a request, which is made to the gateway's addresses.
+    answers: Topic[Any] | None = None
+    # Whether a hint should offer it for that row just now.
+    applies: Callable[[Work, Any], bool] = lambda work, about: True
+    # Finds the row for a message that answers no such notice, whoever it is addressed to.
+    find: Callable[[Work, Message], Any] | None = None
+    # How help shows what follows it, such as "A TO B". Its handler reads that from `Said.rest`.
+    arguments: str = ""
+    # Whether its handler is also asked about letters to other people.
+    in_letters: bool = False
+    # Whether it counts anywhere in the first line, because missing it is worse than mishearing it.
+    overheard: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.phrases[0]} {self.arguments}".strip()
+
+
+_AS_A_WRITER = (OWN_LETTER, UNPROVED_MAIL)
+
+
+def anybody(writer: Member) -> bool:
+    return True
+
+
+def a_player(writer: Member) -> bool:
+    return writer.is_player
+
+
+def any_staff(writer: Member) -> bool:
+    return writer.is_staff and writer.active
+
+
+def a_control(writer: Member) -> bool:
+    return writer.is_control and writer.active
+
+
+def every_word(work: Work) -> tuple[Word, ...]:
+    return (*work.game.ruleset.mail_words, *WORDS)
+
+
+def help_for(work: Work, reader: Member) -> dict[str, list[Word]]:
+    """Return the values for a wording that lists this reader's words."""
+    theirs = [word for word in every_word(work) if word.help and word.who(reader)]
+    return {
+        "requests": [word for word in theirs if not word.answers],
+        "decisions": [word for word in theirs if word.answers and word.answers not in _AS_A_WRITER],
+    }
+
+
+def _help(work: Work, message: Message, said: Said, _: None) -> Outcome:
+    outcome = staff.answer(work, message, said, notice_types.STAFF_HELP, **help_for(work, message.writer))
+    work.game.ruleset.answer_staff(work, message, "HELP")
+    return outcome
+
+
+def _about_own_letter(*row: Any, **more: Any) -> Word:
+    return Word(*row, answers=OWN_LETTER, find=writers.own_letter, **more)
+
+
+# fmt: off
+WORDS = (
+    Word(("REPORT",), a_player, "", reports.take_report, in_letters=True),
+    Word(("REOPEN",), a_player, "let that conversation go on, if you ever want to", incoming.reopen,
+         OWN_TAP_OUT, lambda work, tap_out: tap_outs.is_pausing(tap_out), tap_outs.own_tap_out),
+
+    Word(("CONFIRM", "YES"), anybody, "you wrote it", writers.own_up, UNPROVED_MAIL),
+    Word(("WITHDRAW", "NO"), anybody, "you did not write it", writers.disown, UNPROVED_MAIL),
+
+    _about_own_letter(("CONFIRM",), anybody, "do as the notice about your letter offers", writers.confirm,
+                      applies=writers.can_confirm),
+    _about_own_letter(("TRIM",), anybody, "send your letter without the part that holds it up", writers.trim,
+                      applies=writers.is_held),
+    _about_own_letter(("AS",), any_staff, "send your letter in that voice", writers.choose_voice,
+                      applies=writers.lacks_voice, arguments="NAME"),
+    _about_own_letter(("WITHDRAW",), anybody, "do not send your letter", writers.withdraw,
+                      applies=writers.is_waiting),
+
+    Word(("RELEASE",), a_control, "send a held letter as it is", staff.decide, HELD_LETTER, writers.is_held),
+    Word(("TRIM",), a_control, "send it without the part or recipient that was shown", staff.decide,
+         HELD_LETTER, writers.is_held),
+    Word(("REJECT",), a_control, "do not send it", staff.decide, HELD_LETTER, writers.is_held),
+
+    Word(("STATUS",), any_staff, "what needs you now", staff.send_today),
+    Word(("DIGEST",), a_control, "one mail a day, in place of your copy of every letter. Held letters, and "
+         "letters to you or your NPCs, still come at once", staff.choose_copies),
+    Word(("EVERY LETTER",), a_control, "the copies again", staff.choose_copies),
+    Word(("SIGN IN", "SIGNIN", "LOG IN", "LOGIN"), any_staff, "a link to the admin", staff.sign_in),
+    Word(("HELP",), any_staff, "what you can do by mail", _help),
+)
+# fmt: on

@@ -1,0 +1,195 @@
+"""What a person typed at the top of a message: its first line, a word for the gateway, and a reason.
+
+It reads `Mail.new_text`, which has no quote, signature or banner. It knows no word itself, and only says how
+one was put. Whether that is enough depends on whom the message is for, which the game decides.
+"""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+
+from gateway.mail.message import Mail
+from gateway.mail.quoting.patterns import INVISIBLE
+from gateway.mail.quoting.segments import says_something
+
+LONGEST_LINE = 300
+LONGEST_REASON = 1000
+LONGEST_PHRASE = 3  # Words.
+OPENING_LINES = 3
+QUOTED_WORDS = 4  # A line this long that the notice also has was not typed by chance.
+# What phones and rich-text editors put around a single word.
+_DRESSING = " \t\r\u00a0\u200b\ufeff*_.!\"'“”‘’`"
+_WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f]|['’](?=[^\W_]))*+")
+_GREETING = re.compile(
+    r"""[\W_]*+(?i:hi|hiya|hello|hey|dear|greetings|hallo|hola|bonjour
+    |(?:good\ )?(?:morning|afternoon|evening))\b(?:\ [\w'’-]++){0,3}\s*+(?:[,!:.–—]|$)
+    |[A-Z][\w'’-]*+(?:\ [A-Z][\w'’-]*+){0,2},\s*+$""",
+    re.VERBOSE,
+)
+_SIGN_OFF = re.compile(
+    r"(?:(?:many )?thanks|thank you|cheers|(?:all the )?best|(?:\w+ )?(?:regards|wishes)),?$", re.I
+)
+_CONTACT_DETAILS = re.compile(r"\w@\w|https?://|www\.|\d\d")
+_BREAK = re.compile(r"[,.;:!?。、–—(]|\s-")
+_LABEL_END = re.compile(r"[:–—-]")
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.upper().split())
+
+
+_MANNERS = _set("please pls plz thanks thank you thx ty cheers sorry oops whoops oh ah ok okay hi hey")
+# These can stand around a word and leave its meaning alone. Any other might not, so its writer is asked.
+_FILLERS = _MANNERS | _set(
+    "yes yeah yep sure fine good looks all right go ahead and just do can could it its this that thats is "
+    "the my me to letter one them now then"
+)
+# They answer a question too, so "No, that is fine" must not count.
+_SHORT_ANSWERS = _set("yes no")
+_NEGATIONS = _set("no not never dont isnt wasnt doesnt didnt cant wont shouldnt wouldnt neednt")
+_HESITATIONS = _NEGATIONS | _set(
+    "or but if unless when once after until only maybe perhaps probably possibly wait actually later tomorrow"
+)
+
+
+@dataclass(frozen=True)
+class Said:
+    """A phrase that opens a message, after any greeting."""
+
+    phrase: str
+    rest: str = ""  # All that follows it on its line: the arguments, for a word that has any.
+    remark: str = ""  # The end of that, if it is set off as in "Reject it, you have not met".
+    below: str = ""
+    leads: bool = False  # Not even "please" comes before it.
+    capitals: bool = False
+    polite: bool = False  # Its line has nothing else but words such as "please".
+    firm: bool = False  # It is polite or has a remark, and neither asks nor hesitates.
+
+    @property
+    def alone(self) -> bool:
+        """Whether its line has nothing else but marks."""
+        return self.leads and not _WORD.search(self.rest)
+
+    @property
+    def says_more(self) -> bool:
+        """Whether there is more below it than a name."""
+        return any(map(says_something, _before_signature(self.below.splitlines())))
+
+
+def first_line(mail: Mail) -> str:
+    line = unicodedata.normalize("NFKC", mail.new_text.lstrip()[:LONGEST_LINE].partition("\n")[0])
+    return " ".join(line.strip(_DRESSING).split())
+
+
+def read_word(text: str, phrases: Collection[str]) -> Said | None:
+    """Find one of these phrases, which are in capitals, at the start of the text. The longest wins."""
+    for line, below, is_first in _openings(text):
+        if said := _read_line(line, below, phrases, is_first):
+            return said
+    return None
+
+
+def overhear(text: str, phrases: Collection[str]) -> Said | None:
+    """Find a phrase anywhere in an opening line, unless that denies or asks something."""
+    for line, _, _ in _openings(text):
+        words = [_folded(word) for word in _WORD.findall(line[:LONGEST_LINE])]
+        if _asks(line) or _NEGATIONS.intersection(words):
+            break
+        for start in range(len(words)):
+            if phrase := _phrase_at(words, start, phrases):
+                return Said(phrase, firm=True)
+    return None
+
+
+def reason_in(said: Said, notice: str) -> tuple[str, str]:
+    """Return the first paragraph that follows a word, and whatever else was typed.
+
+    The first goes to a player. So it ends where a signature or the notice's own words begin, even if
+    nothing marks them.
+    """
+    notice_words = " ".join(_WORD.findall(notice))
+
+    def is_new(line: str) -> bool:
+        words = _WORD.findall(line)
+        return len(words) < QUOTED_WORDS or " ".join(words) not in notice_words
+
+    below = said.below[: 4 * LONGEST_REASON].splitlines()
+    typed = "\n".join([said.remark, *takewhile(is_new, below)]).strip()
+    paragraph = list(takewhile(str.strip, typed.split("\n")))
+    reason = "\n".join(_before_signature(paragraph))[:LONGEST_REASON]
+    return reason.strip(), typed[len(reason) :].strip()
+
+
+def _before_signature(lines: list[str]) -> list[str]:
+    """A signature starts at a sign-off, or at a name that has a number or an address below it."""
+    details = [place for place, line in enumerate(lines) if _CONTACT_DETAILS.search(line)]
+    for place, line in enumerate(map(str.strip, lines)):
+        is_name = not (says_something(line) or line[:1].islower() or line.endswith("."))
+        if _SIGN_OFF.match(line) or (is_name and details and place <= details[-1] and len(lines) > 1):
+            return lines[:place]
+    return lines
+
+
+def _openings(text: str) -> Iterator[tuple[str, str, bool]]:
+    """Yield each line that a word could open, the text below, and whether only a greeting comes before."""
+    is_first = True
+    for _ in range(OPENING_LINES):
+        line, _, text = text.lstrip().partition("\n")
+        line = INVISIBLE.sub("", line[: 4 * LONGEST_REASON]).strip()
+        yield line, text, is_first
+        if greeting := _GREETING.match(line[:LONGEST_LINE]):
+            line = line[greeting.end() :]
+            yield line, text, is_first
+        for word in _WORD.finditer(line):
+            if _folded(word[0]) not in _MANNERS:
+                return
+            is_first = False
+
+
+def _read_line(line: str, below: str, phrases: Collection[str], is_first: bool) -> Said | None:
+    found = list(_WORD.finditer(line, 0, LONGEST_LINE))
+    words = [_folded(word[0]) for word in found]
+    fillers = len(list(takewhile(_FILLERS.__contains__, words)))
+    starts = [(start, one) for start in range(fillers + 1) if (one := _phrase_at(words, start, phrases))]
+    if not starts:
+        return None
+    start, phrase = min(starts, key=lambda pair: pair[1] in _SHORT_ANSWERS)
+    end = start + len(phrase.split())
+    typed, rest = line[found[start].start() : found[end - 1].end()], line[found[end - 1].end() :]
+    allowed = _MANNERS if phrase in _SHORT_ANSWERS else _FILLERS
+    polite = allowed.issuperset(words[:start] + words[end:])
+
+    remark, firm = "", polite and not _asks(line)
+    for place in range(end, 0 if polite or phrase in _SHORT_ANSWERS else len(words)):
+        gap = unicodedata.normalize("NFKC", line[found[place - 1].end() : found[place].start()])
+        if _BREAK.search(gap):
+            remark = line[found[place - 1].end() :].lstrip(" \t*_,.;:!-–—。、，：")
+            hesitates = _asks(line) or _hesitates(words[place:], phrases)
+            firm = not _asks(line[: found[place].start()]) and (bool(_LABEL_END.search(gap)) or not hesitates)
+            break
+        if words[place] not in _FILLERS:
+            break
+    return Said(phrase, rest, remark, below, is_first and start == 0, typed.isupper(), polite, firm)
+
+
+def _hesitates(remark: list[str], phrases: Collection[str]) -> bool:
+    opening = next((place for place, word in enumerate(remark) if word not in _FILLERS), 0)
+    return remark[opening] in _HESITATIONS or _phrase_at(remark, 0, phrases) is not None
+
+
+def _phrase_at(words: list[str], start: int, phrases: Collection[str]) -> str | None:
+    candidates = (" ".join(words[start : start + length]) for length in range(LONGEST_PHRASE, 0, -1))
+    return next((phrase for phrase in candidates if phrase in phrases), None)
+
+
+def _asks(text: str) -> bool:
+    return any(mark in text for mark in "?？¿؟")
+
+
+def _folded(word: str) -> str:
+    """The same from any keyboard: full-width letters, a Turkish dotted I or an accent that a phone added."""
+    if not word.isascii():
+        word = "".join(one for one in unicodedata.normalize("NFKD", word) if not unicodedata.combining(one))
+    return word.upper().replace("'", "").replace("’", "")
