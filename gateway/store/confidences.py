@@ -14,7 +14,7 @@ _REPORTS = aliased(Letter)
 _LISTED = select(Letter.id, Letter.message_id)
 _CLOSED = _LISTED.where(
     Letter.privacy.in_([Privacy.OUT_OF_CHARACTER, Privacy.SAFETY]),
-    sa.or_(Letter.kind == Kind.LETTER, Letter.kind == Kind.ALERT),
+    Letter.kind != Kind.RULING,
 )
 _REPORTED = _LISTED.where(Letter.thread_id.in_(select(_REPORTS.thread_id).where(_REPORTS.purpose == REPORT)))
 _HAD = sa.exists().where(Party.letter_id == Letter.id, Party.person_id == sa.bindparam("person"))

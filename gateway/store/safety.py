@@ -17,6 +17,12 @@ def standing_in(session: Session, thread_id: int) -> Sequence[TapOut]:
     return session.scalars(_STANDING, {"thread": thread_id}).all()
 
 
+def who_left(session: Session, thread_id: int | None) -> set[int]:
+    """Return the characters without whom this thread has gone on."""
+    standing = standing_in(session, thread_id) if thread_id else ()
+    return {tap_out.character_id for tap_out in standing if tap_out.left_thread}
+
+
 def ever_in(session: Session, thread_id: int, character_id: int) -> bool:
     query = select(TapOut.id).where(TapOut.thread_id == thread_id, TapOut.character_id == character_id)
     return session.scalar(query.limit(1)) is not None

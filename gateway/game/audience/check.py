@@ -1,8 +1,8 @@
 """The one check of private words. `outbox.copies.queue` puts all mail through it, and nothing relaxes it.
 
 Safety mail, out-of-character mail, reports and Tap Outs are private wherever their words turn up. Alerts,
-notes between staff and a former player's mail with staff are private when they are quoted, forwarded or
-attached: story is drafted in them, and may be pasted out.
+notices about private mail, notes between staff and a former player's mail with staff are private when they
+are quoted, forwarded or attached: story is drafted and shown in them, and may be pasted out.
 
 A message is compared with the stored letters themselves, so the check needs no index and holds for any saved
 game. A writer is compared only with what they have been shown, so a refusal tells them nothing new. For a
@@ -47,7 +47,7 @@ class Outgoing:
 
 @dataclass(frozen=True)
 class Slip:
-    opening: str  # The first of the private words as the message has them, or the name of the file.
+    opening: str  # The first of the private words that its writer typed, or the name of the file, if any.
     # Its readers may all have the words, but as game mail it would be open to every Control.
     only_if_open: bool
 
@@ -57,7 +57,7 @@ class Confidence:
     """A private text, and whose it is."""
 
     letter_id: int | None  # None for the words of a Tap Out.
-    author: int | None  # None for an alert.
+    author: int | None  # None for a notice or an alert.
     people: frozenset[int | None]  # Those who wrote it or were sent it.
     privacy: Privacy
     subject: str
@@ -68,8 +68,9 @@ class Confidence:
 
 def refuse_private_words(work: Work, outgoing: Outgoing) -> None:
     if slip := find_slip(work, outgoing):
+        what = f"“{slip.opening}”" if slip.opening else "Part of it"
         raise Refusal(
-            f"Nothing was sent. “{slip.opening}” comes from somebody's private mail, "
+            f"Nothing was sent. {what} comes from somebody's private mail, "
             "and would reach a person who was not meant to have it. Take that out, or use your own words."
         )
 
@@ -109,13 +110,13 @@ class _Check:
     @cached_property
     def _confidences(self) -> list[Confidence]:
         work, writer = self.work, self.outgoing.writer
-        if writer and not _is_staff(work, writer):
-            # The gateway's mail to a player is about their own affairs, and theirs to pass on.
-            return [each for each in _private_letters(work, writer) if each.author]
-        found = [*_private_letters(work, None), *_tap_outs(work)]
-        if not self.outgoing.is_letter:
-            return [each for each in found if each.author]
-        if self.outgoing.ancestors or self.shown.subjects:
+        by_staff = writer is None or _is_staff(work, writer)
+        found = (
+            [*_private_letters(work, None), *_tap_outs(work)]
+            if by_staff
+            else [*_private_letters(work, writer)]
+        )
+        if by_staff and self.outgoing.is_letter and (self.outgoing.ancestors or self.shown.subjects):
             near = confidences.staff_mail(work.session, self.outgoing.ancestors, self.shown.subjects)
             found += [_read(work, each, only_when_quoted=True) for each in near if _is_note(work, each)]
         return found
@@ -150,8 +151,9 @@ class _Check:
             found |= confidence.text.quoted_in(shown)
         # "Re: Bram frightens me" says enough with nothing under it.
         is_above = self.outgoing.is_letter and confidence.letter_id in self.outgoing.ancestors
-        if is_above and confidence.subject and confidence.subject == bare_subject(shown.content.subject):
-            found.add(tuple(split_words(confidence.subject)))
+        if is_above:
+            subject = tuple(split_words(confidence.subject))
+            found |= pieces_within(f"{shown.content.subject}\n{shown.quoted}", [subject])
         return found - {()}
 
     def _tells(self, confidence: Confidence, found: set[Piece]) -> bool:
@@ -246,7 +248,7 @@ def _read(work: Work, letter: Letter, *, only_when_quoted: bool = False) -> Conf
         bare_subject(letter.subject),
         PrivateText(new_text(letter.text, letter.subject) if is_letter else letter.text),
         frozenset(_files_of(work, letter) if is_letter and not only_when_quoted else ()),
-        # An alert is mostly our own wording, and story that it shows to Control.
+        # A notice or an alert is mostly our own wording, which other mail shares.
         only_when_quoted or not is_letter,
     )
 

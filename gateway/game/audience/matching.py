@@ -63,8 +63,12 @@ def file_pieces(content: Content) -> dict[Piece, str]:
 
 
 def pieces_within(text: str, pieces: Iterable[Piece]) -> set[Piece]:
-    line = b" %s " % b" ".join(split_words(text))
-    return {piece for piece in pieces if b" %s " % b" ".join(piece) in line}
+    line = _in_a_line(split_words(text))
+    return {piece for piece in pieces if _in_a_line(piece) in line}
+
+
+def _in_a_line(words: Words) -> bytes:
+    return b" %s " % b" ".join(words)
 
 
 class Shown:
@@ -102,12 +106,15 @@ class Shown:
         return set(runs_of(split_words(self.text)))
 
     @cached_property
+    def _typed(self) -> str:
+        return new_text(self.content.text, self.content.subject)
+
+    @cached_property
     def quoted(self) -> str:
         """All but what the writer typed. The HTML may quote what the plain part does not."""
-        typed = set(new_text(self.content.text, self.content.subject).split("\n"))
         lines = f"{self.content.text}\n{_without_tags(self.content.html or '')}".split("\n")
-        typed_words = b" %s " % b" ".join(split_words("\n".join(line for line in lines if line in typed)))
-        others = [line for line in lines if b" %s " % b" ".join(split_words(line)) not in typed_words]
+        typed = _in_a_line(split_words(self._typed))
+        others = [line for line in lines if _in_a_line(split_words(line)) not in typed]
         return "\n".join([*others, self._attached_text])
 
     @cached_property
@@ -129,13 +136,13 @@ class Shown:
         return {*map(bare_subject, named[:MOST_SUBJECTS]), own if is_answer else ""} - {""}
 
     def opening_of(self, pieces: set[Piece]) -> str:
-        """Return the first few of these words as the message has them, or else the name of the file."""
-        words = split_words(self.text)
-        lengths = {len(piece) for piece in pieces}
-        for start in range(len(words)):
-            for length in lengths:
-                if tuple(words[start : start + length]) in pieces:
-                    return opening(Page(self.text).passage(start, min(start + length, len(words))))
+        """Return the first few of these words that the writer typed, or else the name of the file.
+
+        Quoted words are not given, since the notice that shows them may be passed on in its turn.
+        """
+        for start, run in enumerate(runs_of(split_words(self._typed))):
+            if run in pieces:
+                return opening(Page(self._typed).passage(start, start + RUN))
         return next((self.files[piece] for piece in pieces if piece in self.files), "")
 
 

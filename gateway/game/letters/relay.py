@@ -119,8 +119,7 @@ def _stop_slip(work: Work, draft: Draft, slip: Slip) -> Outcome:
     submission.inbound.privacy = Privacy.SAFETY if is_officer else Privacy.OUT_OF_CHARACTER
     tell_writer(work, submission, notice_types.PRIVATE_WORDS, opening=slip.opening)
     return Outcome(
-        Fate.ANSWERED,
-        f"It was not sent: “{slip.opening}” comes from private mail that one of its readers never had.",
+        Fate.ANSWERED, "It was not sent: it repeats private mail that one of its readers never had."
     )
 
 

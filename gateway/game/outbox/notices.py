@@ -58,7 +58,7 @@ def send(
     joined = thread_to_join(work, joins, kind, privacy)
     thread = file_letter(work, letter, parent, joined, answering.mail if answering else None)
     if thread.kind is Kind.LETTER:
-        left = {each.character_id for each in safety.standing_in(work.session, thread.id) if each.left_thread}
+        left = safety.who_left(work.session, thread.id)
         to, copy_to = ([member for member in row if member.id not in left] for row in (to, copy_to))
 
     seats = dict.fromkeys(copy_to, Seat.CC) | dict.fromkeys(to, Seat.TO)

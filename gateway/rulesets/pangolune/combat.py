@@ -10,6 +10,7 @@ from gateway.game.work import Work
 from gateway.rulesets.pangolune.characters import exactly
 from gateway.rulesets.pangolune.command_run import CommandRun
 from gateway.store.pangolune import running_combats
+from gateway.store.safety import who_left
 from gateway.store.tables.cast import Role
 from gateway.store.tables.pangolune import SceneCombat
 from rules.pangolune.combat import Combat, Combatant, Readied
@@ -18,30 +19,32 @@ from rules.pangolune.grammar import read_number, read_order
 from rules.pangolune.names import Objection, Unrelated, has_article, pick
 
 
-def combat_of(cast: Cast, row: SceneCombat) -> Combat:
-    """As the cast now stands: under their present names, and without those who have died or left."""
+def combat_of(work: Work, row: SceneCombat) -> Combat:
+    """Return it under present names, and without those who have died, or left the game or the scene."""
+    cast, left = work.cast, who_left(work.session, row.thread_id)
     order, gone = [], []
     for one in map(_stored_combatant, row.combatants):
         member = cast.members.get(one.character_id or one.npc_id or 0)
         order.append(replace(one, name=member.name) if member else one)
-        if member and not member.active:
+        if member and (member.id in left or not member.active):
             gone.append(order[-1])
     return reduce(Combat.without, gone, Combat(tuple(order), row.round))
 
 
 def combats_in_play(work: Work) -> list[tuple[SceneCombat, Combat]]:
-    combats = ((row, combat_of(work.cast, row)) for row in running_combats(work.session))
+    combats = ((row, combat_of(work, row)) for row in running_combats(work.session))
     return [(row, combat) for row, combat in combats if combat.order]
 
 
 def open_combat(run: CommandRun, command: Command) -> None:
     """Given again during a combat, it changes who is in it and their order."""
     names = [name for typed in read_order(command.whole) for name in _names_in(run, typed)]
-    order = [_entrant(run, name) for name in names]
+    left = who_left(run.work.session, run.setting.thread_id)
+    order = [one for name in names if (one := _entrant(run, name)).character_id not in left]
     if not any(one.character_id for one in order):
         raise Unrelated("List the combatants in order, with at least one of the party: COMBAT alda, the wolf")
     rows = [row for row in running_combats(run.work.session) if row.thread_id == run.setting.thread_id]
-    before = combat_of(run.work.cast, rows[0]) if rows else Combat()
+    before = combat_of(run.work, rows[0]) if rows else Combat()
     joining = [one for one in order if not any(map(one.is_same, before.order))]
     for one in joining:
         _check_newcomer(run.work.cast, one)

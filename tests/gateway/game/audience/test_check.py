@@ -1,7 +1,7 @@
 """Private words reach nobody but the people who wrote or were sent them."""
 
 import pytest
-from sqlalchemy import event
+from sqlalchemy import event, update
 
 from gateway.errors import Refusal
 from gateway.game.audience import check
@@ -14,6 +14,7 @@ from gateway.game.outbox import notices
 from gateway.mail.message import Attachment, Content
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Letter, Privacy, Status
+from gateway.store.tables.outbox import Delivery, Progress
 from tests.story import address, forward, letter, prose, reply, reply_all
 
 STOPPED = "has not been sent to anybody"
@@ -96,6 +97,17 @@ def test_a_private_subject_alone_is_stopped(story):
     story.send(letter("ada", "safety", words := prose(9), "Ben frightens me"))
     story.send(readdressed("safety", story.last("safety", words), quote=False))
     assert not story.inbox("ben") and STOPPED in story.last("safety")
+
+
+@pytest.mark.parametrize("slip", [copied, forwarded, attached])
+def test_a_notice_about_private_mail_does_not_carry_its_subject_out(story, slip):
+    story.send(letter("ada", "north.control", words := prose(9), "OOC: Ben frightens me"))
+    story.send(reply("north.control", story.last("north.control", words), prose(9), quote=False))
+    story.do(lambda work: work.session.execute(update(Delivery).values(progress=Progress.FAILED)))
+    story.wait(minutes=1)
+    story.send(slip("ada", notice := story.inbox("ada", "frightens")[-1]))
+    assert notice.addresses("From") == [address("notices")] and not story.inbox("ben")
+    assert "frightens" not in story.last("ada", STOPPED)
 
 
 def test_a_quote_in_the_html_alone_is_stopped(story):
