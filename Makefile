@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 
-.PHONY: demo install test test-system lint bench bench-disclosure faults fuzz lock
+.PHONY: demo install test test-system test-thunderbird lint bench bench-disclosure faults fuzz lock
 
 demo: install
 	$(BIN)/tempest demo
@@ -16,6 +16,12 @@ test: $(VENV)/.tools
 # Needs the Debian packages that .ci/run installs. In file order, which starts the longest early.
 test-system: $(VENV)/.tools
 	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder tests/system
+
+# Needs root, and Debian's thunderbird, xvfb, xauth and iproute2 too. It runs with no network but loopback, and
+# leaves a picture of each mail in build/thunderbird.
+test-thunderbird: $(VENV)/.tools
+	unshare --net sh -c "ip link set lo up && \
+		xvfb-run -a -s '-screen 0 800x1950x24' $(BIN)/pytest -q tests/system/in_thunderbird.py"
 
 lint: $(VENV)/.tools
 	$(BIN)/ruff check .

@@ -185,7 +185,7 @@ def _as_html(text: str) -> Markup:
         words, kind = escape(found[0]), found.lastgroup
         # Some apps read a bare + in an address as a space.
         target = f"mailto:{words.replace('+', '%2B')}" if kind == "address" else words
-        linked = f'<a href="{target}">{words}</a>'
+        linked = f'<a href="{target}" style="color:#175d6b">{words}</a>'
         return {"word": f"<b>{words}</b>", "address": linked, "link": linked}.get(kind or "", words)
 
     paragraphs = re.split(r"\n{2,}", _MARKED_UP.sub(marked_up, text.strip()))

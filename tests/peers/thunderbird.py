@@ -80,6 +80,7 @@ def _preferences(user, host, port):
         "offline.autoDetect": False,
         "network.manage-offline-status": False,
         "mail.shell.checkDefaultClient": False,
+        "mail.rights.version": 1,
         "mail.biff.show_alert": False,
         "mail.inappnotifications.enabled": False,
         "mailnews.start_page.enabled": False,

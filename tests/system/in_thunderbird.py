@@ -55,7 +55,7 @@ def test_orders_are_drafted_entered_and_resolved(game, ada):
     ada.answer(game.receive("ada", "Reply YES"), "YES")
     [action] = eventually(lambda: orders_of(game.story).actions, "the orders")
     assert action.effort == 2
-    table.resolve("ada", "3 5")
+    table.resolve("ada", "E3 E5")
     table.release(last=True)
     debrief(game.game)
     game.receive("ada", "chronicle is attached")

@@ -73,4 +73,4 @@ def test_a_plain_notice_has_html_in_which_a_players_words_stay_text(story_with):
     story.write("ada", "game+dov", subject="<i>R&D</i> for game+ben@isles.example")
     page = story.last("ada", "is waiting").html
     assert "&lt;i&gt;R&amp;D&lt;/i&gt;" in page and "<b>WITHDRAW</b> - " in page
-    assert '<a href="mailto:game%2Bben@isles.example">game+ben@isles.example</a>' in page
+    assert 'href="mailto:game%2Bben@isles.example"' in page and ">game+ben@isles.example</a>" in page
