@@ -14,7 +14,8 @@ from gateway.errors import Refusal
 from gateway.service.accounts import sign_in
 from gateway.service.doctor.checks import examine
 from gateway.service.doctor.own_domain import make_key, records_to_publish
-from gateway.service.doctor.result import Check, Health
+from gateway.service.doctor.report import facts, without_details
+from gateway.service.doctor.result import Health
 from gateway.transport.dkim import KEY_FILE
 from gateway.transport.resolver import system_resolver
 
@@ -30,23 +31,28 @@ COLOURS = {Health.OK: "green", Health.WARNING: "yellow", Health.FAILED: "red"}
 )
 @click.option("--to", metavar="ADDRESS", help="Also mail this outside address, and wait for a reply.")
 def doctor(signing_in: bool, wait: int, to: str | None) -> None:
-    """Check the settings, logins, TLS and DNS, and send the game a test message. Exits 1 on a failure."""
+    """Check the settings, logins, TLS and DNS, and send the game a test message. Exits 1 on a failure.
+
+    What it prints has no address, password or letter in it, so it can go in a bug report.
+    """
     if signing_in:
         sign_in(game_folder(), read_settings(game_folder(), os.environ), _show_code)
     found: Counter[Health] = Counter()
     with closing(current_game()) as game:
+        for name, words in facts(game).items():
+            _show(" " * 8, name, without_details(game, words))
         for check in examine(game, system_resolver(game.settings.dns_server), wait, to):
             found[check.health] += 1
-            _show(check)
+            label = click.style(f"{check.health:<8}", fg=COLOURS[check.health])
+            _show(label, check.name, without_details(game, check.words))
     if found[Health.FAILED]:
         sys.exit("\nMend what failed, then run `tempest doctor` again.")
     click.echo("\nThe game's mail works" + (", but read the warnings." if found[Health.WARNING] else "."))
 
 
-def _show(check: Check) -> None:
-    lines = textwrap.wrap(check.words, 76, break_long_words=False, break_on_hyphens=False)
-    label = click.style(f"{check.health:<8}", fg=COLOURS[check.health])
-    click.echo(f"{label}{check.name:<15}" + ("\n" + " " * 23).join(lines))
+def _show(label: str, name: str, words: str) -> None:
+    lines = textwrap.wrap(words, 76, break_long_words=False, break_on_hyphens=False)
+    click.echo(f"{label}{name:<15}" + ("\n" + " " * 23).join(lines))
 
 
 def _show_code(page: str, code: str) -> None:

@@ -28,7 +28,7 @@ from gateway.transport.sockets import client_context
 ROUND_TRIP_SECONDS = 90.0
 ADDRESS_SECONDS = 10
 # The doctor's checks that new settings must pass. DNS records can only be published afterwards.
-DECISIVE = ("Mailbox", "Sending", "Round trip")
+DECISIVE = ("Mailbox", "Sending", "Round trip", "Replies")
 Values = Mapping[str, object]
 
 

@@ -58,6 +58,10 @@ class Mailbox:
     def connected(self) -> bool:
         return self._client is not None
 
+    @property
+    def open_folder(self) -> str:
+        return self._opened[0]
+
     def folders(self) -> list[str]:
         """The junk folders (RFC 6154), where providers put some players' mail, and last the inbox."""
         with self._talking() as client:
@@ -124,7 +128,7 @@ class Mailbox:
         return None
 
     def message_with(self, word: str) -> bytes | None:
-        """A small message that holds the word in its subject or, as a bounce would, in its body."""
+        """Find a small message with the word in its subject or its body, and leave its folder open."""
         for folder in reversed(self.folders()):
             self.open(folder)
             with self._talking() as client:

@@ -19,6 +19,7 @@ class ScriptedMailbox(InBackground, socketserver.ThreadingTCPServer):
         self.mail, self.faults, self.login, self.last_uid = {}, {}, "OK welcome", 0
         # The UIDs that its search has yet to index, and a reply to give to every FETCH.
         self.unindexed, self.fetch_reply = set(), None
+        self.folder = "INBOX"  # Where the mail is. Any other folder is empty.
         self.url = f"imap://game:sesame@127.0.0.1:{self.server_address[1]}"
 
     def put(self, raw, at=START):
@@ -52,20 +53,22 @@ class _Session(socketserver.StreamRequestHandler):
         return self.server.login
 
     def list(self, *_):
-        self.say('* LIST () "/" INBOX')
+        for name in {"INBOX", self.server.folder}:
+            self.say(f'* LIST () "/" {name}')
 
-    def examine(self, *_):
-        self.say(f"* {len(self.server.mail)} EXISTS\r\n* OK [UIDVALIDITY 1] ok")
+    def examine(self, name):
+        self.mail = self.server.mail if name.strip('"') == self.server.folder else {}
+        self.say(f"* {len(self.mail)} EXISTS\r\n* OK [UIDVALIDITY 1] ok")
         self.say(f"* OK [UIDNEXT {self.server.last_uid + 1}] ok")
 
     def search(self, *_):
-        self.say(" ".join(["* SEARCH", *map(str, self.server.mail.keys() - self.server.unindexed)]))
+        self.say(" ".join(["* SEARCH", *map(str, self.mail.keys() - self.server.unindexed)]))
 
     def fetch(self, uids, first_item, *_):
         if self.server.fetch_reply:
             return self.server.fetch_reply
-        for uid in filter(self.server.mail.get, map(int, uids.split(","))):
-            (raw, at), fault = self.server.mail[uid], self.server.faults.get(uid)
+        for uid in filter(self.mail.get, map(int, uids.split(","))):
+            (raw, at), fault = self.mail[uid], self.server.faults.get(uid)
             if fault == REFUSE_TO_DESCRIBE or (fault == REFUSE and "BODY" in first_item):
                 return "NO [SERVERBUG] Internal error"
             if "BODY" not in first_item:

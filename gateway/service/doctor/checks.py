@@ -62,6 +62,8 @@ def _check_outside(game: Game, to: str) -> None:
 def _test_mail(tester: Tester, resolver: Resolver, to: str | None) -> Iterator[Check]:
     check, returned = tester.round_trip()
     yield check
+    if returned:
+        yield tester.replies(returned)
     answer = None
     if to:
         check, answer = tester.to_outside(to)

@@ -10,18 +10,19 @@ from gateway.config.providers import mailbox_authserv_id
 from gateway.errors import Refusal
 from gateway.game.cast.members import NOTICES, POSTMASTER
 from gateway.game.inbox.sender import DOCTORS_SUBJECT
+from gateway.game.outbox.threads import mentioned_ids
 from gateway.game.work import Game
 from gateway.mail.auth_results import believed_results
 from gateway.mail.automatic import read_bounce
-from gateway.mail.message import Automatic, Content
+from gateway.mail.message import Automatic, Content, Mail
 from gateway.mail.parse import read_head, read_mail
 from gateway.service.doctor.result import Check, Health
 from gateway.service.intake import Intake
-from gateway.service.own_mail import own_address, send_own_mail
+from gateway.service.own_mail import own_address, own_message_id, send_own_mail
 from gateway.store import inbox, outbox
 from gateway.transport.dkim import Signer
 from gateway.transport.faults import ServerFault
-from gateway.transport.imap import Mailbox
+from gateway.transport.imap import INBOX, Mailbox
 from gateway.transport.resolver import DnsTrouble, Resolver
 from gateway.transport.sender_auth import Claim, prove
 from gateway.transport.smtp_in import Listener
@@ -60,7 +61,7 @@ def check_proof(game: Game, resolver: Resolver, raw: bytes, *, from_outside: boo
     return Check(NAME, Health.WARNING, words)
 
 
-ROUND_TRIP, OUTSIDE = "Round trip", "Outside"
+ROUND_TRIP, REPLIES, OUTSIDE = "Round trip", "Replies", "Outside"
 # The first message to come in that holds these words.
 Finder = Callable[[str], bytes | None]
 
@@ -89,8 +90,41 @@ class Tester:
         elif [box.address for box in read_head(returned).senders] != [own_address(game)]:
             fault_words = f"The provider replaced the From address. {_from_advice(game)}"
         else:
-            return Check(ROUND_TRIP, Health.OK, f"A message to {to} went out and came back."), returned
+            return self._came_back(to), returned
         return Check(ROUND_TRIP, Health.FAILED, fault_words), None
+
+    def _came_back(self, to: str) -> Check:
+        kind = "plus address" if self.game.settings.mailbox_name else "address"
+        words = f"A message to the {kind} {to} went out and came back"
+        if self.imap and self.imap.open_folder != INBOX:
+            advice = (
+                "The game reads that folder too, but more slowly, and players' apps may take its mail for "
+                "spam as well. Mark it as not spam, and add a filter that keeps all mail out of that folder."
+            )
+            return Check(ROUND_TRIP, Health.WARNING, f"{words}, but into {self.imap.open_folder}. {advice}")
+        return Check(ROUND_TRIP, Health.OK, f"{words} to the inbox.")
+
+    def replies(self, returned: bytes) -> Check:
+        """Answer the test message as it came back, and see whether that answer names the one that we sent."""
+        first = read_head(returned)
+        ours = own_message_id(
+            self.game, f"{DOCTORS_SUBJECT}{first.content.subject.partition(DOCTORS_SUBJECT)[2]}"
+        )
+        try:
+            _, answer = self._send(self._way_in(), "A reply to that test.\n", answering=first)
+        except ServerFault as fault:
+            return Check(REPLIES, Health.FAILED, str(fault))
+        if answer is None or _bounced(answer):
+            words = "A reply to that message did not come back in time, so threads are untested. Try again."
+            return Check(REPLIES, Health.WARNING, words)
+        if ours not in mentioned_ids(read_head(answer)):
+            words = (
+                "The provider removes what ties a reply to its letter (Message-ID and References). Replies "
+                "will be matched by subject alone, and may not thread. Send through another provider."
+            )
+            return Check(REPLIES, Health.WARNING, words)
+        how = "" if first.message_id == ours else ", though the provider replaces each Message-ID"
+        return Check(REPLIES, Health.OK, f"A reply came back in its thread{how}.")
 
     def to_outside(self, to: str) -> tuple[Check, bytes | None]:
         """With the reply, if one comes in time. A sandboxed account can mail itself and nobody else."""
@@ -118,12 +152,14 @@ class Tester:
         # A host may keep postmaster@ for itself, and then it would prove nothing of a catch-all.
         return self.game.addressing.address(NOTICES if self.imap else POSTMASTER)
 
-    def _send(self, to: str, text: str, reply_to: str = "") -> tuple[Reply, bytes | None]:
+    def _send(
+        self, to: str, text: str, reply_to: str = "", answering: Mail | None = None
+    ) -> tuple[Reply, bytes | None]:
         """The smarthost's reply, and whatever then comes in about the message."""
         token = secrets.token_hex(8)
         with _watching(self.game, self.imap) as find:
             content = Content(f"{DOCTORS_SUBJECT} {token}", text)
-            reply = send_own_mail(self.game, self.smarthost, self.signer, to, content, reply_to)
+            reply = send_own_mail(self.game, self.smarthost, self.signer, to, content, reply_to, answering)
             if reply.kind is not ReplyKind.ACCEPTED:
                 return reply, None
             until = time.monotonic() + self.seconds
@@ -148,7 +184,9 @@ def _from_advice(game: Game) -> str:
 def _advice(game: Game) -> str:
     if game.settings.mailbox_name:
         return (
-            "Check that the provider delivers plus addresses, and that no filter moves them out of the inbox."
+            "Write to that address from another account. If that does not reach the inbox either, turn on "
+            "plus addresses at the provider, and remove any filter that moves them. If it does, look "
+            "in the mailbox for a warning that the account may not send, and try again."
         )
     if game.settings.imap_url:
         return "Check that the mailbox is the domain's catch-all."

@@ -11,6 +11,7 @@ from gateway.transport.catcher import Catcher
 from gateway.transport.dkim import load_signer
 from tests.peers import free_port
 from tests.peers.scripted import Scripted
+from tests.peers.scripted_mailbox import ScriptedMailbox
 from tests.peers.tokens import TokenServer
 from tests.peers.zone import Zone, key_pem
 
@@ -109,3 +110,22 @@ def test_the_doctor_signs_in_and_notices_mail_that_never_comes_back(run, tmp_pat
     assert "WXYZ" in shown.output
     assert "did not arrive" in " ".join(shown.output.split())
     assert read_settings(tmp_path, {}).oauth_refresh_token.get_secret_value() == tokens.refresh_token
+
+
+def test_the_doctors_report_can_go_in_a_bug_ticket(run):
+    run("init", "--mailbox", "ourgame@gmail.com")
+    with Scripted(offers=["AUTH PLAIN"], accepts=bool) as smarthost, ScriptedMailbox() as mailbox:
+        smarthost.replies["RCPT"] = (
+            "550 5.1.1 <robin.real@home.example> via ourgame@gmail.com/hunter2: unknown"
+        )
+        shown = run(
+            "doctor",
+            "--wait=1",
+            "--to=robin.real@home.example",
+            imap_url=mailbox.url,
+            relay_url=f"smtp://ourgame:hunter2@{smarthost.place}",
+            http_listen="127.0.0.1:0",
+        )
+    report = " ".join(shown.output.split())
+    assert all(words in report for words in ("Python 3.", "SQLite", smarthost.place, "550 5.1.1"))
+    assert not any(words in report for words in ("@", "robin", "ourgame", "hunter2", "sesame"))

@@ -1,5 +1,7 @@
 """The doctor's test messages, and the proof that it tries on what comes in."""
 
+import re
+
 import pytest
 
 from gateway.errors import Refusal
@@ -43,6 +45,31 @@ def test_the_test_message_is_proved_as_a_letter_would_be(doctor):
     zone = Zone()
     zone.down.add("isles.example")
     assert doctor(sign=sign, zone=zone)["Sender checks"].health is Health.FAILED
+
+
+@pytest.mark.parametrize(
+    ("rewritten", "health", "words"),
+    [
+        ([], Health.OK, "in its thread."),
+        (["Message-ID"], Health.OK, "replaces each Message-ID"),
+        (["Message-ID", "References"], Health.WARNING, "by subject alone"),
+    ],
+)
+def test_a_reply_is_proved_to_find_its_letter(doctor, rewritten, health, words):
+    def rewrite(raw):
+        for name in rewritten:
+            raw = re.sub(rf"{name}:.*\n( .*\n)*".encode(), f"{name}: <1@ses.example>\r\n".encode(), raw)
+        return raw
+
+    check = doctor(sign=rewrite)["Replies"]
+    assert check.health is health and words in check.words
+
+
+def test_a_test_message_that_is_filed_as_junk_is_a_warning(doctor, mailbox):
+    assert "to the inbox" in doctor()["Round trip"].words
+    mailbox.folder = "Junk"
+    check = doctor()["Round trip"]
+    assert check.health is Health.WARNING and "into Junk" in check.words
 
 
 def test_a_reply_from_outside_shows_both_the_delivery_and_the_proof(doctor):

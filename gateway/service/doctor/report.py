@@ -1,0 +1,61 @@
+"""What makes the doctor's output fit for a bug ticket: the facts of the set-up, and nobody's details."""
+
+import os
+import platform
+import re
+from importlib.metadata import version
+from pathlib import Path
+
+from pydantic import SecretStr
+
+from gateway.config.endpoints import Endpoint
+from gateway.game.cast.members import NOTICES, POSTMASTER
+from gateway.game.upkeep.status import status
+from gateway.game.work import Game
+
+# Looser than any real address, since servers quote them in many ways.
+_ADDRESS = re.compile(r"[^\s<>()\[\],;:\"“”]+(?:@|%40)[^\s<>()\[\],;:\"“”]*\w")
+
+
+def facts(game: Game) -> dict[str, str]:
+    """Give only kinds and counts. The words for a trouble may quote a server, so only its name is given."""
+    settings = game.settings
+    with game.reading() as work:
+        state, players = status(work), len(work.cast.players)
+    system = f"Python {platform.python_version()}, {platform.platform(terse=True)}"
+    database = "SQLite" if game.database.is_sqlite else "PostgreSQL"
+    addresses = "plus addresses" if settings.mailbox_name else "its own domain"
+    return {
+        "Version": f"{version('tempest-gateway')} on {system}",
+        "Game": f"Rules: {settings.rules}. Players: {players}. Database: {database}.",
+        "Mail": (
+            f"On {addresses}{', with one From' if settings.fixed_from else ''}. "
+            f"Mailbox: {_server(settings.imap)}. Smarthost: {_server(settings.relay)}. "
+            f"Daily limit: {settings.relay_daily_limit or 'none'}."
+        ),
+        "Queues": " ".join(f"{queue.name}: {queue.count}." for queue in state.queues),
+        "In trouble": ", ".join(each.name for each in state.troubles) or "Nothing",
+    }
+
+
+def _server(server: Endpoint | None) -> str:
+    return f"{server} (encryption: {server.security.name})" if server else "none"
+
+
+def without_details(game: Game, words: str) -> str:
+    """Take out passwords, addresses, and the folder that may name this computer's user."""
+    settings = game.settings
+    secrets = [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
+    secrets += [server.password for server in (settings.imap, settings.relay) if server and server.password]
+    for secret in filter(None, secrets):
+        words = words.replace(secret, "[secret]")
+    words = _ADDRESS.sub(lambda found: _kind_of(game, found[0]), words)
+    return words.replace(f"{Path.home()}{os.sep}", f"~{os.sep}")
+
+
+def _kind_of(game: Game, address: str) -> str:
+    """The game's own test address is spelt out as far as its reader needs, who knows the rest."""
+    handle = game.addressing.handle(address)
+    if handle not in (NOTICES, POSTMASTER):
+        return "[address]"
+    return f"[mailbox]+{handle}" if game.settings.mailbox_name else f"{handle}@[domain]"
