@@ -113,8 +113,9 @@ def brief(
         return
     if [bool(character), bool(region), public].count(True) != 1:
         raise Refusal("Say who it is for, with one of --to, --region and --public.")
-    content = read_document(file.name, file.read_bytes(), partial(_read_within, file.parent))
-    content = replace(content, subject=subject or content.subject)
+    read = partial(_read_within, file.parent)
+    document = read_document(file.name, read(file.name) or b"", read)
+    content = replace(document.content, subject=subject or document.content.subject)
     with writing() as work:
         kind = Kind.BRIEFING if character else Kind.HANDBOOK
         to = None if public else sending.audience_named(work, kind, character or region)
@@ -127,7 +128,7 @@ def brief(
         else:
             sending.publish(work, content)
             done = "Anyone may now quote that text."
-    click.echo(done)
+    click.echo(f"{done} {document.note}".strip())
 
 
 def _brief_from(folder: Path, preview: bool) -> None:
@@ -139,6 +140,8 @@ def _brief_from(folder: Path, preview: bool) -> None:
         if each.to and not each.fault:
             sign, note = ("=", " (sent before)") if each.sent_before else ("+", "")
             click.echo(f"{sign} {each.filename}: {each.to.kind} for {each.to.name}{note}")
+            if each.note:
+                click.echo(f"  {each.note}")
     if preview:
         click.echo("Preview only, nothing sent.")
     else:

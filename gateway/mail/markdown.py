@@ -6,10 +6,10 @@ somebody who has never heard of Markdown comes out as they typed it.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from html import escape
-from itertools import count
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -18,6 +18,8 @@ from gateway.mail.pictures import width_in_mail
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_core import StateCore
+    from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
     from markdown_it.tree import SyntaxTreeNode as Node
 
@@ -27,6 +29,7 @@ Source = dict[str, str]  # The attributes that make an <img> show it.
 
 WEB = ("https://", "http://")
 LINKED = (*WEB, "mailto:")
+TIMES = re.compile(r"(?<=[\d)])\*(?=[\d(])")
 LONGEST_UNDERLINE = 30  # A phone's line.
 _CELL = "padding:5px 10px 5px 0;border-bottom:1px solid #ddd3bb;vertical-align:top;text-align:left"
 # On each element, since several mail apps drop a style sheet.
@@ -109,8 +112,35 @@ def _parser(file: bool) -> MarkdownIt:
     from markdown_it import MarkdownIt  # Slow to import, and many commands never need it.
 
     parser = MarkdownIt("js-default", {"html": False, "breaks": not file})
+    parser.inline.ruler.before("emphasis", "times", _read_times)
+    parser.core.ruler.push("numbers", partial(_keep_numbers, file))
     # Typed in a box, "[Aside]: whispered" is a line of the story, and must not vanish as a definition.
     return parser if file else parser.disable(["code", "reference"])
+
+
+def _read_times(state: StateInline, silent: bool) -> bool:
+    """A star between numbers multiplies. As emphasis, it would turn 4*7*2 into 472."""
+    if not TIMES.match(state.src, state.pos):
+        return False
+    state.pending += "" if silent else "*"
+    state.pos += 1
+    return True
+
+
+def _keep_numbers(file: bool, state: StateCore) -> None:
+    """Give each item the number that was typed. In a file, "1. 1. 1." is the usual way to ask for 1, 2, 3."""
+    open_lists: list[list[Token]] = []
+    for token in state.tokens:
+        if token.type == "ordered_list_open":
+            open_lists.append([])
+        elif token.type == "list_item_open" and token.info:
+            open_lists[-1].append(token)
+        elif token.type == "ordered_list_close":
+            items = open_lists.pop()
+            counts_up = file and all(item.info == "1" for item in items)
+            for place, item in enumerate(items, start=1):
+                item.info = str(place) if counts_up else item.info
+                item.attrs["value"] = item.info
 
 
 # HTML
@@ -187,10 +217,9 @@ class _PlainText:
         return self.words(node)
 
     def items(self, node: Node) -> str:
-        numbers = count(int(node.attrs.get("start", 1)))
         items = []
         for item in node.children:
-            mark = f"{next(numbers)}{item.markup} " if node.type == "ordered_list" else f"{item.markup} "
+            mark = f"{item.info}{item.markup} "
             items.append(mark + self.blocks(item, "\n").replace("\n", "\n" + " " * len(mark)))
         return "\n".join(items)
 

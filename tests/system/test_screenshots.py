@@ -65,7 +65,7 @@ def test_a_logo_is_told_from_a_photograph():
 
 
 def test_a_scanned_briefing_is_read():
-    assert "second ledger" in read_document("scan.pdf", PICTURES["scan.pdf"]()).text
+    assert "second ledger" in read_document("scan.pdf", PICTURES["scan.pdf"]()).content.text
 
 
 def test_a_file_that_exhausts_memory_does_not_stop_the_next():

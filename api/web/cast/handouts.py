@@ -23,8 +23,8 @@ from gateway.game.handouts.files import Pairing
 from gateway.game.outbox import formatting
 from gateway.game.outbox.summaries import in_brief
 from gateway.game.work import Work
-from gateway.mail.documents import read_document
-from gateway.mail.message import MEGABYTE, Content
+from gateway.mail.documents import Document, read_document
+from gateway.mail.message import MEGABYTE
 from gateway.store.archive import Filter
 from gateway.store.tables.letters import Kind
 from rules.phrases import plural
@@ -63,33 +63,33 @@ def page(visit: Control, kind: Tab = Tab.ANNOUNCEMENT, to: str = "") -> Response
 
 @router.post("")
 def send(visit: Control) -> Response:
-    kind, name, content = Kind(visit.form.choice("kind", LETTERS)), visit.form.text("to"), _written(visit)
+    kind, name, written = Kind(visit.form.choice("kind", LETTERS)), visit.form.text("to"), _written(visit)
     with visit.writing() as work:
         to = sending.audience_named(work, kind, None if name == EVERYONE else name)
-        if sending.was_handed_out(work, to, content, since=work.now - DOUBLE_CLICK):
+        if sending.was_handed_out(work, to, written.content, since=work.now - DOUBLE_CLICK):
             raise Refusal(f"That has just been sent to {to.name}, so it was not sent again.")
-        sending.hand_out(work, to, content)
+        sending.hand_out(work, to, written.content)
         news, unread = sending.what_became_of(work, to), not to.readers(work)
-    return visit.done(news, f"/handouts?kind={kind}", snag=unread)
+    return visit.done(f"{news} {written.note}".strip(), f"/handouts?kind={kind}", snag=unread)
 
 
 @router.post("/public")
 def publish(visit: Control) -> Response:
-    content = _written(visit)
+    written = _written(visit)
     with visit.writing() as work:
-        sending.publish(work, content)
-    return visit.done("Anyone may now quote that text.", "/handouts?kind=public")
+        sending.publish(work, written.content)
+    return visit.done(f"Anyone may now quote that text. {written.note}".strip(), "/handouts?kind=public")
 
 
-def _written(visit: Visit) -> Content:
+def _written(visit: Visit) -> Document:
     upload, text, subject = visit.form.upload("file"), visit.form.text("text"), visit.form.text("subject")
     if bool(upload) == bool(text):
         raise Refusal("Type the text or choose a file" + (", not both." if text else "."))
     if upload:
-        content = read_document(*upload)
-        return replace(content, subject=subject or content.subject)
+        read = read_document(*upload)
+        return replace(read, content=replace(read.content, subject=subject or read.content.subject))
     with visit.reading() as work:
-        return formatting.checked(work, text).as_mail(subject)
+        return Document(formatting.checked(work, text).as_mail(subject))
 
 
 @router.post("/welcome")

@@ -41,6 +41,7 @@ class Pairing:
     content: Content | None = None
     to: Audience | None = None
     fault: str = ""  # Why it cannot be sent.
+    note: str = ""  # What was left out of it.
     sent_before: bool = False
     readers: int = 0
 
@@ -69,7 +70,8 @@ def read_files(names: Iterable[str], read: Beside) -> list[Pairing]:
     files = [_read(name, read, beside) for name in names if not name.lower().endswith(PICTURES)]
     strays = [name for name in names if name.lower().endswith(PICTURES) and name not in shown]
     files += [
-        Pairing(name, fault=f"No text shows this picture. Write ![](<{name}>) in one.") for name in strays
+        Pairing(name, fault=f"No text shows this picture. Write ![](<{name}>) in a .md file.")
+        for name in strays
     ]
     if not files:
         raise Refusal("There are no files to send.")
@@ -78,7 +80,8 @@ def read_files(names: Iterable[str], read: Beside) -> list[Pairing]:
 
 def _read(name: str, read: Beside, beside: Beside) -> Pairing:
     try:
-        return Pairing(name, read_document(name, read(name) or b"", beside))
+        document = read_document(name, read(name) or b"", beside)
+        return Pairing(name, document.content, note=document.note)
     except Refusal as refusal:
         return Pairing(name, fault=str(refusal))
 
@@ -115,6 +118,8 @@ def summary(pairings: Sequence[Pairing]) -> str:
         "Sent before, so not again": sum(each.sent_before for each in pairings),
     }
     said = [f"{fate}: {count}." for fate, count in counts.items() if count or fate == "Sent"]
+    if trimmed := [each.filename for each in pairings if each.goes and each.note]:
+        said.append(f"What an editor hides was left out of {', '.join(trimmed)}.")
     unsent = [each.filename for each in pairings if each.fault]
     return " ".join([*said, f"Not sent: {', '.join(unsent)}."] if unsent else said)
 

@@ -26,7 +26,7 @@ WESTERN = ["Zoë Okë", "Søren Ångström", "Jürgen Weiß", "Thief’s Tools �
 def test_a_cast_file_a_briefing_and_settings_read_the_same_bytes_alike(name, encoding, tmp_path):
     cast = f"name,role\r\n{name},player\r\n".encode(encoding)
     assert read_table("cast.csv", cast, ["name", "role"])[0].cells["name"] == name
-    assert name in read_document("briefing.txt", f"You are {name}, a spy.".encode(encoding)).text
+    assert name in read_document("briefing.txt", f"You are {name}, a spy.".encode(encoding)).content.text
     (tmp_path / "game.toml").write_bytes(f'name = "{name}"\r\n'.encode(encoding))
     assert read_toml(tmp_path / "game.toml") == {"name": name}
 

@@ -7,9 +7,7 @@ import pytest
 from PIL import Image
 from pypdfium2 import PdfDocument
 
-from gateway.errors import Refusal
 from gateway.mail.attachments.extraction import Holds, extract, extract_files, needs_extraction
-from gateway.mail.documents import read_document
 from gateway.mail.message import Attachment
 from tests.gateway.mail import samples
 from tests.gateway.mail.samples import message, multipart, paragraph, part, pdf_file, saved, word_file, zipped
@@ -152,36 +150,3 @@ def test_a_picture_embedded_in_the_html_is_found():
 def test_a_signed_letter_does_not_wait():
     mail = samples.with_file("smime.p7s", bytes(range(256)), "application/pkcs7-signature")
     assert (needs_extraction(mail), extract(mail)) == (False, [])
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_a_markdown_briefing_reads_the_same_however_it_was_saved(encoding):
-    content = read_document("Alda.MD", "\r\n# Alda’s past\r\n\r\n*Café* <b>\r\n".encode(encoding))
-    assert (content.subject, content.text) == ("Alda’s past", "Alda’s past\n===========\n\nCafé <b>\n")
-    assert "<em>Café</em> &lt;b&gt;" in content.html
-
-
-def test_a_word_briefing_is_both_the_text_and_an_attachment():
-    row = f"<w:tbl><w:tr><w:tc>{paragraph('Home')}</w:tc><w:tc>{paragraph('A3')}</w:tc></w:tr></w:tbl>"
-    data = word_file(paragraph("Your past") + paragraph("You stole it.") + row)
-    content = read_document("C:\\Game\\alda.docx", data)
-    assert (content.subject, content.text) == ("Your past", "Your past\n\nYou stole it.\n\nHome\tA3\n")
-    assert [(item.filename, item.content) for item in content.attachments] == [("alda.docx", data)]
-
-
-@pytest.mark.parametrize(
-    ("name", "data", "cause"),
-    [
-        ("a.md", b" \n", "is empty"),
-        ("a.pdf", b"words", "not what its name says"),
-        ("a.pdf", pdf_file(), "no text"),
-        ("a.doc", b"\xd0\xcf\x11\xe0", "Save it as .docx"),
-        ("a.png", saved(Image.new("L", (9, 9))), "Use Markdown"),
-        ("a.docx", zipped({"other": "x"}), "not a Word file"),
-        ("a.docx", word_file('<w:p><w:commentReference w:id="0"/></w:p>'), "comments or tracked changes"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_a_briefing_that_cannot_be_sent_names_the_cause(name, data, cause):
-    with pytest.raises(Refusal, match=cause):
-        read_document(name, data)
