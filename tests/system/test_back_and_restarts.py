@@ -4,8 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from gateway.rulesets.tempest.hex_map import atlas
+from gateway.store.tables.letters import Letter
 from rules.tempest.effects import Does, Effect
 from tests.browsing import Admin
+from tests.story import letter
 from tests.turning import Table
 
 # Each form that keeps a draft: its page, and one of its boxes.
@@ -42,6 +44,13 @@ def save(page, name):
         page.locator(f"[name={name}]").evaluate("box => box.form.requestSubmit()")
 
 
+def save_while_stopped(page, box, served_admin):
+    served_admin.stop()
+    with page.expect_event("framenavigated"):  # To the browser's own page of failure.
+        box.evaluate("box => box.form.requestSubmit()")
+    served_admin.start()
+
+
 @pytest.mark.parametrize(("path", "name"), DRAFTED)
 def test_a_form_outlasts_leaving_a_restart_and_back(story, table, served_admin, page, path, name):
     path, box = path.format(ada=table.id("ada")), page.locator(f"[name={name}]")
@@ -52,11 +61,7 @@ def test_a_form_outlasts_leaving_a_restart_and_back(story, table, served_admin, 
     page.goto(path)
     expect(box).to_have_value("Mine")
 
-    served_admin.stop()
-    with page.expect_event("requestfailed"):
-        box.evaluate("box => box.form.requestSubmit()")
-    page.wait_for_url("chrome-error://chromewebdata/")
-    served_admin.start()
+    save_while_stopped(page, box, served_admin)
     colleague.press(colleague.form(path, name), **{name: "Theirs"})
     page.goto(path)
     save(page, name)
@@ -148,3 +153,28 @@ def test_every_mailbox_of_a_rehearsal_can_be_seen_on_a_phone(table, page):
     assert page.locator(".people").evaluate("list => list.scrollHeight <= list.clientHeight")
     page.get_by_role("link", name="Eve").first.click()
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["/turns/1/actions/{ada}/1", "/orders/{ada}", "/handouts?kind=briefing&to=ada", "/threads/{thread}"],
+)
+def test_prose_whose_save_met_a_stopped_gateway_comes_back_until_it_is_saved(
+    story, table, served_admin, page, path
+):
+    sent = story.send(letter("ada", "control", "May I?"))
+    thread = story.do(lambda work: work.session.get(Letter, sent.letter_id).thread_id)
+    path, text = path.format(ada=table.id("ada"), thread=thread), "ACTION 1: Row\nEffort: 1\nHard.\nEND"
+    page.goto(path)
+    box = page.locator("textarea").first
+    box.fill(text)
+    for subject in page.locator("input[name=subject]").all():
+        subject.fill("Word")
+    save_while_stopped(page, box, served_admin)
+    page.goto(path)
+    expect(box).to_have_value(text)
+    with page.expect_navigation():
+        box.evaluate("box => box.form.requestSubmit()")
+    expect(page.get_by_role("status")).to_be_visible()
+    page.goto(path)
+    expect(page.get_by_text("What you typed last time")).to_have_count(0)

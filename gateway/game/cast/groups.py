@@ -73,9 +73,7 @@ def after_change(work: Work, before: Cast) -> None:
     for handle, group in cast.groups.items():
         # An older release let them share one, and such a game must stay editable.
         if (owner := cast.find(handle)) and not (handle in before.groups and before.find(handle)):
-            raise Refusal(
-                f"The group {group.name} and {owner.name} would both be {owner.address}. Rename one."
-            )
+            raise Refusal(f"The group {group.name} and {owner.name} would have the same address. Rename one.")
     # A group that has emptied is gone, and a new one of that name starts secret.
     if any(group.open and handle not in cast.groups for handle, group in before.groups.items()):
         state = work.session.get_one(GameState, 1)

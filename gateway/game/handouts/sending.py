@@ -1,4 +1,4 @@
-"""Sending briefings, handbooks, announcements and welcomes. Each reader sees only their own address.
+"""Sending briefings, handbooks, announcements and welcomes. Only an open group's readers see one another.
 
 What a player still lacks is worked out from the deliveries, and never remembered from events. So one rule
 covers a late joiner, a recast, a move, a return, a bounce and a mended address.
@@ -232,8 +232,15 @@ def _copies(work: Work, letter: Letter, readers: Sequence[Member]) -> list[Copy]
     if letter.sender_id:
         sender = Mailbox(work.cast[letter.sender_id].name, work.cast[letter.sender_id].address)
     extra = automatic_headers(replying=False)
+    groups = (work.cast.groups.get(handle) for handle in letter.groups)
+    shown = [member for group in groups if group and group.open for member in group.active]
     return [
-        Copy(reader.person_id, head_for(work, letter, sender, [reader], extra=extra), Urgency.LETTER)
+        Copy(
+            reader.person_id,
+            # Somebody who has left the group since, and is sent this late, is not shown who is in it now.
+            head_for(work, letter, sender, shown if reader in shown else [reader], extra=extra),
+            Urgency.LETTER,
+        )
         for reader in readers
         if reader.person_id
     ]

@@ -127,12 +127,21 @@ def test_a_held_letter_to_a_group_is_still_blind_when_released(story):
     assert_nothing_shows(story)
 
 
-def test_a_characters_address_wins(story):
-    join(story, "Ben", "eve")
-    assert players(story, story.write("control", "ben")) == ["ben"]
+def test_an_announcement_shows_the_members_of_an_open_group_only(story):
+    def announce(text):
+        story.do(
+            lambda work: sending.hand_out(
+                work, sending.audience_named(work, Kind.ANNOUNCEMENT, "Dreamers"), Content("News", text)
+            )
+        )
+        return story.last("ada", text)["To"]
+
+    assert "dov@" not in announce("Sleep on.")
+    story.do(groups.set_open, "dreamers", True)
+    assert "dov@" in announce("Wake up.")
 
 
-@pytest.mark.parametrize("name", ["north", "Everyone", "orders", "夢"])
+@pytest.mark.parametrize("name", ["north", "Ben", "Everyone", "orders", "夢"])
 def test_a_group_cannot_take_an_address_that_means_something_else(story, name):
     with pytest.raises(Refusal, match="address"):
         join(story, name, "eve")
