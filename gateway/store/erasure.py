@@ -13,7 +13,7 @@ from gateway.store.tables.admin import AccessKey
 from gateway.store.tables.base import PackedProse, Prose
 from gateway.store.tables.disclosure import GivenText
 from gateway.store.tables.inbox import UNREAD, Extraction, Fate, Inbound
-from gateway.store.tables.letters import Letter
+from gateway.store.tables.letters import Flag, Kind, Letter, Privacy
 from gateway.store.tables.outbox import Delivery
 
 ERASED = "Erased at its writer's request."
@@ -62,8 +62,32 @@ def extracted_parts(session: Session) -> Iterator[tuple[int, dict[str, Any]]]:
             yield inbound_id, part
 
 
+def game_letters(session: Session) -> Iterator[str]:
+    """The subject and text of each letter that is not private."""
+    query = sa.select(Letter.subject, Letter.text).where(
+        Letter.kind == Kind.LETTER, Letter.privacy == Privacy.GAME
+    )
+    for subject, text in session.connection().execute(query.execution_options(yield_per=_BATCH)):
+        yield f"{subject}\n{text}"
+
+
 def rewrite_heads(session: Session, scrub: Callable[[bytes], bytes]) -> None:
     _rewrite(session, Delivery.__table__.c.head, scrub)
+
+
+def rewrite_excerpts(session: Session, scrub: Callable[[str], str]) -> None:
+    """The pieces cut from letters for their lists of replacements, and for their flags."""
+
+    def excerpt(pieces: dict[str, str] | None) -> dict[str, str] | None:
+        return pieces and {
+            key: text if key in ("place", "delivered") else scrub(text) for key, text in pieces.items()
+        }
+
+    def evidence(found: dict[str, Any]) -> dict[str, Any]:
+        return found | {key: excerpt(found[key]) for key in ("excerpt", "source") if key in found}
+
+    _rewrite(session, Letter.__table__.c.substitutions, lambda made: made and list(map(excerpt, made)))
+    _rewrite(session, Flag.__table__.c.evidence, evidence)
 
 
 def rewrite_text(session: Session, scrub: Callable[[str], str], word_for_word: Callable[[str], str]) -> None:

@@ -7,7 +7,7 @@ from fastapi.responses import JSONResponse
 
 from api.web.edits import Field, Record, merge
 from api.web.guards import Control, GameControl, Id
-from api.web.visit import download, member_with
+from api.web.visit import Visit, download, member_with
 from gateway import progress
 from gateway.game.admin import history, npcs
 from gateway.game.admin.access import time_zones
@@ -130,10 +130,26 @@ def export_mail(visit: Control, character_id: Id) -> Response:
         return download(f"{member.handle}.mbox", b"".join(mbox_of(work, member)))
 
 
+@router.get("/people/{person_id}/erase")
+def before_erasing(visit: GameControl, person_id: Id) -> Response:
+    return _erasure_page(visit, person_id, [])
+
+
+def _erasure_page(visit: Visit, person_id: int, names: list[str]) -> Response:
+    with visit.reading() as work:
+        found = erasure.preview(work, person_id, names)
+    return visit.page("cast/erasure.html", found=found, names=names)
+
+
 @router.post("/people/{person_id}/erase")
 def erase(visit: GameControl, person_id: Id) -> Response:
+    names = visit.form.text("names")
+    typed = [name for line in names.splitlines() if (name := line.strip())]
+    # Nothing is erased by a name until Control has seen what it finds.
+    if visit.form.text("check") or names.split() != visit.form.text("checked").split():
+        return _erasure_page(visit, person_id, typed)
     with progress.shown_by(_erasing.display):
-        dropped = erasure.erase(visit.game, person_id, visit.me.person_id)
+        dropped = erasure.erase(visit.game, person_id, visit.me.person_id, typed)
     files = f", with {plural(dropped, 'attachment')} that named them" if dropped else ""
     return visit.done(
         f"Their real details are erased{files}. Remove them from your cast file and backups too.", "/cast"

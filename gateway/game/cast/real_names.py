@@ -30,7 +30,7 @@ def learn_name(work: Work, profile: Profile, sender: Mailbox) -> None:
 
 
 def names_replaced_in(work: Work, letter: Letter) -> dict[str, bool]:
-    """Those of its writer's, each with whether it is still hidden."""
+    """Return the writer's real names that this letter had replaced, and whether each is still masked."""
     if not (letter.substitutions and letter.person_id):
         return {}
     person = work.session.get_one(Person, letter.person_id)
@@ -47,7 +47,7 @@ def names_replaced_in(work: Work, letter: Letter) -> dict[str, bool]:
 
 
 def set_hidden(work: Work, letter: Letter, name: str, hidden: bool) -> None:
-    """For its writer's letters from now on."""
+    """Mask this name, or stop masking it, in its writer's letters from now on."""
     if name not in names_replaced_in(work, letter):
         raise Refusal("That name was not replaced in this letter.")
     person = work.session.get_one(Person, letter.person_id)

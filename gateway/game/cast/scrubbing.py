@@ -1,12 +1,13 @@
 """Blanking one person's real addresses and full name in texts, headers and whole messages.
 
-It goes further than the masking of a letter: a full name counts in any case, and inside a file's name.
+It goes further than the masking of a letter: a name counts wherever the admin's search would find it,
+whatever its case, accents and punctuation.
 Whatever never mentions the person comes back byte for byte.
 """
 
 import re
 from binascii import a2b_qp
-from collections.abc import Collection, Set
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from hashlib import sha256
 
@@ -17,11 +18,12 @@ from gateway.mail.masking import Identity, Masker
 from gateway.mail.masking.attachments import is_email, is_markup, text_in
 from gateway.mail.masking.last_check import DEEPEST_EMAIL
 from gateway.mail.masking.masker import NO_ADDRESS, NO_NAME, NOBODY
-from gateway.mail.masking.names import NameFinder
-from gateway.mail.masking.text_views import ESCAPES, TAGS, Edit, Reading, edited
+from gateway.mail.masking.names import forms_of, is_full
+from gateway.mail.masking.text_views import ESCAPES, TAGS, Disguise, Edit, Reading, edited
 from gateway.mail.message import Attachment, Content, Mailbox, OverLimit
 from gateway.mail.parse import read_body
 from gateway.store.erasure import ERASED
+from gateway.store.search import words_of
 from policies.disclosure.words import split_words
 
 STAND_IN = b"Subject: Erased\r\n" + compose_body(Content("", ERASED))
@@ -30,16 +32,65 @@ _MIME_FIELD = re.compile(
     rb"^(?:Content-[\w-]+|MIME-Version):.*\n(?:[ \t].*\n)*", re.MULTILINE | re.IGNORECASE
 )
 _ADDRESS_FIELDS = ("from", "sender", "reply-to", "to", "cc", "bcc")
+_BETWEEN_WORDS = r"[\W_]{0,24}"
+
+
+def _as_searched(letter: str) -> str:
+    folded = "".join(words_of(letter)) or " "
+    return folded.upper() if letter.isupper() else folded
+
+
+_ACCENTS = (Disguise(re.compile(r"(.[\u0300-\u036f]+|[^\0-\x7f])"), _as_searched, ("",)),)
+
+
+class _Names:
+    """Finds names, each a run of words as search folds them."""
+
+    def __init__(self, names: Iterable[Sequence[str]]) -> None:
+        longest_first = sorted({tuple(name) for name in names if name}, key=lambda name: -len("".join(name)))
+        self._keys = {max(name, key=len) for name in longest_first}
+        self._pattern = re.compile("|".join(map(self._spelling, longest_first)) or "(?!)")
+
+    @staticmethod
+    def _spelling(name: Sequence[str]) -> str:
+        # One word alone needs its capital, or erasing a Rose would take every rose out of the story.
+        joined = _BETWEEN_WORDS.join(name)
+        spelled = f"(?i:{joined})" if len(name) > 1 else f"{joined[0].upper()}(?i:{joined[1:]})"
+        is_unspaced = len(words_of(name[0] * 2)) > 1
+        return spelled if is_unspaced else rf"(?<![^\W\d_]){spelled}(?![^\W\d_])"
+
+    def edits(self, reading: Reading) -> list[Edit]:
+        letters = "".join(words_of(reading.text))
+        if not any(key in letters for key in self._keys):
+            return []
+        folded = reading.without(_ACCENTS)
+        return folded.as_written([(*name.span(), NO_NAME) for name in self._pattern.finditer(folded.text)])
+
+
+def _full_names(names: Iterable[str], game_names: Set[str]) -> Iterator[list[str]]:
+    """Zoë Müller-Hart is also Zoë Müller and Zoë Hart."""
+    for form in (form for name in names for form in forms_of(name, game_names) if is_full(form)):
+        yield words_of(" ".join(form))
+        if len(form) == 2:
+            yield from (words_of(f"{form[0]} {half}") for half in form[1].split("-") if len(half) > 2)
 
 
 class Scrubber:
     def __init__(
-        self, emails: tuple[str, ...], names: tuple[str, ...], characters: Collection[Mailbox]
+        self,
+        emails: tuple[str, ...],
+        names: tuple[str, ...],
+        typed: Sequence[str],
+        characters: Collection[Mailbox],
     ) -> None:
+        """`names` were learnt from their mail. Those that Control has `typed` count even as one word."""
         self._blank = Identity(emails, names, NO_NAME, NO_ADDRESS)
         cast = [Identity((), (), character.name, character.address) for character in characters]
         self._masker = Masker([self._blank, *cast])
-        self._names = NameFinder(names, {character.name.casefold() for character in characters})
+        game_names = {character.name.casefold() for character in characters}
+        whole = [*_full_names([*names, *typed], game_names), *map(words_of, typed)]
+        self._names = _Names(whole)
+        self._halves = _Names([word] for name in whole for word in name if len(word) > 1)
         # Digests of documents and pictures that show the person. They cannot be edited, so they are left out.
         self.files_to_drop: Set[str] = frozenset()
         self.dropped: set[str] = set()  # Their names.
@@ -47,6 +98,10 @@ class Scrubber:
     def text(self, text: str, *, markup: bool = False) -> str:
         edits = self._edits(text, markup=markup)
         return edited(text, edits, markup=markup) if edits else text
+
+    def excerpt(self, text: str) -> str:
+        """An excerpt may begin or end in the middle of a name, so any word of one goes."""
+        return edited(text, self._edits(text, markup=False) + self._halves.edits(Reading(text)), markup=False)
 
     def word_for_word(self, text: str) -> str:
         """Fingerprints point at words by their number, so the rest of the text must keep its places."""
@@ -85,10 +140,7 @@ class Scrubber:
 
     def _edits(self, text: str, *, markup: bool) -> list[Edit]:
         reading = Reading(text).without(TAGS + ESCAPES if markup else ESCAPES)
-        # Quote marks may stand between a name's words.
-        spans = self._names.find_in_file_name(reading.text.replace(">", " "))
-        loosely = reading.as_written([(start, end, NO_NAME) for start, end in spans])
-        return self._masker.edits(text, self._blank, markup=markup) + loosely
+        return self._masker.edits(text, self._blank, markup=markup) + self._names.edits(reading)
 
     def _field(self, field: bytes) -> bytes:
         fields = split_message(field)[0]

@@ -13,7 +13,7 @@ from gateway.mail.message import Content
 from gateway.mail.quoting.marked_signatures import letters_of
 from gateway.mail.quoting.patterns import CLIENTS
 
-MOST_CUTS = 200
+MOST_CUTS = 30
 _LETTER = re.compile(r"[^\W_]")
 _BRACKETED = re.compile(r"<[^<>\s]{1,2000}>")
 
@@ -64,9 +64,9 @@ def _cut_page(page: str, shown: str, spans: Sequence[Span]) -> str:
         if inside and (rest := _cut_text(text, inside)) != text:
             setattr(element, slot, rest)
             emptied.append(element if slot == "text" else element.getparent())
-    for element in dict.fromkeys(emptied):
-        if element is not None:
-            _drop_if_empty(element)
+    for holder in dict.fromkeys(emptied):
+        if holder is not None:
+            _drop_if_empty(holder)
     return html.tostring(root, encoding="unicode")
 
 

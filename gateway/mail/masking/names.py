@@ -50,7 +50,7 @@ _LONGEST_PHONE_LINE = 80
 class NameFinder:
     def __init__(self, real_names: tuple[str, ...], game_names: Set[str]) -> None:
         """Somebody who has put a character's name on their account has no real name there to hide."""
-        forms = {form for name in real_names for form in _forms(name, game_names)}
+        forms = {form for name in real_names for form in forms_of(name, game_names)}
         ordered = sorted(forms, key=lambda words: (-len(words), -len("".join(words)), words))
         self.keys = {max(re.split("['’]", max(form, key=len)), key=len).lower() for form in forms}
         self._game_names = game_names
@@ -59,7 +59,7 @@ class NameFinder:
         self._anywhere = _pattern(ordered, _GAP)
         given = [form[:1] for form in ordered if len(form) > 1]
         self._in_reaction = re.compile(rf"(?:{_pattern(given, _GAP).pattern}){_REACTED}")
-        self._in_file_name = _pattern([form for form in ordered if _is_full(form)], _FILE_GAP)
+        self._in_file_name = _pattern([form for form in ordered if is_full(form)], _FILE_GAP)
 
     def find(self, text: str) -> Iterator[Span]:
         if "Gmail" in text:
@@ -79,7 +79,7 @@ class NameFinder:
                 continue
             words = tuple(_WORD.findall(match[0]))
             written_as_name = not (words[0][0].islower() or words[-1][0].islower())
-            in_full = _is_full(words) and (written_as_name or _is_whole_line(text, match))
+            in_full = is_full(words) and (written_as_name or _is_whole_line(text, match))
             if in_full or _is_attributed(text, match):
                 yield match.span()
 
@@ -107,7 +107,7 @@ class NameFinder:
                 yield match.span()
 
 
-def _forms(real_name: str, game_names: Set[str]) -> Iterator[tuple[str, ...]]:
+def forms_of(real_name: str, game_names: Set[str]) -> Iterator[tuple[str, ...]]:
     """`Realname, Robin Q. (Sales)` also goes about as `Robin Q Realname` and `Robin Realname`."""
     name = " ".join(_ASIDE.sub(" ", real_name[:_LONGEST_NAME]).split()).strip("'")
     if name.casefold() in game_names:
@@ -128,7 +128,7 @@ def _words(name: str) -> tuple[str, ...]:
     return tuple(word for word in words if any(map(str.isalpha, word)) and word.lower() not in _TITLES)
 
 
-def _is_full(words: tuple[str, ...]) -> bool:
+def is_full(words: tuple[str, ...]) -> bool:
     return len(words) > 1 or len(_UNSPACED.findall(words[0])) > 2
 
 

@@ -7,7 +7,7 @@ the way back to the written text is worked out only when something has been foun
 import html
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from urllib.parse import quote
@@ -21,7 +21,7 @@ class Disguise:
     pattern: re.Pattern[str]  # One group, round the whole of it.
     meaning: Callable[[str], str]
     # Text with none of these cannot hold it, and `in` is many times quicker than a pattern.
-    signs: str
+    signs: Sequence[str]
 
 
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"

@@ -19,6 +19,7 @@ FOR_GAME_CONTROL = {
     ("POST", "/cast/import"),
     ("POST", "/cast/import/preview"),
     ("GET", "/people/erasing"),
+    ("GET", "/people/1/erase"),
     ("POST", "/people/1/erase"),
     ("POST", "/policies"),
     ("GET", "/debrief"),

@@ -12,7 +12,7 @@ from gateway.store.messages import raw_mail
 from gateway.store.tables import all_tables
 from gateway.store.tables.base import PackedBytes
 from gateway.store.tables.cast import Standing
-from tests.browsing import Admin
+from tests.browsing import Admin, words
 from tests.leftovers import places_holding
 from tests.story import letter, prose, real, reply_all
 
@@ -138,3 +138,40 @@ def test_a_former_address_that_is_now_somebody_elses_stays_theirs(story):
     inbound = story.send(letter(real("ada"), "cleo", "It is Ben."))
     erase_ada(story)
     assert real("ada").encode() in story.do(lambda work: raw_mail(work.session, [inbound.id])[inbound.id])
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["Zoe Muller-Hart", "ZOË MÜLLER HART", "zoe_muller_hart", "Müller-Hart, Zoe\u0308", "Zoe Muller"],
+)
+def test_erasure_finds_a_name_however_search_would(story, written):
+    story.send(from_ada("ben", "Hello.", "Zoë Müller-Hart"))
+    story.send(letter("ben", "cleo", f"Is it {written}? A hart is a deer."))
+    erase_ada(story)
+    assert story.last("cleo").text.strip() == "Is it [name removed]? A hart is a deer."
+
+
+def test_half_a_name_goes_from_the_list_of_replacements(story):
+    story.send(from_ada("ben", "Hello."))
+    story.send(letter("ben", "cleo", f"Wilhelmina Oakshott can be reached by writing to {real('ada')}"))
+    assert "letters.substitutions" in places_holding(story, "oakshott")[0]
+    erase_ada(story)
+    assert places_holding(story, "oakshott") == [[]]
+
+
+def test_control_types_a_nickname_and_first_sees_whose_files_will_go(story):
+    for reader, name in (("cleo", "poem.docx"), ("safety", "complaint.docx")):
+        message = letter("ben", reader, "Billie plays her, by the billie can.")
+        message.add_attachment(word_file(f"For Billie. {prose(9)}"), "application", "msword", filename=name)
+        story.send(message)
+    story.do(retire, story.member("ada"), Standing.DEPARTED)
+    admin, page = Admin(story.game), f"/people/{story.member('ada').person_id}/erase"
+    assert "poem.docx" not in admin.read(page)
+    assert "would also take Ben Thorne’s name" in words(admin.submit(page, names="Thorne"))
+
+    warning = words(admin.submit(page, names="Billie"))
+    assert "poem.docx, from Ben Thorne" in warning and "Letters to change: 1." in warning
+    assert "complaint" not in warning and story.inbox("cleo", "Billie plays")
+    admin.submit(page, names="Billie", checked="Billie")
+    assert story.inbox("cleo", "[name removed] plays her, by the billie can.")
+    assert not list(story.last("cleo").message.iter_attachments())
