@@ -19,12 +19,14 @@ from gateway.game.inbox.intake import Arrival, accept
 from gateway.game.inbox.processing import process_waiting
 from gateway.game.letters.attachments import extract_from
 from gateway.game.letters.review import open_flags
+from gateway.game.safety import tap_outs
 from gateway.game.setup.folder import create_game, open_game
 from gateway.game.timed_jobs import keep_house, run_timers
 from gateway.mail.message import Content
 from gateway.store import inbox, messages
 from gateway.store.tables.cast import Address, Character, Meeting, Person, Role
 from gateway.store.tables.inbox import Inbound
+from gateway.store.tables.letters import TapOut
 from gateway.store.tables.outbox import Delivery, Progress
 
 DOMAIN = "isles.example"
@@ -316,6 +318,11 @@ class Story:
     def flags(self):
         with self.game.reading() as work:
             return open_flags(work)
+
+    def go_on_without(self, handle, tap_out_id=1):
+        """Ask a player who tapped out whether the group may go on, and have them agree."""
+        self.do(lambda work: tap_outs.ask_to_go_on(work, work.session.get_one(TapOut, tap_out_id)))
+        self.send(reply(handle, self.last(handle, "go on without you"), "LEAVE THREAD"))
 
     def introduce(self, one, other):
         pair = self.member(one), self.member(other)

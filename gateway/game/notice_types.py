@@ -90,6 +90,9 @@ STAFF_HINT = Notice(HINT.wording, Kind.ALERT, EARLIER_NOTICE)
 
 # About safety.
 ACKNOWLEDGED = Notice("safety/acknowledged", about=OWN_TAP_OUT, urgency=Urgency.SAFETY)
+MAY_THEY_GO_ON = Notice("safety/may_they_go_on", about=OWN_TAP_OUT)
+LEFT_THREAD = Notice("safety/left", about=OWN_TAP_OUT)
+KEPT_BACK = Notice("safety/kept_back", Kind.ALERT)
 DROP_IT = Notice(archive.DROP_IT, urgency=Urgency.SAFETY)
 REOPENED = Notice("safety/reopened")
 REPORTED = Notice("notices/reported")

@@ -71,4 +71,5 @@ def confidants_of(session: Session, person_id: int) -> list[tuple[int, int | Non
     theirs = [row.id for row in private_letters(session, person_id)]
     on_letters = select(Party.character_id, Party.person_id).where(Party.letter_id.in_(theirs))
     alerted = select(TapOut.alerted_id, TapOut.alerted_person_id).where(TapOut.person_id == person_id)
-    return [(row[0], row[1]) for row in session.execute(sa.union(on_letters, alerted)) if row[0]]
+    rows = [*session.execute(on_letters), *session.execute(alerted)]
+    return [(character_id, then) for character_id, then in rows if character_id]

@@ -23,6 +23,11 @@ def who_left(session: Session, thread_id: int | None) -> set[int]:
     return {tap_out.character_id for tap_out in standing if tap_out.left_thread}
 
 
+def has_notice(session: Session, purpose: str, about_id: int) -> bool:
+    query = select(Letter.id).where(Letter.purpose == purpose, Letter.about_id == about_id)
+    return session.scalar(query.limit(1)) is not None
+
+
 def ever_in(session: Session, thread_id: int, character_id: int) -> bool:
     query = select(TapOut.id).where(TapOut.thread_id == thread_id, TapOut.character_id == character_id)
     return session.scalar(query.limit(1)) is not None

@@ -51,8 +51,8 @@ def record(visit: AnyStaff) -> Response:
 @router.post("/safety/tap-outs/{tap_out_id}/reopen")
 def reopen(visit: AnyStaff, tap_out_id: Id) -> Response:
     with visit.writing() as work:
-        staff_view.reopen_without_player(work, tap_out_id)
-    return visit.done("The thread goes on without them.", "/safety")
+        staff_view.ask_to_go_on(work, tap_out_id)
+    return visit.done("They have been asked. The thread goes on only if they agree.", "/safety")
 
 
 @router.post("/safety/mail/{letter_id}/no-reply")

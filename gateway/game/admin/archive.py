@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from typing import Generic, NamedTuple, TypeVar
 
 from gateway.errors import Refusal
-from gateway.game.audience.privacy import reader_at_the_admin
+from gateway.game.audience.belonging import reader_at_the_admin
 from gateway.game.cast.members import Member
 from gateway.game.outbox.summaries import Entry, entries
 from gateway.game.work import Game, Work

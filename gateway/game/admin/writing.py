@@ -8,12 +8,12 @@ from datetime import timedelta
 from gateway.errors import Refusal
 from gateway.game.admin.archive import open_letter, reader_of
 from gateway.game.audience.belonging import people_on
-from gateway.game.audience.privacy import LONGEST_SUBJECT
 from gateway.game.cast import groups
 from gateway.game.cast.members import Group, Member
 from gateway.game.commands.writers import believe
 from gateway.game.inbox.intake import Arrival, Incoming, accept
 from gateway.game.inbox.processing import settle
+from gateway.game.letters.privacy import LONGEST_SUBJECT
 from gateway.game.letters.relay import can_be_reached
 from gateway.game.letters.voice import has_label, npcs_in_thread, stated_voice
 from gateway.game.outbox import formatting
@@ -29,7 +29,7 @@ from gateway.mail.subjects import bare_subject
 from gateway.mail.typed import first_line
 from gateway.store import inbox
 from gateway.store.admin import last_from_admin
-from gateway.store.safety import standing_in
+from gateway.store.safety import who_left
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Inbound, Source
 from gateway.store.tables.letters import Kind, Letter, Privacy, Seat, Status
@@ -187,5 +187,5 @@ def write(
 
 
 def _still_in(work: Work, thread_id: int, members: Sequence[Member]) -> list[Member]:
-    left = {tap_out.character_id for tap_out in standing_in(work.session, thread_id) if tap_out.left_thread}
+    left = who_left(work.session, thread_id)
     return [member for member in members if member.id not in left]

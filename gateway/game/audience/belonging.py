@@ -1,4 +1,4 @@
-"""Which mail belongs to a person, and which to a character and so passes to whoever takes the part over."""
+"""Whose stored mail is: which staff may read it, and what passes with a character to a new player."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,9 +9,33 @@ from gateway.game.work import Work
 from gateway.mail.message import Content
 from gateway.mail.parse import read_head
 from gateway.store import archive, letters, safety
-from gateway.store.archive import Kept, Reader
+from gateway.store.archive import Kept, Reader, readable_letter
 from gateway.store.confidences import REPORT
+from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Kind, Letter, Party, Privacy, Status
+
+
+def reader_at_the_admin(work: Work) -> Reader | None:
+    """Describe whoever is acting, for `store.archive.readable`. Return None unless they are staff."""
+    roles = {part.role for part in work.cast.parts_of(work.actor or 0) if part.active and part.is_staff}
+    if work.actor is None or not roles:
+        return None
+    is_officer = Role.SAFETY in roles
+    stands_in = Role.GAME_CONTROL in roles and not work.cast.with_role(Role.SAFETY)
+    return Reader(work.actor, roles != {Role.SAFETY}, is_officer, is_officer or stands_in)
+
+
+def may_read(work: Work, letter: Letter) -> bool:
+    """The command line and the gateway itself may read anything."""
+    if work.actor is None:
+        return True
+    reader = reader_at_the_admin(work)
+    return reader is not None and readable_letter(work.session, reader, letter.id) is not None
+
+
+def with_confidant(confidant: Member | None) -> Privacy:
+    """Return the privacy of mail that is for a player and this one member of staff."""
+    return Privacy.SAFETY if confidant and confidant.role is Role.SAFETY else Privacy.OUT_OF_CHARACTER
 
 
 def is_personal(work: Work, letter: Letter) -> bool:

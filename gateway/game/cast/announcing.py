@@ -1,7 +1,7 @@
 """Telling people when a game address begins to lead somewhere else, before private mail follows it there."""
 
 from gateway.game import notice_types
-from gateway.game.audience.privacy import with_confidant
+from gateway.game.audience.belonging import with_confidant
 from gateway.game.cast.members import Cast, Member, canonical
 from gateway.game.outbox.notices import send, writer_of
 from gateway.game.work import Work

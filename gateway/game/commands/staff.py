@@ -3,7 +3,7 @@
 from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.admin import access, flags
-from gateway.game.audience.privacy import with_confidant
+from gateway.game.audience.belonging import with_confidant
 from gateway.game.letters.recipients import Message
 from gateway.game.notice_types import Notice, first_notice
 from gateway.game.outbox.notices import send

@@ -93,6 +93,8 @@ WORDS = (
     Word(("REPORT",), a_player, "", reports.take_report, in_letters=True),
     Word(("REOPEN",), a_player, "let that conversation go on, if you ever want to", incoming.reopen,
          OWN_TAP_OUT, lambda work, tap_out: tap_outs.is_pausing(tap_out), tap_outs.own_tap_out),
+    Word(("LEAVE THREAD",), a_player, "let the others go on without you, so they can tell that it was you",
+         incoming.leave_thread, OWN_TAP_OUT, tap_outs.awaits_consent),
 
     Word(("CONFIRM", "YES"), anybody, "you wrote it", writers.own_up, UNPROVED_MAIL),
     Word(("WITHDRAW", "NO"), anybody, "you did not write it", writers.disown, UNPROVED_MAIL),

@@ -8,8 +8,8 @@ from datetime import datetime
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
-from gateway.game.audience import privacy
 from gateway.game.cast.members import POSTMASTER
+from gateway.game.letters import privacy
 from gateway.game.outbox.notices import send
 from gateway.game.outbox.threads import mentioned_ids
 from gateway.game.ruleset import Submission

@@ -10,11 +10,10 @@ that has waited starts again from the top, since the game may have changed, but 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from gateway.game.audience import privacy
 from gateway.game.commands import obeying
 from gateway.game.inbox import duplicates, orders, sender, waiting
 from gateway.game.inbox.intake import Incoming
-from gateway.game.letters import recipients, relay, rereading
+from gateway.game.letters import privacy, recipients, relay, rereading
 from gateway.game.letters.drafts import new_draft
 from gateway.game.letters.recipients import Message
 from gateway.game.ruleset import Outcome

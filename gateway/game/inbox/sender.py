@@ -7,12 +7,12 @@ from dataclasses import replace
 from datetime import timedelta
 
 from gateway.game import notice_types
-from gateway.game.audience.privacy import by_machine
 from gateway.game.cast.members import NOTICES, POSTMASTER
 from gateway.game.cast.real_names import learn_name
 from gateway.game.commands.obeying import obey, word_in
 from gateway.game.inbox.duplicates import ANOTHER_COPY, letter_identity
 from gateway.game.inbox.intake import Incoming, for_postmaster
+from gateway.game.letters.privacy import by_machine
 from gateway.game.letters.recipients import Message, only_staff, read_addressees
 from gateway.game.letters.rereading import with_quote_compared
 from gateway.game.outbox.bounces import record_bounce

@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from gateway.game.audience import privacy
 from gateway.game.audience.belonging import people_on
 from gateway.game.cast.members import Member
-from gateway.game.letters import to_groups
+from gateway.game.letters import privacy, to_groups
 from gateway.game.letters.attachments import extracted_from, still_attached
 from gateway.game.letters.recipients import Message, members_among
 from gateway.game.letters.rereading import with_quote_compared

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
-from gateway.game.audience.privacy import may_read
+from gateway.game.audience.belonging import may_read
 from gateway.game.cast.members import Member
 from gateway.game.letters.drafts import stored_draft
 from gateway.game.letters.relay import BLIND_COPY, conclude, heeding_tap_outs, revise

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import permutations
 
 from gateway.game import notice_types
+from gateway.game.audience.belonging import with_confidant
 from gateway.game.audience.check import NOBODY, Outgoing, Slip, find_slip
 from gateway.game.cast import contacts
 from gateway.game.cast.members import Member
@@ -12,7 +13,7 @@ from gateway.game.disclosure.facts import record_delivery
 from gateway.game.letters.drafts import Draft, seated
 from gateway.game.letters.held_alerts import alert_controls
 from gateway.game.letters.left_out import tell_of_changes
-from gateway.game.letters.recipients import members_among, only_staff
+from gateway.game.letters.recipients import confidant_of, members_among, only_staff
 from gateway.game.letters.review import Review, close_flags, raise_flags, review
 from gateway.game.letters.to_groups import is_circular
 from gateway.game.letters.trimming import could_be_trimmed
@@ -25,7 +26,7 @@ from gateway.game.outbox.copies import (
     masker_of,
     queue,
 )
-from gateway.game.outbox.notices import tell_writer
+from gateway.game.outbox.notices import send, tell_writer
 from gateway.game.outbox.threads import file_letter, thread_to_join
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
@@ -216,12 +217,25 @@ def conclude(
     record_parties(work, letter, draft, seated(work, draft))
     if letter.status is Status.PAUSED:
         if not quietly:
-            tell_writer(work, draft.submission, notice_types.PAUSED, letter.id)
+            _explain_pause(work, draft, letter)
         return Outcome(Fate.HELD, "Its thread is paused.")
     if not quietly:
         _explain_hold(work, reviewed, letter)
         alert_controls(work, reviewed, letter, content)
     return Outcome(Fate.HELD, reviewed.holds[0].evidence.summary)
+
+
+def _explain_pause(work: Work, draft: Draft, letter: Letter) -> None:
+    """To call a letter paused in a thread that goes on would single out the reader who left it."""
+    standing = safety.standing_in(work.session, letter.thread_id)
+    if not all(tap_out.left_thread for tap_out in standing):
+        tell_writer(work, draft.submission, notice_types.PAUSED, letter.id)
+        return
+    for tap_out in standing:
+        player, confidant = work.cast[tap_out.character_id], confidant_of(work, tap_out)
+        if confidant and player.handle in draft.seats:
+            values = {"player": player, "writer": draft.voice, "subject": letter.subject, "number": letter.id}
+            send(work, notice_types.KEPT_BACK, values, [confidant], privacy=with_confidant(confidant))
 
 
 def _explain_hold(work: Work, reviewed: Review, letter: Letter) -> None:

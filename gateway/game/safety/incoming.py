@@ -4,7 +4,8 @@ Mail that taps out, and mail from a player whose Tap Out stands, never reaches a
 """
 
 from gateway.game import notice_types
-from gateway.game.audience import privacy
+from gateway.game.audience.belonging import with_confidant
+from gateway.game.letters import privacy
 from gateway.game.letters.drafts import Draft
 from gateway.game.letters.recipients import (
     Message,
@@ -49,9 +50,16 @@ def take_tap_out(work: Work, message: Message) -> Outcome | None:
 
 def reopen(work: Work, message: Message, said: Said, tap_out: TapOut) -> Outcome:
     tap_outs.reopen(work, tap_out)
-    message.inbound.privacy = privacy.with_confidant(confidant_of(work, tap_out))
+    message.inbound.privacy = with_confidant(confidant_of(work, tap_out))
     tell_writer(work, message, notice_types.REOPENED)
     return Outcome(Fate.ANSWERED, "REOPEN")
+
+
+def leave_thread(work: Work, message: Message, said: Said, tap_out: TapOut) -> Outcome:
+    tap_outs.leave_thread(work, tap_out)
+    message.inbound.privacy = with_confidant(confidant_of(work, tap_out))
+    tell_writer(work, message, notice_types.LEFT_THREAD, tap_out.id)
+    return Outcome(Fate.ANSWERED, said.phrase)
 
 
 def keep_afterthought_private(work: Work, message: Message) -> Outcome | None:

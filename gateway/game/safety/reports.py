@@ -1,7 +1,7 @@
 """`REPORT`: a player's complaint about a letter. It reaches staff alone, and never the one it is about."""
 
 from gateway.game import notice_types
-from gateway.game.audience import privacy
+from gateway.game.letters import privacy
 from gateway.game.letters.drafts import Draft
 from gateway.game.letters.recipients import Message, only_staff, seats_for
 from gateway.game.letters.relay import kept_private, relay

@@ -33,6 +33,7 @@ class Report:
     pausing: bool
     left_thread: bool
     can_go_on: bool  # The thread is paused, and has enough others in it to go on without them.
+    asked: bool  # Its player has been asked whether they may, and has not agreed.
 
     @property
     def settled(self) -> bool:
@@ -52,6 +53,7 @@ def my_tap_outs(work: Work) -> list[Report]:
             words=row.words,
             pausing=tap_outs.is_pausing(row),
             left_thread=row.left_thread and row.ended_at is None,
+            asked=tap_outs.awaits_consent(work, row),
             can_go_on=bool(
                 thread
                 and tap_outs.is_pausing(row)
@@ -95,11 +97,11 @@ def record(work: Work, player_id: int, thread_id: int | None, words: str) -> Non
     tap_outs.record_tap_out(work, player, thread_id, words)
 
 
-def reopen_without_player(work: Work, tap_out_id: int) -> None:
+def ask_to_go_on(work: Work, tap_out_id: int) -> None:
     tap_out = work.session.get(TapOut, tap_out_id)
     if tap_out is None or not _in_my_care(work, tap_out):
         raise Missing("There is no such Tap Out.")
-    tap_outs.reopen_without(work, tap_out_id)
+    tap_outs.ask_to_go_on(work, tap_out)
 
 
 def player_who_tapped_out(work: Work, tap_out_id: int) -> Member:

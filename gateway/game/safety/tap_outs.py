@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
-from gateway.game.audience.privacy import with_confidant
+from gateway.game.audience.belonging import with_confidant
 from gateway.game.cast.members import Member
 from gateway.game.letters.recipients import confidant_of
 from gateway.game.letters.to_groups import is_circular
@@ -83,12 +83,11 @@ def acknowledge(
     player = player_of(work, tap_out)
     confidant = confidant_of(work, tap_out)
     thread = work.session.get(Thread, tap_out.thread_id) if tap_out.thread_id else None
-    # The thread may have begun under another subject, before this player was on it.
-    theirs = _characters_in(work, thread.id).get(work.cast[player.id]) if thread else None
     values = {
         "player": player,
         "thread": thread,
-        "subject": bare_subject(theirs.subject) if theirs else "",
+        "subject": _subject_known_to(work, player, thread.id) if thread else "",
+        "in_a_group": thread is not None and can_go_on_without(work, thread.id, player),
         "words": words,
         "confidant": confidant,
         "again": again,
@@ -128,20 +127,43 @@ def can_go_on_without(work: Work, thread_id: int, player: Member) -> bool:
     return sum(member.id != player.id for member in _characters_in(work, thread_id)) > 1
 
 
-def reopen_without(work: Work, tap_out_id: int) -> None:
-    """Let a group thread go on, with the player who tapped out getting no more of it."""
-    tap_out = work.session.get(TapOut, tap_out_id)
-    if tap_out is None or tap_out.thread_id is None or not is_pausing(tap_out):
+def awaits_consent(work: Work, tap_out: TapOut) -> bool:
+    """Say whether its player has been asked to let the others go on, and could still agree."""
+    asked = safety.has_notice(work.session, notice_types.MAY_THEY_GO_ON.wording, tap_out.id)
+    return asked and is_pausing(tap_out)
+
+
+def ask_to_go_on(work: Work, tap_out: TapOut) -> None:
+    """Ask the player, once. Their name would leave the thread and show who tapped out, so they decide."""
+    player, confidant = player_of(work, tap_out), confidant_of(work, tap_out)
+    if tap_out.thread_id is None or not is_pausing(tap_out):
         raise Refusal("That Tap Out is not pausing a thread.")
-    player = work.cast[tap_out.character_id]
     if not can_go_on_without(work, tap_out.thread_id, player):
         raise Refusal("That is not a group thread. Only the player who tapped out can reopen it.")
+    if awaits_consent(work, tap_out):
+        raise Refusal(f"{player.name} has been asked already, and need not answer.")
+    values = {"subject": _subject_known_to(work, player, tap_out.thread_id), "confidant": confidant}
+    privacy = with_confidant(confidant)
+    send(work, notice_types.MAY_THEY_GO_ON, values, [player], about_id=tap_out.id, privacy=privacy)
+    work.audit(f"Asked whether the thread of Tap Out {tap_out.id} may go on.", safety=True)
+
+
+def leave_thread(work: Work, tap_out: TapOut) -> None:
+    """On the player's own word, let a group thread go on, with them getting no more of it."""
+    if tap_out.thread_id is None or not awaits_consent(work, tap_out):
+        raise Refusal("Nobody is waiting for your word on whether that conversation may go on without you.")
     for standing in safety.standing_in(work.session, tap_out.thread_id):
-        standing.left_thread |= standing.character_id == player.id
-    theirs = [player.person_id] if player.person_id else []
+        standing.left_thread |= standing.character_id == tap_out.character_id
+    theirs = [tap_out.person_id] if tap_out.person_id else []
     safety.move_deliveries(work.session, tap_out.thread_id, theirs, Progress.PAUSED, Progress.CANCELLED)
     _resume(work, tap_out.thread_id)
-    work.audit(f"Reopened the thread of Tap Out {tap_out.id} without its player.", safety=True)
+    work.audit(f"The player of Tap Out {tap_out.id} let its thread go on without them.", safety=True)
+
+
+def _subject_known_to(work: Work, player: Member, thread_id: int) -> str:
+    """The thread may have begun under another subject, before this player was on it."""
+    theirs = _characters_in(work, thread_id).get(work.cast[player.id])
+    return bare_subject(theirs.subject) if theirs else ""
 
 
 def _pause(work: Work, thread: Thread, player: Member) -> None:

@@ -1,7 +1,6 @@
 import pytest
 from sqlalchemy import update
 
-from gateway.game.safety.tap_outs import reopen_without
 from gateway.game.upkeep.status import status
 from gateway.service.workers import ConnectionMonitor
 from gateway.store.tables.inbox import Link
@@ -78,7 +77,7 @@ def test_sending_again_heeds_a_tap_out_and_says_what_happened(story, admin_as):
     admin = admin_as("control")
     news = words(admin.submit(f"/mail/{ada_to_ben}/send-again"))
     assert "1 letter will go only when" in news and not story.inbox("ben", first.text)
-    story.do(reopen_without, 1)
+    story.go_on_without("cleo")
     assert story.inbox("ben", first.text)
     assert "1 letter will not go" in words(admin.submit(f"/mail/{ada_to_cleo}/send-again"))
 

@@ -74,7 +74,8 @@ def test_a_tap_out_made_elsewhere_pauses_a_group_which_can_go_on_without_the_pla
     story.send(reply_all("cleo", opening, "Let us go on."))
     assert story.readers("Let us go on.") == []
     liaison.submit("/safety/tap-outs/1/reopen")
-    story.catch_up()
+    assert "have been asked" in liaison.read("/safety") and story.readers("Let us go on.") == []
+    story.send(reply_all("ben", story.last("ben"), "LEAVE THREAD"))
     assert story.inbox("ada", "Let us go on.") and not story.inbox("ben", "Let us go on.")
 
 
@@ -100,8 +101,7 @@ def test_a_tap_out_holds_for_letters_written_in_the_admin(story, admin_as):
     assert "Not sent yet" in words(liaison.submit("/letters", to=[ada, ben], text="Play on.", **reply_form))
     assert story.readers("Play on.") == []
 
-    liaison.submit("/safety/tap-outs/1/reopen")
-    story.catch_up()
+    story.go_on_without("ben")
     assert story.inbox("ada", "Play on.") and not story.inbox("ben", "Play on.")
     assert "The thread has changed" in words(
         liaison.submit("/letters", to=ben, text="Come back.", **reply_form)

@@ -1,11 +1,10 @@
 import pytest
-from sqlalchemy import select
 
 from gateway.errors import Refusal
-from gateway.game.audience.privacy import may_read
-from gateway.game.safety import tap_outs
+from gateway.game.audience.belonging import may_read
+from gateway.game.safety import staff_view
 from gateway.game.safety.phrases import hear_tap_out
-from gateway.store.tables.letters import Letter, Privacy, TapOut
+from gateway.store.tables.letters import Letter, Privacy
 from tests.story import follow_up, letter, prose, reply, reply_all
 from tests.turning import Table
 
@@ -62,11 +61,6 @@ def thread(story):
     return story.last("ben")
 
 
-def tap_out_id(story):
-    with story.game.reading() as work:
-        return work.session.scalar(select(TapOut.id))
-
-
 def test_a_tap_out_pauses_the_thread_and_names_nobody(story, thread):
     story.send(reply_all("ben", thread, f"I'm tapping out.\n\n{(why := prose(9))}"))
     assert story.readers(why) == ["north.control"]
@@ -116,18 +110,38 @@ def test_queued_mail_is_paused_too_and_goes_when_the_player_reopens(story, threa
     assert story.inbox("ben", after)
 
 
-def test_control_can_reopen_a_group_without_the_player(story, thread):
+def test_a_group_can_go_on_without_the_player(story, thread):
     story.send(reply_all("ben", thread, "Tap out"))
-    story.do(tap_outs.reopen_without, tap_out_id(story))
+    story.go_on_without("ben")
     story.send(reply_all("cleo", thread, after := prose(9)))
     assert story.readers(after) == ["ada", "control", "north.control"]
+
+
+def test_a_group_goes_on_only_once_the_player_has_been_told_what_that_shows_and_agrees(story, thread):
+    story.send(reply_all("ben", thread, "Tap out"))
+    heard = story.last("ben")
+    assert "may still guess" not in heard
+    story.send(reply("ben", heard, "LEAVE THREAD"))
+    story.do(staff_view.ask_to_go_on, 1, actor="north.control")
+    asked = story.last("ben", "the others can tell that it was you")
+    with pytest.raises(Refusal, match="asked already"):
+        story.do(staff_view.ask_to_go_on, 1, actor="north.control")
+    story.send(reply_all("cleo", thread, waiting := prose(9)))
+    story.send(reply("ben", asked, doubt := prose(9)))
+    assert not story.readers(waiting) and story.readers(doubt) == ["north.control"]
+    story.send(reply("ben", asked, "leave thread"))
+    assert story.inbox("ada", waiting) and not story.inbox("ben", waiting)
+    story.send(reply("ben", story.last("ben", "You have left"), "REOPEN"))
+    story.send(reply_all("cleo", thread, again := prose(9)))
+    assert story.inbox("ben", again)
 
 
 def test_control_cannot_reopen_a_thread_of_two(story):
     story.write("ada", "ben")
     story.send(reply("ben", story.last("ben"), "Tap out"))
+    assert "may still guess" in story.last("ben")
     with pytest.raises(Refusal, match="not a group thread"):
-        story.do(tap_outs.reopen_without, tap_out_id(story))
+        story.go_on_without("ben")
 
 
 def test_a_tap_out_in_a_new_subject_counts(story, thread):
@@ -188,7 +202,7 @@ def test_what_a_player_adds_after_tapping_out_never_reaches_the_others(story, th
     story.send(reply_all("ben", thread, "Tap out"))
     story.send(reply_all("ben", thread, why := prose(9)))
     assert "will not be" in story.last("ben")
-    story.do(tap_outs.reopen_without, tap_out_id(story))
+    story.go_on_without("ben")
     assert story.readers(why) == ["north.control"]
 
 
@@ -200,11 +214,12 @@ def test_reopen_works_as_a_reply_to_the_thread_itself(story, thread):
     assert not story.inbox("ada", "REOPEN")
 
 
-def test_a_letter_only_for_the_player_who_left_is_not_called_sent(story, thread):
+def test_a_letter_only_for_the_player_who_left_is_kept_back_without_singling_them_out(story, thread):
     story.send(reply_all("ada", thread, "tap out"))
-    story.do(tap_outs.reopen_without, tap_out_id(story))
+    story.go_on_without("ada")
+    before = story.inbox("ben")
     story.send(reply("ben", thread, text := prose(9)))
-    assert "has not been sent" in story.last("ben")
+    assert story.inbox("ben") == before and story.readers("was kept back") == ["north.control"]
     assert not story.readers(text)
 
 

@@ -160,6 +160,13 @@ def test_nothing_happens_in_a_scene_that_somebody_tapped_out_of(party):
     assert "paused" in party.last("ada") and state(party)[0]
 
 
+def test_a_combat_does_not_wait_for_a_player_who_has_left_the_scene(party):
+    party.send(letter("mc", ["ada", "ben", "cleo"], COMBAT, "The tower, later"))
+    party.say("ada", "tap out")
+    party.go_on_without("ada")
+    assert [one.name for one in combat(party).order] == ["The cook", "Ben Thorne"]
+
+
 def test_there_are_no_secrets_or_locked_contacts(party):
     assert party.send(forward("ada", party.last("ada", "door is locked"), "cleo")).fate is Fate.RELAYED
     assert party.flags() == []

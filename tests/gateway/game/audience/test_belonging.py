@@ -115,7 +115,7 @@ def test_the_reply_form_leaves_out_whoever_the_group_went_on_without(story):
     admin = Admin(story.game, "north.control")
     stale = admin.form("/threads/1", "text")
     story.send(reply_all("ben", story.last("ben"), "TAP OUT"))
-    story.do(staff_view.reopen_without_player, 1, actor="safety")
+    story.go_on_without("ben")
 
     answer = admin.press(stale, text=(text := prose(9)))
     assert "The thread has changed" in answer.text and not story.readers(text)

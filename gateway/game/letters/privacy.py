@@ -1,4 +1,4 @@
-"""How private a message is, and who may read it. Nothing else decides either.
+"""How private a message is. That is settled here, once, on arrival, and `audience` then guards it.
 
 Game mail is open to every Control. Out-of-character mail is open to the people on it, and safety mail to
 them and the Safety Officer. Every Control reads the inbox, so a row there gets its subject only from
@@ -25,7 +25,6 @@ from gateway.game.work import Work
 from gateway.mail.message import Mail
 from gateway.mail.typed import first_line
 from gateway.store import letters
-from gateway.store.archive import Reader, readable_letter
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Inbound, Source
 from gateway.store.tables.letters import Letter, Privacy
@@ -33,24 +32,6 @@ from gateway.store.tables.letters import Letter, Privacy
 LONGEST_SUBJECT = 300
 AUTOMATIC_SUBJECT = "(automatic mail)"
 _OUT_OF_CHARACTER = re.compile(r"\b(?:ooc|out[ -]of[ -]character)\b", re.IGNORECASE)
-
-
-def reader_at_the_admin(work: Work) -> Reader | None:
-    """What `store.archive.readable` needs to know of whoever is acting. None unless they are staff."""
-    roles = {part.role for part in work.cast.parts_of(work.actor or 0) if part.active and part.is_staff}
-    if work.actor is None or not roles:
-        return None
-    is_officer = Role.SAFETY in roles
-    stands_in = Role.GAME_CONTROL in roles and not work.cast.with_role(Role.SAFETY)
-    return Reader(work.actor, roles != {Role.SAFETY}, is_officer, is_officer or stands_in)
-
-
-def may_read(work: Work, letter: Letter) -> bool:
-    """The command line and the gateway itself may read anything."""
-    if work.actor is None:
-        return True
-    reader = reader_at_the_admin(work)
-    return reader is not None and readable_letter(work.session, reader, letter.id) is not None
 
 
 def of_envelope(work: Work, envelope_to: Sequence[str]) -> Privacy:
@@ -105,11 +86,6 @@ def of_report(work: Work, message: Message, *, about_staff: bool, letter_is_sure
     if for_the_officer and work.cast.with_role(Role.SAFETY):
         return Privacy.SAFETY
     return Privacy.OUT_OF_CHARACTER if about_staff or not message.writer.active else Privacy.GAME
-
-
-def with_confidant(confidant: Member | None) -> Privacy:
-    """Of mail about a Tap Out, which is for the player and the one member of staff who is told."""
-    return Privacy.SAFETY if confidant and confidant.role is Role.SAFETY else Privacy.OUT_OF_CHARACTER
 
 
 def by_machine(work: Work, inbound: Inbound, mail: Mail) -> bool:
