@@ -4,7 +4,6 @@ Of the real settings only the name, the rules and the house's are copied, so the
 """
 
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
@@ -29,6 +28,7 @@ from gateway.game.upkeep.backups import DATABASE_FILE
 from gateway.game.work import Game, Work
 from gateway.store.rehearsal import strip_private
 from gateway.store.schema import snapshot
+from gateway.store.scratch import scratch_folder
 from gateway.transport.catcher import Catcher
 
 DOMAIN = "rehearsal.example"
@@ -97,8 +97,7 @@ def rehearsed(real: Game, end: Callable[[], None] | None = None) -> Iterator[Sta
         settings = real.settings
         world = World(settings.rules, settings.name, DOMAIN, "", {}, _hints(work), "")
     rehearsal = Rehearsal(real, end)
-    with tempfile.TemporaryDirectory(prefix="tempest-rehearsal-") as folder, Catcher() as catcher:
-        home = Path(folder)
+    with scratch_folder() as home, Catcher() as catcher:
         _copy(real, home)
         house = real.ruleset.house.model_dump(mode="json", exclude_none=True, exclude_defaults=True)
         write_settings(home, stage_settings(world, catcher) | {"house": house})

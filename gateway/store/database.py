@@ -8,7 +8,7 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -229,6 +229,22 @@ def lock_folder(home: Path) -> sqlite3.Connection:
         lock.close()
         raise AlreadyServed from None
     return lock
+
+
+@contextmanager
+def no_gateway(database: Database, home: Path) -> Iterator[None]:
+    """Raise AlreadyServed if a gateway of any version is running. It reads none of the game's tables."""
+    if not database.is_sqlite:
+        # Every gateway on PostgreSQL holds a JobLock, or waits behind one that does.
+        jobs = sa.text(
+            "SELECT count(*) FROM pg_locks JOIN pg_database ON pg_database.oid = pg_locks.database "
+            f"WHERE datname = current_database() AND locktype = 'advisory' AND classid = {WRITER_LOCK}"
+        )
+        with database.reading() as session:
+            if session.scalar(jobs):
+                raise AlreadyServed
+    with closing(lock_folder(home)):
+        yield
 
 
 class JobLock:

@@ -105,7 +105,17 @@ def give_back_space(database: Database) -> None:
             connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(names)}, letter_words")
 
 
+def stored_bytes(database: Database) -> int:
+    """The room that the game takes on disk."""
+    size = "page_count * page_size FROM pragma_page_count, pragma_page_size"
+    if not database.is_sqlite:
+        size = "pg_database_size(current_database())"
+    with database.reading() as session:
+        return int(session.scalar(sa.text(f"SELECT {size}")))
+
+
 ROWS_AT_ONCE = 50
+BYTES_AT_ONCE = 8 << 20
 PAGES_AT_ONCE = 1000
 # The search index is made again from the letters, in each database's own way.
 _NOT_COPIED = ("alembic_version", "changed_letters", "letter_words")
@@ -145,10 +155,18 @@ def copy_game(source: Database, target: Database) -> None:
                 original = originals.tables[table.name]
                 # In key order, so that a letter comes after the one it answers.
                 query = original.select().order_by(*original.primary_key)
-                rows = reader.execute(query, execution_options={"yield_per": ROWS_AT_ONCE}).mappings()
+                streamed = {"yield_per": _rows_at_once(reader, original)}
+                rows = reader.execute(query, execution_options=streamed).mappings()
                 _insert(writer, table, rows, advance)
                 if not target.is_sqlite:
                     _advance_sequence(writer, table)
+
+
+def _rows_at_once(session: Session, table: sa.Table) -> int:
+    """Few enough to be light on memory, even if each is as large as the table's largest."""
+    blobs = [column for column in table.columns if isinstance(column.type, sa.LargeBinary)]
+    largest = sum(session.scalar(sa.select(sa.func.max(sa.func.length(blob)))) or 0 for blob in blobs)
+    return max(1, min(ROWS_AT_ONCE, BYTES_AT_ONCE // (largest + 1)))
 
 
 def _insert(writer: Session, table: sa.Table, rows: sa.MappingResult, advance: progress.Advance) -> None:

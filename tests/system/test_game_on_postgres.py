@@ -8,10 +8,12 @@ import pytest
 
 from gateway.errors import Refusal
 from gateway.game.letters import held
+from gateway.game.setup.folder import open_game
 from gateway.game.upkeep.backups import write_backup
 from gateway.game.upkeep.restoring import restore
-from gateway.store.database import Database
-from gateway.store.schema import migrate
+from gateway.store.database import Database, JobLock
+from gateway.store.schema import known_formats, migrate, stored_format
+from tests.formats.make import HERE
 from tests.postgres import SERVER_VARIABLE, Postgres
 from tests.story import Story
 
@@ -41,6 +43,20 @@ def test_the_store_game_and_admin_tests_pass_on_postgres(server):
         text=True,
     )
     assert done.returncode == 0, done.stdout[-5000:]
+
+
+def test_a_game_is_not_upgraded_while_another_machines_gateway_runs_it(server, tmp_path):
+    environ = {"TEMPEST_DATABASE_URL": server.new_database()}
+    restore(HERE / "0004-tempest.zip", tmp_path, environ)
+    with closing(Database(environ["TEMPEST_DATABASE_URL"])) as elsewhere:
+        job = JobLock(elsewhere, "backups")
+        assert job.held()
+        with pytest.raises(Refusal, match="older gateway is running"):
+            open_game(tmp_path, environ)
+        assert stored_format(elsewhere) == "0004"
+        job.release()
+        open_game(tmp_path, environ).close()
+        assert stored_format(elsewhere) == known_formats()[-1]
 
 
 def test_a_backup_moves_a_game_from_sqlite_to_postgres(story, server, tmp_path):

@@ -24,7 +24,7 @@ from gateway.game.ruleset import Ruleset
 from gateway.game.upkeep.backups import BACKUPS, DATABASE_FILE, write_backup
 from gateway.game.work import Clock, Game, Work
 from gateway.store.cast import game_state
-from gateway.store.database import Database
+from gateway.store.database import AlreadyServed, Database, no_gateway
 from gateway.store.schema import check_format, known_formats, migrate, open_database, stored_format
 from gateway.store.tables.cast import GameState
 
@@ -85,14 +85,31 @@ def _prepare(database: Database, settings: Settings, home: Path, clock: Clock) -
         raise Refusal("The database holds no game. Check `database_url`, or run `tempest init`.")
     check_format(stored)
     if stored != known_formats()[-1]:
-        name = f"{clock():%Y-%m-%d-%H%M%S}-before-upgrade-{secrets.token_hex(2)}.zip"
-        write_backup(home, database, home / BACKUPS / name)
-        migrate(database)
+        _upgrade(database, home, stored, clock)
     with database.reading() as session:
         state = game_state(session)
     rules = state.rules if state else None
     if rules != settings.rules:
         raise Refusal(f"This is a game of {rules}, so the setting `rules` cannot be {settings.rules}.")
+
+
+def _upgrade(database: Database, home: Path, stored: str, clock: Clock) -> None:
+    """Back the game up and migrate it, but never under a running gateway, which could then take no mail."""
+    ending = f"-before-upgrade-from-{stored}.zip"
+    try:
+        with no_gateway(database, home):
+            # The game is still in this format, so these are from upgrades that did not finish.
+            earlier = set((home / BACKUPS).glob(f"*{ending}"))
+            backup = home / BACKUPS / f"{clock():%Y-%m-%d-%H%M%S}-{secrets.token_hex(2)}{ending}"
+            write_backup(home, database, backup)
+            for path in earlier:
+                path.unlink(missing_ok=True)
+            migrate(database)
+    except AlreadyServed:
+        raise Refusal(
+            "This game needs upgrading, but an older gateway is running it, or another command is upgrading "
+            "it. Nothing was changed. Stop `tempest serve`, and start it again with this version."
+        ) from None
 
 
 def connect(settings: Settings, home: Path) -> Database:

@@ -7,12 +7,11 @@ without it is ever deleted, so the folder can be shared.
 
 import logging
 import os
-import shutil
-import tempfile
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
+from itertools import chain, zip_longest
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -23,7 +22,8 @@ from gateway.store import incidents
 from gateway.store.cast import game_state
 from gateway.store.database import Database, outage
 from gateway.store.inbox import link_states, note_link
-from gateway.store.schema import snapshot
+from gateway.store.schema import snapshot, stored_bytes
+from gateway.store.scratch import clear_abandoned, scratch_folder
 from gateway.store.tables.inbox import Link
 from gateway.store.tables.incidents import Event
 
@@ -39,8 +39,8 @@ def write_backup(home: Path, database: Database, target: Path) -> None:
         raise Refusal(f"{target} already exists. Choose another name.")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as scratch:
-            copy, packed = Path(scratch, DATABASE_FILE), Path(scratch, "backup.zip")
+        with scratch_folder(target.parent) as scratch:
+            copy, packed = scratch / DATABASE_FILE, scratch / "backup.zip"
             snapshot(database, copy)
             _pack(home, copy, packed)
             packed.replace(target)
@@ -75,6 +75,8 @@ LEAST_GAP = timedelta(minutes=1)
 RETRY = timedelta(minutes=10)
 # Counted in backups and not by age, so that a long pause in the game deletes nothing.
 KEPT_NEWEST, KEPT_DAYS, KEPT_WEEKS = 5, 7, 8
+# Together they take at most this many times the room of the game itself.
+MOST_TIMES_THE_GAME = 4
 _STAMP = "%Y-%m-%d-%H%M%S"
 
 
@@ -82,6 +84,7 @@ _STAMP = "%Y-%m-%d-%H%M%S"
 class Backup:
     at: datetime
     path: Path
+    size: int
 
 
 def want_backup(work: Work) -> None:
@@ -98,9 +101,9 @@ def backups_made(game: Game) -> list[Backup]:
     found, now = [], game.clock()
     with suppress(OSError):
         for path in backup_folder(game).glob(f"*{_ending(game)}"):
-            with suppress(ValueError):
+            with suppress(ValueError, OSError):
                 at = datetime.strptime(path.name, _STAMP + _ending(game)).replace(tzinfo=UTC)
-                found.append(Backup(at, path))
+                found.append(Backup(at, path, path.stat().st_size))
     return sorted((each for each in found if each.at <= now), key=lambda each: each.at, reverse=True)
 
 
@@ -119,6 +122,9 @@ def check_backup_folder(game: Game) -> None:
 
 class AutomaticBackups:
     def __init__(self, game: Game) -> None:
+        # What a killed backup or rehearsal left need not wait for the next one.
+        clear_abandoned(backup_folder(game))
+        clear_abandoned()
         self._game = game
         self._failed_at: datetime | None = None
 
@@ -168,32 +174,40 @@ def _last_night(work: Work) -> datetime:
 def _back_up(game: Game, now: datetime) -> None:
     check_backup_folder(game)
     folder = backup_folder(game)
-    _clear_unfinished(folder)
+    room = MOST_TIMES_THE_GAME * stored_bytes(game.database)
+    # Thinning comes first too, since on a full disk nothing after the write would happen.
+    if last := last_backup(game):
+        _thin(game, room - last.size)
     write_backup(game.home, game.database, folder / f"{now.astimezone(UTC):{_STAMP}}{_ending(game)}")
-    for old in _surplus(backups_made(game)):
+    _thin(game, room)
+
+
+def _thin(game: Game, room: int) -> None:
+    """Keep the most useful backups that fit in `room` bytes, and the newest whatever its size."""
+    made = backups_made(game)
+    kept = set(made[:1])
+    for backup in _most_useful_first(made):
+        room -= backup.size
+        if room >= 0:
+            kept.add(backup)
+    for old in set(made) - kept:
         with suppress(OSError):  # It is tried again with the next.
             old.path.unlink()
 
 
-def _clear_unfinished(folder: Path) -> None:
-    """What a backup that was killed left behind. Files bear the computer's time, whatever the game's."""
-    long_ago = (datetime.now(UTC) - timedelta(days=1)).timestamp()
-    with suppress(OSError):
-        for scratch in folder.glob(".backup-*"):
-            if scratch.stat().st_mtime < long_ago:
-                shutil.rmtree(scratch)
+def _most_useful_first(backups: Sequence[Backup]) -> list[Backup]:
+    """Days, weeks and the newest take turns, so that even four backups reach back to last week."""
 
-
-def _surplus(backups: Sequence[Backup]) -> set[Backup]:
-    def newest_of_each(period: Callable[[datetime], Hashable], most: int) -> set[Backup]:
+    def newest_of_each(period: Callable[[datetime], Hashable], most: int) -> list[Backup]:
         newest: dict[Hashable, Backup] = {}
         for backup in backups:
             newest.setdefault(period(backup.at), backup)
-        return set(list(newest.values())[:most])
+        return list(newest.values())[:most]
 
     daily = newest_of_each(datetime.date, KEPT_DAYS)
     weekly = newest_of_each(lambda at: at.isocalendar()[:2], KEPT_WEEKS)
-    return set(backups[KEPT_NEWEST:]) - daily - weekly
+    in_turn = chain.from_iterable(zip_longest(daily, weekly, backups[:KEPT_NEWEST]))
+    return list(dict.fromkeys(filter(None, in_turn)))
 
 
 def _ending(game: Game) -> str:

@@ -5,7 +5,6 @@ gateway tells the staff of it when it next starts.
 """
 
 import json
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -26,6 +25,7 @@ from gateway.store import incidents
 from gateway.store.database import Database
 from gateway.store.inbox import link_states
 from gateway.store.schema import check_format, copy_game, is_vacant, known_formats, stored_format
+from gateway.store.scratch import scratch_folder
 from gateway.store.tables.inbox import Link
 from gateway.store.tables.incidents import Event
 
@@ -66,8 +66,7 @@ def announce_restore(game: Game) -> None:
 
 def _restore(backup: Path, home: Path, environ: Mapping[str, str], now: datetime) -> datetime:
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=home, prefix=".restore-") as scratch:
-        unpacked = Path(scratch)
+    with scratch_folder(home) as unpacked:
         _unpack(backup, unpacked)
         settings = read_settings(unpacked, environ)
         _forget_old_database(unpacked, settings, environ)

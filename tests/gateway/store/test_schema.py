@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -8,8 +10,9 @@ from alembic.migration import MigrationContext
 from gateway.errors import Refusal
 from gateway.game.setup.folder import open_game
 from gateway.game.upkeep.restoring import restore
-from gateway.store.database import Database
+from gateway.store.database import Database, lock_folder
 from gateway.store.schema import known_formats, migrate, stored_format
+from gateway.store.scratch import scratch_folder
 from gateway.store.tables import all_tables
 
 
@@ -29,20 +32,51 @@ def test_a_game_from_a_newer_version_is_refused(story):
         open_game(story.home, story.environ)
 
 
-def test_an_older_game_is_backed_up_and_then_migrated(tmp_path):
-    home, oldest = tmp_path / "game", known_formats()[0]
+@pytest.fixture
+def home(tmp_path):
+    """A game in the oldest format."""
+    home = tmp_path / "game"
     home.mkdir()
     (home / "tempest.toml").write_text('domain = "isles.example"')
     with closing(Database(f"sqlite:///{home}/game.sqlite3")) as database:
-        migrate(database, oldest)
+        migrate(database, known_formats()[0])
         with database.writing() as session:
             columns = "id, rules, secret, created_at, policies, revision"
             values = "1, 'tempest', 's', '2026-10-05 12:00:00', '{}', ''"
             session.execute(sa.text(f"INSERT INTO game ({columns}) VALUES ({values})"))
+    return home
 
+
+def test_a_game_is_not_upgraded_under_a_running_gateway(home):
+    with closing(lock_folder(home)), pytest.raises(Refusal, match="older gateway is running"):
+        open_game(home, {})
+    with closing(Database(home / "game.sqlite3")) as database:
+        assert stored_format(database) == known_formats()[0]
+
+
+def test_killed_upgrades_leave_one_backup_and_nothing_else(home):
+    for dying_in in ("folder.migrate", "folder.migrate", "backups._pack"):
+        script = (
+            "import os, pathlib, sys; from gateway.game.setup import folder\n"
+            "from gateway.game.upkeep import backups\n"
+            f"{dying_in} = lambda *_: os._exit(9); folder.open_game(pathlib.Path(sys.argv[1]), {{}})"
+        )
+        assert subprocess.run([sys.executable, "-c", script, home]).returncode == 9
+    assert sorted(path.is_dir() for path in (home / "backups").iterdir()) == [False, True]
+    open_game(home, {}).close()
+    assert [path.suffix for path in (home / "backups").iterdir()] == [".zip"]
+
+
+def test_a_scratch_folder_in_use_is_left_alone(tmp_path):
+    with scratch_folder(tmp_path) as first, scratch_folder(tmp_path):
+        assert first.is_dir()
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_older_game_is_backed_up_and_then_migrated(home, tmp_path):
     with closing(open_game(home, {})) as game:
         assert stored_format(game.database) == known_formats()[-1]
     [backup] = (home / "backups").iterdir()
     restore(backup, tmp_path / "old", {})
     with closing(Database(f"sqlite:///{tmp_path}/old/game.sqlite3")) as database:
-        assert stored_format(database) == oldest
+        assert stored_format(database) == known_formats()[0]

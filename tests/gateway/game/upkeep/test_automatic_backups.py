@@ -1,5 +1,6 @@
 """Backups are made each night and after rolls and releases, are thinned, and never fail in silence."""
 
+import errno
 from contextlib import closing
 from datetime import timedelta
 
@@ -10,6 +11,7 @@ from gateway.game.upkeep.backups import AutomaticBackups, backups_made, last_bac
 from gateway.game.upkeep.restoring import restore
 from gateway.game.upkeep.status import is_ready
 from gateway.service.workers import ConnectionMonitor
+from gateway.store.schema import stored_bytes
 from gateway.store.tables.inbox import Link
 from tests.browsing import Admin
 from tests.posting import post_with
@@ -75,9 +77,39 @@ def test_only_this_games_automatic_backups_are_thinned(story_with, tmp_path):
         path.touch()
     story.do(want_backup)
     after(story)
-    ages = [(START - backup.at) / timedelta(hours=1) for backup in backups_made(story.game)]
-    assert ages == [0, 1, 2, 3, 4, *(24 * days for days in (1, 2, 3, 4, 5, 6, 8, 15, 22, 29, 36, 43))]
+    assert ages(story) == [0, 1, 2, 3, 4, *(24 * days for days in (1, 2, 3, 4, 5, 6, 8, 15, 22, 29, 36, 43))]
     assert all(path.exists() for path in others)
+
+
+def made_before(story, *hours):
+    """Backups of those ages, each nearly as large as the game."""
+    (folder := story.home / "backups").mkdir(exist_ok=True)
+    for age in hours:
+        name = f"{story.now - timedelta(hours=age):%Y-%m-%d-%H%M%S}-automatic-{story.game.tag}.zip"
+        with (folder / name).open("wb") as file:
+            file.truncate(stored_bytes(story.game.database) * 9 // 10)
+    story.do(want_backup)
+
+
+def ages(story):
+    return [(story.now - backup.at) / timedelta(hours=1) for backup in backups_made(story.game)]
+
+
+def test_they_stay_under_four_times_the_game_and_still_reach_back_a_week(story):
+    story.now += timedelta(days=3)  # A Thursday.
+    made_before(story, 1, 2, 3, 4, *range(24, 24 * 20, 24))
+    after(story)
+    assert ages(story) == [0, 1, 24, 96]
+    assert sum(each.size for each in backups_made(story.game)) < 4 * stored_bytes(story.game.database)
+
+
+def test_they_are_thinned_even_when_the_disk_is_too_full_for_another(story, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(backups, "snapshot", full)
+    made_before(story, *range(1, 12))
+    assert [after(story, minutes=11) for _ in range(3)] == [3, 3, 3]
 
 
 def test_control_is_mailed_while_the_folder_is_missing_and_mail_is_not_called_stuck(post_with, tmp_path):
