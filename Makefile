@@ -42,6 +42,7 @@ fuzz: $(VENV)/.tools
 	$(PIP) install atheris
 	$(BIN)/python -m benchmarks.fuzz_reader -max_total_time=300
 	$(BIN)/python -m benchmarks.fuzz_orders -max_total_time=300
+	$(BIN)/python -m benchmarks.fuzz_words -max_total_time=60
 
 lock: $(VENV)/.tools
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \

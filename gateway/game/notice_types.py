@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from gateway.game.work import Work
 from gateway.store import archive
 from gateway.store.tables.inbox import Inbound
-from gateway.store.tables.letters import Kind, Letter, TapOut
+from gateway.store.tables.letters import Kind, Letter, Plea, TapOut
 from gateway.store.tables.outbox import Urgency
 
 Row = TypeVar("Row")
@@ -62,6 +62,7 @@ RELAYED_LETTER = Topic(Letter)
 EARLIER_NOTICE = Topic(Letter)  # A reply counts as another reply to that notice.
 UNPROVED_MAIL = Topic(Inbound)
 OWN_TAP_OUT = Topic(TapOut)
+PLEA = Topic(Plea)
 
 # To a writer, about their message.
 HELD = Notice("notices/held", about=OWN_LETTER)
@@ -97,7 +98,8 @@ DROP_IT = Notice(archive.DROP_IT, urgency=Urgency.SAFETY)
 REOPENED = Notice("safety/reopened")
 REPORTED = Notice("notices/reported")
 TAP_OUT_ALERT = Notice("safety/alert", Kind.ALERT, urgency=Urgency.SAFETY)
-PLEA_ALERT = Notice("safety/perhaps", Kind.ALERT, urgency=Urgency.SAFETY)
+PLEA_ALERT = Notice("safety/perhaps", Kind.ALERT, PLEA, Urgency.SAFETY)
+PLEA_SETTLED = Notice("safety/plea_settled", Kind.ALERT, PLEA)
 UNPROVED_TAP_OUT = Notice("safety/unproved", Kind.ALERT, urgency=Urgency.SAFETY)
 DELAYED = Notice("notices/delayed", Kind.ALERT, RELAYED_LETTER, urgency=Urgency.SAFETY)
 RECAST = Notice("safety/recast", Kind.ALERT, urgency=Urgency.SAFETY)

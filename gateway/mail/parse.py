@@ -23,6 +23,7 @@ from gateway.mail.headers import (
 from gateway.mail.html import html_lines
 from gateway.mail.message import Attachment, Content, Mail, Mailbox
 from gateway.mail.quoting.lines import as_text, plain_lines, unflow
+from gateway.mail.quoting.marked_signatures import with_marked_signatures
 from gateway.mail.quoting.patterns import CLIENTS
 from gateway.mail.quoting.segments import Reading, read_lines, unwrapped
 
@@ -263,8 +264,9 @@ def read_head(raw: bytes) -> Mail:
 def with_content(mail: Mail, content: Content) -> Mail:
     """The same message saying something else, segmented afresh."""
     message.check_text(content.text)
-    plain = read_lines(plain_lines(content.text), content.subject)
     rich = read_lines(html_lines(content.html), content.subject) if content.html else None
+    lines = plain_lines(content.text)
+    plain = read_lines(with_marked_signatures(lines, rich.lines) if rich else lines, content.subject)
     if rich and (not content.text.strip() or _is_squashed(plain, rich) or _is_shared(content, plain, rich)):
         plain, content = rich, replace(content, text=as_text(rich.lines))
     if not (mail.in_reply_to or mail.references):

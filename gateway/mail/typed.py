@@ -25,7 +25,7 @@ _WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f]|['’](?=[^\W_]))*+")
 _GREETING = re.compile(
     r"""[\W_]*+(?i:hi|hiya|hello|hey|dear|greetings|hallo|hola|bonjour
     |(?:good\ )?(?:morning|afternoon|evening))\b(?:\ [\w'’-]++){0,3}\s*+(?:[,!:.–—]|$)
-    |[A-Z][\w'’-]*+(?:\ [A-Z][\w'’-]*+){0,2},\s*+$""",
+    |(?!A[Ss]\ )[A-Z][\w'’-]*+(?:\ [A-Z][\w'’-]*+){0,2},\s*+$""",
     re.VERBOSE,
 )
 _SIGN_OFF = re.compile(
@@ -78,9 +78,15 @@ class Said:
         return any(map(says_something, _before_signature(self.below.splitlines())))
 
 
-def first_line(mail: Mail) -> str:
-    line = unicodedata.normalize("NFKC", mail.new_text.lstrip()[:LONGEST_LINE].partition("\n")[0])
-    return " ".join(line.strip(_DRESSING).split())
+def first_line(mail: Mail, *, after_greeting: bool = False) -> str:
+    line, _, below = mail.new_text.lstrip()[: 2 * LONGEST_LINE].partition("\n")
+    if after_greeting and is_greeting(line):
+        line = below.lstrip().partition("\n")[0]
+    return " ".join(unicodedata.normalize("NFKC", line[:LONGEST_LINE]).strip(_DRESSING).split())
+
+
+def is_greeting(line: str) -> bool:
+    return _GREETING.fullmatch(line.strip()[:LONGEST_LINE]) is not None
 
 
 def read_word(text: str, phrases: Collection[str]) -> Said | None:

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from gateway.store.tables.admin import WaivedReply
 from gateway.store.tables.cast import Person
-from gateway.store.tables.letters import Kind, Letter, Party, Status, TapOut, Thread
+from gateway.store.tables.letters import Kind, Letter, Party, Plea, Status, TapOut, Thread
 from gateway.store.tables.outbox import Delivery, Progress
 
 _STANDING = select(TapOut).where(TapOut.thread_id == bindparam("thread"), TapOut.ended_at.is_(None))
@@ -75,6 +75,10 @@ def all_tap_outs(session: Session) -> list[tuple[TapOut, Thread | None]]:
     """Newest first. A game has few."""
     query = select(TapOut, Thread).outerjoin(Thread, Thread.id == TapOut.thread_id).order_by(TapOut.id.desc())
     return [(tap_out, thread) for tap_out, thread in session.execute(query)]
+
+
+def open_pleas(session: Session) -> Sequence[Plea]:
+    return session.scalars(select(Plea).where(Plea.ended_at.is_(None)).order_by(Plea.id)).all()
 
 
 def opt_outs(session: Session, person_ids: Collection[int]) -> dict[int, str]:

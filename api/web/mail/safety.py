@@ -9,7 +9,7 @@ from api.web.guards import AnyStaff, Before, Chosen, Id
 from api.web.sections import Group, Link, Panel, Row, Section
 from gateway.game.admin.access import ALL_STAFF, Staff
 from gateway.game.admin.archive import browse
-from gateway.game.safety import staff_view
+from gateway.game.safety import pleas, staff_view
 from gateway.game.work import Work
 from gateway.store.archive import Filter
 from gateway.store.tables.letters import Kind, Privacy
@@ -25,6 +25,7 @@ def safety(visit: AnyStaff, player: Chosen = None) -> Response:
         theirs = Filter((Kind.LETTER,), player)
         values: dict[str, Any] = {
             "tap_outs": staff_view.my_tap_outs(work),
+            "pleas": staff_view.my_pleas(work),
             "also_paused": staff_view.threads_paused_for_others(work),
             "opt_outs": staff_view.opt_outs_of(work, work.cast.players),
             "player": work.cast.members.get(player or 0),
@@ -55,6 +56,20 @@ def reopen(visit: AnyStaff, tap_out_id: Id) -> Response:
     return visit.done("They have been asked. The thread goes on only if they agree.", "/safety")
 
 
+@router.post("/safety/pleas/{plea_id}/pause")
+def uphold_plea(visit: AnyStaff, plea_id: Id) -> Response:
+    with visit.writing() as work:
+        pleas.uphold(work, staff_view.plea_in_my_care(work, plea_id))
+    return visit.done("The Tap Out is recorded, and the player has been told so privately.", "/safety")
+
+
+@router.post("/safety/pleas/{plea_id}/dismiss")
+def dismiss_plea(visit: AnyStaff, plea_id: Id) -> Response:
+    with visit.writing() as work:
+        pleas.dismiss(work, staff_view.plea_in_my_care(work, plea_id))
+    return visit.done("That is off your list. The player has been told nothing.", "/safety")
+
+
 @router.post("/safety/mail/{letter_id}/no-reply")
 def no_reply(visit: AnyStaff, letter_id: Id) -> Response:
     with visit.writing() as work:
@@ -68,11 +83,16 @@ def panels(work: Work, me: Staff, _region: str | None) -> list[Panel]:
         for each in staff_view.my_tap_outs(work)
         if work.now - each.at < FRESH and not each.settled
     ]
+    unsettled = [
+        Row(f"Is {each.player.name} all right?", "/safety", each.words, each.at)
+        for each in staff_view.my_pleas(work)
+    ]
     unanswered = [
         Row(entry.sender_name, f"/letters/{entry.letter.id}", entry.subject, entry.letter.written_at)
         for entry in staff_view.mail_to_answer(work, me)
     ]
     return [
+        Panel("Pleas to settle", "/safety", unsettled, urgent=True, order=0),
         Panel("Tap Outs", "/safety", fresh, urgent=True, order=0),
         Panel("Safety mail to answer", "/safety/mail?officer=yes", unanswered, urgent=True, order=1),
     ]

@@ -66,7 +66,7 @@ def write_letter(
         raw, mail = _composed(work, head, _labelled(voice, text))
     elif stated_voice(work, mail, writer) != voice:
         raise Refusal(
-            f"The letter would go as {voice.name}, but it begins “{first_line(mail)}”. "
+            f"The letter would go as {voice.name}, but it begins “{first_line(mail, after_greeting=True)}”. "
             "Choose that voice, or take the line out."
         )
     if not without_label(mail).content.text.strip():

@@ -53,11 +53,10 @@ def obey(work: Work, message: Message, only: Topic[Any] | None = None) -> Outcom
 
 def stop_misplaced_word(work: Work, message: Message) -> Outcome | None:
     """Such a word reaches no player. Staff get it as a letter, and `answer_passed_on` then says so."""
-    said = _misplaced(work, message)
-    to_players = not only_staff(work, _other_readers(work, message))
+    said, readers = _misplaced(work, message), _other_readers(work, message)
     # Nobody stands behind the gateway's addresses for staff, as Control does for a player.
-    to_nobody = message.writer.is_staff and _is_for_the_gateway(work, message)
-    if said and (to_players or to_nobody):
+    to_nobody = message.writer.is_staff and not readers and (message.to_orders or message.to_notices)
+    if said and (to_nobody or not only_staff(work, readers)):
         _hint(work, message, said)
         return Outcome(Fate.ANSWERED, f"{said.phrase} where it does not work.")
     if to_nobody and _notice_answered(message):

@@ -6,15 +6,16 @@ made from it.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from gateway.game import notice_types
 from gateway.game.cast.members import Member
 from gateway.game.commands import staff, writers
 from gateway.game.letters.recipients import Message
-from gateway.game.notice_types import HELD_LETTER, OWN_LETTER, OWN_TAP_OUT, UNPROVED_MAIL, Topic
+from gateway.game.notice_types import HELD_LETTER, OWN_LETTER, OWN_TAP_OUT, PLEA, UNPROVED_MAIL, Topic
 from gateway.game.ruleset import Outcome
-from gateway.game.safety import incoming, reports, tap_outs
+from gateway.game.safety import incoming, pleas, reports, tap_outs
 from gateway.game.work import Work
 from gateway.mail.typed import Said
 
@@ -84,8 +85,7 @@ def _help(work: Work, message: Message, said: Said, _: None) -> Outcome:
     return outcome
 
 
-def _about_own_letter(*row: Any, **more: Any) -> Word:
-    return Word(*row, answers=OWN_LETTER, find=writers.own_letter, **more)
+_about_own_letter = partial(Word, answers=OWN_LETTER, find=writers.own_letter)
 
 
 # fmt: off
@@ -112,6 +112,10 @@ WORDS = (
     Word(("TRIM",), a_control, "send it without the part or recipient that was shown", staff.decide,
          HELD_LETTER, writers.is_held),
     Word(("REJECT",), a_control, "do not send it", staff.decide, HELD_LETTER, writers.is_held),
+    Word(("PAUSE", "TAP OUT", "TAPOUT"), any_staff, "record a plea as a Tap Out, and pause its thread",
+         pleas.settle_by_mail, PLEA, lambda work, plea: not plea.upheld, overheard=True),
+    Word(("DISMISS",), any_staff, "the plea is story, or has been dealt with", pleas.settle_by_mail, PLEA,
+         lambda work, plea: not plea.ended_at),
 
     Word(("STATUS",), any_staff, "what needs you now", staff.send_today),
     Word(("DIGEST",), a_control, "one mail a day, in place of your copy of every letter. Held letters, and "

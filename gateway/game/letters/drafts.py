@@ -9,7 +9,7 @@ from gateway.game.letters import privacy, to_groups
 from gateway.game.letters.attachments import extracted_from, still_attached
 from gateway.game.letters.recipients import Message, members_among
 from gateway.game.letters.rereading import with_quote_compared
-from gateway.game.letters.voice import Voice, choose_voice
+from gateway.game.letters.voice import Voice, choose_voice, without_quoted_labels
 from gateway.game.outbox.threads import without_tags
 from gateway.game.ruleset import Submission
 from gateway.game.work import Work
@@ -123,7 +123,8 @@ def _outgoing(work: Work, submission: Submission, voice: Voice) -> Mail:
         return trim(submission.mail, history=True) if _quotes_a_tap_out(work, submission) else submission.mail
     mail, parent = submission.mail, submission.parent
     tag = work.session.get_one(Thread, parent.thread_id).tag if parent else ""
-    return without_tags(work, without_label(mail) if voice.stated else mail, tag)
+    mail = without_quoted_labels(work, without_label(mail) if voice.stated else mail, submission.writer)
+    return without_tags(work, mail, tag)
 
 
 def _quotes_a_tap_out(work: Work, submission: Submission) -> bool:

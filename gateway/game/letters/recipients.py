@@ -15,7 +15,7 @@ from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
 from gateway.store import letters
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate
-from gateway.store.tables.letters import Kind, Privacy, Seat, TapOut
+from gateway.store.tables.letters import Kind, Privacy, SafetyCall, Seat
 
 _SAFETY = "safety"
 
@@ -123,7 +123,7 @@ def only_safety(work: Work, handles: Iterable[str]) -> bool:
     return bool(wanted) and wanted <= officers
 
 
-def confidant_of(work: Work, tap_out: TapOut) -> Member | None:
+def confidant_of(work: Work, tap_out: SafetyCall) -> Member | None:
     """Who looks after a Tap Out now. A Control's successor was not the one confided in, so does not."""
     cast = work.cast
     alerted = cast[tap_out.alerted_id] if tap_out.alerted_id else None

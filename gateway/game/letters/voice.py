@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gateway.game.cast.members import Member
 from gateway.game.letters.recipients import members_among, only_staff
 from gateway.game.ruleset import Submission
 from gateway.game.work import Work
-from gateway.mail.message import Mail
+from gateway.mail.html import html_lines
+from gateway.mail.message import Mail, Section
+from gateway.mail.parse import with_content
 from gateway.mail.quoting.trimming import LABEL_ENDS, label_of
 from gateway.mail.typed import first_line
 from gateway.store import letters
@@ -19,6 +21,7 @@ LONGEST_VOICE_WORDS = 5
 _BRACKETS = "()[]{} "
 # "As Control, I must rule on that" and "AS CONTROL no" say who speaks. "As control slips away" does not.
 _IN_PASSING = re.compile(r"(?i:as) ([^,]{1,80}),|AS (CONTROL)\b")
+_MAY_BE_LABELLED = re.compile(r"(?im)^[(\[*_ ]{0,4}as .{1,200}")
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ def choose_voice(work: Work, submission: Submission, handles: Iterable[str]) -> 
         return Voice(stated, stated=True)
     if _names_another_voice(work, submission.mail):
         return Voice(writer, stated=True, in_doubt=True)
-    passing = _IN_PASSING.match(first_line(submission.mail))
+    passing = _IN_PASSING.match(first_line(submission.mail, after_greeting=True))
     if passing and (named := _own_voice(work, writer, _plain_name(passing[1] or passing[2]))):
         return Voice(named)
     own = voices_of(work, writer)
@@ -86,6 +89,23 @@ def choose_voice(work: Work, submission: Submission, handles: Iterable[str]) -> 
     return Voice(posts[0] if len(posts) == 1 else writer, in_doubt=bool(npcs))
 
 
+def without_quoted_labels(work: Work, mail: Mail, writer: Member) -> Mail:
+    """A Control's own Sent folder still has the labels that were taken out of their letters."""
+    quoted = mail.text_of(Section.QUOTED, Section.FORWARDED)
+    labels = {label_of(line).strip() for line in _MAY_BE_LABELLED.findall(quoted)}
+    labels = {label for label in labels if _own_voice(work, writer, _name_in(label))}
+    if not labels:
+        return mail
+    # Each stands at the start of a line: after its quote marks in the text, and after a tag in the HTML.
+    spelled = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+    at_start = re.compile(rf"(?m)(^|>)[ \t]*+(?:{spelled})(?:(?<=\W)|(?=[ \t]*+(?:$|<)))")
+    content = mail.content
+    text, page = at_start.sub(r"\1", content.text), content.html and at_start.sub(r"\1", content.html)
+    if page and any(line.text.strip() in labels for line in html_lines(page)):
+        page = None
+    return with_content(mail, replace(content, text=text, html=page))
+
+
 def npcs_in_thread(work: Work, parent: Letter, person_id: int) -> list[Member]:
     """This person's NPCs who may be the ones answering, since a plain Reply drops them from a letter."""
     npcs = {part.id: part for part in work.cast.parts_of(person_id) if part.active and part.role is Role.NPC}
@@ -107,7 +127,11 @@ def _own_voice(work: Work, writer: Member, wanted: str | None) -> Member | None:
 
 
 def _after_as(mail: Mail) -> str | None:
-    word, _, rest = label_of(first_line(mail)).strip(_BRACKETS).partition(" ")
+    return _name_in(label_of(first_line(mail, after_greeting=True)))
+
+
+def _name_in(label: str) -> str | None:
+    word, _, rest = label.strip(_BRACKETS + "*_").partition(" ")
     return _plain_name(rest) if word.casefold() == "as" and rest else None
 
 
@@ -120,7 +144,7 @@ def _names_another_voice(work: Work, mail: Mail) -> bool:
     wanted = _after_as(mail)
     if wanted is None:
         return False
-    line = first_line(mail)
+    line = first_line(mail, after_greeting=True)
     if line.startswith("AS ") and not _IN_PASSING.match(line) and len(wanted.split()) <= LONGEST_VOICE_WORDS:
         return True
     return any(wanted in (member.handle, _plain_name(member.name)) for member in work.cast.members.values())

@@ -17,7 +17,7 @@ from gateway.game.letters.recipients import (
 from gateway.game.letters.relay import relay
 from gateway.game.outbox.notices import tell_writer
 from gateway.game.ruleset import Outcome
-from gateway.game.safety import tap_outs
+from gateway.game.safety import pleas, tap_outs
 from gateway.game.safety.phrases import Heard, hear_plea, hear_tap_out
 from gateway.game.work import Work
 from gateway.mail.message import Section
@@ -34,12 +34,10 @@ def take_tap_out(work: Work, message: Message) -> Outcome | None:
     heard = _heard(work, message)
     if heard is None:
         return None
-    thread_id = parent.thread_id if parent else None
     if not heard.plain:
-        if confidant := tap_outs.whom_to_alert(work, player, thread_id):
-            values = {"player": player, "clause": heard.clause, "subject": mail.content.subject}
-            tap_outs.alert(work, confidant, notice_types.PLEA_ALERT, values)
+        pleas.raise_plea(work, message, heard.clause)
         return None
+    thread_id = parent.thread_id if parent else None
     chosen = _chose_another_confidant(work, message)
     tap_outs.record_tap_out(work, player, thread_id, "" if chosen else mail.new_text, answering=message)
     if chosen:

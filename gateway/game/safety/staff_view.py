@@ -5,19 +5,18 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from gateway.errors import Refusal
-from gateway.game.admin.access import Staff, staff
+from gateway.game.admin.access import Staff
 from gateway.game.admin.archive import Missing, browse, open_letter, read_thread
 from gateway.game.admin.writing import DOUBLE_CLICK
 from gateway.game.cast.members import Member
-from gateway.game.letters.recipients import confidant_of
 from gateway.game.outbox.summaries import Entry
-from gateway.game.safety import tap_outs
+from gateway.game.safety import pleas, tap_outs
 from gateway.game.work import Work
 from gateway.store import safety as queries
 from gateway.store.archive import Filter
 from gateway.store.safety import standing_in
 from gateway.store.tables.admin import WaivedReply
-from gateway.store.tables.letters import Kind, Privacy, TapOut, Thread
+from gateway.store.tables.letters import Kind, Plea, Privacy, SafetyCall, TapOut, Thread
 
 SAFETY_MAIL = Filter((Kind.LETTER,), privacy=Privacy.SAFETY)
 
@@ -63,6 +62,32 @@ def my_tap_outs(work: Work) -> list[Report]:
         for row, thread in queries.all_tap_outs(work.session)
         if _in_my_care(work, row)
     ]
+
+
+@dataclass(frozen=True)
+class OpenPlea:
+    id: int
+    player: Member
+    thread: Thread | None
+    at: datetime
+    words: str
+
+
+def my_pleas(work: Work) -> list[OpenPlea]:
+    found = []
+    for plea in queries.open_pleas(work.session):
+        if _in_my_care(work, plea):
+            thread_id = pleas.thread_of(work, plea)
+            thread = work.session.get(Thread, thread_id) if thread_id else None
+            found.append(OpenPlea(plea.id, tap_outs.player_of(work, plea), thread, plea.at, plea.words))
+    return found
+
+
+def plea_in_my_care(work: Work, plea_id: int) -> Plea:
+    plea = work.session.get(Plea, plea_id)
+    if plea is None or not _in_my_care(work, plea):
+        raise Missing("There is no such plea.")
+    return plea
 
 
 def threads_paused_for_others(work: Work) -> list[Thread]:
@@ -134,8 +159,5 @@ def opt_outs_of(work: Work, members: Iterable[Member]) -> dict[Member, str]:
     return {players[person_id]: text for person_id, text in queries.opt_outs(work.session, players).items()}
 
 
-def _in_my_care(work: Work, tap_out: TapOut) -> bool:
-    me = staff(work.cast, work.actor)
-    if me is None or me.is_safety_officer:
-        return me is not None
-    return confidant_of(work, tap_out) in me.posts
+def _in_my_care(work: Work, call: SafetyCall) -> bool:
+    return tap_outs.is_in_care_of(work, call, work.actor)

@@ -15,7 +15,7 @@ from gateway.game.work import Work
 from gateway.mail.subjects import bare_subject
 from gateway.store import safety
 from gateway.store.tables.cast import Role
-from gateway.store.tables.letters import Kind, Letter, Privacy, TapOut, Thread
+from gateway.store.tables.letters import Kind, Letter, Privacy, SafetyCall, TapOut, Thread
 from gateway.store.tables.outbox import Progress
 
 
@@ -23,7 +23,7 @@ def writers_in(work: Work, thread_id: int | None) -> set[int | None]:
     return {letter.person_id for letter in safety.relayed_in(work.session, thread_id)} if thread_id else set()
 
 
-def player_of(work: Work, tap_out: TapOut) -> Member:
+def player_of(work: Work, tap_out: SafetyCall) -> Member:
     return work.cast[tap_out.character_id].as_played_by(tap_out.person_id)
 
 
@@ -37,6 +37,11 @@ def own_tap_out(work: Work, submission: Submission) -> TapOut | None:
 
 def is_pausing(tap_out: TapOut) -> bool:
     return tap_out.thread_id is not None and tap_out.ended_at is None and not tap_out.left_thread
+
+
+def is_in_care_of(work: Work, call: SafetyCall, person_id: int | None) -> bool:
+    carers = (confidant_of(work, call), *work.cast.with_role(Role.SAFETY))
+    return person_id is not None and any(carer and carer.person_id == person_id for carer in carers)
 
 
 def whom_to_alert(work: Work, player: Member | None, thread_id: int | None) -> Member | None:
@@ -69,6 +74,9 @@ def record_tap_out(
     )
     work.session.add(tap_out)
     work.session.flush()
+    for plea in safety.open_pleas(work.session):
+        if thread and (plea.person_id, plea.thread_id) == (player.person_id, thread.id):
+            plea.ended_at, plea.upheld = work.now, True
     acknowledge(work, tap_out, words, answering)
     if thread and all(earlier.left_thread for earlier in standing):
         _pause(work, thread, player)
@@ -108,9 +116,11 @@ def acknowledge(
         alert(work, confidant, notice_types.TAP_OUT_ALERT, values)
 
 
-def alert(work: Work, confidant: Member, notice: Notice, values: Mapping[str, object]) -> None:
+def alert(
+    work: Work, confidant: Member, notice: Notice, values: Mapping[str, object], about_id: int | None = None
+) -> None:
     privacy = with_confidant(confidant)
-    send(work, notice, values, [confidant], privacy=privacy)
+    send(work, notice, values, [confidant], about_id=about_id, privacy=privacy)
 
 
 def reopen(work: Work, tap_out: TapOut) -> None:

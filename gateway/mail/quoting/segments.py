@@ -36,10 +36,11 @@ LINK = re.compile(r"<https?://[^<>]*+>|\(https?://[^()]*+\)")
 CONTACT_DETAILS = re.compile(r"\w@\w|https?://|www\.|\d{3}[ .-]\d{3,4}")
 SENTENCE_END = re.compile(r"[!?。！？]|[^\W\d]{4}\.$")
 LOWER_CASE_WORDS_IN_PROSE = 2
+TITLE_JOINERS = ("of", "and", "for", "the", "at", "in", "de", "und", "et")
 
 
-def signature_start(lines: Sequence[Line]) -> int:
-    """The index of the signature's first line, or the number of lines if there is none."""
+def signature_start(lines: Sequence[Line], *, typed_elsewhere: bool = False) -> int:
+    """Return the index of the signature's first line, or the number of lines if there is none."""
     written = [index for index, line in enumerate(lines) if line.text.strip()]
     start = len(lines)
     unbroken = True  # Every line below this one is known to be signature.
@@ -50,13 +51,21 @@ def signature_start(lines: Sequence[Line]) -> int:
             details = any(CONTACT_DETAILS.search(other.text) for other in lines[index + 1 : start])
             return index if unbroken or details or line.text.endswith(" ") else start
         from_phone = _is_phone_signature(line.text)
-        if not from_phone and says_something(line.text):
+        if not from_phone and says_something(line.text) and not _is_job_title(lines, index):
             break
         # A whole letter typed inside the signature's box is still a letter.
-        unbroken = unbroken and (from_phone or (line.signature and index != written[0]))
+        unbroken = unbroken and (from_phone or (line.signature and (typed_elsewhere or index != written[0])))
         if unbroken:
             start = index
     return start
+
+
+def _is_job_title(lines: Sequence[Line], index: int) -> bool:
+    """In a marked signature, "Head of Research and Development" is told from prose by its other words."""
+    text = lines[index].text
+    words = [word for word in text.split() if word not in TITLE_JOINERS]
+    is_marked = index > 0 and lines[index].signature and lines[index - 1].signature
+    return is_marked and not says_something(" ".join(words))
 
 
 def _is_phone_signature(text: str) -> bool:
@@ -86,6 +95,10 @@ ATTRIBUTION = re.compile(
     rf"(?:(?<=[^\sA-Z])|(?<=[.!?\s]\s))(?:{'|'.join(map(re.escape, OPENERS))}) (?:[^\s\d]{{2,14}} ){{0,2}}\d"
 )
 VERB_END = re.compile(rf"{WROTE.pattern}(?: [^:<>]{{1,80}}<[^<>]{{1,120}}>)? ?:", re.I)
+# Roundcube's editor leaves the caret just before "On 2027-01-04 10:15, Bram wrote:", which has no address.
+JOINED = re.compile(
+    rf"(?:{'|'.join(map(re.escape, OPENERS))}) \d[\d./-]{{7,9}},? \d\d?:\d\d[^:]{{1,150}}:\s*$"
+)
 LONGEST_ATTRIBUTION = 300
 MOST_TRIES = 5
 
@@ -93,7 +106,7 @@ MOST_TRIES = 5
 def separate(lines: Iterable[Line]) -> list[Line]:
     separated = []
     for line in lines:
-        if line.depth or not ("@" in line.text or "----" in line.text):
+        if line.depth or not ("@" in line.text or "----" in line.text or line.text.rstrip().endswith(":")):
             separated.append(line)
         else:
             separated += [line._replace(text=piece) for piece in _pieces(line.text) if fold(piece)]
@@ -101,7 +114,7 @@ def separate(lines: Iterable[Line]) -> list[Line]:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    start, end = _banner(text) or _attribution(text) or (0, len(text))
+    start, end = _banner(text) or _attribution(text) or _joined_attribution(text) or (0, len(text))
     yield from (text[:start], text[start:end], text[end:])
 
 
@@ -123,6 +136,11 @@ def _attribution(text: str) -> tuple[int, int] | None:
         if verb and DATE.search(words[:45]) and CLOCK.search(words) and ADDRESS.search(words):
             return start, verb.end()
     return None
+
+
+def _joined_attribution(text: str) -> tuple[int, int] | None:
+    found = JOINED.search(text, max(0, len(text) - LONGEST_ATTRIBUTION))
+    return found.span() if found and VERB_END.search(text, found.start()) else None
 
 
 # Every opening has one of these on its first line. Most lines of a letter have none, and cost no more.
@@ -159,9 +177,10 @@ def read_lines(lines: Sequence[Line], subject: str) -> Reading:
             section = Section.FORWARDED if _is_forward(opening, prefix) else Section.QUOTED
             sections += [Section.NEW] * (start - len(sections)) + [section] * (end - start)
     sections += [Section.NEW] * (len(lines) - len(sections))
-    for section, start, end in _runs(sections):
-        if section is Section.NEW:
-            sections[start:end] = own_sections(lines[start:end])
+    runs = [(start, end) for section, start, end in _runs(sections) if section is Section.NEW]
+    typed = any(line.text.strip() and not line.signature for start, end in runs for line in lines[start:end])
+    for start, end in runs:
+        sections[start:end] = own_sections(lines[start:end], typed_elsewhere=typed)
     return Reading(lines, sections, prefix is Prefix.FORWARD or Section.FORWARDED in sections)
 
 
@@ -213,14 +232,14 @@ def _is_forward(opening: Opening | None, prefix: Prefix) -> bool:
     return opening is not None and (opening.forward or (prefix is Prefix.EITHER and not opening.finnish))
 
 
-def own_sections(lines: Sequence[Line]) -> list[Section]:
+def own_sections(lines: Sequence[Line], *, typed_elsewhere: bool = False) -> list[Section]:
     """For each line of a run that quotes nothing, whether its writer, their app or a server wrote it."""
     texts = [line.text for line in lines]
     added = footer_lines(texts).union(range(banner_length(texts)), alias_banner_lines(texts))
     sections = [Section.BOILERPLATE if index in added else Section.NEW for index in range(len(lines))]
     for section, start, end in _runs(sections):
         if section is Section.NEW:
-            first = start + signature_start(lines[start:end])
+            first = start + signature_start(lines[start:end], typed_elsewhere=typed_elsewhere)
             sections[first:end] = [Section.SIGNATURE] * (end - first)
     return sections
 

@@ -14,6 +14,7 @@ from gateway.mail.parse import is_email, with_content
 from gateway.mail.quoting.lines import Line, as_text, plain_lines
 from gateway.mail.quoting.segments import read_lines
 from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
+from gateway.mail.typed import is_greeting
 
 GAP = "[…]"
 LETTER = re.compile(r"[^\W_]")
@@ -93,7 +94,7 @@ def label_of(line: str) -> str:
 
 
 def without_label(mail: Mail) -> Mail:
-    """Drop the label of the first line of new text, such as `AS CONTROL`, from both parts."""
+    """Drop the label of the first new line after any greeting, such as `AS CONTROL`, from both parts."""
     content = mail.content
     lines, first = _first_new_line(plain_lines(content.text), content.subject)
     if first is None:
@@ -111,7 +112,11 @@ def _unlabelled(lines: list[Line], first: int) -> list[Line]:
 def _first_new_line(lines: Sequence[Line], subject: str) -> tuple[list[Line], int | None]:
     reading = read_lines(lines, subject)
     new = (index for index, section in enumerate(reading.sections) if section is Section.NEW)
-    return list(reading.lines), next((index for index in new if reading.lines[index].text.strip()), None)
+    written = (index for index in new if reading.lines[index].text.strip())
+    first = next(written, None)
+    if first is not None and is_greeting(reading.lines[first].text):
+        first = next(written, None)
+    return list(reading.lines), first
 
 
 def _cut(text: str, passage: str) -> str:

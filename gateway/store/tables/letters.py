@@ -149,8 +149,10 @@ class Flag(Base):
     chased_at: Mapped[datetime | None]
 
 
-class TapOut(Base):
-    __tablename__ = "tap_outs"
+class SafetyCall(Base):
+    """A player's words that ask, or may ask, for a scene to stop."""
+
+    __abstract__ = True
 
     id: Mapped[int] = mapped_column(primary_key=True)
     character_id: Mapped[int] = mapped_column(ForeignKey("characters.id"))
@@ -161,6 +163,20 @@ class TapOut(Base):
     alerted_person_id: Mapped[int | None]  # Who held that post at the time.
     at: Mapped[datetime]
     words: Mapped[str] = mapped_column(default="")
+    ended_at: Mapped[datetime | None]
+
+
+class TapOut(SafetyCall):
+    __tablename__ = "tap_outs"
+
     # The thread went on without this player, who gets no more of it.
     left_thread: Mapped[bool] = mapped_column(default=False)
-    ended_at: Mapped[datetime | None]
+
+
+class Plea(SafetyCall):
+    """Words that may be a Tap Out. It ends when a human has decided."""
+
+    __tablename__ = "pleas"
+
+    inbound_id: Mapped[int] = mapped_column(ForeignKey("inbox.id"))
+    upheld: Mapped[bool] = mapped_column(default=False)

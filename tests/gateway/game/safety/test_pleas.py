@@ -1,7 +1,8 @@
 import pytest
 
 from gateway.game.safety.phrases import hear_plea
-from tests.story import letter
+from tests.browsing import Admin
+from tests.story import letter, prose, reply, reply_all
 
 
 @pytest.mark.parametrize(
@@ -31,3 +32,59 @@ def test_a_plea_asks_the_liaison_to_look_and_is_still_delivered(story):
     story.send(letter("ada", "ben", plea := "OOC: I'm not comfortable with this, can we stop?"))
     assert plea in story.last("north.control", "Is Ada Marsh all right?")
     assert story.inbox("ben", plea)
+
+
+def plead(story, *, fresh=False):
+    story.write("ben", "ada")
+    words = "OOC: I'm not comfortable with this, can we stop?"
+    story.send(letter("ada", "ben", words) if fresh else reply_all("ada", story.last("ada"), words))
+    return story.last("north.control", "all right?"), story.last("ben")
+
+
+def reaches_ada(story, thread):
+    story.send(reply_all("ben", thread, threat := prose(9)))
+    return bool(story.inbox("ada", threat))
+
+
+@pytest.mark.parametrize("fresh", [False, True])
+@pytest.mark.parametrize("said", ["Pause, please", "Yes that's a tap out, pause it", "Ugh. I'd pause this"])
+def test_the_liaison_pauses_the_thread_by_reply(story, said, fresh):
+    alert, thread = plead(story, fresh=fresh)
+    story.send(reply_all("north.control", alert, said))
+    assert "The thread is paused" in story.last("north.control") and not reaches_ada(story, thread)
+    story.send(reply("north.control", alert, "PAUSE"))
+    assert "already been recorded" in story.last("north.control")
+    assert len(story.inbox("ada", "You have been heard")) == 1
+
+
+@pytest.mark.parametrize("said", ["Yes", "Don't pause it", "Should I pause?"])
+def test_an_unclear_answer_is_asked_again(story, said):
+    alert, thread = plead(story)
+    story.send(reply("north.control", alert, said))
+    hint = story.last("north.control")
+    assert "PAUSE -" in hint and reaches_ada(story, thread)
+    story.send(reply("north.control", hint, "pause"))
+    assert not reaches_ada(story, thread)
+
+
+def test_only_the_one_who_was_asked_can_answer(story):
+    alert, thread = plead(story)
+    story.send(reply("south.control", alert, "PAUSE"))
+    assert "Nothing was done" in story.last("south.control") and reaches_ada(story, thread)
+    assert "all right?" not in Admin(story.game, "south.control").read("/safety")
+
+
+@pytest.mark.parametrize("how", ["pause", "dismiss", "by mail", "tap out"])
+def test_a_plea_stays_on_today_and_safety_until_it_is_settled(story, how):
+    alert, thread = plead(story)
+    story.wait(days=10)
+    admin = Admin(story.game, "north.control")
+    assert all("Is Ada Marsh all right?" in admin.read(page) for page in ("/", "/safety"))
+    if how == "by mail":
+        story.send(reply("north.control", alert, "Dismiss"))
+    elif how == "tap out":
+        story.send(reply_all("ada", story.last("ada"), "Tap out"))
+    else:
+        admin.press(admin.page("/safety").xpath(f"//form[@action='/safety/pleas/1/{how}']")[0])
+    assert not any("all right?" in admin.read(page) for page in ("/", "/safety"))
+    assert reaches_ada(story, thread) is (how in ("dismiss", "by mail"))

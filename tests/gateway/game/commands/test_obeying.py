@@ -1,0 +1,117 @@
+import pytest
+
+from gateway.errors import Refusal
+from gateway.game.commands.table import Word, a_control
+from gateway.game.ruleset import Outcome
+from gateway.store.tables.inbox import Fate
+from tests.story import follow_up, forward, letter, prose, real, reply, reply_all
+
+CONTROL = "north.control"
+
+
+@pytest.fixture
+def held(story):
+    """The text of a letter from Ada that waits, since she has not met Dov."""
+    return story.write("ada", ["ben", "dov"])
+
+
+@pytest.mark.parametrize("said", ["Withdraw please", "WITHDRAW, sorry", "Hello,\n\nWİTHDRAW。"])
+def test_a_reply_to_a_notice_is_read_generously(story, held, said):
+    story.send(reply_all("ada", story.last("ada"), said))
+    assert story.last("ada")["Subject"].startswith("Withdrawn")
+
+
+def test_any_other_reply_goes_to_control_and_is_told_the_words_that_work(story, held):
+    story.send(reply("ada", story.last("ada"), question := prose(9)))
+    hint = story.last("ada")
+    assert story.inbox(CONTROL, question) and "has gone to" in hint
+    assert "WITHDRAW -" in hint and "TRIM -" in hint and "CONFIRM" not in hint and "RELEASE" not in hint
+    story.send(reply("ada", hint, "oops sorry! trim pls"))
+    assert story.inbox("ben", held)
+
+
+def test_an_unmarked_away_message_does_not_answer_hints_for_ever(story, held):
+    for _ in range(5):
+        story.send(reply("ada", story.last("ada"), prose(9)))
+    assert len(story.inbox("ada", "has gone to")) == 2
+
+
+@pytest.mark.parametrize("colleague", ["south.control", real("south.control")])
+def test_an_answer_that_is_copied_to_a_colleague_decides_nothing(story, held, colleague):
+    story.send(reply_all(CONTROL, story.last(CONTROL), f"Reject.\n\n{(note := prose(9))}", add=[colleague]))
+    assert story.flags() and not story.inbox("ada", note)
+    assert "REJECT -" in story.last(CONTROL)
+
+
+@pytest.mark.parametrize("to", ["control", "notices"])
+def test_a_forwarded_alert_decides_nothing(story, held, to):
+    alert = story.last(CONTROL)
+    question = forward(CONTROL, alert, to, "Release, he is the secret heir.")
+    question["In-Reply-To"] = alert["Message-ID"]
+    story.send(question)
+    assert not story.inbox("ben", held) and not story.inbox("ada", "secret heir")
+    assert "RELEASE -" in story.last(CONTROL)
+
+
+def test_a_control_is_shown_what_was_left_out_of_their_reason(story, held):
+    story.send(reply(CONTROL, story.last(CONTROL), "REJECT\nYou have not met.\n\nRobin\n12 Mill Lane"))
+    assert "You have not met." in story.last("ada") and "Mill Lane" not in story.last("ada")
+    assert "left out, and no player has it: Robin 12 Mill Lane" in story.last(CONTROL)
+
+
+def test_a_writers_own_address_is_no_reader(story):
+    story.send(letter(CONTROL, "orders", "HELP"))
+    story.send(reply_all(CONTROL, story.last(CONTROL), "Digest, please"))
+    assert story.last(CONTROL)["Subject"] == "You will get a daily digest"
+
+
+@pytest.mark.parametrize(
+    "said, hint",
+    [("Withdraw.", "only in reply to"), ("STATUS", "with STATUS"), ("RELEASE", "not one of your words")],
+)
+def test_a_players_misplaced_word_reaches_no_player(story, said, hint):
+    story.write("ada", "ben")
+    story.send(reply_all("ben", story.last("ben"), said))
+    assert hint in story.last("ben") and not story.inbox("ada")
+
+
+@pytest.mark.parametrize(
+    "said", ["Yes.", "NO!", "Help!", "Release!", "Withdraw, please", "Withdraw.\nYou have until the dawn."]
+)
+def test_story_that_opens_with_a_word_is_story(story, said):
+    story.write("ada", "ben")
+    story.send(reply_all("ben", story.last("ben"), said))
+    assert story.inbox("ada", said) and len(story.inbox("ben")) == 1
+
+
+@pytest.mark.parametrize("said", ["REPORT 🚩", "ＲＥＰＯＲＴ", "Hi,\nReport。"])
+def test_a_report_with_marks_never_reaches_the_accused(story, said):
+    story.write("ada", "ben")
+    story.send(reply_all("ben", story.last("ben"), said))
+    assert [flag.policy for flag in story.flags()] == ["report"] and not story.inbox("ada")
+
+
+def test_a_new_word_takes_one_row_and_one_handler(story, monkeypatch):
+    def ring(work, message, said, _):
+        work.audit("Rang.")
+        if not said.rest.strip():
+            raise Refusal("Say which bell.")
+        return Outcome(Fate.ANSWERED, said.rest.strip())
+
+    row = Word(("RING BELL",), a_control, "ring that bell", ring, arguments="NAME")
+    monkeypatch.setattr(type(story.game.ruleset), "mail_words", (row,))
+    assert story.send(letter(CONTROL, "orders", "Hi!\nRing bell Old Tom")).reason == "Old Tom"
+    story.send(letter(CONTROL, "orders", "RING BELL"))
+    assert "Say which bell." in story.last(CONTROL)
+    story.send(letter(CONTROL, "orders", "HELP"))
+    assert "RING BELL NAME: ring that bell." in story.last(CONTROL).text
+
+
+@pytest.mark.parametrize("label", ["AS CONTROL\n", "As Control: ", "Dear Ada,\n\nAS CONTROL\n"])
+def test_a_follow_up_keeps_its_voice_and_quotes_no_label(story, label):
+    story.write("ada", "ferryman")
+    story.send(ruling := reply_all(CONTROL, story.last(CONTROL), f"{label}{(first := prose(9))}"))
+    story.send(follow_up(CONTROL, ruling, prose(9)))
+    assert len(story.inbox("ada", first)) == 2
+    for got in story.inbox("ada"):
+        assert "North Control" in got["From"] and "as control" not in got.text.lower()
