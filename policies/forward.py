@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from policies.finding import Evidence, Excerpt, Finding, Notice, Remedy
-from policies.letter import Form, Layer, Letter
+from policies.letter import File, Form, Layer, Letter
 from policies.passages import names, report
 from policies.policy import Policy
 
@@ -21,8 +21,21 @@ def check(letter: Letter) -> Iterator[Finding]:
     if traced:
         found = report(NAME, traced, held=False).evidence
         evidence = replace(found, summary=f"{summary} {found.summary}")
-    remedy = Remedy(attachments=tuple(file.place for file in emails), history=True)
-    yield Finding(NAME, held=True, evidence=evidence, notice=Notice(NAME), remedy=remedy)
+    files = _unrecorded_files(letter)
+    listed = ", ".join(dict.fromkeys(file.name for file in files))
+    if files:
+        evidence = replace(evidence, summary=f"{evidence.summary} Trimming also drops {listed}.")
+    remedy = Remedy(attachments=tuple(file.place for file in (*emails, *files)), history=True)
+    notice = Notice(NAME, {"filename": listed} if files else {})
+    yield Finding(NAME, held=True, evidence=evidence, notice=notice, remedy=remedy)
+
+
+def _unrecorded_files(letter: Letter) -> list[File]:
+    """Files sent to staff alone are not recorded, so any file on their forward may have come with it."""
+    is_inline = any(
+        zone.layer is Layer.FORWARD for part in letter.parts if not part.file for zone in part.zones
+    )
+    return [file for file in letter.files if not file.familiar] if letter.by_control and is_inline else []
 
 
 def _first_forwarded(letter: Letter) -> Excerpt | None:

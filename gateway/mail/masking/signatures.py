@@ -7,6 +7,7 @@ People also type below `-- ` and inside their app's signature box, so sentences,
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import accumulate, groupby
 
 from gateway.mail.html import html_lines
@@ -22,6 +23,7 @@ from gateway.mail.quoting.segments import MAY_OPEN
 
 LONGEST_SIGNATURE = 30  # Lines.
 LONGEST_LINE = 400
+MOST_TRIES = 5  # In one message, which bounds the cost.
 # Starts with a country code or a trunk zero, has North America's shape, or follows a label.
 _TELEPHONE = re.compile(
     r"(?<![\w/=.-])(?:\+\d(?:[ ().\xa0-]{0,2}\d){7,14}"
@@ -31,7 +33,8 @@ _TELEPHONE = re.compile(
 )
 _DIGITS = re.compile(r"\d\d[ .\xa0-]?\d\d[ .\xa0-]?\d[ .\xa0-]?\d")
 _SENTENCE_END = re.compile(r"""(?:[!?…。！？]|(?:\b[a-zà-ž]+|[^\W\d]{4}|\b(?:Yes|No|OK))\.)["'”’)*_]*$""")
-_LINKS = re.compile(r"\S*(?:@|://|www\.)\S*")
+_LINKS = re.compile(r"(?<!\S)\S*(?:@|://|www\.)\S*")
+_ONLY_WORDS = re.compile(r"(?:[^\W\d]|[\s,'’])+")
 LOWER_CASE_WORDS_IN_PROSE = 4
 
 # Finds the writer's real names and addresses in a text.
@@ -111,26 +114,23 @@ class _Ending:
         whole = "\n".join(self._texts)
         if not (has_telephone_number(whole) or self._own_details(whole)):
             return None
-        telling = [index for index, text in enumerate(self._texts) if self._tells(text)]
-        for index in telling:
+        details = {
+            index: [text[start:end] for start, end, _ in self._own_details(text)] + _TELEPHONE.findall(text)
+            for index, text in enumerate(self._texts)
+            if not _is_prose(text)
+        }
+        telling = [index for index, found in details.items() if found]
+        contacts = [index for index in telling if not all(map(_is_a_name, details[index]))]
+        for index in telling[:MOST_TRIES]:
             end = self._end_below(index, telling)
-            start = self._marked_start(index)
-            if start is not None:
+            if (start := self._marked_start(index)) is not None:
                 return start, end
-            # With no mark at all, a real name alone on its line, above a way to reach them, is sign enough.
-            if self._is_name(index) and any(
-                index < other < end and not self._is_name(other) for other in telling
-            ):
+            # With no mark at all, a line that opens with a real name, above a way to reach them, is enough.
+            opening = self._texts[index].lstrip("*_ ")
+            is_signed = any(_is_a_name(each) and opening.startswith(each) for each in details[index])
+            if is_signed and (has_telephone_number(opening) or any(index < each < end for each in contacts)):
                 return index, end
         return None
-
-    def _tells(self, text: str) -> bool:
-        return not _is_prose(text) and bool(has_telephone_number(text) or self._own_details(text))
-
-    def _is_name(self, index: int) -> bool:
-        text = self._texts[index]
-        names = [text[start:end] for start, end, _ in self._own_details(text)]
-        return any("@" not in name and letters_of(name) == letters_of(text) for name in names)
 
     def _marked_start(self, index: int) -> int | None:
         """Return where the signature round this line starts, if the mail app has marked one."""
@@ -138,30 +138,52 @@ class _Ending:
         for above in reversed(range(max(0, index - LONGEST_SIGNATURE), index)):
             text = self._texts[above]
             if text.strip() == "--":
-                # A slogan between the separator and the name is part of the signature.
-                return above if start == above + 1 or self._is_one_paragraph(above, index) else start
+                return self._start_below(above, start, index)
             if is_an_order(text) or (boxed and text.strip() and not self._lines[above].signature):
                 break
-            if start == above + 1 and not _is_prose(text):
+            if start == above + 1 and not _seems_typed(text):
                 start = above
         # A whole letter may have been typed inside the box, and its last line can look like a title.
         has_letter = not self._is_whole or any(map(letters_of, self._texts[:start]))
         return (start if has_letter else index) if boxed else None
 
-    def _is_one_paragraph(self, separator: int, index: int) -> bool:
-        return self._texts[separator] == "-- " and all(map(str.strip, self._texts[separator:index]))
+    def _start_below(self, separator: int, start: int, index: int) -> int:
+        """Nothing from `start` to the telling line at `index` seems typed. Say how much above it goes too."""
+        between = "\n".join(self._texts[separator + 1 : index + 1]).strip()
+        if self._texts[separator] == "-- " or self._lines[index].signature:
+            # A slogan between the separator and the name is part of the signature.
+            return separator if start == separator + 1 or "\n\n" not in between else start
+        # Players type "--" between their thoughts, so below that only one paragraph goes.
+        if start == separator + 1 and "\n\n" not in between:
+            return separator
+        return max([start, *(line + 1 for line in range(start, index) if not self._texts[line].strip())])
 
     def _end_below(self, index: int, telling: Sequence[int]) -> int:
         """Return the line after the signature. An employer's disclaimer goes with it."""
-        footer, end = footer_lines(self._texts), index + 1
+        end = index + 1
         for below in range(index + 1, len(self._texts)):
-            text = self._texts[below]
-            is_inside = end == below and (self._lines[below].signature or below + 1 in telling)
-            if is_an_order(text) or (_is_prose(text) and not is_inside and below not in footer):
+            text, boxed = self._texts[below], self._lines[below].signature
+            is_known = below in telling or below in self._footer
+            is_inside = end == below and (boxed or below + 1 in telling)
+            if is_an_order(text) or (_seems_typed(text) and not (is_known or is_inside)):
                 break
-            if text.strip():
+            # After a blank line, a few words are as likely to be an afterthought.
+            if text.strip() and (end == below or is_known or boxed or _LINKS.search(text)):
                 end = below + 1
         return end
+
+    @cached_property
+    def _footer(self) -> set[int]:
+        return footer_lines(self._texts)
+
+
+def _is_a_name(detail: str) -> bool:
+    return "@" not in detail and not any(map(str.isdigit, detail))
+
+
+def _seems_typed(text: str) -> bool:
+    """A signature is written with care, so a few words with no capital are its writer's, typed in haste."""
+    return _is_prose(text) or (text.islower() and bool(_ONLY_WORDS.fullmatch(text)))
 
 
 def _is_prose(text: str) -> bool:

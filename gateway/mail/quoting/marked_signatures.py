@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, islice
 
 from gateway.mail.quoting.lines import Line
 
@@ -12,6 +12,7 @@ _ASIDES = re.compile(
 )
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _MOST_SIGNATURES = 20
+_MOST_TRIES = 500
 _LONGEST_SIGNATURE = 60  # Lines.
 
 
@@ -27,14 +28,12 @@ def with_marked_signatures(plain: Sequence[Line], rich: Sequence[Line]) -> list[
     lines = list(plain)
     letters = [letters_of(line.text) for line in lines] if any(signatures) else []
     for signature in list(signatures)[:_MOST_SIGNATURES]:
-        for start, opening in enumerate(letters):
-            if opening and signature.startswith(opening):
-                end = _end_of(signature, letters, start)
-                has_logo = (
-                    end > start > 0 and not letters[start - 1] and lines[start - 1].text.startswith("[")
-                )
-                for index in range(start - has_logo, end):
-                    lines[index] = lines[index]._replace(signature=True)
+        starts = (start for start, opening in enumerate(letters) if opening and signature.startswith(opening))
+        for start in islice(starts, _MOST_TRIES):
+            end = _end_of(signature, letters, start)
+            has_logo = end > start > 0 and not letters[start - 1] and lines[start - 1].text.startswith("[")
+            for index in range(start - has_logo, end):
+                lines[index] = lines[index]._replace(signature=True)
     return lines
 
 

@@ -103,3 +103,11 @@ def test_control_may_give_a_file_twice_but_a_trimmed_forward_loses_it(story):
     inbound = story.send(attach(forward("control", story.last("ada"), "cleo", text := prose(9)), SEAL))
     story.do(held.trim, inbound.letter_id, actor="control")
     assert not pictures_in(story.last("cleo", text))
+
+
+def test_a_trimmed_forward_loses_a_file_that_was_sent_to_staff_alone(story):
+    story.send(attach(letter("dov", "control", old := prose(9)), SEAL))
+    story.send(attach(forward("control", story.last("control", old), "cleo", text := prose(9)), SEAL))
+    assert story.inbox("control", "Trimming also drops copy.png.")
+    trim(story, "control")
+    assert not pictures_in(story.last("cleo", text))

@@ -27,6 +27,7 @@ def quoted(text):
         f"-- \n{WORK}",
         f"--\n{WORK}\n\n{DISCLAIMER}",
         WORK,
+        "*Rose Quill* | Analyst\nAcme Ltd, 12 Mill Lane\nT: 0113 496 0123",
         "-- \nRose Quill",
         "-- \nAcme Ltd | rose@home.example",
         "-- \nWe make the things that you need!\nRosie, Acme\n(415) 555-0123",
@@ -50,7 +51,9 @@ def test_the_story_stays(ending):
     assert masked(text := f"{LETTER}\n\n{ending}\n").text == text
 
 
-@pytest.mark.parametrize("afterthought", ["PS bring rope", "And bring the ledger.", "EXPLORE B2"])
+@pytest.mark.parametrize(
+    "afterthought", ["PS bring rope", "And bring the ledger.", "Bring rope", "also the map", "EXPLORE B2"]
+)
 def test_what_is_typed_below_a_signature_stays(afterthought):
     text = masked(f"{LETTER}\n-- \n{WORK}\n\n{afterthought}").text
     assert text.split() == f"{LETTER} {afterthought}".split()
@@ -86,6 +89,11 @@ def test_a_box_above_the_quote_goes_from_both_versions_with_its_logo_and_links()
 def test_a_letter_typed_inside_the_box_stays(typed):
     got = masked(f"{typed}\n{WORK}", f'<pre class="moz-signature">{typed}\n{WORK}</pre>')
     assert got.text.strip() == typed and typed in got.html and "Acme" not in got.html
+
+
+def test_a_list_below_a_typed_rule_stays():
+    terms = "Yes.\n--\nMy terms\n100 Gold\nNo War\n\n"
+    assert masked(terms + "Rose Quill").text == terms
 
 
 def test_the_same_words_higher_up_stay():
