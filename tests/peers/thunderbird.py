@@ -44,6 +44,7 @@ await until(() => {
 await new Promise((go) => main.setTimeout(go, 400));
 """
 ANSWER = """
+await until(() => main.getEnabledControllerForCommand(command));
 main.goDoCommand(command);
 const draft = await until(() => {
   const found = Services.wm.getMostRecentWindow("msgcompose");

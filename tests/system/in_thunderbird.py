@@ -50,6 +50,7 @@ def test_reply_all_is_relayed_and_a_held_letter_can_be_withdrawn(game, ada):
 
 
 def test_orders_are_drafted_entered_and_resolved(game, ada):
+    game.story.brief("ada", prose(60))
     table = Table(game.story)
     ada.answer(game.receive("ada", "Your order form"), "I raid the customs house with two effort.")
     ada.answer(game.receive("ada", "Reply YES"), "YES")
@@ -64,6 +65,7 @@ def test_orders_are_drafted_entered_and_resolved(game, ada):
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_every_button_and_die_can_be_seen(game, ada, theme):
     PICTURES.mkdir(parents=True, exist_ok=True)
+    game.receive("ada", "your results for turn")
     ada.use_theme(dark=theme == "dark")
     for number, mail in enumerate(game.inbox("ada")):
         ada.open(mail)

@@ -20,6 +20,8 @@ from gateway.store.tables.inbox import Source
 from gateway.store.tables.letters import Kind, Letter, Privacy, Seat, Status
 from gateway.store.tables.outbox import Urgency
 
+_FOOTNOTE_STYLE = "max-width:600px;margin:0 auto;padding:0 16px 16px;font:13px sans-serif;color:#5b6168"
+
 
 def send(
     work: Work,
@@ -114,7 +116,7 @@ def _with_footnote(content: Content, note: str) -> Content:
     html = content.html
     if html:
         body, end, rest = html.partition("</body>")
-        html = f"{body}<p>{escape(note)}</p>{end}{rest}"
+        html = f'{body}<p style="{_FOOTNOTE_STYLE}">{escape(note)}</p>{end}{rest}'
     return replace(content, text=f"{content.text}\n{note}", html=html)
 
 
