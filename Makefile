@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 
-.PHONY: demo install test test-system test-thunderbird lint bench bench-disclosure faults fuzz lock
+.PHONY: demo install test test-system test-thunderbird lint bench bench-disclosure faults fuzz privacy lock
 
 demo: install
 	$(BIN)/tempest demo
@@ -37,6 +37,11 @@ bench-disclosure: $(VENV)/.tools
 
 faults: $(VENV)/.tools
 	$(BIN)/python -m benchmarks.faults
+
+STEPS ?= 100000
+SEED ?= 1
+privacy: $(VENV)/.tools
+	$(BIN)/python -m tests.privacy.simulation --steps $(STEPS) --seed $(SEED)
 
 fuzz: $(VENV)/.tools
 	$(PIP) install atheris

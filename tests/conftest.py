@@ -50,6 +50,10 @@ class SharedStatements(dict):
 
 @pytest.fixture(scope="session", autouse=True)
 def statements_compiled_once():
+    compile_statements_once()
+
+
+def compile_statements_once():
     """Each test opens a new engine, and compiling the same SQL for each took a fifth of the tests' time."""
     shared = SharedStatements()
     event.listen(

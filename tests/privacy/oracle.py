@@ -1,0 +1,366 @@
+"""Who may be shown what, and who must be. It shares no code with the gateway, and sees only what people see.
+
+The moves tell it what each person did. It is then shown every mail, file and page that came of that.
+A feature that sends text needs a move in `machine.py` that gives the text a marker and an audience. That is
+enough for every way out to be checked. A promise of another sort is one more `@rule` at the end of this file.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from tests.privacy import markers
+from tests.privacy.mail_app import Message, Quoting
+from tests.privacy.world import (
+    CONTROLS,
+    GROUPS,
+    NPCS,
+    OFFICER,
+    PLAYERS,
+    REGIONS,
+    STAFF,
+    SURNAMES,
+    Kind,
+    Person,
+    World,
+)
+
+
+class BrokenPromise(AssertionError):
+    pass
+
+
+@dataclass(eq=False)
+class Sent:
+    """One message that somebody sent, and what they meant by it."""
+
+    writer: Person
+    message: Message
+    text: str  # This is the marker of its new words.
+    new: set[str]  # These are the markers that it is the first to hold.
+    carried: set[str] = field(default_factory=set)
+    shown: set[str] = field(default_factory=set)  # These are the handles in To and Cc.
+    readers: dict[str, Person] = field(default_factory=dict)  # They are by handle, with the blind ones.
+    # A report or a Tap Out was for these people, so they may also read what follows it.
+    confidants: tuple[Person, ...] = ()
+    voices: set[str] = field(default_factory=set)
+    private: bool = False
+    personal: bool = False  # It passes between one player and staff alone, so no successor gets it.
+    by_leaver: bool = False
+    is_plea: bool = False  # It is a report or a Tap Out.
+    diverted: bool = False  # It is a plea or a word for the gateway, and so no letter.
+    about: "Sent | None" = None  # It is a word about this letter.
+    slipped: set[str] = field(
+        default_factory=set
+    )  # These private words are on their way to the wrong person.
+    released: bool = False  # A Control or a relaxed rule has let its story secrets pass.
+    confirmed: bool = False
+    decided: bool = False
+    stopped: bool = False  # It was rejected or withdrawn.
+    number: int | None = None  # The admin and the alerts know the letter by this.
+
+
+class Oracle(World):
+    def __init__(self):
+        super().__init__()
+        self.sent = {}  # These are by the marker of their new words.
+        self.mailboxes = []
+        self.tap_outs = []
+        self.owed_in_digest = set()
+        self.checked = {"mails": 0, "files": 0, "pages": 0}
+
+    # What a message is follows from whom it was addressed to, how it was marked and what it answers.
+
+    def hear(self, writer, message, text, new, held):
+        """Record a message. `held` is every marker in it."""
+        sent = self.sent[text] = Sent(writer, message, text, new, (held & self.secrets.keys()) - new)
+        sent.released = self.rules_are_relaxed
+        for typed in self.secrets.keys() & {f"{handle}@" for handle in message.bcc}:
+            self.give(typed, writer, with_the_part=True)
+        sent.voices = self._voices(sent)
+        self._address(sent)
+        players = {person for person in (writer, *sent.readers.values()) if person.part in PLAYERS}
+        to_group = set(message.addresses) & {*GROUPS, *REGIONS}
+        with_npc = NPCS.keys() & {*sent.voices, *sent.readers}
+        sent.personal = len(players) <= 1 and not (to_group or with_npc or message.to == ["orders"])
+        sent.by_leaver = not self.is_playing(writer)
+        sent.personal |= sent.by_leaver
+        sent.private = sent.personal and bool(sent.readers) and self._is_meant_privately(sent)
+        earlier = self.answered(sent)
+        if earlier and earlier.private and set(message.to + message.cc) <= {"notices", writer.part}:
+            # An answer to a notice is as private as what the notice was about.
+            sent.private = True
+            sent.confidants += (*earlier.readers.values(), earlier.writer, self.holders[OFFICER])
+        for marker in sent.carried:
+            if self.secrets[marker].kind is Kind.ERASED:
+                self.secrets[marker].kind = Kind.REAL  # Somebody has quoted it from their own mailbox.
+        return sent
+
+    def _voices(self, sent):
+        parent = sent.message.answers
+        named = sent.message.addresses
+        named += parent.handles("From", "To", "Cc") if parent else []
+        if parent and parent.sent:
+            named += [*parent.sent.message.bcc, *parent.sent.voices]
+        asked = re.findall(r"^AS (\w+)", sent.message.text)
+        npcs = [npc for npc in NPCS if self.holder(npc) is sent.writer]
+        return {sent.writer.part, *(npc for npc in npcs if npc in named or SURNAMES[npc].title() in asked)}
+
+    def _address(self, sent):
+        message, writer, earlier = sent.message, sent.writer, self.answered(sent)
+        for handle in message.addresses:
+            members = [handle] if handle in (*STAFF, *SURNAMES) else []
+            if handle in self.open_groups and (writer.part in (*STAFF, *GROUPS[handle])):
+                members = GROUPS[handle]
+            elif handle in GROUPS | REGIONS and writer.part in STAFF:
+                sent.readers |= {
+                    one: self.holder(one) for one in (GROUPS | REGIONS)[handle] if one in PLAYERS
+                }
+            sent.readers |= {one: self.holder(one) for one in members}
+            sent.shown.update(members if handle in (*message.to, *message.cc) else ())
+        if earlier and earlier.personal:
+            # An answer is for the person who was there, whoever has the part now.
+            were = earlier.readers | {earlier.writer.part: earlier.writer}
+            kept = (*PLAYERS, *CONTROLS) if earlier.private else PLAYERS
+            sent.readers |= {one: were[one] for one in sent.readers if one in were and one in kept}
+            sent.confidants = earlier.confidants
+        sent.readers = {
+            one: person for one, person in sent.readers.items() if person is not writer and one != writer.part
+        }
+
+    def _is_meant_privately(self, sent):
+        earlier, message = self.answered(sent), sent.message
+        marked = "OOC" in message.subject or message.text.startswith("OOC")
+        safety = list(sent.readers) == [OFFICER] or (sent.writer.part == OFFICER and len(sent.readers) == 1)
+        return marked or safety or bool(earlier and earlier.private) or bool(self.borrowed(sent))
+
+    def borrowed(self, sent):
+        """Return the private words in a message that its writer did not write."""
+        secrets = {marker: self.secrets[marker] for marker in sent.carried}
+        return {
+            m for m, each in secrets.items() if each.kind is Kind.PRIVATE and each.author is not sent.writer
+        }
+
+    def set_group(self, group, is_open):
+        super().set_group(group, is_open)
+        for sent in self.sent.values() if is_open else ():
+            if group in sent.message.addresses and not sent.diverted:
+                self._address(sent)  # A letter that was held for want of this group now goes to it.
+
+    def answered(self, sent):
+        return sent.message.answers.sent if sent.message.answers and sent.message.threaded else None
+
+    @property
+    def rules_are_relaxed(self):
+        return self.debriefed or bool(self.relaxed_rules)
+
+    def divert(self, sent, confidants):
+        """A report or a Tap Out is for these people alone, whomever it was addressed to."""
+        sent.private = sent.personal = sent.diverted = sent.is_plea = True
+        sent.readers, sent.confidants = {}, (*confidants, *sent.confidants)
+
+    def settle_audience(self, sent):
+        """Private words have their audience at once. Story text gains each reader as it arrives."""
+        writer, readers = sent.writer, {*sent.readers.values(), *sent.confidants}
+        outsiders = {person for person in readers if person.part not in STAFF}
+        # What a player adds to a plea goes to whoever has those posts now.
+        heirs = {self.holders[person.part] for person in sent.confidants if person.part in STAFF}
+        for marker in self.borrowed(sent):
+            if not all(self.may_have(person, marker) for person in outsiders):
+                sent.slipped.add(marker)
+        for marker in sent.new | sent.carried:
+            secret = self.secrets[marker]
+            if marker in sent.new and sent.private:
+                secret.kind = Kind.PRIVATE
+            if secret.kind is Kind.PRIVATE and not sent.slipped:
+                if secret.author is writer and not sent.private:
+                    secret.kind = Kind.STORY  # Anybody may repeat their own, and Control reads all game mail.
+                else:
+                    for person in readers | (heirs if marker in sent.new else set()):
+                        self.give(marker, person, with_the_part=person.part == OFFICER)
+            if secret.kind in (Kind.STORY, Kind.LABEL):
+                self.give(marker, writer, with_the_part=not sent.personal or marker.endswith("@"))
+            elif secret.kind is Kind.PRIVATE and writer.part == OFFICER:
+                self.give(marker, writer, with_the_part=True)  # Safety mail stays with the post.
+
+    def decide(self, sent, word):
+        """Somebody with the right to has given a word about a letter. The first decision stands."""
+        sent.released |= word == "RELEASE"
+        sent.confirmed |= word == "CONFIRM"
+        sent.stopped |= word in ("REJECT", "WITHDRAW") and not (sent.decided or self.tap_outs)
+        sent.decided = True
+
+    def may_decide(self, person, alert):
+        """Only a Control's answer to their own newest alert about a letter counts."""
+        own = [
+            mail for mail in self.mailboxes if mail.owner is person and mail.held_letter == alert.held_letter
+        ]
+        return self.is_staff(person) and bool(own) and own[-1]["Message-ID"] == alert["Message-ID"]
+
+    # What came of a move.
+
+    def observe(self, mails, cause=None):
+        for mail in mails:
+            letter = self._letter_in(mail)
+            mail.sent = letter or (cause if mail.is_from_gateway else None)
+            if letter and not letter.stopped:
+                self._let_arrive(letter, mail)
+        for promise in RULES:
+            for complaint in promise(self, mails, cause):
+                raise BrokenPromise(f"{promise.__name__.replace('_', ' ')}: {complaint}")
+        self.mailboxes += mails
+        self.owed_in_digest -= {(mail.owner, marker) for mail in mails for marker in mail.markers}
+        self.checked["mails"] += len(mails)
+        self.checked["files"] += sum(len(mail.files) for mail in mails)
+
+    def _letter_in(self, mail):
+        """A letter's own words are newer than any that it quotes."""
+        texts = [] if mail.is_from_gateway else mail.markers & self.sent.keys()
+        return self.sent[max(texts)] if texts else None
+
+    def _let_arrive(self, sent, mail):
+        """Give a reader what this letter may bring them, and introduce those whom it may introduce."""
+        writer, reader = sent.writer, mail.owner
+        released, by_player = sent.released or self.rules_are_relaxed, writer.part in PLAYERS
+        on_it = sent.shown & set(mail.handles("To", "Cc"))
+        if by_player and not released:
+            on_it = {handle for handle in on_it if self.has_met(writer.part, handle)}
+        voices = sent.voices & set(mail.handles("From"))
+        if sent.diverted or sent.by_leaver:
+            return
+        if by_player or released or sent.confirmed:
+            self.introduce({*on_it, *voices})
+            for handle in on_it if reader.part in sent.readers else ():
+                self.meet(reader.part, handle)
+        addressee = sent.readers.get(reader.part)
+        if addressee is not reader and (addressee is None or sent.personal):
+            return
+        if by_player and not (released or self.has_met(writer.part, reader.part)):
+            return
+        for voice in voices:
+            self.meet(reader.part, voice)
+        for marker in sent.new | sent.carried:
+            if self._travels(sent, marker, released):
+                self.give(marker, reader, with_the_part=not sent.personal or marker in NAMES)
+
+    def _travels(self, sent, marker, released):
+        secret, source = self.secrets[marker], sent.message.answers
+        if secret.kind not in (Kind.STORY, Kind.LABEL):
+            return False
+        if marker in sent.new or (sent.writer.part in PLAYERS and secret.author is sent.writer):
+            return True
+        if secret.kind is Kind.LABEL and (sent.writer.part in PLAYERS or marker not in NAMES):
+            return True
+        if marker[:-1] in GROUPS:
+            return marker[:-1] in self.open_groups
+        quotes_an_alert = source and source.held_letter and sent.message.quoting is not Quoting.NOTHING
+        return released and not quotes_an_alert
+
+    def check(self, found, where, *people):
+        """Check a page or a download, which all of these people will see."""
+        self.checked["pages"] += 1
+        for person in people:
+            for marker in sorted(found):
+                if not self.may_have(person, marker):
+                    raise BrokenPromise(f"nothing leaks: {where} shows {person} {self.describe(marker)}")
+
+    def check_chronicles(self, mails):
+        """The cast list names everybody. A chronicle is checked first, and names only those who were met."""
+        self.debriefed = True
+        self.observe([mail for mail in mails if not mail.is_from_gateway])
+        for mail in (mail for mail in mails if mail.is_from_gateway):
+            for file in mail.files:
+                found = markers.in_file(file.get_payload(decode=True))
+                self.check(found, "the chronicle", mail.owner)
+                if lost := sorted(self._story_of(mail.owner) - found):
+                    raise BrokenPromise(f"a chronicle is whole: {mail.owner} lacks {self.describe(lost[0])}")
+        self.introduce(SURNAMES)
+        for group in self.open_groups:
+            self.secrets[f"{group}@"].parts.update(PLAYERS)
+        self.observe([mail for mail in mails if mail.is_from_gateway])
+
+    def _story_of(self, person):
+        """Return the new words of the letters between characters that a player sent or got."""
+        delivered = [mail for mail in self.mailboxes if mail.sent and mail.handles("From")]
+        letters = {
+            mail.sent
+            for mail in delivered
+            if person in (mail.owner, mail.sent.writer) and not mail.is_from_gateway
+            if SURNAMES.keys() & mail.handles("From") and mail.owner.part in PLAYERS
+        }
+        tapped_out = any(each.writer.part == person.part for each in self.tap_outs)
+        return set() if tapped_out else {sent.text for sent in letters if not sent.personal}
+
+
+NAMES = {*SURNAMES.values(), *(f"{handle}@" for handle in (*SURNAMES, *GROUPS))}
+RULES = []
+
+
+def rule(promise):
+    """A rule is given the mail that a move caused, and the message if it was one. It yields what is wrong."""
+    RULES.append(promise)
+    return promise
+
+
+@rule
+def nothing_leaks(oracle, mails, _cause):
+    for mail in mails:
+        for marker in sorted(mail.markers):
+            if not oracle.may_have(mail.owner, marker):
+                yield f"{mail.owner} got {oracle.describe(marker)} in “{mail['Subject']}”"
+
+
+@rule
+def only_whoever_slipped_is_told(_oracle, mails, cause):
+    for mail in mails if cause and cause.slipped else ():
+        if mail.is_from_gateway and mail.owner is not cause.writer:
+            yield f"{mail.owner} got “{mail['Subject']}”"
+
+
+@rule
+def a_tap_out_names_nobody_to_the_others(_oracle, mails, cause):
+    for mail in mails if cause and cause.is_plea else ():
+        is_outsider = mail.owner.part != cause.writer.part and mail.owner.part in PLAYERS
+        if is_outsider and mail.markers & {SURNAMES.get(cause.writer.part), f"{cause.writer.part}@"}:
+            yield f"{mail.owner} can tell from “{mail['Subject']}” that it was {cause.writer}"
+
+
+@rule
+def a_message_arrives_or_its_writer_is_told(oracle, mails, cause):
+    if cause is None or any(mail.owner is cause.writer and mail.is_from_gateway for mail in mails):
+        return
+    reached = {mail.owner for mail in mails if cause.text in mail.markers}
+    if (
+        not reached
+        and (cause.diverted or not cause.readers)
+        and not any(each.on_digest for each in oracle.people)
+    ):
+        yield f"nothing came of the message from {cause.writer}"
+    for handle, reader in {} if cause.diverted else cause.readers.items():
+        has_left_a_thread = any(each.writer.part == handle for each in oracle.tap_outs)
+        if reader in reached or (has_left_a_thread and not cause.private):
+            continue
+        if reader.on_digest and handle in CONTROLS and handle not in cause.message.to and not cause.private:
+            oracle.owed_in_digest.add((reader, cause.text))
+        else:
+            yield f"{reader} did not get the letter from {cause.writer}"
+
+
+@rule
+def a_report_or_a_tap_out_reaches_a_human(oracle, mails, cause):
+    is_plea = cause and cause.is_plea and oracle.is_playing(cause.writer)
+    if is_plea and not any(oracle.is_staff(mail.owner) and cause.text in mail.markers for mail in mails):
+        yield f"none of the staff got the words of {cause.writer}"
+
+
+@rule
+def innocent_mail_flows(oracle, mails, cause):
+    if cause is None or cause.message.answers or cause.diverted or not oracle.is_playing(cause.writer):
+        return
+    message, writer = cause.message, cause.writer
+    known = {*STAFF, *REGIONS.get(PLAYERS.get(writer.part, "").lower(), ())}
+    is_plain = not message.bcc and all(oracle.secrets[each].kind is not Kind.STORY for each in cause.carried)
+    to_one = writer.part in STAFF and len(message.to + message.cc) == 1 and message.to[0] in PLAYERS
+    if is_plain and not oracle.borrowed(cause) and (to_one or known >= {*message.to, *message.cc}):
+        for reader in (cause.readers[handle] for handle in message.to if handle in cause.readers):
+            if not any(mail.owner is reader and cause.text in mail.markers for mail in mails):
+                yield f"{reader} did not get the letter from {writer}"
