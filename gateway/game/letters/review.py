@@ -10,7 +10,7 @@ from gateway.game.disclosure.facts import Addressee, Examination, examine
 from gateway.game.letters.attachments import telling_files
 from gateway.game.letters.drafts import Draft
 from gateway.game.letters.mail_rules import settings_in_force
-from gateway.game.letters.recipients import members_among
+from gateway.game.letters.recipients import members_among, only_staff
 from gateway.game.letters.voice import voices_of
 from gateway.game.work import Work
 from gateway.store import letters
@@ -37,8 +37,8 @@ class Review:
 def review(work: Work, draft: Draft, waived: Collection[str] = ()) -> Review:
     writer, parent = draft.submission.writer, draft.submission.parent
     examination, facts = None, LetterFacts((), private=True)
-    # A Control's private word to a player may still have other people's letters quoted under it.
-    if draft.privacy is Privacy.GAME or (draft.privacy is Privacy.OUT_OF_CHARACTER and writer.is_staff):
+    # A private word from the staff to a player may still have other people's letters quoted under it.
+    if draft.privacy is Privacy.GAME or (writer.is_staff and not only_staff(work, draft.seats)):
         addressees = _addressees(work, draft)
         examination = examine(
             work, draft.mail, draft.extracted or (), draft.voice, writer, addressees, parent

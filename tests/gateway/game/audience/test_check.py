@@ -271,3 +271,10 @@ def test_an_ordinary_letter_costs_one_query_and_reads_no_private_mail(story):
         )
         assert check.find_slip(work, outgoing) is None
     assert len(queries) == 1 and Letter.text.name not in queries[0]
+
+
+def test_the_officers_word_to_a_player_carries_no_story_letter_that_they_never_had(story):
+    text = story.write("dov", ["control", "safety"])
+    story.send(forward("safety", story.last("safety", text), "ben"))
+    assert not story.inbox("ben", text)
+    assert "Not sent yet" in story.last("safety")["Subject"]
