@@ -18,6 +18,7 @@ from jinja2 import (
     FunctionLoader,
     StrictUndefined,
     TemplateSyntaxError,
+    UndefinedError,
     meta,
     select_autoescape,
 )
@@ -48,6 +49,8 @@ log = logging.getLogger(__name__)
 class Wording:
     def __init__(self, home: Path) -> None:
         self.overrides = home / "wording"
+        # Why each override failed when it was last used. Some faults show only once it is filled in.
+        self._failures: dict[str, str] = {}
 
     def render(self, name: str, values: Mapping[str, object], words: Words = TEMPESTS_WORDS) -> Content:
         if not self.overrides.is_dir():
@@ -57,11 +60,13 @@ class Wording:
             (BUILT_IN / f"{name}.html").exists() and not (self.overrides / f"{name}.txt").exists()
         )
         try:
-            return _render(in_own_words(_environment(self.overrides), words), name, values, with_html)
+            content = _render(in_own_words(_environment(self.overrides), words), name, values, with_html)
+            self._failures.pop(name, None)
         except Exception as error:  # A template can raise anything.
             content = _render_built_in(name, values, words)
             log.warning("wording/%s is faulty, so the built-in wording was used: %s", name, error)
-            return content
+            self._failures[name] = str(error) if isinstance(error, UndefinedError) else type(error).__name__
+        return content
 
     def page(self, name: str, values: Mapping[str, object]) -> str:
         """Fill in one file that is no whole mail, and so has no subject. `name` includes its suffix."""
@@ -73,13 +78,15 @@ class Wording:
         return _environment(None).get_template(name).render(values)
 
     def faults(self) -> Iterator[str]:
-        """What can be seen to be wrong with Control's files, before any mail is written from them."""
+        """Say which of Control's files are not used, and why. An upgrade may have removed or changed ours."""
         for path in sorted(self.overrides.rglob("[!.]*")):
             name = path.relative_to(self.overrides).as_posix()
             try:
                 fault = path.is_file() and _fault(name, read_typed(path))
             except OSError as error:
                 fault = f"it cannot be read ({error.strerror})"
+            if not fault and (failure := self._failures.get(name.rpartition(".")[0])):
+                fault = f"the last mail could not be written from it ({failure})"
             if fault:
                 yield f"wording/{name} is not used: {fault}."
 
@@ -100,7 +107,7 @@ def in_own_words(templates: Environment, words: Words) -> Environment:
 def _fault(name: str, source: str) -> str | None:
     # Control may add an HTML version of a plain mail.
     if not any((BUILT_IN / one).is_file() for one in (name, re.sub(r"\.html$", ".txt", name))):
-        return "no built-in wording has that name"
+        return "no built-in wording has that name. If an upgrade removed it, the changelog says so"
     try:
         unknown = _names_in(source) - _known_names()
     except TemplateSyntaxError as error:

@@ -3,9 +3,11 @@
 from fastapi import APIRouter, Response
 
 from api.web.guards import AnyStaff
-from api.web.sections import Group, Link, Section, panels_for
+from api.web.sections import Group, Link, Panel, Row, Section, panels_for
 from api.web.visit import Visit
-from gateway.game.admin.access import ALL_STAFF
+from gateway.game.admin.access import ALL_STAFF, Staff
+from gateway.game.work import Work
+from gateway.store.tables.cast import Role
 
 router = APIRouter()
 
@@ -24,4 +26,10 @@ def today(visit: AnyStaff) -> Response:
     return visit.page("mail/today.html", panels=panels, region=region, turn=turn)
 
 
-section = Section(router, ALL_STAFF, [Link("Today", "/", Group.DESK, 0, ALL_STAFF)])
+def unused_wording(work: Work, me: Staff, _region: str | None) -> list[Panel]:
+    """The built-in wording goes out in its place, so nothing else would tell Game Control."""
+    faults = work.game.wording.faults() if me.holds(frozenset({Role.GAME_CONTROL})) else ()
+    return [Panel("Your own wording", "/", [Row(fault, "/") for fault in faults], order=90)]
+
+
+section = Section(router, ALL_STAFF, [Link("Today", "/", Group.DESK, 0, ALL_STAFF)], today=unused_wording)

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from gateway.game.wording import BUILT_IN, Wording
+from tests.browsing import Admin
 
 NAME = "notices/reached_nobody"
 VALUES = {"admin": "the admin"}
@@ -53,6 +54,25 @@ def test_no_fault_in_an_override_stops_the_mail(wording, source):
     ours = wording.render(NAME, VALUES)
     (wording.overrides / f"{NAME}.txt").write_text(source)
     assert wording.render(NAME, VALUES) == ours
+
+
+def test_an_override_that_fails_only_when_filled_in_is_named_until_it_works(wording):
+    (wording.overrides / f"{NAME}.txt").write_text("Subject: {{ file.filename }}")
+    assert list(wording.faults()) == []
+    wording.render(NAME, VALUES)
+    [reported] = wording.faults()
+    assert NAME in reported and "'file' is undefined" in reported
+    (wording.overrides / f"{NAME}.txt").write_text("Subject: Mended")
+    wording.render(NAME, VALUES)
+    assert list(wording.faults()) == []
+
+
+def test_today_tells_game_control_of_an_override_whose_wording_is_gone(story):
+    (story.home / "wording/desk").mkdir(parents=True)
+    (story.home / "wording/desk/stray_word.txt").write_text("Subject: Ours")
+    told = "wording/desk/stray_word.txt is not used"
+    assert told in Admin(story.game, "control").read("/")
+    assert told not in Admin(story.game, "north.control").read("/")
 
 
 def test_a_copy_of_our_own_wording_has_no_fault(wording):
