@@ -149,9 +149,7 @@ class _Check:
             found |= confidence.files & shown.files.keys()
         if self._is_quoted(confidence):
             found |= confidence.text.quoted_in(shown)
-        # "Re: Bram frightens me" says enough with nothing under it.
-        is_above = self.outgoing.is_letter and confidence.letter_id in self.outgoing.ancestors
-        if is_above:
+            # "Re: Bram frightens me" says enough with nothing under it.
             subject = tuple(split_words(confidence.subject))
             found |= pieces_within(f"{shown.content.subject}\n{shown.quoted}", [subject])
         return found - {()}

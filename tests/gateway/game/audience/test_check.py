@@ -8,7 +8,7 @@ from gateway.game.audience import check
 from gateway.game.cast import changes
 from gateway.game.debrief.ending import debrief
 from gateway.game.handouts import sending
-from gateway.game.letters import held, relay
+from gateway.game.letters import held, mail_rules, relay
 from gateway.game.notice_types import DIGEST
 from gateway.game.outbox import notices
 from gateway.mail.message import Attachment, Content
@@ -197,6 +197,7 @@ def test_story_that_a_colleague_drafted_may_be_pasted(story):
 )
 def test_a_stock_phrase_stops_nothing(story, phrase):
     aside(story, f"{phrase} {prose(20)}")
+    story.write("ben", "north.control", subject="OOC: a worry")
     story.send(letter("north.control", "ben", f"{phrase} {(news := prose(20))}", "Re: OOC: a worry"))
     assert story.inbox("ben", news)
 
@@ -245,6 +246,7 @@ def test_a_slip_that_an_earlier_release_held_can_never_be_released(story, monkey
 
 def test_the_outbox_refuses_a_letter_that_skipped_the_first_look(story, monkeypatch):
     complaint(story, words := prose(30))
+    story.do(mail_rules.set_policy, "history", "off")
     monkeypatch.setattr(relay, "find_slip", lambda *_: None)
     assert story.send(readdressed("safety", story.last("safety", words))).fate is Fate.FAILED
     assert not story.inbox("ben")
@@ -278,3 +280,10 @@ def test_the_officers_word_to_a_player_carries_no_story_letter_that_they_never_h
     story.send(forward("safety", story.last("safety", text), "ben"))
     assert not story.inbox("ben", text)
     assert "Not sent yet" in story.last("safety")["Subject"]
+
+
+def test_a_private_subject_stays_private_in_a_forward_that_names_no_earlier_mail(story):
+    story.send(letter("ada", "safety", prose(30), "Ben frightens me"))
+    story.send(letter("safety", "ben", "Could we have a word?", "Fwd: Ben frightens me"))
+    assert not story.inbox("ben")
+    assert STOPPED in story.last("safety")
