@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from lxml import etree
 
 from gateway.errors import Refusal
+from gateway.mail.attachments.office import word_attribute
 
 _FRONT_MATTER = re.compile(r"(?:---[ \t]*+\n.*?^(?:---|\.\.\.)|\+\+\+\n.*?^\+\+\+)[ \t]*+$", re.S | re.M)
 _A_SETTING = re.compile(r"""^["']?\w[\w -]{0,60}["']?(?::(?:\s|$)| ?=)""", re.M)
@@ -49,7 +50,7 @@ def seen_in_word(name: str, data: bytes) -> tuple[bytes, list[str]]:
         parts = {part: archive.read(part) for part in archive.namelist()}
     parser = etree.XMLParser(resolve_entities=False, no_network=True)
     sheet = etree.fromstring(parts.get("word/styles.xml", b"<styles/>"), parser)
-    styles = {_attribute(style, "styleId"): style for style in sheet.iter("{*}style")}
+    styles = {word_attribute(style, "styleId"): style for style in sheet.iter("{*}style")}
     changed = {}
     for part in filter(_WORD_TEXT.fullmatch, parts):
         root = etree.fromstring(parts[part], parser)
@@ -74,14 +75,10 @@ def _is_hidden(run: etree._Element, styles: dict[str | None, etree._Element]) ->
     paragraph = next(run.iterancestors("{*}p"), run)
     formats = [run]
     for named in (run.find("{*}rPr/{*}rStyle"), paragraph.find("{*}pPr/{*}pStyle")):
-        while named is not None and (style := styles.get(_attribute(named))) is not None:
+        while named is not None and (style := styles.get(word_attribute(named))) is not None:
             if style in formats:
                 break
             formats.append(style)
             named = style.find("{*}basedOn")
     marks = (mark for each in formats for mark in each.iterfind("{*}rPr/{*}vanish"))
-    return next((_attribute(mark) not in _OFF for mark in marks), False)
-
-
-def _attribute(element: etree._Element, name: str = "val") -> str | None:
-    return element.get(f"{{{etree.QName(element).namespace}}}{name}")
+    return next((word_attribute(mark) not in _OFF for mark in marks), False)

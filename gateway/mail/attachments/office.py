@@ -19,6 +19,7 @@ TEXT_PARTS = re.compile(
     r"|content\.xml|styles\.xml"
 )
 ENCLOSED = re.compile(r"(?:word|ppt|xl)/(?:media|embeddings)/|Pictures/|word/[^/]+\.(?:html?|mht|rtf|txt)$")
+NUMBERING = "word/numbering.xml"
 PARAGRAPHS = ("p", "h", "si", "is", "comment")
 SPACING = {"tab": "\t", "br": "\n", "cr": "\n", "line-break": "\n", "s": " ", "noBreakHyphen": "-"}
 # Field codes, the older copy of a text box, tab stops, positions, and a spreadsheet's numbers and formulas.
@@ -39,12 +40,58 @@ def read_office_document(archive: ZipFile, collector: Collector) -> list[ZipInfo
     for entry in sorted(parts, key=lambda entry: entry.filename not in MAIN_PARTS):
         xml = collector.unzip(archive, entry)
         collector.look_through(xml)
-        text = _text(etree.fromstring(xml, parser), in_paragraph=False)
+        root = etree.fromstring(xml, parser)
+        if entry.filename == "word/document.xml" and NUMBERING in archive.namelist():
+            _number_items(
+                root, etree.fromstring(collector.unzip(archive, archive.getinfo(NUMBERING)), parser)
+            )
+        text = _text(root, in_paragraph=False)
         collector.add(re.sub(r"\n{3,}", "\n\n", text))
     for entry in archive.infolist():
         if entry.filename.endswith((".xml", ".rels")) and not TEXT_PARTS.fullmatch(entry.filename):
             collector.look_through(collector.unzip(archive, entry))  # Where links lead, and titles.
     return [entry for entry in archive.infolist() if ENCLOSED.match(entry.filename)]
+
+
+def word_attribute(element: etree._Element | None, name: str = "val") -> str | None:
+    return None if element is None else element.get(f"{{{etree.QName(element).namespace}}}{name}")
+
+
+def _number_items(document: etree._Element, numbering: etree._Element) -> None:
+    """Label the items of lists that count 1, 2, 3, since Word stores only the rule (ECMA-376 §17.9)."""
+    levels = {
+        (word_attribute(rule, "abstractNumId"), word_attribute(level, "ilvl")): level
+        for rule in numbering.iterfind("{*}abstractNum")
+        for level in rule.iterfind("{*}lvl")
+    }
+    rules, restarts = {}, {}
+    for each in numbering.iterfind("{*}num"):
+        name = word_attribute(each, "numId")
+        rules[name] = word_attribute(each.find("{*}abstractNumId"))
+        for override in each.iterfind("{*}lvlOverride"):
+            restarts[name, word_attribute(override, "ilvl")] = word_attribute(
+                override.find("{*}startOverride")
+            )
+    reached: dict[str | None, dict[int, int]] = {}
+    for item in document.iterfind(".//{*}p/{*}pPr/{*}numPr"):
+        name, depth = word_attribute(item.find("{*}numId")), word_attribute(item.find("{*}ilvl")) or "0"
+        if (level := levels.get((rules.get(name), depth))) is None:
+            continue
+        # An item starts the levels below it again.
+        counts = {
+            above: count for above, count in reached.get(rules[name], {}).items() if above <= int(depth)
+        }
+        start = restarts.pop((name, depth), None)
+        if start is None and int(depth) in counts:
+            counts[int(depth)] += 1
+        else:
+            counts[int(depth)] = int(start or word_attribute(level.find("{*}start")) or 0)
+        reached[rules[name]] = counts
+        if word_attribute(level.find("{*}numFmt")) == "decimal":
+            label = (word_attribute(level.find("{*}lvlText")) or "-")[:40]
+            for above, count in counts.items():
+                label = label.replace(f"%{above + 1}", str(count))
+            item.set("label", label)
 
 
 def _text(element: etree._Element, *, in_paragraph: bool) -> str:
@@ -62,7 +109,7 @@ def _text(element: etree._Element, *, in_paragraph: bool) -> str:
         pieces += [_text(child, in_paragraph=in_paragraph), (child.tail or "") if mixed else ""]
     text = "".join(pieces)
     if name == "numPr":
-        return "- "
+        return element.get("label", "-") + " "
     if name in ("tc", "table-cell"):
         return " ".join(text.split()) + "\t"
     if name in ("tr", "table-row"):

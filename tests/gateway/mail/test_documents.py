@@ -54,6 +54,26 @@ def test_a_list_keeps_its_numbers(typed, shown):
     assert lxml.html.fromstring(content.html).xpath("//li/@value") == list(map(str, shown))
 
 
+def test_a_word_list_keeps_its_numbers():
+    def level(depth, kind, label, start=1):
+        rule = f'<w:start w:val="{start}"/><w:numFmt w:val="{kind}"/><w:lvlText w:val="{label}"/>'
+        return f'<w:lvl w:ilvl="{depth}">{rule}</w:lvl>'
+
+    def item(name, depth):
+        place = f'<w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="{name}"/></w:numPr>'
+        return f"<w:p><w:pPr>{place}</w:pPr>{run('', 'Go')}</w:p>"
+
+    levels = level(0, "decimal", "%1.", 18) + level(1, "decimal", "%1.%2") + level(2, "bullet", "o")
+    numbering = (
+        f'<w:numbering {WORD_NAMESPACE}><w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>'
+        '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num><w:num w:numId="2"><w:abstractNumId w:val="0"/>'
+        '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="2"/></w:lvlOverride></w:num></w:numbering>'
+    )
+    body = "".join(item(*each) for each in [(1, 0), (1, 1), (1, 2), (1, 0), (1, 1), (2, 0), (2, 0)])
+    text = read_document("a.docx", word_file(body, {"word/numbering.xml": numbering})).content.text
+    assert text.split()[::2] == ["18.", "18.1", "-", "19.", "19.1", "2.", "3."]
+
+
 def test_words_hidden_text_is_in_neither_the_letter_nor_its_attachment():
     styles = (
         f'<w:styles {WORD_NAMESPACE}><w:style w:styleId="Aside"><w:rPr><w:vanish/></w:rPr></w:style>'
