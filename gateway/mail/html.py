@@ -86,7 +86,7 @@ class LineWriter:
             case "ul" | "ol":
                 self._numbers.append(0 if tag == "ol" else None)
             case "li":
-                self._bullet = self._next_bullet()
+                self._bullet = self._next_bullet(attributes.get("value", "")[:9])
             case "a" if attributes.get("href", "").startswith(("http://", "https://")):
                 self._links.append("".join(attributes["href"][:2000].split()))
             case "img":
@@ -150,12 +150,12 @@ class LineWriter:
         last = next((text for text in reversed(recent) if text), "")
         return len(last) <= LONGEST_LINE and opening_at([Line(last)], 0) is not None
 
-    def _next_bullet(self) -> str:
+    def _next_bullet(self, own_number: str) -> str:
         last = self._numbers[-1] if self._numbers else None
         if last is None:
             return "- "
-        self._numbers[-1] = last + 1
-        return f"{last + 1}. "
+        self._numbers[-1] = int(own_number) if own_number.isdecimal() else last + 1
+        return f"{self._numbers[-1]}. "
 
     def _caption(self, text: str) -> None:
         """Keep an emoji's stand-in, and text long enough to carry a message; "Company logo" is noise."""

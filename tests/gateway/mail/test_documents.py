@@ -9,6 +9,8 @@ from PIL import Image
 
 from gateway.errors import Refusal
 from gateway.mail.documents import read_document
+from gateway.mail.html import html_lines
+from gateway.mail.quoting.lines import as_text
 from tests.gateway.mail.samples import WORD_NAMESPACE, paragraph, pdf_file, saved, word_file, zipped
 
 
@@ -52,6 +54,7 @@ def test_a_list_keeps_its_numbers(typed, shown):
     content = read_document("a.md", "".join(f"{number}. 4*7*2\n" for number in typed).encode()).content
     assert content.text == "".join(f"{number}. 4*7*2\n" for number in shown)
     assert lxml.html.fromstring(content.html).xpath("//li/@value") == list(map(str, shown))
+    assert as_text(html_lines(content.html)).split() == content.text.split()
 
 
 def test_a_word_list_keeps_its_numbers():
@@ -66,7 +69,8 @@ def test_a_word_list_keeps_its_numbers():
     levels = level(0, "decimal", "%1.", 18) + level(1, "decimal", "%1.%2") + level(2, "bullet", "o")
     numbering = (
         f'<w:numbering {WORD_NAMESPACE}><w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>'
-        '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num><w:num w:numId="2"><w:abstractNumId w:val="0"/>'
+        '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+        '<w:num w:numId="2"><w:abstractNumId w:val="0"/>'
         '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="2"/></w:lvlOverride></w:num></w:numbering>'
     )
     body = "".join(item(*each) for each in [(1, 0), (1, 1), (1, 2), (1, 0), (1, 1), (2, 0), (2, 0)])

@@ -78,6 +78,15 @@ def test_a_doubtful_file_sends_nothing(story, files, reason):
     assert not story.inbox("ada")
 
 
+def test_a_note_for_control_reaches_no_player_and_control_is_told(story):
+    files = read({"ada.md": "Go north. <!-- she is the heir -->", "ben.txt": "The code is _4*7*2_."})
+    sent = story.do(handout_files.send, files)
+    assert [each.note for each in sent] == ["Left out: comments.", ""]
+    assert "left out of ada.md" in handout_files.summary(sent)
+    assert "heir" not in story.last("ada").text + story.last("ada").html
+    assert story.last("ben").text == "The code is _4*7*2_.\n"
+
+
 def test_a_briefing_brings_the_pictures_beside_it_and_inside_it(story):
     inside = b64encode(picture(colour="red")).decode()
     text = (
