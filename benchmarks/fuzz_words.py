@@ -24,7 +24,7 @@ SEEDS = (
 
 def check(data: bytes) -> None:
     text = data.decode(errors="replace")
-    overhear(text, PHRASES)
+    overhear(text, "TRIM")
     said = read_word(text, PHRASES)
     if said is None:
         return

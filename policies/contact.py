@@ -18,7 +18,7 @@ def check(letter: Letter) -> Iterator[Finding]:
 def check_addresses_exist(letter: Letter) -> Iterator[Finding]:
     """Where anybody may be written to, a letter to nobody still cannot go, and its writer must hear of it."""
     if letter.unknown:
-        yield _hold(letter.unknown, f"Nobody has the address {names(letter.unknown)}.")
+        yield _hold(letter.unknown, f"Its writer can reach nobody at {names(letter.unknown)}.")
 
 
 def _hold(recipients: Sequence[Recipient], summary: str) -> Finding:

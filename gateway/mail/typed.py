@@ -44,7 +44,7 @@ _MANNERS = _set("please pls plz thanks thank you thx ty cheers sorry oops whoops
 # These can stand around a word and leave its meaning alone. Any other might not, so its writer is asked.
 _FILLERS = _MANNERS | _set(
     "yes yeah yep sure fine good looks all right go ahead and just do can could it its this that thats is "
-    "the my me to letter one them now then"
+    "a the my me to letter one them now then"
 )
 # They answer a question too, so "No, that is fine" must not count.
 _SHORT_ANSWERS = _set("yes no")
@@ -97,15 +97,13 @@ def read_word(text: str, phrases: Collection[str]) -> Said | None:
     return None
 
 
-def overhear(text: str, phrases: Collection[str]) -> Said | None:
-    """Find a phrase anywhere in an opening line, unless that denies or asks something."""
-    for line, _, _ in _openings(text):
-        words = [_folded(word) for word in _WORD.findall(line[:LONGEST_LINE])]
-        if _asks(line) or _NEGATIONS.intersection(words):
-            break
-        for start in range(len(words)):
-            if phrase := _phrase_at(words, start, phrases):
-                return Said(phrase, firm=True)
+def overhear(text: str, phrase: str) -> Said | None:
+    """Find a phrase anywhere in an opening line, unless that asks something or its clause denies it."""
+    lines = (line[:LONGEST_LINE] for line, _, _ in _openings(text) if not _asks(line))
+    for clause in (clause for line in lines for clause in _BREAK.split(line)):
+        words = [_folded(word) for word in _WORD.findall(clause)]
+        if f" {phrase} " in f" {' '.join(words)} " and _NEGATIONS.isdisjoint(words):
+            return Said(phrase, firm=True)
     return None
 
 

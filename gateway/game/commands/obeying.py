@@ -17,6 +17,7 @@ from gateway.game.outbox.threads import surely_answers
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
 from gateway.mail.message import Mail
+from gateway.mail.subjects import bare_subject
 from gateway.mail.typed import Said, overhear, read_word
 from gateway.store import letters
 from gateway.store.tables.inbox import Fate, Source
@@ -45,7 +46,7 @@ def obey(work: Work, message: Message, only: Topic[Any] | None = None) -> Outcom
             continue
         heard = said if said and said.phrase in word.phrases else None
         if word.overheard and not (said and said.firm):
-            heard = overhear(message.mail.new_text, word.phrases)
+            heard = overhear(message.mail.new_text, word.phrases[0])
         if heard and (outcome := _try(work, message, word, heard)):
             return outcome
     return None
@@ -70,7 +71,8 @@ def answer_passed_on(work: Work, message: Message) -> None:
     if message.inbound.submitted or not only_staff(work, message.seats):
         return
     notice, said = _notice_answered(message), _misplaced(work, message)
-    is_reply = notice is not None and message.to_notices and not message.writer.is_staff
+    # Staff may talk an alert over among themselves, unless it waits for their word.
+    is_reply = notice and message.to_notices and (notice.about_id or not message.writer.is_staff)
     if said or (is_reply and not _is_a_loop(work, notice)):
         readers = members_among(work, _other_readers(work, message))
         _hint(work, message, said, passed_to=[reader.name for reader in readers])
@@ -173,7 +175,8 @@ def _hint(work: Work, message: Message, said: Said | None = None, **values: obje
         if word.answers and (about := word.answers.of(work, notice)) and word.applies(work, about)
     ]
     meant = next((word for word in theirs if said and said.phrase in word.phrases), None)
-    values = {"refusal": "", "passed_to": [], "word": said and said.phrase, "meant": meant} | values
+    subject = bare_subject(message.mail.content.subject) or "(no subject)"
+    values = {"subject": subject, "refusal": "", "passed_to": [], "word": said and said.phrase} | values
     # What follows an alert is an alert too, and so can never be passed to a player.
     hint = notice_types.STAFF_HINT if parent and parent.kind is Kind.ALERT else notice_types.HINT
-    tell_writer(work, message, hint, notice.id if notice else None, offered=offered, **values)
+    tell_writer(work, message, hint, notice.id if notice else None, offered=offered, meant=meant, **values)

@@ -39,7 +39,7 @@ class Word:
     arguments: str = ""
     # Whether its handler is also asked about letters to other people.
     in_letters: bool = False
-    # Whether it counts anywhere in the first line, because missing it is worse than mishearing it.
+    # Whether its name counts anywhere in the first line, because missing it is worse than mishearing it.
     overheard: bool = False
 
     @property

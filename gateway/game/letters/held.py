@@ -31,7 +31,7 @@ def release(work: Work, letter_id: int, reason: str = "") -> Letter:
         )
     if letter.unknown and not has_reader(work, stored_draft(work, letter)):
         addresses = ", ".join(map(work.game.addressing.address, letter.unknown))
-        raise Refusal(f"Nobody has the address {addresses}, so it would reach nobody. Reject it instead.")
+        raise Refusal(f"It would reach nobody at {addresses}. Reject it instead.")
     close_flags(work, flags, Verdict.RELEASED, reason)
     reconsider(work, letter, reason)
     _audit(work, letter, "Released")

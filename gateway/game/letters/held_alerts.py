@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
+from gateway.game.cast import groups
 from gateway.game.letters.drafts import seated
 from gateway.game.letters.review import VOICE, Review
 from gateway.game.letters.trimming import could_be_trimmed, has_reader
@@ -26,12 +27,14 @@ def alert_controls(work: Work, reviewed: Review, letter: Letter, content: Conten
     seats = seated(work, draft)
     readers = [member.name + " (Bcc)" * (seat is Seat.BCC) for member, seat in seats.items()]
     unknown = [work.game.addressing.address(handle) for handle in letter.unknown]
+    closed = [work.game.addressing.address(handle) for handle in letter.unknown if groups.find(work, handle)]
     shown = _fit_to_mail(work, content)
     values = {
         "number": letter.id,
         "sender": draft.voice,
         "readers": [*readers, *unknown],
-        "unknown": unknown,
+        "unknown": [address for address in unknown if address not in closed],
+        "closed_groups": closed,
         "subject": shown.subject or "(no subject)",
         "text": shown.text,
         "holds": [(_TITLES.get(finding.policy, ""), finding.evidence) for finding in reviewed.holds],

@@ -77,8 +77,9 @@ def test_a_question_a_condition_or_a_sentence_is_not_firm(text):
 
 
 def test_a_word_is_overheard_unless_it_is_denied_or_asked():
-    assert overhear("Good grief, I would pause that one", ["PAUSE"])
-    assert not overhear("Don’t pause it", ["PAUSE"]) and not overhear("Should I pause it?", ["PAUSE"])
+    assert overhear("Good grief, I would pause that one", "PAUSE")
+    assert overhear("No, pause it", "PAUSE")
+    assert not overhear("Don’t pause it", "PAUSE") and not overhear("Should I pause it?", "PAUSE")
 
 
 @pytest.mark.parametrize(

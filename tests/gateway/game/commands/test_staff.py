@@ -71,6 +71,12 @@ def test_release_is_not_offered_for_a_letter_to_nobody(story):
     assert f"Nobody has the address {address('nobody')}" in alert and "RELEASE" not in alert
 
 
+def test_control_is_not_told_that_a_group_has_no_address(story):
+    story.write("ada", "north")
+    alert = story.last(CONTROL)
+    assert "a group that Ada Marsh cannot write to" in alert and "Nobody has" not in alert
+
+
 def test_a_held_letters_words_stay_text_in_its_alert(story):
     story.send(letter("ada", "dov", typed := "<img src=x> **now**"))
     assert typed in lxml.html.fromstring(story.last(CONTROL).html).text_content()

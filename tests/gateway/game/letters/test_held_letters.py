@@ -130,7 +130,7 @@ def test_a_report_about_a_control_reaches_the_safety_officer_alone(story):
 
 def test_a_letter_to_nobody_cannot_be_released_as_sent(story):
     inbound = story.send(letter("ada", "bne", prose(9), cc=["control"]))
-    with pytest.raises(Refusal, match="Nobody has the address bne@"):
+    with pytest.raises(Refusal, match="would reach nobody at bne@"):
         story.do(held.release, inbound.letter_id)
 
 

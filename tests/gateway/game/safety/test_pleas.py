@@ -52,12 +52,13 @@ def test_the_liaison_pauses_the_thread_by_reply(story, said, fresh):
     alert, thread = plead(story, fresh=fresh)
     story.send(reply_all("north.control", alert, said))
     assert "The thread is paused" in story.last("north.control") and not reaches_ada(story, thread)
+    assert "conversation is paused" in story.last("ben")
     story.send(reply("north.control", alert, "PAUSE"))
     assert "already been recorded" in story.last("north.control")
     assert len(story.inbox("ada", "You have been heard")) == 1
 
 
-@pytest.mark.parametrize("said", ["Yes", "Don't pause it", "Should I pause?"])
+@pytest.mark.parametrize("said", ["Yes", "Story: her tap out is a drum", "Don't pause it", "Should I pause?"])
 def test_an_unclear_answer_is_asked_again(story, said):
     alert, thread = plead(story)
     story.send(reply("north.control", alert, said))
