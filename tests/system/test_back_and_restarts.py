@@ -91,6 +91,7 @@ def test_back_after_done_does_not_undo_a_colleague_or_scramble_effects(table, pa
     table.save("ada", outcome="Theirs.")
     page.go_back()
     press(page, "Save as a draft")
+    expect(page.get_by_role("status")).to_have_text("Saved.")
     draft = table.entry("ada").draft
     assert (draft.outcome, [effect.name for effect in draft.effects]) == ("Theirs.", ["Gong"])
 
