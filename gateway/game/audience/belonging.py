@@ -42,7 +42,7 @@ def is_personal(work: Work, letter: Letter) -> bool:
     """Say whether it is private, or a report, or passed between one player and staff alone."""
     if letter.privacy is not Privacy.GAME or safety.first_purpose(work.session, letter.thread_id) == REPORT:
         return True
-    if letter.kind is not Kind.LETTER or letter.status is not Status.SENT or letter.groups:
+    if letter.kind is not Kind.LETTER or letter.groups:
         return False
     characters = _characters(work, (party.character_id for party in letters.parties(work.session, letter.id)))
     return len(characters) == 1 and characters[0].is_player

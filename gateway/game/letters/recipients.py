@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from gateway.game import notice_types
+from gateway.game.audience.belonging import people_on
 from gateway.game.cast import contacts, groups
 from gateway.game.cast.members import BARE, NOTICES, ORDERS, RESERVED, Member
 from gateway.game.outbox.notices import tell_writer
@@ -15,7 +16,7 @@ from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
 from gateway.store import letters
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate
-from gateway.store.tables.letters import Kind, Privacy, SafetyCall, Seat
+from gateway.store.tables.letters import Kind, Letter, Privacy, SafetyCall, Seat
 
 _SAFETY = "safety"
 
@@ -196,6 +197,19 @@ def _staff_behind_the_gateway(work: Work, message: Message) -> list[Member]:
         return [confidant]
     if privacy is Privacy.SAFETY:
         return work.cast.with_role(Role.SAFETY) or list(work.cast.safety_posts)
+    # The notice repeats the letter's subject, so an answer goes to the very people who had that letter.
+    people = people_on(work, _private_letter_behind(work, parent))
+    if staff := [member for member in members_among(work, people) if member.is_staff]:
+        message.people = people | message.people
+        return staff
     if privacy is Privacy.OUT_OF_CHARACTER and (liaison := work.cast.liaison_of(message.writer)):
         return [liaison]
     return work.cast.controls_for([message.writer])
+
+
+def _private_letter_behind(work: Work, mail: Letter | None) -> Letter | None:
+    """Follow a chain of private notices back to the letter that they are about."""
+    while mail and mail.privacy is not Privacy.GAME and mail.kind is not Kind.LETTER:
+        about = notice_types.OWN_LETTER.of(work, mail) or notice_types.RELAYED_LETTER.of(work, mail)
+        mail = about or (work.session.get(Letter, mail.parent_id) if mail.parent_id else None)
+    return mail if mail and mail.privacy is not Privacy.GAME else None

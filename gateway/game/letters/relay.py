@@ -124,12 +124,21 @@ def _stop_slip(work: Work, draft: Draft, slip: Slip) -> Outcome:
     )
 
 
-def _stop_waiting_slip(work: Work, draft: Draft, letter: Letter, slip: Slip) -> Outcome:
-    """An earlier release held such letters for Control, or the words became private while it waited."""
-    outcome = _stop_slip(work, draft, slip)
-    letter.status, letter.privacy = Status.REJECTED, draft.submission.inbound.privacy
+def _stop_waiting_letter(work: Work, draft: Draft, letter: Letter) -> Outcome | None:
+    """Reject a letter that nobody may release: it holds private words, or its one reader has been recast."""
+    seats = seated(work, draft)
+    recast = [work.cast[member.id] for member in seats if member != work.cast[member.id]]
+    if slip := _slip_in(work, draft, letter):
+        outcome, seats = _stop_slip(work, draft, slip), {}
+        letter.privacy = draft.submission.inbound.privacy
+    elif recast and letter.privacy is Privacy.GAME:
+        tell_writer(work, draft.submission, notice_types.PERSON_GONE, name=recast[0].name, taken_over=True)
+        outcome = Outcome(Fate.ANSWERED, f"It was for the person who was {recast[0].name}.")
+    else:
+        return None
+    letter.status = Status.REJECTED
     close_flags(work, letters.flags_on(work.session, letter.id), Verdict.REJECTED)
-    record_parties(work, letter, draft, {})
+    record_parties(work, letter, draft, seats)
     return outcome
 
 
@@ -202,8 +211,8 @@ def conclude(
 ) -> Outcome:
     """Do what the letter's status says."""
     draft = reviewed.draft
-    if draft.has_waited and (slip := _slip_in(work, draft, letter)):
-        return _stop_waiting_slip(work, draft, letter, slip)
+    if draft.has_waited and (stopped := _stop_waiting_letter(work, draft, letter)):
+        return stopped
     if letter.status is Status.SENT:
         readers = deliver(work, draft, letter, content)
         if reviewed.examination:

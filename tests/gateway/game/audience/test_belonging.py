@@ -10,9 +10,10 @@ from gateway.game.outbox import failures
 from gateway.game.safety import staff_view
 from gateway.store.tables.cast import Role, Standing
 from gateway.store.tables.inbox import Fate
+from gateway.store.tables.letters import Status
 from gateway.store.tables.outbox import Delivery, Progress
 from tests.browsing import Admin
-from tests.story import REAL_NAME, address, letter, prose, reply, reply_all
+from tests.story import REAL_NAME, address, forward, letter, prose, reply, reply_all
 
 NEWCOMER = "newcomer@home.example"
 PRIVATE = pytest.mark.parametrize(
@@ -276,3 +277,19 @@ def test_an_answer_to_an_unmarked_farewell_finds_its_writer(story, go):
     story.send(reply_all("north.control", story.last("north.control", farewell), answer := prose(9)))
     assert mail_of(story, writer, answer)
     assert go is leave or not story.inbox("ada", farewell)
+
+
+def test_a_held_letter_from_staff_to_one_player_is_not_released_to_their_successor(story):
+    story.write("ben", "cleo")
+    waiting = story.send(forward("north.control", story.last("north.control"), "ada", note := prose(9)))
+    recast(story)
+    assert story.do(held.release, waiting.letter_id).status is Status.REJECTED
+    assert not story.inbox("ada", note) and "no longer Ada Marsh" in story.last("north.control")
+
+
+def test_an_answer_to_a_notice_about_private_mail_goes_to_whoever_had_that_mail(story):
+    story.write("ada", "control", subject="OOC: about my liaison")
+    story.do(lambda work: work.session.execute(update(Delivery).values(progress=Progress.FAILED)))
+    story.wait(minutes=1)
+    story.send(reply("ada", story.last("ada", "about my liaison"), question := prose(9)))
+    assert story.readers(question) == ["control"] and not story.inbox("north.control", "my liaison")
