@@ -2,7 +2,8 @@
 
 Each line has a `name`, a `kind` (orders, unclear or chat), the messages sent `before`, the `text`, and the
 turn that was meant: `actions` as [number, Effort, dice] and `explore`. Orders count if the turn is as meant
-at once or after one YES. This runs the rules alone, with no mail server.
+at once or after one YES. A player is misled if that YES leaves a turn that is neither as meant nor as it was.
+This runs the rules alone, with no mail server.
 """
 
 import argparse
@@ -22,7 +23,7 @@ from rules.tempest.sheet import Item, ItemKind, Sheet
 from rules.tempest.standpoint import Acquaintance, Standpoint
 from rules.tempest.validation.turn import amend
 
-OWN_CASES = Path(__file__).parents[1] / "tests/rules/tempest/guessing/emails.jsonl"
+EMAILS = Path(__file__).with_name("emails")
 WRITER = Standpoint(
     sheet=Sheet(
         home="A3",
@@ -47,8 +48,8 @@ def send(text: str, known: Background) -> Background:
     view = known.view
     reading = read_orders(text, view)
     guessed = guess(text, reading, known)
-    if guessed.meaning is Meaning.DRAFT:
-        return replace(known, draft=guessed.draft)
+    if guessed.meaning in (Meaning.DRAFT, Meaning.UNCLEAR):
+        return replace(known, draft=guessed.draft, doubts=guessed.doubts)
     if guessed.meaning is Meaning.YES:
         reading = read_orders(known.draft, view)
     elif guessed.meaning is not Meaning.FORM:
@@ -57,7 +58,7 @@ def send(text: str, known: Background) -> Background:
     draft = what_remains(known.draft, reading.instructions, view)
     if change.faults:
         draft = f"{draft}\n\n{print_instructions(reading.instructions, view)}"
-    return replace(known, standing=change.orders, draft=draft)
+    return replace(known, standing=change.orders, draft=draft, doubts=())
 
 
 def as_turn(actions: list[Any], explore: str | None) -> Turn:
@@ -71,7 +72,7 @@ def turn_of(orders: Orders) -> Turn:
 
 
 def judge(case: dict[str, Any]) -> tuple[str, Turn]:
-    """`right`, `missed` or `entered wrongly`, and the turn that came of it."""
+    """Return `right`, `missed`, `misled` or `entered wrongly`, and the turn that came of it."""
     known = Background(WRITER)
     for text in case["before"]:
         known = send(text, known)
@@ -84,7 +85,7 @@ def judge(case: dict[str, Any]) -> tuple[str, Turn]:
     if at_once - meant - before or (meant & before) - at_once:
         return "entered wrongly", at_once
     final = at_once if case["kind"] == "unclear" else turn_of(send("YES", answered).standing)
-    return "right" if final == meant else "missed", final
+    return "right" if final == meant else "missed" if final == before else "misled", final
 
 
 def cases_in(path: Path) -> Iterator[dict[str, Any]]:
@@ -93,19 +94,21 @@ def cases_in(path: Path) -> Iterator[dict[str, Any]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Score the guesser on a file of labelled emails.")
-    parser.add_argument("file", nargs="?", type=Path, default=OWN_CASES)
+    parser.add_argument("file", nargs="?", type=Path, default=EMAILS / "long.jsonl")
     parser.add_argument("--quiet", action="store_true", help="give the totals only")
     arguments = parser.parse_args()
-    kinds, right, wrong = Counter[str](), Counter[str](), 0
+    kinds, right, verdicts = Counter[str](), Counter[str](), Counter[str]()
     for case in cases_in(arguments.file):
         verdict, turn = judge(case)
         kinds[case["kind"]] += 1
         right[case["kind"]] += verdict == "right"
-        wrong += verdict == "entered wrongly"
+        verdicts[verdict] += 1
         if verdict != "right" and not arguments.quiet:
             print(f"{verdict}: {case['name']} gave {sorted(turn, key=str)}")
     print(
-        f"read as meant {right['orders']}/{kinds['orders']}; entered wrongly {wrong}; "
+        f"read as meant {right['orders']}/{kinds['orders']}; "
+        f"entered wrongly {verdicts['entered wrongly']}; "
+        f"misled {verdicts['misled'] + verdicts['entered wrongly']}/{kinds.total()}; "
         f"chat taken for orders {kinds['chat'] - right['chat']}/{kinds['chat']}"
     )
 

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from gateway.store.tables.inbox import Fate, Inbound
 from gateway.store.tables.tempest_orders import (
+    NOT_ORDERS,
     WAITING,
     ActionDie,
     ActionRow,
@@ -232,7 +233,7 @@ def slots_set_since(session: Session, turn: int | None, character_id: int, momen
 def last_handlings(session: Session, turn: int) -> dict[int, Handling]:
     """By character: what became of their last message in that turn, other than prose."""
     query = select(OrderMail.character_id, OrderMail.handling).where(
-        OrderMail.turn == turn, OrderMail.handling != Handling.PROSE
+        OrderMail.turn == turn, OrderMail.handling.not_in(NOT_ORDERS)
     )
     return {row.character_id: row.handling for row in session.execute(query.order_by(*_OLDEST_FIRST))}
 
@@ -243,6 +244,11 @@ def waiting_mail(session: Session, turn: int | None) -> list[OrderMail]:
         OrderMail.handling.in_(WAITING), (OrderMail.turn == turn) | (OrderMail.handling == Handling.LATE)
     )
     return list(session.scalars(query.order_by(*_OLDEST_FIRST)))
+
+
+def talk_in(session: Session, inbound_id: int) -> list[OrderMail]:
+    query = select(OrderMail).where(OrderMail.handling == Handling.TALK, OrderMail.inbound_id == inbound_id)
+    return list(session.scalars(query))
 
 
 def count_inbox(session: Session, fates: Collection[Fate], start: datetime, end: datetime) -> Counter[Fate]:

@@ -7,7 +7,7 @@ from rules.tempest.grammar import read_orders
 from rules.tempest.orders import Action, Die, Orders
 from rules.tempest.parsing import lines
 from rules.tempest.parsing.commands import CANCEL_ACTIONS
-from rules.tempest.parsing.instructions import Command, Field, Instruction, TypedAction
+from rules.tempest.parsing.instructions import Command, Entry, Field, Instruction, TypedAction
 from rules.tempest.standpoint import Standpoint
 
 _SPLITS = re.compile(r"[,&+/]| and ", re.IGNORECASE)
@@ -67,6 +67,15 @@ def print_instructions(instructions: Iterable[Instruction], view: Standpoint) ->
             heading = view.rules.heading(each.number, each.kind)
             blocks.append(_block(heading, each.title, fields, each.description, view))
     return "\n\n".join(blocks)
+
+
+def print_for_a_link(text: str, view: Standpoint) -> str:
+    """Label each description, so that the orders can be read if a mail app runs their lines together."""
+    instructions = read_orders(text, view).instructions
+    for each in instructions:
+        if isinstance(each, TypedAction):
+            each.fields[Field.PLAN], each.plan = Entry(" ".join(each.description.split()), ""), []
+    return print_instructions(instructions, view) or text
 
 
 def _series(names: Iterable[str]) -> str:

@@ -13,15 +13,17 @@ from gateway.game.admin.access import Staff
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
 from gateway.rulesets.tempest.orders import by_control
+from gateway.rulesets.tempest.orders.written import written_in
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.turns import current_turn, deadline_for, is_rolled, require_turn
-from gateway.store.tables.tempest_orders import Handling, OrderMail
+from gateway.store.tables.tempest_orders import NOT_ORDERS, Handling, OrderMail
 from gateway.store.tables.tempest_turns import Turn
 
 WAITING = {
     Handling.LATE: "Late orders",
     Handling.DRAFT: "A draft that the player has not confirmed",
     Handling.PROSE: "Prose that could not be read as orders",
+    Handling.TALK: "A message that Control has not answered",
 }
 WIPE = "Cancel all of their orders if the box is empty"
 _ROWS_SHOWN = 5
@@ -54,6 +56,7 @@ def orders(visit: Control, character_id: Id) -> Response:
                 if mail.character_id == member.id
             ],
             labels=WAITING,
+            written=written_in(work, turn.number, [member.id])[member.id],
             wipe=WIPE,
         )
 
@@ -106,9 +109,10 @@ def _row(work: Work, mail: OrderMail, *, is_shown: bool) -> Row:
     member, turn = work.cast[mail.character_id], current_turn(work)
     is_open = turn is not None and mail.turn == turn.number and not is_rolled(work, turn, member.id)
     is_ready = (
-        is_shown and is_open and mail.handling is not Handling.PROSE and not by_control.faults_in(work, mail)
+        is_shown and is_open and mail.handling not in NOT_ORDERS and not by_control.faults_in(work, mail)
     )
-    detail = f"{mail.handling.capitalize()}: {shorten(mail.text, _LONGEST_DETAIL, placeholder='…')}"
+    kind = f"{mail.handling.capitalize()}{' (a guess)' if mail.guessed else ''}"
+    detail = f"{kind}: {shorten(mail.text, _LONGEST_DETAIL, placeholder='…')}"
     button = ("Enter", f"/orders/waiting/{mail.id}/accept") if is_ready else None
     return Row(member.name, f"/orders/{member.id}", detail, mail.received_at, button)
 

@@ -15,6 +15,7 @@ from gateway.rulesets.tempest.mail_words import WORDS
 from gateway.rulesets.tempest.notice_types import CORRECTION, PLACE
 from gateway.rulesets.tempest.orders import alerts, desk, drafts
 from gateway.store.tables.cast import Role
+from gateway.store.tables.letters import Letter
 from rules.tempest import grammar
 from rules.tempest.parsing import quotation
 from rules.tempest.scoring.die import number_in_words
@@ -44,6 +45,9 @@ class Tempest(Ruleset[Work]):
 
     def submit(self, work: Work, submission: Submission) -> Outcome | None:
         return desk.submit(work, submission)
+
+    def follow(self, work: Work, submission: Submission, letter: Letter) -> None:
+        alerts.note_answer(work, submission)
 
     def has_orders(self, text: str) -> bool:
         return grammar.has_order_block(text, self.house.rules)

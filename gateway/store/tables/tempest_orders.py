@@ -77,12 +77,15 @@ class Handling(StrEnum):
     # Waiting, and shown to Control.
     DRAFT = "draft"
     LATE = "late"
-    PROSE = "prose"
+    PROSE = "prose"  # It may be orders: a link, a file, or a change that was not understood.
+    TALK = "talk"  # It waits for Control's answer, and holds up nothing.
     # No longer waiting.
     DISMISSED = "dismissed"
+    NOTED = "noted"  # Words that ask for nothing, kept for Control to read.
 
 
-WAITING = (Handling.DRAFT, Handling.LATE, Handling.PROSE)
+WAITING = (Handling.DRAFT, Handling.LATE, Handling.PROSE, Handling.TALK)
+NOT_ORDERS = (Handling.PROSE, Handling.TALK, Handling.NOTED)
 
 
 class OrderMail(Base):
@@ -109,5 +112,5 @@ class OrderMail(Base):
     guessed: Mapped[bool] = mapped_column(default=False, server_default=false())
     # What its player has been asked, each as a topic and its details. Until they answer, YES enters nothing.
     doubts: Mapped[list[list[str]]] = mapped_column(JSON, default=list, server_default="[]")
-    # For entered orders, the orders that take them back. For a draft, the draft that it replaced.
+    # For entered orders, the whole turn as it was before. For a draft, the draft that it replaced.
     undo: Mapped[str | None]

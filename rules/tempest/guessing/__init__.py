@@ -1,8 +1,8 @@
-"""Guessing what a player meant by orders that are not in the form. A guess is only ever offered.
+"""Guessing how a player allots their turn, from orders that are not in the form. A guess is only offered.
 
-`words` tags a message with the cues in `phrases.toml`, and `wrapping` rejoins its broken lines. `things` and
-`quantities` find the player's items, hexes, contacts and Effort, and `clauses` says which of those are meant.
-`prose` then works on a `sketch` of the turn: `anchors` and `drafting` make new Actions, `mending` changes old
-ones (by `pointing` and `moving`), and `exploration` picks the hex. `guess` weighs that against what the exact
-grammar read in the `form`.
+`things` turns a message into words, among them the player's own items, hexes and contacts, and `letter` lays
+those out in lines and sentences. `evidence` says which Effort and dice the writer asks for, by the `cues` in
+`phrases.toml`. `parts` shares the letter among its Actions. `prose` then works on a `sketch` of the turn,
+through `actions`, `dice`, `exploration` and `people`, and notes a doubt wherever the evidence runs out.
+`guess` weighs the result against what the exact grammar read in the `form`.
 """

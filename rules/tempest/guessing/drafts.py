@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from rules.tempest.grammar import read_orders
-from rules.tempest.guessing.clauses import Clause, read_clauses, sentences, words_of
-from rules.tempest.guessing.words import Kind
+from rules.tempest.guessing.evidence import amounts
+from rules.tempest.guessing.letter import Letter
+from rules.tempest.guessing.sketch import Doubt, Sketch, Topic
 from rules.tempest.orders import Orders
 from rules.tempest.parsing import lines
 from rules.tempest.parsing.instructions import Field, Instruction, Reading, TypedAction, Verb
@@ -41,19 +42,36 @@ def what_remains(draft: str, later: Sequence[Instruction], view: Standpoint) -> 
     return print_instructions(kept, view)
 
 
-def questions_in(words: str, view: Standpoint) -> list[str]:
-    """Not those in speech marks, which a character asks of another."""
-    if "?" not in words:
+def questions_in(text: str, view: Standpoint) -> list[str]:
+    """Return the questions that are put to Control, as against those that the story asks."""
+    if "?" not in text:
         return []
-    unspoken = _SPEECH.sub("…", words)
-    asked = [each for each in sentences(read_clauses(unspoken, view)) if each[-1].ends_in_a_query]
+    letter = Letter(_SPEECH.sub(lambda found: ".".ljust(len(found[0])), text), view)
+    asked = [each for each in letter.sentences if letter.asks(each.start) and letter.has("for_control", each)]
     # `Can I put 2 on the vault?` is answered by the draft itself.
-    return [words_of(each, unspoken) for each in asked if not any(_gives_orders(clause) for clause in each)]
+    orders = {letter.sentence(each.span.start) for each in amounts(letter)}
+    return [
+        " ".join(letter.quote(each).split())
+        for each in asked
+        if each not in orders and not letter.has("asks_for_a_change", each)
+    ]
 
 
-def _gives_orders(clause: Clause) -> bool:
-    is_a_change = clause.opening.has("request") and clause.has("change", "swap", "drop", "more")
-    return is_a_change or any(clause.meant(kind) for kind in (Kind.EFFORT, Kind.HEX))
+def sounds_like_orders(text: str, view: Standpoint) -> bool:
+    return any(Letter(text, view).find("like_an_order"))
+
+
+def lines_to_fill_in(sketch: Sketch, doubts: Sequence[Doubt]) -> list[str]:
+    """Return an answer with blanks to fill in. Each line is a sentence, so that they may run together."""
+    rules, topics = sketch.view.rules, {doubt.topic for doubt in doubts}
+    unfunded = [plan for plan in sketch.plans if not plan.effort]
+    is_of_actions = rules.effort and topics - {Topic.WHICH_HEX, Topic.WHETHER_ITEM, Topic.LEFT_OVER}
+    plans = (topics <= {Topic.HOW_MUCH, Topic.WHICH_HEX} and unfunded) or sketch.plans
+    answer = []
+    for plan in plans if is_of_actions else ():
+        using = f", using {' and '.join(plan.dice) or 'nothing'}" if rules.extra_dice else ""
+        answer.append(f"{rules.label(plan.number)}: {rules.word_for('effort')} {plan.effort or '_'}{using}.")
+    return answer + ["Explore _."] * (Topic.WHICH_HEX in topics)
 
 
 def _kind(instruction: Instruction) -> Verb | None:

@@ -1,111 +1,154 @@
-"""Choosing the free exploration from the hexes that a message mentions."""
+"""The hexes that a letter asks to explore: the free one, and any that an Action pays for."""
 
-from collections.abc import Sequence
+from enum import IntEnum, auto
 
-from rules.tempest.guessing.clauses import Clause, sentences
-from rules.tempest.guessing.sketch import Sketch, Topic
-from rules.tempest.guessing.words import Kind, Mark, Share, at
+from rules.tempest.guessing import cues
+from rules.tempest.guessing.evidence import Mood, is_idle, is_requested, mood_of
+from rules.tempest.guessing.parts import Reader
+from rules.tempest.guessing.sketch import Topic
+from rules.tempest.guessing.things import HEX
+from rules.tempest.parsing.instructions import Field
 
-_CERTAIN = 4
-
-
-def is_paid(clause: Clause) -> bool:
-    """`One Effort exploring C3` is an Action."""
-    has_effort = any(mark.share is not Share.FREED for mark in clause.meant(Kind.EFFORT))
-    return has_effort and not any("free" in mark.word for mark in clause.marks)
+_NEAR = 40
 
 
-def choose_hex(sketch: Sketch, clauses: Sequence[Clause], *, among_orders: bool) -> list[Clause]:
-    """Returns the clauses that are about the exploration and nothing else."""
-    found: list[tuple[int, Mark, Clause]] = []
-    is_corrected = is_open = False
-    for sentence in sentences(clauses):
-        cued = any(clause.has("explore") and not is_paid(clause) for clause in sentence)
-        last = sentence[-1]
-        is_a_reason = last.marks[0].word == "so" and last.has("refers_back") and not last.has("not", "past")
-        is_followed_up = is_a_reason and last.has("go", "explore")
-        for clause in sentence:
-            is_a_no = [mark.word for mark in clause.marks] in (["no"], ["sorry"])
-            is_corrected |= bool(found) and (is_a_no or clause.has("correction", "instead"))
-            is_open |= clause.has("or", "undecided") and bool(clause.all(Kind.HEX))
-            for place, mark in enumerate(clause.marks):
-                if mark.kind is not Kind.HEX:
-                    continue
-                # After a refusal, `Is C5 in range?` offers C5.
-                is_meant = mark.is_meant or (clause.asks and not mark.negated and _needs_mending(sketch))
-                # `The chart shows a wreck at C5, so that is where we go.`
-                is_meant |= among_orders and is_followed_up and not mark.negated
-                if is_meant and not _is_given_up(clause.marks, place):
-                    score = _score(sketch, clause, place, cued, among_orders)
-                    found += [(score, mark, clause)] if score > 1 else []
-    if not found:
-        return _without_a_hex(sketch, clauses)
+class _Claim(IntEnum):
+    """How plainly a hex is put forward. Only the plainest in a letter are weighed."""
 
-    best = max(score for score, _, _ in found)
-    rivals = [each for each in found if each[0] == best or is_open]
-    labels = list(dict.fromkeys(mark.word for _, mark, _ in rivals))
-    if sketch.explore in labels[:-1] and not is_open:
-        labels.remove(sketch.explore)
-    has_fallback = any(clause.has("if") for clause in clauses if clause.sentence >= found[0][2].sentence)
-    if is_corrected:
-        labels = [found[-1][1].word]
-    elif labels[1:] and not has_fallback:
-        sketch.ask(Topic.WHICH_HEX, *labels[:_CERTAIN])
-        return [clause for _, _, clause in rivals]
-    sketch.explore = labels[0]
-    return [clause for _, mark, clause in found if mark.word in labels and not is_paid(clause)]
+    NONE = 0
+    HINTED = auto()  # It stands alone, or somebody sails there.
+    NEAR = auto()  # Exploring is spoken of close by.
+    NAMED = auto()
 
 
-def _needs_mending(sketch: Sketch) -> bool:
-    return sketch.explore is not None and sketch.explore not in sketch.view.sheet.in_range(sketch.view.hexes)
-
-
-def _is_given_up(marks: list[Mark], place: int) -> bool:
-    """The first of `from B2 to C3` and of `swap B2 for C3`."""
-    is_replaced = at(marks, place + 1).word in ("to", "for", "with") and at(marks, place + 2).kind is Kind.HEX
-    return is_replaced or any(
-        mark.has("drop") and mark.word != "off" for mark in marks[max(place - 2, 0) : place]
-    )
-
-
-def _score(sketch: Sketch, clause: Clause, place: int, cued: bool, among_orders: bool) -> int:
-    mark, view = clause.marks[place], sketch.view
-    story = [each for each in clause.story if not each.has("go")]
-    if is_paid(clause):
-        is_tacked_on = mark is clause.marks[-1] and not at(clause.marks, place - 1).has(
-            "filler", "explore", "onto"
-        )
-        return 2 if is_tacked_on and story else 0
-    if clause.has("explore") and not (clause.has("past") and not clause.has("intent", "onto")):
-        score = _CERTAIN + any("free" in each.word for each in clause.marks)
-    elif not story:
-        score = 3
-    elif (
-        cued
-        or _needs_mending(sketch)
-        or clause.has("change", "swap")
-        or (clause.has("go") and clause.has("intent", "request"))
-    ):
-        score = 2 + cued
-    else:
-        score = 2 if among_orders and mark.word not in view.sheet.charted else 0
-    return score - 2 * mark.doubtful
-
-
-def _without_a_hex(sketch: Sketch, clauses: Sequence[Clause]) -> list[Clause]:
-    for clause in clauses:
-        about_it = any(
-            mark.has("explore") and mark.word.startswith(("expl", "hex", "free")) for mark in clause.marks
-        )
-        names_it = any(mark.word == sketch.explore for mark in clause.all(Kind.HEX))
-        if clause.is_idle or not (about_it or names_it) or is_paid(clause) or sketch.explore is None:
+def read_hexes(reader: Reader) -> None:
+    letter, sketch = reader.letter, reader.sketch
+    chosen: list[range] = []
+    left: list[range] = []
+    best = _Claim.HINTED
+    for place in letter.places(HEX):
+        span = range(place, place + 1)
+        if _is_ruled_out(reader, span) or _is_paid(reader, span):
             continue
-        if clause.has("drop") or (
-            clause.has("not") and not clause.has("change", "keep", "except") and not clause.story
+        if not cues.has("elsewhen", cues.since("now", letter.before(span))) and not cues.opens(
+            "idle_after", letter.after(span)
         ):
-            sketch.explore = None
-            return [clause]
-        if clause.has("change", "swap") and not clause.has("keep", "not"):
-            sketch.ask(Topic.WHICH_HEX)
-            return [clause]
-    return []
+            left.append(span)
+        if is_idle(letter, span) or (
+            reader.sketch.explore and not reader.new and not _is_wanted(reader, span)
+        ):
+            continue
+        claim = _claim(reader, span)
+        if chosen and _amends(reader, chosen[-1], span, claim):
+            chosen = [span]
+        elif claim >= best:
+            chosen, best = [*chosen, span] if claim == best else [span], claim
+    refusals = [span for span in letter.find("no_exploration") if not is_idle(letter, span)]
+    if refusals and (not chosen or best < _Claim.NAMED or refusals[-1].start > chosen[-1].start):
+        sketch.explore = None
+        reader.heard(refusals[-1])
+    elif chosen and (best is _Claim.NAMED or reader.new or _is_brief(reader, chosen[-1])):
+        _choose(reader, chosen)
+    elif reader.new and not sketch.explore:
+        _last_resort(reader, left)
+    elif any(not is_idle(letter, span) for span in letter.find("will_explore")):
+        sketch.ask(Topic.WHICH_HEX)
+
+
+def _last_resort(reader: Reader, left: list[range]) -> None:
+    """Few turns lack an exploration, so take a lone hex from a line about exploring, or else ask."""
+    letter = reader.letter
+    spoken_of = [span for span in left if letter.has("explore", letter.line(span.start).words)]
+    if spoken_of:
+        _choose(reader, spoken_of)
+    elif any(not is_idle(letter, span) for span in letter.find("will_explore")):
+        reader.sketch.ask(Topic.WHICH_HEX)
+
+
+def _is_wanted(reader: Reader, span: range) -> bool:
+    return is_requested(reader.letter, span) or cues.ends("explore_before", reader.letter.before(span))
+
+
+def _is_brief(reader: Reader, span: range) -> bool:
+    """With no Actions beside it, a hex that is not plainly named must be what the message is about."""
+    letter = reader.letter
+    if mood_of(letter, span) is not Mood.LIVE or cues.opens("is", letter.after(span)):
+        return False
+    if letter.has("explore", letter.line(span.start).words) and not letter.topic(letter.sentence(span.start)):
+        return True
+    return len(letter.words) < _NEAR or letter.has("change_verb", letter.clause(span))
+
+
+def _choose(reader: Reader, chosen: list[range]) -> None:
+    letter, places = reader.letter, [span.start for span in chosen]
+    for span in chosen:
+        reader.heard(span)
+        following = range(span.stop, min(span.stop + 4, len(letter.words)))
+        if cues.opens("or_hex", letter.say(following)):
+            places += letter.places(HEX, following)[:1]
+    labels = list(dict.fromkeys(letter.words[place].value for place in places))
+    if labels[1:]:
+        reader.sketch.ask(Topic.WHICH_HEX, *labels[:4])
+    else:
+        reader.sketch.explore = labels[0]
+
+
+def _is_ruled_out(reader: Reader, span: range) -> bool:
+    letter = reader.letter
+    before, after = letter.before(span), letter.after(span)
+    return cues.ends("not_hex_before", before) or cues.opens("not_hex_after", after)
+
+
+def _claim(reader: Reader, span: range) -> _Claim:
+    letter = reader.letter
+    before, after, sentence = letter.before(span), letter.after(span), letter.sentence(span.start)
+    if cues.ends("explore_before", before) or cues.opens("explore_after", after):
+        is_early = bool(reader.new) and span.start < reader.parts[0].span.start
+        is_live = mood_of(letter, span) is Mood.LIVE or (bool(reader.new) and not is_early)
+        return _Claim.NAMED if is_live and not cues.has("maybe", before) else _Claim.NEAR
+    if cues.ends("scenery_before", before) or (
+        cues.opens("is", after) and not letter.has("explore", sentence)
+    ):
+        return _Claim.NONE
+    start = letter.line(max(letter.line(span.start).words.start - 1, 0)).words.start
+    around = range(
+        max(start, span.start - _NEAR), letter.sentence(min(sentence.stop, len(letter.words) - 1)).stop
+    )
+    is_about_it = cues.ends("go_before", before) or len(letter.topic(letter.clause(span))) < 2
+    if letter.has("explore", sentence) or (is_about_it and letter.has("explore", around)):
+        return _Claim.NEAR
+    return _Claim.HINTED if is_about_it and mood_of(letter, span) is Mood.LIVE else _Claim.NONE
+
+
+def _amends(reader: Reader, earlier: range, span: range, claim: _Claim) -> bool:
+    """Say whether the writer has changed her mind between two hexes."""
+    letter = reader.letter
+    if letter.words[earlier.start].value == reader.sketch.explore and claim:
+        return True
+    between = range(max(earlier.stop, span.start - _NEAR), letter.clause(span).stop)
+    before = letter.before(span)
+    if cues.ends("or", before) or cues.ends("scenery_before", before):
+        return False
+    is_same_line = letter.line(earlier.start) == letter.line(span.start)
+    if claim and is_same_line and letter.has("second_choice", between):
+        return True
+    return (bool(claim) or is_same_line) and letter.has("correction", between)
+
+
+def _is_paid(reader: Reader, span: range) -> bool:
+    """Give the hex to the Action whose Effort is spent on exploring it, and say whether there was one."""
+    letter, part = reader.letter, reader.part_at(span.start)
+    if not (part and part.plan and part.amount and reader.is_new(part.plan)):
+        return False
+    sentence, amount = letter.sentence(span.start), part.amount.span
+    if amount.start not in sentence or letter.has("free", letter.clause(span)):
+        return False
+    if span.start > amount.start:
+        is_funded = cues.is_only("pays_for", letter.say(range(amount.stop, span.stop)))
+    else:
+        is_funded = not cues.opens("spent_on", letter.after(amount)) and cues.is_only(
+            "paid_with", letter.say(range(max(part.span.start, sentence.start), amount.start))
+        )
+    if is_funded:
+        part.plan.fields[Field.EXPLORE] = letter.words[span.start].value
+    return is_funded

@@ -1,24 +1,21 @@
-"""Orders that are in the form, or nearly. The form stands, and what is left over may add to it."""
+"""Orders that are in the form, or nearly. The form stands, and the words around it may change it."""
 
-import re
-
-from rules.tempest.guessing.clauses import Gap, read_clauses, sentences
-from rules.tempest.guessing.drafting import add_dice
+from rules.tempest.guessing import cues, evidence
+from rules.tempest.guessing.evidence import Stance
+from rules.tempest.guessing.letter import Letter
+from rules.tempest.guessing.parts import Reader
 from rules.tempest.guessing.prose import read_prose
-from rules.tempest.guessing.sketch import Plan, Sketch
-from rules.tempest.guessing.words import Kind, Share, story_stems
+from rules.tempest.guessing.sketch import Plan, Sketch, Topic
+from rules.tempest.guessing.things import HEX, ITEM
 from rules.tempest.orders import Orders
 from rules.tempest.parsing import commands, lines
-from rules.tempest.parsing.instructions import Command, Entry, Field, Instruction, Reading, TypedAction, Verb
+from rules.tempest.parsing.instructions import Field, Instruction, Reading, TypedAction, Verb
 from rules.tempest.parsing.vocabulary import translate
 from rules.tempest.standpoint import Standpoint
 
-_LAST_CLAUSES = 3
-_NO_DICE = re.compile(r"^[ *>-]{0,4}using[ *:]{1,4}(?:none|nothing|n/?a|nil)\b", re.IGNORECASE | re.MULTILINE)
-
 
 def is_formal(instruction: Instruction, base: Sketch) -> bool:
-    """Whether it was laid out as the form has it, so that the grammar cannot have misread it."""
+    """Say whether it was laid out as the form has it, so that the grammar cannot have misread it."""
     if isinstance(instruction, TypedAction):
         effort = instruction.fields.get(Field.EFFORT)
         is_a_patch = not (instruction.title or instruction.description) and base.plan(instruction.number)
@@ -29,7 +26,9 @@ def is_formal(instruction: Instruction, base: Sketch) -> bool:
             return is_named and not is_a_patch and (is_laid_out or not base.plan(instruction.number))
         if effort is None or effort.line == instruction.line or is_a_patch:
             return False
-        return lines.as_field(translate(lines.tidy(effort.line), base.view.rules)[0]) is not None
+        field = lines.as_field(translate(lines.tidy(effort.line), base.view.rules)[0])
+        is_revised = any(Letter(effort.line, base.view).find("correction"))
+        return field is not None and lines.read_effort(effort.value) is not None and not is_revised
     if instruction.verb is Verb.EXPLORE:
         place = lines.read_hex(commands.object_of(instruction))
         return place is not None and not place[1].strip(" .!")
@@ -39,126 +38,135 @@ def is_formal(instruction: Instruction, base: Sketch) -> bool:
 
 
 def items_in(words: str, view: Standpoint) -> list[str]:
-    marks = [mark for clause in read_clauses(f"using {words}", view) for mark in clause.meant(Kind.ITEM)]
-    return [item.name for mark in marks if not mark.has("ambiguous") for item in mark.items]
+    letter = Letter(f"using {words}", view)
+    found = evidence.mentions(letter)
+    return [item.name for each in found if each.stance is Stance.ASKED for item in each.items]
 
 
-def read_around_the_form(sketch: Sketch, reading: Reading, text: str, last_turn: Orders) -> list[str]:
-    """Short names, dice in a description, a postscript. Returns the words that it made nothing of."""
+def read_around_the_form(sketch: Sketch, reading: Reading, text: str, last_turn: Orders) -> None:
+    """Read short names, dice in a description, and whatever stands outside the Actions."""
     typed = [each for each in reading.instructions if isinstance(each, TypedAction)]
     has_ends = sum(lines.is_end(lines.tidy(line)) for line in text.splitlines()) >= len(typed)
-    loose = []
+    rest = ["\n\n".join(reading.asides) if typed else _without_orders(text, reading)]
     for plan in sketch.plans:
         action = next(
             (each for each in typed if each.number in (plan.number, None) and each.title == plan.title), None
         )
         if action is None:
             continue
-        _lengthen_names(sketch, plan)
-        if effort := action.fields.get(Field.EFFORT):
-            _read_effort(sketch, plan, effort)
-        if not has_ends and action is typed[-1] and list(action.fields)[-1:] == [Field.EXPLORE]:
-            _free_the_hex(sketch, plan)
+        strangers = sketch.strangers_in(plan)
+        dice = [
+            new for old in plan.dice for new in (old in strangers and items_in(old, sketch.view)) or [old]
+        ]
+        plan.dice = list(dict.fromkeys(dice)) if strangers else plan.dice
         if not has_ends:
-            loose.append(_overflow(sketch, plan))
-        if sketch.view.rules.extra_dice and (plan.dice or not _NO_DICE.search(text)):
+            if action is typed[-1] and list(action.fields)[-1:] == [Field.EXPLORE]:
+                _free_the_hex(sketch, plan)
+            rest.insert(-1, _overflow(sketch, plan))
+        if sketch.view.rules.extra_dice and not plan.dice and not _declines_dice(text, sketch.view):
             _read_dice(sketch, plan)
-    rest = "\n\n".join([*loose, "\n".join(reading.asides)])
+    if sketch.effort_left < 0 and typed and any(Letter(rest[-1], sketch.view).find("start_over")):
+        sketch.plans = [plan for plan in sketch.plans if any(each.title == plan.title for each in typed)]
+    explore = sketch.explore
+    read_prose(sketch, "\n\n".join(_after_the_form(each, sketch, typed) for each in rest), last_turn)
     if typed:
-        _make_way(sketch, typed, rest)
-    # Beside a bare EXPLORE, the prose may be a whole turn.
-    explores = not typed and any(
-        each.verb is Verb.EXPLORE for each in reading.instructions if isinstance(each, Command)
+        sketch.doubts = [each for each in sketch.doubts if each.topic is not Topic.WHAT_CHANGE]
+    is_explicit = any(getattr(each, "verb", None) is Verb.EXPLORE for each in reading.instructions)
+    if typed and is_explicit and not any(Letter("\n\n".join(rest), sketch.view).find("correction")):
+        sketch.explore = explore
+        sketch.doubts = [each for each in sketch.doubts if each.topic is not Topic.WHICH_HEX]
+
+
+def _without_orders(text: str, reading: Reading) -> str:
+    taken = {each.line for each in reading.instructions if getattr(each, "verb", None) is not Verb.EXPLORE}
+    return "\n".join("" if lines.tidy(line) in taken else line for line in text.splitlines())
+
+
+def _after_the_form(text: str, sketch: Sketch, typed: list[TypedAction]) -> str:
+    """Beside Actions in the form, only a paragraph that corrects or adds to them is read."""
+    letter = Letter(text, sketch.view)
+    if not typed:
+        return text
+    kept = [
+        line
+        for line in letter.lines
+        if _changes_the_turn(letter, line.words, sketch) and not letter.has("start_over", line.words)
+    ]
+    return "\n\n".join(text[line.start : line.end] for line in kept)
+
+
+def _changes_the_turn(letter: Letter, words: range, sketch: Sketch) -> bool:
+    spends = sketch.effort_left > 0 and any(
+        each.is_firm and each.span.start in words for each in evidence.amounts(letter)
     )
-    return read_prose(sketch, rest, last_turn if explores else None, has_explored=explores)
+    explores = (
+        not sketch.explore
+        and bool(letter.places(HEX, words))
+        and (letter.has("explore", words) or len(letter.topic(words)) < 2)
+    )
+    is_concrete = bool(letter.places(ITEM, words) or letter.places(HEX, words)) or letter.has(
+        "allocation", words
+    )
+    return (
+        spends or explores or letter.has("loan", words) or (is_concrete and letter.has("afterthought", words))
+    )
+
+
+def _overflow(sketch: Sketch, plan: Plan) -> str:
+    """With no END, a description runs on into whatever follows. Return the paragraphs that may be orders."""
+    letter = Letter(plan.description, sketch.view)
+    found = (line for line in letter.lines if _changes_the_turn(letter, line.words, sketch))
+    return "\n\n".join(plan.description[line.start : line.end] for line in found)
 
 
 def is_held_back(reading: Reading, base: Sketch) -> bool:
-    """Whether the words around a form say not to enter it, or that it replaces what its numbers do not."""
+    """Say whether the words around a form ask not to enter it, or say that it replaces some other Action."""
     typed = [each for each in reading.instructions if isinstance(each, TypedAction)]
-    numbers = {each.number for each in typed}
-    others = [story_stems(plan.title) for plan in base.plans if typed and plan.number not in numbers]
-    asides = read_clauses("\n".join(reading.asides), base.view)
-    # With no END, such a remark is the end of the description.
-    ending = read_clauses(typed[-1].description, base.view)[-_LAST_CLAUSES:] if others else []
-    return any(clause.has("held") for clause in asides) or any(
-        clause.has("instead") and clause.stems & title for clause in (*asides, *ending) for title in others
+    ending = typed[-1].description.rpartition("\n")[2] if typed else ""
+    if any(Letter("\n".join(reading.asides), base.view).find("held")):
+        return True
+    reader = Reader(letter := Letter("\n".join([*reading.asides, ending]), base.view), base)
+    replaced = (
+        reader.pointed_at(range(span.stop, letter.clause(span).stop), 0.5)
+        for span in letter.find("in_place_of")
     )
-
-
-def _make_way(sketch: Sketch, typed: list[TypedAction], asides: str) -> None:
-    """A whole turn that `replaces everything` drops the Actions that it leaves no Effort for."""
-    clauses = read_clauses(asides, sketch.view)
-    if sketch.effort_left < 0 and any(clause.has("start_over", "new_plan") for clause in clauses):
-        sketch.plans = [plan for plan in sketch.plans if any(each.title == plan.title for each in typed)]
-
-
-def _lengthen_names(sketch: Sketch, plan: Plan) -> None:
-    strangers, partners = sketch.strangers_in(plan), plan.fields.get(Field.WITH, "")
-    dice = [new for old in plan.dice for new in (old in strangers and items_in(old, sketch.view)) or [old]]
-    if not sketch.view.people_called(partners) and (misplaced := items_in(partners, sketch.view)):
-        dice += misplaced
-        del plan.fields[Field.WITH]
-    if dice != plan.dice:
-        plan.dice = list(dict.fromkeys(dice))
-
-
-def _read_effort(sketch: Sketch, plan: Plan, effort: Entry) -> None:
-    """`Effort: the rest`, or `Effort: 2 (no, make it 3)`."""
-    clauses = read_clauses(effort.line if plan.effort else f"effort: {effort.value}", sketch.view)
-    amounts = [mark for clause in clauses for mark in clause.meant(Kind.EFFORT)]
-    if not plan.effort and [mark.share for mark in amounts] in ([Share.ALL], [Share.REST]):
-        plan.effort = max(sketch.effort_left, 0)
-    elif plan.effort and amounts[1:] and any(clause.has("correction", "change") for clause in clauses):
-        plan.effort = amounts[-1].number or plan.effort
+    return bool(typed) and any(
+        plan and all(plan.number != each.number for each in typed) for plan in replaced
+    )
 
 
 def _free_the_hex(sketch: Sketch, plan: Plan) -> None:
     """A closing `Explore: C3` is likelier to be the free one, unless the Action is a voyage."""
-    title, place = read_clauses(plan.title, sketch.view), lines.read_hex(plan.fields[Field.EXPLORE])
-    is_a_voyage = not title or any(each.all(Kind.HEX) or each.has("explore", "voyage") for each in title)
-    if place and not (sketch.explore or is_a_voyage):
+    title, place = Letter(plan.title, sketch.view), lines.read_hex(plan.fields[Field.EXPLORE])
+    if place and title.words and not (sketch.explore or any(title.find("voyage"))):
         sketch.explore = place[0]
         del plan.fields[Field.EXPLORE]
 
 
+def _declines_dice(text: str, view: Standpoint) -> bool:
+    return any(
+        cues.has("no_dice", Letter(line, view).say(range(6)))
+        for line in text.splitlines()
+        if "using" in line[:12].lower()
+    )
+
+
 def _read_dice(sketch: Sketch, plan: Plan) -> None:
-    """Beside a Using line, only a clause about nothing else adds a die."""
-    taken, has_dice = {name for each in sketch.plans for name in each.dice}, bool(plan.dice)
+    """An Action with no Using line takes the dice that its description asks for."""
+    letter = Letter(f"{plan.title}\n\n{plan.description}", sketch.view)
     handed = " ".join(command.rest for command in sketch.commands).lower()
-    for clause in read_clauses(f"{plan.title}\n\n{plan.description}", sketch.view):
-        mentions = [
-            mark
-            for mark in clause.meant(Kind.ITEM)
-            if mark.items[0].name not in taken and mark.items[0].name.lower() not in handed
-        ]
-        if not clause.story or (
-            not has_dice and (clause.has("use") or any(" " in each.word for each in mentions))
-        ):
-            add_dice(sketch, plan, mentions)
-
-
-def _overflow(sketch: Sketch, plan: Plan) -> str:
-    """With no END, a description runs on into whatever follows. Cut it where new orders begin."""
-    may_explore = not sketch.explore and Field.EXPLORE not in plan.fields
-    for sentence in sentences(read_clauses(plan.description, sketch.view)):
-        amounts = [mark for clause in sentence for mark in clause.meant(Kind.EFFORT) if mark.has("unit")]
-        explores = any(
-            clause.meant(Kind.HEX) and (clause.has("explore") or not clause.story) for clause in sentence
-        )
-        is_afterthought = sentence[0].has("postscript", "correction") and sentence[0].gap >= Gap.LINE
-        if (amounts and sketch.effort_left > 0) or (explores and may_explore) or is_afterthought:
-            start = sentence[0].start
-            plan.description, rest = plan.description[:start].strip(), plan.description[start:]
-            return rest
-    return ""
+    for mention in evidence.mentions(letter):
+        for item in mention.items if mention.stance is Stance.ASKED else ():
+            if not sketch.holders(item.name) and item.name.lower() not in handed:
+                plan.dice.append(item.name)
+                sketch.evidence[item.name] = letter.quote(letter.clause(mention.span))
 
 
 def keep_fields(sketch: Sketch, reading: Reading) -> None:
-    """Partners, red lines and the like, where the grammar found them in orders that were read as prose."""
+    """Keep the partners, red lines and the like that the grammar found in orders which were read as prose."""
     for typed in reading.instructions:
         if isinstance(typed, TypedAction) and (plan := sketch.plan(typed.number)):
             for name, entry in typed.fields.items():
-                is_a_partner = name is Field.WITH and not items_in(entry.value, sketch.view)
-                if is_a_partner or name in (Field.RED_LINES, Field.TEACHER, Field.VISIT):
+                is_a_person = name in (Field.WITH, Field.TEACHER) and sketch.view.people_called(entry.value)
+                if is_a_person or name is Field.VISIT:
                     plan.fields[name] = entry.value

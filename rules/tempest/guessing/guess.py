@@ -1,14 +1,16 @@
 """What a message to the orders desk most likely means, given what the exact grammar made of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from rules.tempest.grammar import MAX_CHARACTERS, read_orders
-from rules.tempest.guessing import form
-from rules.tempest.guessing.clauses import Clause, read_clauses, words_of
+from rules.tempest.grammar import MAX_CHARACTERS
+from rules.tempest.guessing import cues, form
 from rules.tempest.guessing.drafts import mendable
+from rules.tempest.guessing.evidence import TERSE, is_idle
+from rules.tempest.guessing.letter import Letter
 from rules.tempest.guessing.prose import read_prose
-from rules.tempest.guessing.sketch import Remark, Sketch
+from rules.tempest.guessing.sketch import Difference, Doubt, Sketch, Topic
 from rules.tempest.orders import Orders
 from rules.tempest.parsing import commands
 from rules.tempest.parsing.instructions import Reading, TypedAction, Verb
@@ -16,14 +18,17 @@ from rules.tempest.standpoint import Standpoint
 from rules.tempest.validation.turn import amend
 
 _LONGEST_NAME = 3  # More words on a Using line are a remark, and no unknown die.
+_NOT_UNDERSTOOD = (Topic.WHAT_CHANGE, Topic.WHICH_ACTION, Topic.WHICH_ITEM, Topic.WHICH_HEX)
 
 
 class Meaning(Enum):
     FORM = auto()  # Just what the grammar read, to be entered or refused.
     DRAFT = auto()
+    UNCLEAR = auto()  # A change that is not understood, and so changes nothing.
     YES = auto()
     NO = auto()
     FORGET_DRAFT = auto()
+    UNDO = auto()
     PASS = auto()
     TALK = auto()
 
@@ -33,9 +38,9 @@ class Guess:
     meaning: Meaning
     # In the form: all that would change the standing orders, with what is kept of the earlier draft.
     draft: str = ""
-    question: Remark | None = None
-    assumed: list[Remark] = field(default_factory=list)
-    asides: list[str] = field(default_factory=list)  # The words that are in no Action.
+    doubts: list[Doubt] = field(default_factory=list)  # With any of these, a yes enters nothing.
+    evidence: dict[str, str] = field(default_factory=dict)  # The words that gave each die, by its name.
+    differences: list[Difference] = field(default_factory=list)  # From the draft or orders that there were.
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,7 @@ class Background:
     standing: Orders = field(default_factory=Orders)
     draft: str = ""
     last_turn: Orders = field(default_factory=Orders)
+    doubts: Sequence[Doubt] = ()  # What the player has been asked, and has yet to answer.
 
 
 def guess(text: str, reading: Reading, known: Background) -> Guess:
@@ -59,33 +65,70 @@ def guess(text: str, reading: Reading, known: Background) -> Guess:
     exact = base.copy()
     exact.apply(reading.instructions)
 
-    is_formal = all(form.is_formal(each, base) for each in reading.instructions)
-    if reading.instructions and is_formal and not reading.faults:
-        sketch = exact.copy()
-        asides = form.read_around_the_form(sketch, reading, text, known.last_turn)
+    is_formal = bool(reading.instructions) and not reading.faults
+    is_formal &= all(form.is_formal(each, base) for each in reading.instructions)
+    if is_formal:
+        sketch, is_heard = exact.copy(), True
+        form.read_around_the_form(sketch, reading, text, known.last_turn)
     else:
         sketch = base.copy()
         added = exact.commands[len(base.commands) :]
         sketch.commands += [
-            each for each in added if each.verb is not Verb.CANCEL or commands.makes_sense(each, view)
+            each
+            for each in added
+            if form.is_formal(each, base)
+            and (commands.is_shouted(each) or not amend(known.standing, Reading([each]), view).faults)
         ]
-        asides = read_prose(sketch, text, known.last_turn)
+        is_heard = read_prose(sketch, text, known.last_turn)
         form.keep_fields(sketch, reading)
 
-    draft = sketch.changes_from(standing)
     if reading.is_orders:
         if amend(known.standing, reading, view).faults:
-            if not _mends_the_faults(sketch, exact, base, draft, reading, known):
+            if not _is_better_than_a_refusal(sketch, exact, base, reading, is_formal=is_formal):
                 return Guess(Meaning.FORM)
         elif form.is_held_back(reading, base) and exact != standing:
-            return Guess(Meaning.DRAFT, exact.changes_from(standing), asides=reading.asides)
+            return Guess(Meaning.DRAFT, exact.changes_from(standing))
         elif _agree(sketch, exact, base):
             return Guess(Meaning.FORM)
-        elif sketch == base and exact.plans != base.plans:
-            return Guess(Meaning.DRAFT, exact.changes_from(standing), asides=reading.asides)
-    if sketch != base:
-        return Guess(Meaning.DRAFT, draft, sketch.question, sketch.assumed, asides)
-    return _short_answer(text, view)
+        elif sketch == base and not is_heard and exact.plans != base.plans:
+            return Guess(Meaning.DRAFT, exact.changes_from(standing))
+    if not (is_heard or sketch.doubts) and sketch == base:
+        meaning = _short_answer(Letter(text, view))
+        if not _take_the_answer(sketch, text, meaning, known):
+            is_premature = known.doubts and meaning is Meaning.YES
+            return Guess(Meaning.UNCLEAR, known.draft, list(known.doubts)) if is_premature else Guess(meaning)
+    elif sketch == base and not known.doubts:
+        return Guess(_short_answer(Letter(text, view)))
+    draft = sketch.changes_from(standing)
+    is_not_understood = not is_formal and any(doubt.topic in _NOT_UNDERSTOOD for doubt in sketch.doubts)
+    if sketch.doubts and (
+        draft == base.changes_from(standing) or (is_not_understood and _same_actions(sketch, base))
+    ):
+        return Guess(Meaning.UNCLEAR, known.draft, sketch.doubts)
+    differences = list(sketch.differences(base)) if base.plans or base.explore else []
+    return Guess(Meaning.DRAFT, draft, sketch.doubts, sketch.evidence, differences)
+
+
+def _take_the_answer(sketch: Sketch, text: str, meaning: Meaning, known: Background) -> bool:
+    """Read `no` or `the second one` as an answer to what was asked, and say whether it settles that."""
+    topics = {doubt.topic: doubt.about for doubt in known.doubts}
+    if dice := topics.get(Topic.WHICH_ACTION):
+        is_short = meaning is Meaning.TALK and len(text.split()) < TERSE
+        return (
+            is_short
+            and read_prose(sketch, f"put {' and '.join(dice)} on {text}", Orders())
+            and not sketch.doubts
+        )
+    if not topics or topics.keys() - {Topic.WHETHER_ITEM, Topic.LEFT_OVER}:
+        return False
+    if meaning is Meaning.YES and Topic.WHETHER_ITEM in topics:
+        label, name = topics[Topic.WHETHER_ITEM]
+        read_prose(sketch, f"add {name} to {label}", Orders())
+    return meaning in (Meaning.YES, Meaning.NO)
+
+
+def _same_actions(sketch: Sketch, base: Sketch) -> bool:
+    return {plan.title for plan in sketch.plans} <= {plan.title for plan in base.plans}
 
 
 def _agree(sketch: Sketch, exact: Sketch, base: Sketch) -> bool:
@@ -98,59 +141,50 @@ def _agree(sketch: Sketch, exact: Sketch, base: Sketch) -> bool:
         return [(new := of.plan(old.number)) is not None and new.title == old.title for old in base.plans]
 
     has_same_dice = sketch.outline == exact.outline and handovers(sketch) == handovers(exact)
-    return has_same_dice and titles_kept(sketch) == titles_kept(exact) and not sketch.question
+    return has_same_dice and titles_kept(sketch) == titles_kept(exact) and not sketch.doubts
 
 
-def _mends_the_faults(
-    sketch: Sketch, exact: Sketch, base: Sketch, draft: str, reading: Reading, known: Background
+def _is_better_than_a_refusal(
+    sketch: Sketch, exact: Sketch, base: Sketch, reading: Reading, *, is_formal: bool
 ) -> bool:
-    """Whether the guess is a better answer than a refusal. A fault that it only leaves out must be told."""
-    view, typed = known.view, [each for each in reading.instructions if isinstance(each, TypedAction)]
-    is_unnumbered = (
-        any(each.number is None and each.is_filled_in for each in typed) and known.standing.actions
-    )
-    strangers = [
-        name for plan in exact.plans if plan != base.plan(plan.number) for name in exact.strangers_in(plan)
-    ]
+    """A fault that the guess would only leave out must be told, such as a die that is not on the sheet."""
+    typed = [each for each in reading.instructions if isinstance(each, TypedAction)]
+    is_unnumbered = base.plans and any(each.number is None and each.is_filled_in for each in typed)
+    changed = [plan for plan in exact.plans if plan != base.plan(plan.number)]
     has_unknown_die = any(
-        len(name.split()) <= _LONGEST_NAME and not name.isdigit() and not form.items_in(name, view)
-        for name in strangers
+        len(name.split()) <= _LONGEST_NAME and name.istitle() and not form.items_in(name, base.view)
+        for plan in changed
+        for name in exact.strangers_in(plan)
     )
-    if sketch in (base, exact) or is_unnumbered or has_unknown_die:
+    if is_unnumbered or has_unknown_die or (is_formal and sketch.outline == exact.outline):
         return False
-    if not any(each.is_filled_in for each in typed) and (
-        reading.asides or typed or sketch.plans != base.plans
-    ):
-        return True
-    return not (sketch.question or amend(known.standing, read_orders(draft, view), view).faults)
-
-
-def _short_answer(text: str, view: Standpoint) -> Guess:
-    """For a message that changes nothing."""
-    clauses = [clause for clause in read_clauses(text, view) if not clause.is_signature]
-    said = [clause for clause in clauses if not all(mark.has("courtesy") for mark in clause.marks)]
-    if not said:
-        return Guess(Meaning.TALK)
-    first = said[0]
-    rest = words_of(
-        [each for each in said if each.sentence > first.sentence or each.story], text
-    ).splitlines()
-    is_bare = not first.story and not first.ends_in_a_query
-    passes = any(
-        clause.has("pass") and not clause.is_idle and not clause.has("not", "postponed") for clause in said
+    return sketch != base or (
+        bool(typed)
+        and all(base.plan(each.number) for each in typed)
+        and not any(each.title for each in typed)
     )
-    if passes or (is_bare and first.opening.has("pass_alone")):
-        return Guess(Meaning.PASS, asides=rest)
-    if is_bare and first.has("yes") and not first.has("not") and not any(map(_objects, said)):
-        return Guess(Meaning.YES, asides=rest)
-    if any(clause.has("forget_draft") and not clause.story for clause in said):
-        return Guess(Meaning.FORGET_DRAFT, asides=rest)
-    return Guess(Meaning.NO if is_bare and first.has("no", "yes") else Meaning.TALK)
 
 
-def _objects(clause: Clause) -> bool:
-    """`Yes, but…` is no yes, even if what follows cannot be read."""
-    has_a_doubt = clause.has(
-        "except", "if", "change", "swap", "correction", "postponed"
-    ) or clause.opening.has("no")
-    return has_a_doubt and not clause.asks and not clause.has("keep")
+def _short_answer(letter: Letter) -> Meaning:
+    """Return what a message that changes nothing says: yes, no, pass and the like, or only talk."""
+    said = [each for each in letter.sentences if not cues.is_only("courtesies", letter.say(each))]
+    if not said:
+        return Meaning.TALK
+    first = letter.say(said[0])
+    if any(
+        not is_idle(letter, span)
+        and not letter.asks(span.start)
+        and not cues.ends("denied", letter.before(span))
+        for span in letter.find("pass")
+    ):
+        return Meaning.PASS
+    if letter.asks(said[0].start) and not cues.opens("undo", first):
+        return Meaning.TALK
+    if cues.opens("undo", first):
+        return Meaning.UNDO
+    if cues.opens("forget_draft", first):
+        return Meaning.FORGET_DRAFT
+    if cues.opens("yes", first):
+        objects = any(letter.has("objection", each) and not letter.asks(each.start) for each in said[:3])
+        return Meaning.NO if objects else Meaning.YES
+    return Meaning.NO if cues.opens("no", first) else Meaning.TALK

@@ -1,151 +1,161 @@
-"""Reading prose onto a turn: what it starts from, its loans, its hex, its Actions, and second thoughts."""
+"""Reading a letter onto a sketch of the turn, and checking that the evidence settles it."""
 
-from rules.tempest.guessing.anchors import deed_in, is_heading, tells
-from rules.tempest.guessing.clauses import Clause, read_clauses, words_of
-from rules.tempest.guessing.drafting import draft_actions
-from rules.tempest.guessing.exploration import choose_hex
-from rules.tempest.guessing.kinds import read_kinds
-from rules.tempest.guessing.mending import mend
-from rules.tempest.guessing.sketch import Sketch, Topic
-from rules.tempest.guessing.words import Kind
-from rules.tempest.names import plain
+from copy import deepcopy
+
+from rules.tempest.guessing import evidence
+from rules.tempest.guessing.actions import read_actions
+from rules.tempest.guessing.dice import read_dice
+from rules.tempest.guessing.evidence import TERSE, Mention, Mood, Stance, is_idle, mood_of
+from rules.tempest.guessing.exploration import read_hexes
+from rules.tempest.guessing.letter import Letter
+from rules.tempest.guessing.parts import Part, Reader, title_of
+from rules.tempest.guessing.people import read_people, read_red_lines
+from rules.tempest.guessing.sketch import Plan, Sketch, Topic
+from rules.tempest.guessing.things import HEX, ITEM
 from rules.tempest.orders import Orders
-from rules.tempest.parsing.instructions import Command, Field, Verb
-from rules.tempest.turn_rules import TurnRules
+from rules.tempest.parsing import lines
+from rules.tempest.parsing.instructions import Field
+
+_MOST_NAMED = 120  # A letter that names more items, hexes and red lines than this is not weighed.
+_SHORT_LETTER = 8  # Words of story.
 
 
-def read_prose(
-    sketch: Sketch, text: str, last_turn: Orders | None, *, has_explored: bool = False
-) -> list[str]:
-    """Returns the words that it made nothing of. With no `last_turn`, no Action is ever wiped.
-
-    `has_explored` says that the message also had an EXPLORE in the form.
-    """
-    every = read_clauses(text, sketch.view)
-    used = set(_hand_over(sketch, every))
-    if last_turn is not None:
-        used.update(_repeat_last_turn(sketch, every, last_turn) or _start_over(sketch, every, text))
-    if sketch.view.rules.kinds:
-        used.update(read_kinds(sketch, [clause for clause in every if clause not in used], text))
-    clauses = [clause for clause in every if clause not in used]
-
-    before = sketch.explore
-    is_a_new_turn = not sketch.plans and not before and any(clause.meant(Kind.EFFORT) for clause in clauses)
-    about_the_hex = choose_hex(sketch, clauses, among_orders=is_a_new_turn)
-    used.update(clause for clause in about_the_hex if not clause.meant(Kind.ITEM))
-    clauses = [clause for clause in clauses if clause not in used]
-
-    if not sketch.plans:
-        cut = _second_thoughts(clauses)
-        is_talk = _is_only_talk(clauses, sketch.view.rules)
-        is_sure = sketch.explore != before or (
-            has_explored and not is_talk and _is_more_than_a_remark(clauses)
-        )
-        is_sure = is_sure and not any(clause.has("pass", "only") for clause in every)
-        if is_sure or not is_talk:
-            used.update(draft_actions(sketch, clauses[:cut], text, is_sure=is_sure))
-        clauses = clauses[cut:]
-    if sketch.plans:
-        used.update(mend(sketch, clauses, text))
-    return words_of([each for each in every if each not in used and not each.is_signature], text).splitlines()
-
-
-def _is_more_than_a_remark(clauses: list[Clause]) -> bool:
-    deeds = [clause for clause in clauses if deed_in(clause) or (clause.has("intent") and tells(clause))]
-    return bool(deeds and (deeds[1:] or any(clause.meant(Kind.ITEM) for clause in clauses)))
-
-
-def _is_only_talk(clauses: list[Clause], rules: TurnRules) -> bool:
-    """Beside talk of real life or of a result, it takes more than a verb to make an Action."""
-    amounts = [(mark, clause) for clause in clauses for mark in clause.meant(Kind.EFFORT)]
-    if any(clause.has("result") for clause in clauses) and clauses[-1].ends_in_a_query:
-        is_the_whole_turn = sum(mark.number or rules.budget for mark, _ in amounts) >= rules.budget
-        return not (is_the_whole_turn or any(each.has("intent") and not each.asks for each in clauses))
-    is_paid_for = amounts[1:] or any(
-        not mark.doubtful and (mark.has("unit") or mark.share or clause.has("onto"))
-        for mark, clause in amounts
-    )
-    if is_paid_for or any(clause.meant(Kind.ITEM) or is_heading(clause) for clause in clauses):
+def read_prose(sketch: Sketch, text: str, last_turn: Orders) -> bool:
+    """Change the sketch as the text asks, or note a doubt. Return whether the text spoke of the turn."""
+    letter = Letter(text, sketch.view)
+    if any(letter.find("no_orders_yet")) and not any(letter.find("explores_now")):
         return False
-    real = {clause.sentence for clause in clauses if clause.has("life")}
-    plans = [clause for clause in clauses if deed_in(clause) and clause.sentence not in real]
-    return bool(real) and not any(not rules.effort or clause.has("this_turn") for clause in plans)
+    if len([*letter.places(ITEM), *letter.places(HEX), *letter.find("red_line")]) > _MOST_NAMED:
+        sketch.ask(Topic.WHICH_PLAN)
+        return False
+    _repeat_last_turn(sketch, letter, last_turn)
+    reader, had_plans = Reader(letter, sketch), bool(sketch.plans)
+    spent = evidence.amounts(letter)
+    mentions = list(evidence.mentions(letter))
+    read_actions(reader, spent)
+    if not sketch.plans and not reader.understood:
+        _keep_an_unfunded_plan(reader, mentions)
+    read_dice(reader, mentions)
+    if sketch.view.rules.has_map:
+        read_hexes(reader)
+    read_people(reader)
+    read_red_lines(reader)
+    _describe(reader)
+    _check_effort(reader)
+    if had_plans and not reader.new:
+        _check_changes(reader, mentions)
+    return bool(reader.understood)
 
 
-def _second_thoughts(clauses: list[Clause]) -> int:
-    """Where a message stops giving orders and starts to correct them."""
-    has_begun = False
-    for place, clause in enumerate(clauses):
-        opening = clause.marks[: 1 if clause.marks[0].has("filler") and not clause.has("no") else 2]
-        if has_begun and any(mark.has("correction", "postscript") for mark in opening):
-            return place
-        has_begun |= bool(clause.meant(Kind.EFFORT))
-    return len(clauses)
+def _repeat_last_turn(sketch: Sketch, letter: Letter, last_turn: Orders) -> None:
+    if any(not is_idle(letter, span) for span in letter.find("as_last_turn")) and not evidence.amounts(
+        letter
+    ):
+        if not last_turn.actions:
+            sketch.ask(Topic.NO_LAST_TURN)
+        for plan in deepcopy(Sketch.of(last_turn, sketch.view).plans):
+            plan.fields = {name: value for name, value in plan.fields.items() if name is not Field.EXPLORE}
+            sketch.put(plan)
 
 
-def _repeat_last_turn(sketch: Sketch, clauses: list[Clause], last_turn: Orders) -> list[Clause]:
-    """Its Actions, but not its hexes, which have been explored."""
-    asked = [each for each in clauses if each.has("as_last_turn") and not each.asks and not each.has("not")]
-    if not asked or any(each.meant(Kind.EFFORT) and each.story and not last_turn.actions for each in clauses):
-        return []
-    if not last_turn.actions:
-        sketch.ask(Topic.NO_LAST_TURN)
-        return asked
-    sketch.plans = Sketch.of(last_turn, sketch.view).plans
-    for plan in sketch.plans:
-        plan.fields.pop(Field.EXPLORE, None)
-    return [each for each in asked if not (each.all(Kind.HEX) or each.all(Kind.ITEM))]
-
-
-def _start_over(sketch: Sketch, clauses: list[Clause], text: str) -> list[Clause]:
-    """Wipe the Actions if the player says to, or if they send a whole turn that cannot be a change to it."""
-    if not sketch.plans:
-        return []
-    wipes = [clause for clause in clauses if clause.has("start_over", "new_plan") and not clause.asks]
-    is_outright = any(_wipes_all(clause, clauses) for clause in wipes)
-    if not is_outright:
-        fresh, mended = Sketch(sketch.view), sketch.copy()
-        draft_actions(fresh, clauses, text, is_sure=False)
-        if fresh.effort_left or fresh.assumed:
-            return []
-        mend(mended, clauses, text)
-        if not (mended.question or mended.effort_left < 0 or len(mended.plans) > sketch.view.rules.actions):
-            return []
-        is_a_change = any(clause.has("change", "drop", "more") for clause in clauses)
-        if is_a_change and not (wipes or fresh.plans[1:]):
-            return []
-    elif not any(clause.meant(Kind.EFFORT) or clause.story for clause in clauses):
-        sketch.explore = None
-    sketch.plans = []
-    return [clause for clause in wipes if not clause.meant(Kind.EFFORT)]
-
-
-def _wipes_all(clause: Clause, clauses: list[Clause]) -> bool:
-    """Not `drop all the items`, nor `scrap everything but the first`."""
-    following = [
-        each for each in clauses[clauses.index(clause) + 1 :][:1] if each.sentence == clause.sentence
+def _keep_an_unfunded_plan(reader: Reader, mentions: list[Mention]) -> None:
+    """A die that is asked for, or a stated plan, makes an Action whose Effort must then be asked."""
+    letter = reader.letter
+    signs = [each.span for each in mentions if each.stance is Stance.ASKED]
+    # Beside an exploration the letter is surely orders, so that any word of Effort is a sign of more.
+    has_hex = any(not is_idle(letter, range(place, place + 1)) for place in letter.places(HEX))
+    for span in (*letter.find("intent"), *(letter.find("allotting") if has_hex else ())):
+        sentence = letter.sentence(span.start)
+        if not (letter.has("real_life", sentence) or letter.places(HEX, letter.clause(span))):
+            signs.append(span)
+    signs = [
+        span
+        for span in signs
+        if mood_of(letter, span) is Mood.LIVE and len(letter.topic(letter.line(span.start).words)) > 1
     ]
-    has_an_exception = any(each.has("except") for each in (clause, *following))
-    is_narrow = clause.all(Kind.ITEM) or clause.all(Kind.REFERENCE) or clause.has("dice", "trait", "not")
-    return clause.has("start_over") and not has_an_exception and not is_narrow
+    if any(letter.find("no_actions")):
+        return
+    if signs:
+        first = min(signs, key=lambda span: span.start)
+        part = Part(first, None, None, range(letter.sentence(first.start).start, len(letter.words)))
+        part.plan = Plan(1, title_of(letter, part), int(not letter.view.rules.effort))
+        reader.parts = [part]
+        reader.sketch.put(part.plan)
+        reader.new.append(part.plan)
+        reader.describe(part.plan, set(), set())
 
 
-def _hand_over(sketch: Sketch, clauses: list[Clause]) -> list[Clause]:
-    """`Lend my tools to Bram`. Returns the clauses that say so."""
-    found = []
-    for clause in clauses:
-        items, people = clause.meant(Kind.ITEM), [mark for mark in clause.all(Kind.PERSON) if mark.number]
-        if not (clause.has("lend", "give") and items and people) or clause.all(Kind.EFFORT):
-            continue
-        item = items[0].items[0]
-        if item.lendable and item in sketch.view.sheet.items and not clause.has("not", "past"):
-            verb = Verb.LEND if clause.has("lend") else Verb.GIVE
-            spellings = (plain(item.name), items[0].word)
-            sketch.commands = [
-                each for each in sketch.commands if not any(name in plain(each.rest) for name in spellings)
-            ]
-            sketch.commands.append(
-                Command("", verb, f"{item.name} TO {sketch.view.name_of(people[0].number)}")
-            )
-            found.append(clause)
-    return found
+def _describe(reader: Reader) -> None:
+    """Give each new Action the whole paragraphs and list items that are about it."""
+    letter = reader.letter
+    told: dict[int, list[int]] = {}
+    for place, line in enumerate(letter.lines if reader.new else []):
+        parts = [
+            each
+            for each in reader.parts
+            if each.span.start in line.words
+            or each.anchor.start in line.words
+            or (each.amount and each.amount.span.start in line.words)
+        ]
+        plans = [part.plan for part in parts]
+        is_aside = letter.has("aside", line.words) or lines.is_end(letter.quote(line.words))
+        if not parts and line.words.start > reader.parts[0].span.start and not is_aside:
+            part = reader.part_at(line.words.start)
+            is_inside = part is not None and line.words.start in part.span
+            plans = [reader.owner(line.words[:1]) if is_inside else reader.pointed_at(line.words, 0.25)]
+        for number in {plan.number for plan in plans if plan and reader.is_new(plan)}:
+            told.setdefault(number, []).append(place)
+    for plan in reader.new:
+        text, places = "", told.get(plan.number, [])
+        for place in places:
+            line = letter.lines[place]
+            is_next = place - 1 in places and letter.lines[place - 1].paragraph == line.paragraph
+            text += ("\n" if is_next else "\n\n") + letter.source[line.start : line.end].rstrip()
+        plan.description = text.strip()
+
+
+def _check_effort(reader: Reader) -> None:
+    """Effort must add up. A long letter that leaves some over, and does not say so, may have been misread."""
+    letter, sketch = reader.letter, reader.sketch
+    if not reader.understood and not reader.new:
+        return
+    if not sketch.effort_left:
+        sketch.plans = [plan for plan in sketch.plans if plan.effort or not reader.is_new(plan) or plan.dice]
+    if unfunded := [plan for plan in sketch.plans if not plan.effort]:
+        sketch.ask(Topic.HOW_MUCH, *(sketch.view.rules.label(plan.number) for plan in unfunded))
+    elif sketch.effort_left < 0 and sketch.view.rules.effort:
+        sketch.ask(Topic.WHOSE_EFFORT)
+    elif reader.new and sketch.effort_left and sketch.view.rules.effort:
+        covered = {place for part in reader.parts if part.amount for place in part.amount.span}
+        has_more = any(covered.isdisjoint(span) for span in letter.find("more_effort"))
+        is_long = len(letter.topic(range(len(letter.words)))) > _SHORT_LETTER
+        if (is_long or has_more) and not any(letter.find("leaves_effort")):
+            sketch.ask(Topic.LEFT_OVER, str(sketch.effort_left))
+    told = [part.plan for part in reader.parts if letter.topic(part.span) or letter.places(HEX, part.span)]
+    if any(plan not in told for plan in reader.new) or (reader.new and any(letter.find("undecided"))):
+        sketch.ask(Topic.WHICH_PLAN)
+
+
+def _check_changes(reader: Reader, mentions: list[Mention]) -> None:
+    """Ask about any sentence that seems to want a change, if nothing was made of it."""
+    letter = reader.letter
+    covered = {place for part in reader.parts if part.amount for place in part.amount.span}
+    wanting = [
+        span
+        for span in letter.find("asks_for_a_change")
+        if letter.sentence(span.start) not in reader.understood
+        and (
+            letter.topic(range(span.stop, letter.clause(span[-1:]).stop))
+            or letter.has("replace", span)
+            or not reader.understood
+        )
+        and not letter.has("denied_change", letter.sentence(span.start))
+    ]
+    if reader.sketch.effort_left > 0 and reader.understood:
+        wanting += [span for span in letter.find("reallotting") if covered.isdisjoint(span)]
+    if not reader.understood and len(letter.words) < TERSE:
+        wanting += [each.span for each in mentions if each.stance >= Stance.ASKED]
+    for span in wanting:
+        sentence = letter.sentence(span.start)
+        if mood_of(letter, span[-1:]) is Mood.LIVE and not letter.has("real_life", letter.clause(span[-1:])):
+            reader.sketch.ask(Topic.WHAT_CHANGE, " ".join(letter.quote(sentence).split())[:200])

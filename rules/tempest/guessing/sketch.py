@@ -1,5 +1,6 @@
 """A turn as it is being worked out. It may break the rules, and it is written out as orders in the form."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -18,23 +19,34 @@ from rules.tempest.validation.commands import check_command
 
 
 class Topic(StrEnum):
-    """What is asked of the player, or what was assumed for them. The wording has a sentence for each."""
+    """What a player can be asked. The wording has a sentence for each."""
 
-    WHICH_HEX = "which hex"
+    HOW_MUCH = "how much"
+    LEFT_OVER = "left over"
+    WHOSE_EFFORT = "whose effort"
     WHICH_PLAN = "which plan"
     WHICH_ACTION = "which action"
     WHICH_ITEM = "which item"
-    WHOSE_EFFORT = "whose effort"
+    WHETHER_ITEM = "whether item"
+    WHICH_HEX = "which hex"
     WHAT_CHANGE = "what change"
     NO_LAST_TURN = "no last turn"
-    SHARED_EFFORT = "shared effort"
-    MOVED_EFFORT = "moved effort"
 
 
 @dataclass(frozen=True)
-class Remark:
+class Doubt:
     topic: Topic
     about: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One thing that a message changes. The wording has a sentence for each `what`."""
+
+    what: str
+    label: str = ""  # The Action's.
+    old: str = ""
+    new: str = ""
 
 
 @dataclass
@@ -62,8 +74,9 @@ class Sketch:
     plans: list[Plan] = field(default_factory=list)
     explore: str | None = None
     commands: list[Command] = field(default_factory=list)  # Loans and the like, which do not yet stand.
-    question: Remark | None = None
-    assumed: list[Remark] = field(default_factory=list, compare=False)
+    doubts: list[Doubt] = field(default_factory=list)
+    # The words that gave each die, by its name.
+    evidence: dict[str, str] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, orders: Orders, view: Standpoint) -> "Sketch":
@@ -90,9 +103,6 @@ class Sketch:
         numbers = chain(rules.numbers_of(kind), count(rules.one_too_many(kind)))
         return next(number for number in numbers if number not in taken)
 
-    def has_too_many_dice(self, plan: Plan) -> bool:
-        return len(plan.dice) > self.view.rules.extra_dice
-
     def plan(self, number: int | None) -> Plan | None:
         return next((plan for plan in self.plans if plan.number == number), None)
 
@@ -100,9 +110,16 @@ class Sketch:
         others = [each for each in self.plans if each.number != plan.number]
         self.plans = sorted((*others, plan), key=lambda each: each.number)
 
+    def drop(self, plan: Plan) -> None:
+        self.plans = [each for each in self.plans if each is not plan]
+
+    def holders(self, die: str) -> list[Plan]:
+        return [plan for plan in self.plans if die in plan.dice]
+
     def ask(self, topic: Topic, *about: str) -> None:
-        """Only the first question is asked."""
-        self.question = self.question or Remark(topic, about)
+        """Each topic is asked about once."""
+        if all(doubt.topic is not topic for doubt in self.doubts):
+            self.doubts.append(Doubt(topic, about))
 
     def strangers_in(self, plan: Plan) -> list[str]:
         """Its dice that are not the player's to use."""
@@ -163,6 +180,24 @@ class Sketch:
         else:
             return False
         return True
+
+    def differences(self, before: "Sketch") -> Iterator[Difference]:
+        for number in sorted({plan.number for plan in (*before.plans, *self.plans)}):
+            old, new, label = before.plan(number), self.plan(number), self.view.rules.label(number)
+            if old is None or new is None or old.title != new.title:
+                yield Difference("action", label, old.title if old else "", new.title if new else "")
+                continue
+            if old.effort != new.effort:
+                yield Difference("effort", label, str(old.effort or ""), str(new.effort))
+            yield from (Difference("die", label, old=name) for name in old.dice if name not in new.dice)
+            yield from (Difference("die", label, new=name) for name in new.dice if name not in old.dice)
+            for name, value in new.fields.items():
+                if value != old.fields.get(name):
+                    yield Difference("line", label, new=f"{name}: {value}")
+        if self.explore != before.explore:
+            yield Difference("explore", "", before.explore or "", self.explore or "")
+        for command in self.commands[len(before.commands) :]:
+            yield Difference("order", new=f"{command.verb} {command.rest}")
 
     def changes_from(self, standing: "Sketch") -> str:
         """The orders that would turn that into this."""

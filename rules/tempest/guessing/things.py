@@ -1,229 +1,264 @@
-"""Finding the player's own items, hexes and contacts among their words. Nothing else can be found."""
+"""A message as plain words, in which the player's own items, hexes, contacts and Actions are picked out.
+
+Each of those becomes one word in capitals, such as ITEM, so that a cue can speak of it. Only what the player
+already knows can be found.
+"""
 
 import re
-from collections.abc import Callable, Iterable
-from functools import cache
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import pairwise
 
-from rules.tempest.guessing.words import LETTERS, NICKNAMES, Kind, Mark, at, joined, split_words
-from rules.tempest.names import is_close
+from rules.tempest.guessing import cues
 from rules.tempest.sheet import Item
 from rules.tempest.standpoint import Standpoint
+from rules.words import one_and_many
 
-_LINKS = {"of", "the", "and", "to", "from", "a", "an", "n", "o", ",", "&", "+", "-", "/", ".", "\n"}
-_AFTER_THE_NOUN = ("of", "to", "from")
-_SHORTEST_TYPO = 5
-_DOUBLED = re.compile(r"([^aeiou])(?=\1)")
+ITEM, HEX, NAME, ACTION, KIND = "ITEM", "HEX", "NAME", "ACTION", "KIND"
+NUMBERS: dict[str, int] = cues.TABLES["numbers"] | {str(number): number for number in range(21)}
+ORDINALS: dict[str, int] = cues.TABLES["ordinals"]
 
-Finder = Callable[[list[Mark], int], tuple[Mark, int] | None]
-
-
-def find_all(marks: list[Mark], finder: Finder) -> list[Mark]:
-    """A finder gives a new mark and how many it stands for. It sees those that it has already made."""
-    found, place = [], 0
-    marks = list(marks)
-    while place < len(marks):
-        mark, size = finder(marks, place) or (marks[place], 1)
-        found.append(mark)
-        place += size
-        marks[place - 1] = mark
-    return found
-
-
-def find_things(marks: list[Mark], view: Standpoint) -> list[Mark]:
-    hexes = [_Hexes(view).find] if view.rules.has_map else []
-    for finder in (_Items(view.items).find, *hexes, _people(view)):
-        marks = find_all(marks, finder)
-    return marks
+_TOKEN = re.compile(
+    r"https?://\S+|\b[A-Z]{1,3}&[A-Z]\b"
+    r"|\d+(?:st|nd|rd|th)\b|\d+(?:[:,]\d\d+|\.\d+)+|\d+|[^\W\d_]+(?:['’][^\W\d_]+)?"
+    r"|[-=]+>|\.{2,}|//+|--+|🎲+|(?<=[^\s.!?]) {3,}(?=\S)|(?<=\d) {2}(?=\S)"  # Wide gaps part columns.
+    r"|[-.,;:!?()\[\]{}|\t/&+=#%–—…→×•·👍✅👌]|(?<!\S)\*(?= )"
+)
+_SAME = {"×": "x", "&": "and", "[": "(", "{": "(", "]": ")", "}": ")", "…": "..."}
+_SAME |= dict.fromkeys(("–", "—", "--", "->", "=>", "→", "•", "·", "*", "//"), "-")
+# Without its apostrophe each of these would be another word.
+_SPELT_OUT = {"we'll": "ill", "we're": "im", "we'd": "id", "she'd": "id", "he'd": "id"}
+_LINKS = {"of", "the", "and", "to", "from", "a", "an", "n", "o", ",", "+", "-", "/", "."}
+_SLIPS = ("effort", "explore", "exploring", "exploration", "action")
+_WINDOW = 5
+_TYPO, _MISHEARD = 0.8, 0.6
 
 
-class _Name:
-    def __init__(self, item: Item) -> None:
-        self.item = item
-        every = [mark.word for mark in split_words(item.name)]
-        self.words = [word for word in every if word not in _LINKS] or every
-        ending = next((n for n, word in enumerate(every) if n and word in _AFTER_THE_NOUN), len(every))
-        self.noun = every[ending - 1] if every else ""
-        spelt = [word for word in every if word.isalpha()]
-        self.short = {"".join(self.words), "".join(spelt)}
-        self.initials = {"".join(word[0] for word in words) for words in (self.words, spelt) if words[1:]}
-        self.nicknames = set(NICKNAMES.get(self.noun, "").split())
+@dataclass(frozen=True)
+class Word:
+    text: str
+    start: int
+    end: int
+    value: str = ""  # A hex's label, or the kind of an Action.
+    number: int = 0  # An Action's number, or a contact's ID.
+    items: tuple[Item, ...] = ()  # More than one, if the words could name any of them.
+    is_whole: bool = False  # The item is named in full, as against `the cloak`.
+    is_plural: bool = False
+
+
+Found = tuple[Word, int] | None  # A word, and how many words it stands for.
+Finder = Callable[[list[Word], int], Found]
+
+
+def split_words(text: str) -> list[Word]:
+    return [Word(_fold(found[0]), *found.span()) for found in _TOKEN.finditer(text)]
+
+
+def read_words(text: str, view: Standpoint) -> list[Word]:
+    words = split_words(text)
+    finders = [_own_words(view), _Items(view.items, text).find, _people(view), _actions(view)]
+    for finder in finders + [_hexes(view, text)] * view.rules.has_map:
+        found, place = [], 0
+        while place < len(words):
+            word, size = finder(words, place) or (words[place], 1)
+            found.append(word if size == 1 else replace(word, end=words[place + size - 1].end))
+            place += size
+        words = found
+    return words
+
+
+def say(words: Sequence[Word]) -> str:
+    return "".join(f"{word.text} " for word in words)
+
+
+def _fold(word: str) -> str:
+    word = "|" if word.isspace() else word
+    word = str(len(word)) if "🎲" in word else word.casefold().replace("’", "'")
+    word = _SAME.get(word) or _SPELT_OUT.get(word) or word.replace("'", "").replace("&", "")
+    return "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c)) or "-"
+
+
+def _before(words: list[Word], place: int) -> str:
+    return say(words[max(place - _WINDOW, 0) : place])
+
+
+def _after(words: list[Word], place: int) -> str:
+    return say(words[place : place + _WINDOW])
+
+
+@lru_cache(maxsize=4096)
+def _is_like(typed: str, word: str, likeness: float = _TYPO) -> bool:
+    if typed.removesuffix("s") == word.removesuffix("s"):
+        return True
+    if typed[0] != word[0] or abs(len(typed) - len(word)) > 2 or (likeness == _TYPO and len(word) < 5):
+        return False
+    return sorted(typed) == sorted(word) or SequenceMatcher(None, typed, word).ratio() >= likeness
+
+
+def _own_words(view: Standpoint) -> Finder:
+    """Put a game's own words, and slips in the few that matter most, into Tempest's."""
+    own = [
+        (term, say(split_words(form))) for term, word in view.rules.own_words for form in one_and_many(word)
+    ]
+
+    def find(words: list[Word], place: int) -> Found:
+        word = words[place]
+        for term, form in own:
+            if term != "control" and _after(words, place).startswith(form):
+                return replace(word, text=term), form.count(" ")
+        if (
+            word.text in cues.TABLES["misheard"]
+            and word.text != "for"
+            and cues.opens("effort", _after(words, place + 1))
+        ):
+            return replace(word, text=cues.TABLES["misheard"][word.text]), 1
+        if word.text[0] in "ae" and not cues.is_only("no_slip", f"{word.text} "):
+            meant = next((each for each in _SLIPS if _is_like(word.text, each)), None)
+            return (replace(word, text=meant), 1) if meant else None
+        return None
+
+    return find
 
 
 class _Items:
-    def __init__(self, items: list[Item]) -> None:
-        self.items = items
-        self.names = [_Name(item) for item in items]
-        self.is_like = cache(_is_like)
+    def __init__(self, items: list[Item], text: str) -> None:
+        self.text = text
+        self.items = list({item.name: item for item in items}.values())
+        self.names = {item: [word.text for word in split_words(item.name)] for item in self.items}
 
-    def find(self, marks: list[Mark], place: int) -> tuple[Mark, int] | None:
-        if marks[place].kind is Kind.STOP or marks[place].word in _LINKS:
+    def find(self, words: list[Word], place: int) -> Found:
+        if words[place].text in _LINKS:
             return None
-        fits = [(self._fit(name, marks, place), name.item) for name in self.names]
-        best = max((fit for fit, _ in fits), default=(0, 0))
-        # Of twins either will do; of two things that share a word, neither is certain.
-        items = list({item.name: item for fit, item in fits if fit == best}.values()) if best[0] else []
-        if not items:
-            items, best = self._by_kind(marks, place), (1, 1 + at(marks, place + 1).has("unit"))
-        elif items[1:]:
-            marks[place].cues |= {"ambiguous"}
-        if not items:
-            return None
-        mark = joined(Kind.ITEM, marks[place : place + best[1]])
-        mark.items, mark.cues = tuple(items), marks[place].cues & {"ambiguous"}
-        return mark, best[1]
+        fits = {item: self._fit(item, words, place) for item in self.items}
+        matched, size = max(fits.values(), default=(0, 0))
+        items = tuple(item for item, fit in fits.items() if matched and fit == (matched, size))
+        if items:
+            return replace(words[place], text=ITEM, items=items, is_whole=matched > 1), size
+        return None
 
-    def _fit(self, name: _Name, marks: list[Mark], place: int) -> tuple[int, int]:
-        """How many of the name's words are here, and how many marks they take."""
-        mark, matched, size, left = marks[place], 0, 0, name.words
-        for ahead, each in enumerate(marks[place : place + 3 * len(name.words)]):
-            hit = next((n for n, word in enumerate(left) if self.is_like(each.word, word)), None)
-            if hit is not None:
-                matched, size, left = matched + 1, ahead + 1, left[:hit] + left[hit + 1 :]
-            elif not matched or each.word not in _LINKS or (each.word == "." and len(left) == 1):
+    def _fit(self, item: Item, words: list[Word], place: int) -> tuple[int, int]:
+        """Return how well the words here fit the item's name, and how many of them it takes."""
+        every, typed = self.names[item], words[place].text
+        left = name = [word for word in every if word not in _LINKS] or every
+        size, is_anchored = 0, False
+        for ahead, word in enumerate(words[place : place + 2 * len(every)]):
+            if hit := next((each for each in left if _is_like(word.text, each, _MISHEARD)), None):
+                # A word that only sounds like part of the name counts beside one that surely is.
+                is_anchored |= _is_like(word.text, hit)
+                left, size = left[left.index(hit) + 1 :], ahead + 1
+            elif not size or word.text not in _LINKS or (word.text == "." and "." not in every):
                 break
-        if matched > 1 or (matched and not left):
-            return matched + (not left), size
-        if mark.kind is Kind.NUMBER:  # Alone it counts something, even for the owner of `Two Daggers`.
+        matched = sum(word.text not in _LINKS for word in words[place : place + size])
+        if is_anchored and (matched > 1 or len(name) == 1):
+            return matched + 1, size
+        if name[1:] and _is_like(typed, "".join(name)):
+            return len(name) + 1, 1
+        if typed in NUMBERS or not name:
             return 0, 0
-        if name.words[1:] and any(self.is_like(mark.word, short) for short in name.short):
-            return len(name.words), 1
-        if size := _spelt_initials(name, marks, place):
-            return 1, size
-        # `Burgle` and `the burglary` are words of their own, and no slips for `burglar`.
-        is_a_thing = (
-            mark.word[:-1] == name.noun and mark.word[-1] != "s" and at(marks, place - 1).word == "the"
-        )
-        is_another_word = (mark.cues or is_a_thing) and mark.word != name.noun
-        if is_another_word and mark.word not in name.words and not at(marks, place + 1).has("trait"):
-            matched = 0
-        if (self.is_like(mark.word, name.noun) and not is_another_word) or mark.word in name.nicknames:
-            return (1, 1) if _is_own(marks, place) else (0, 0)
-        is_initials = (
-            mark.word in name.initials and not mark.cues and not at(marks, place + 1).has("filler", "intent")
-        )
-        return (1, 1) if (matched or is_initials) and _is_listed(marks, place) else (0, 0)
-
-    def _by_kind(self, marks: list[Mark], place: int) -> list[Item]:
-        """`Both traits`, or `my arcane die` if there is only one."""
-        mark, before = marks[place], marks[max(place - 3, 0) : place]
-        items = [item for item in self.items if mark.has(item.kind.value)]
-        previous = at(marks, place - 1)
-        if not items or not (previous.has("owner", "use", "all") or previous.word == "both"):
-            return []
-        # In `my trait Sea Legs` it is only a label.
-        following = range(place + 1, min(place + 4, len(marks)))
-        if any(each.kind is Kind.ITEM and each.items[0] in items for each in before) or any(
-            self._fit(name, marks, ahead)[0]
-            for name in self.names
-            if name.item in items
-            for ahead in following
-        ):
-            return []
-        return items if mark.word.endswith("s") or len(items) == 1 else []
+        noun = next((one for one, link in pairwise(every) if link in ("of", "to", "from")), name[-1])
+        is_slip = len(typed) > 4 and _is_like(typed, noun) and not cues.is_only("no_slip", f"{typed} ")
+        is_noun = typed == noun or is_slip
+        if is_noun or typed in cues.TABLES["nicknames"].get(noun, "").split():
+            following = _after(words, place + 1).split()
+            is_other = following[:1] == ["of"] and not any(_is_like(each, name[0]) for each in following[1:3])
+            is_foreign = is_other or cues.ends("foreign", _before(words, place))
+            return int(not is_foreign), 1
+        is_short_form = len(typed) > 2 or self.text[words[place].start : words[place].end].isupper()
+        if typed in name or (name[1:] and is_short_form and typed in (_initials(name), _initials(every))):
+            is_listed = cues.ends("before_a_die", _before(words, place))
+            return int(is_listed and cues.opens("after_a_die", _after(words, place + 1))), 1
+        return 0, 0
 
 
-def _spelt_initials(name: _Name, marks: list[Mark], place: int) -> int:
-    """How many marks `SS&M` takes."""
-    letters = marks[place].word
-    for size, (before, mark) in enumerate(pairwise(marks[place : place + 2 * len(name.words)]), 2):
-        if mark.start != before.end:
-            break
-        letters += mark.word if mark.kind is Kind.WORD else ""
-        if mark.kind is Kind.WORD and letters in name.initials:
-            return size
-    return 0
-
-
-def _is_like(typed: str, word: str) -> bool:
-    if _DOUBLED.sub("", typed).removesuffix("s") == _DOUBLED.sub("", word).removesuffix("s"):
-        return True
-    if typed[:1] != word[:1] or min(len(typed), len(word)) < _SHORTEST_TYPO - 1:
-        return False
-    return len(word) >= _SHORTEST_TYPO and is_close(typed, word)
-
-
-def _is_own(marks: list[Mark], place: int) -> bool:
-    """`The cloak`, as against `a cloak`, `the Duke's cloak` and `the cloak room`."""
-    before, after = at(marks, place - 1), at(marks, place + 1)
-    if before.word in ("my", "her") or before.kind is Kind.ITEM:
-        return True
-    if (before.has("foreign") and not before.has("not")) or after.word == "of":
-        return False
-    if before.word == "the" and at(marks, place - 2).has("deed") and not at(marks, place - 2).has("use"):
-        return not at(marks, place - 2).is_story or after.word in ("on", "onto")
-    is_possessed = before.is_story and before.word.endswith("s") and at(marks, place - 2).word == "the"
-    is_compound = before.word == "the" and after.is_story and not after.cues and not after.word.endswith("s")
-    return not (is_possessed or (is_compound and not at(marks, place - 2).has("use")))
-
-
-def _is_listed(marks: list[Mark], place: int) -> bool:
-    """A lesser word of a name, such as `smoke`, counts only where nothing but a die would stand."""
-    before, after = at(marks, place - 1), at(marks, place + 1)
-    if after.has("trait", "asset", "arcane") or (after.word == "thing" and before.has("owner")):
-        return True
-    if before.word in ("the", "my"):
-        before = at(marks, place - 2)
-    elif before.word == "and":
-        return at(marks, place - 2).kind is Kind.ITEM and not after.is_story
-    opens = before.kind in (Kind.STOP, Kind.ITEM) or before.has("use", "unit", "drop", "not")
-    return opens and not after.is_story and after.word != "of"
-
-
-class _Hexes:
-    def __init__(self, view: Standpoint) -> None:
-        self.columns = {label[0].lower() for label in view.hexes.labels}
-        self.in_range = view.sheet.in_range(view.hexes)
-        self.effort = view.rules.effort
-
-    def find(self, marks: list[Mark], place: int) -> tuple[Mark, int] | None:
-        letter, size = marks[place], 3 if at(marks, place + 1).word == "-" else 2
-        number, after = at(marks, place + size - 1), at(marks, place + size)
-        column = LETTERS.get(letter.word, letter.word)
-        if number.kind is not Kind.NUMBER or len(column) != 1 or not column.isalpha():
-            return None
-        before = marks[max(place - 4, 0) : place]
-        is_cued = any(each.has("explore") for each in before)
-        is_tight = number.start - letter.end == size - 2 and column == letter.word
-        if column not in self.columns and not (is_cued and is_tight and column != "x"):
-            return None
-        if not is_tight:
-            is_a_word = letter.word in LETTERS or column in "ae"
-            if after.has("unit") or (is_a_word and (not is_cued or after.is_story)):
-                return None
-        label = f"{column.upper()}{number.number}"
-        if at(marks, place - 1).end == letter.start and at(marks, place - 1).kind is Kind.NUMBER:
-            return None
-        if letter.has("unit") and not after.has("reports") and self._is_effort(label, number, before[-2:]):
-            return None
-        mark = joined(Kind.HEX, marks[place : place + size])
-        mark.word, mark.number = label, number.number
-        return mark, size
-
-    def _is_effort(self, label: str, number: Mark, before: Iterable[Mark]) -> bool:
-        """`E2` is Effort unless somebody is going there, and `d6` is a die."""
-        if any(each.has("explore") or each.word in ("to", "in", "it", "or") for each in before):
-            return False
-        return label == "D6" or (
-            label[0] == "E" and number.number <= self.effort and label not in self.in_range
-        )
+def _initials(words: list[str]) -> str:
+    return "".join(word[0] for word in words if word.isalpha())
 
 
 def _people(view: Standpoint) -> Finder:
     called: dict[str, set[int]] = {}
     for contact in view.contacts:
-        for mark in split_words(contact.name):
-            if mark.is_story and len(mark.word) > 2:
-                called.setdefault(mark.word, set()).add(contact.id)
+        for word in split_words(contact.name):
+            if len(word.text) > 2 and not cues.is_only("filler", f"{word.text} "):
+                called.setdefault(word.text, set()).add(contact.id)
 
-    def find(marks: list[Mark], place: int) -> tuple[Mark, int] | None:
-        word = marks[place].word
-        ids = called.get(word) or called.get(word.removesuffix("s"))
-        if not ids or marks[place].kind is not Kind.WORD:
+    def find(words: list[Word], place: int) -> Found:
+        word = words[place]
+        if not (ids := called.get(word.text) or called.get(word.text.removesuffix("s"))):
             return None
-        both = ids & called.get(at(marks, place + 1).word, set())
-        mark = joined(Kind.PERSON, marks[place : place + 1 + bool(both)])
-        mark.word, mark.number = word, min(both or ids) if len(both or ids) == 1 else 0
-        return mark, 1 + bool(both)
+        following = words[place + 1].text if place + 1 < len(words) else ""
+        both = ids & called.get(following, called.get(following.removesuffix("s"), set()))
+        is_owner = (following if both else word.text) not in called
+        who = min(both or ids) if len(both or ids) == 1 else 0
+        return replace(word, text=f"{NAME}S" if is_owner else NAME, number=who), 1 + bool(both)
+
+    return find
+
+
+def _actions(view: Standpoint) -> Finder:
+    """Find `Action 2`, `the second one` and `minor 1`, and `my minor`, which has only a kind."""
+    kinds = {kind.removesuffix("s"): kind for kind, _ in view.rules.kinds}
+
+    def find(words: list[Word], place: int) -> Found:
+        word = words[place]
+        if word.text not in ORDINALS and not cues.is_only("reference_word", f"{word.text} ") and not kinds:
+            return None
+        near = words[place : place + _WINDOW + 1]
+        kind = next((kinds[name] for each in near[:3] if (name := each.text.removesuffix("s")) in kinds), "")
+        text = say(
+            [replace(each, text=KIND) if each.text.removesuffix("s") in kinds else each for each in near]
+        )
+        first, size = next(cues.find("reference", text), (1, 0))
+        if first:
+            is_kind = text.startswith(KIND) and (word.text[-1] == "s" or cues.opens("kind", text))
+            return (
+                (replace(word, text=KIND, value=kind, is_plural=word.text[-1] == "s"), 1) if is_kind else None
+            )
+        number = next(n for each in near if (n := (NUMBERS | ORDINALS).get(each.text)) is not None)
+        number = view.rules.number_of(kind, number) if KIND in text.split()[:size] else number
+        return replace(word, text=ACTION, number=number), size
+
+    return find
+
+
+def _hexes(view: Standpoint, text: str) -> Finder:
+    columns = {label[0].lower() for label in view.hexes.labels}
+    # `A1:` and `A2:` at the head of two lines are Actions, and so is every other A1 and A2 in that letter.
+    headings = set(re.findall(r"(?im)(?:^|[.;] )[ *_#>-]*a([1-9])[ *_]*[-:.)(–—=]", text))
+    is_heading = "1" in headings and (
+        "2" in headings or re.search(r"(?im)^\W*a1\b.*\b(?:effort|\de)\b", text)
+    )
+
+    def find(words: list[Word], place: int) -> Found:
+        word = words[place]
+        column = cues.TABLES["letters"].get(word.text, word.text)
+        if len(column) != 1 or not column.isalpha():
+            return None
+        size = 3 if _after(words, place + 1).startswith("- ") and text[word.end] == "-" else 2
+        digit = words[min(place + size, len(words)) - 1]
+        is_cued = cues.has("explore", _before(words, place).rpartition(". ")[2])
+        heard = cues.TABLES["misheard"].get(digit.text) if is_cued and column != word.text else None
+        is_in_a_number = place and words[place - 1].end == word.start and words[place - 1].text.isdigit()
+        if (number := NUMBERS.get(heard or digit.text)) is None or is_in_a_number:
+            return None
+        is_tight = digit.start - word.end == size - 2 and column == word.text
+        is_cued &= "\n" not in text[words[max(place - 1, 0)].end : word.start] or not is_tight
+        label = f"{column.upper()}{number}"
+        if is_tight and not is_cued and is_heading and column == "a" and digit.text in headings:
+            return replace(word, text=ACTION, number=number), size
+        if column not in columns and not (is_cued and is_tight and column != "x"):
+            return None
+        if not is_tight and (
+            cues.opens("unit", _after(words, place + size)) or (word.text not in "bcd" and not is_cued)
+        ):
+            return None
+        is_effort = (
+            column == "e" and number <= view.rules.effort and not view.sheet.can_reach(label, view.hexes)
+        )
+        if (is_effort or label == "D6") and not is_cued:
+            return None
+        return replace(word, text=HEX, value=label), size
 
     return find

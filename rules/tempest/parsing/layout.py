@@ -18,6 +18,9 @@ _CLAUSE = re.compile(
     rf"(?:using |red lines? |(?:explore|visit) {HEX}|learning from |action {NUMBER} ?[:–—-]|end\.?$)",
     LOOSELY,
 )
+_RUN_ON_START = re.compile(r"\s*[^\W\d_a-z][^\W\d_a-z ]*(?: [A-Z]+)? [0-9]+:")
+_RUN_ON_END = re.compile(r"\S END(?!\S)|(?<!\S)END [A-Z]{3}")
+_RUN_ON_ORDER = re.compile(rf"(?<!CANCEL) (?=(?:{'|'.join(Verb)})\b)")
 _DANGLING = re.compile(r"(?:[,;] ?| )(?:and|then|with)$", LOOSELY)
 
 
@@ -30,6 +33,20 @@ def split_clauses(text: str) -> list[str]:
     edges = [0, *(found.start() for found in _CLAUSE.finditer(text)), len(text)]
     parts = [text[start:end] for start, end in pairwise(edges)]
     return [_DANGLING.sub("", part.rstrip(" ,;(/–-")) for part in parts[:-1]] + [parts[-1].strip()]
+
+
+def unfold_run_on(paragraph: str, rules: TurnRules) -> str:
+    """Put back the line breaks of a form, which some mail apps lose when a link fills in the message."""
+    if not (_RUN_ON_START.match(paragraph) and "Plan:" in paragraph and _RUN_ON_END.search(paragraph)):
+        return paragraph
+    names = (rules.word_for("effort"), *Field)
+    label = re.compile(rf" (?=(?:{'|'.join(map(re.escape, names))}):)")
+    *blocks, last = re.split(r"(?<!\S)END(?!\S)", " ".join(paragraph.split()))
+    unfolded = []
+    for block in blocks:
+        head, plan, words = block.partition(" Plan:")
+        unfolded += [label.sub("\n", _RUN_ON_ORDER.sub("\n", head)).strip(), f"{plan}{words}".strip(), "END"]
+    return "\n".join([*unfolded, _RUN_ON_ORDER.sub("\n", last).strip()])
 
 
 def unfold_tables(lines: list[str], rules: TurnRules) -> list[str]:
@@ -87,6 +104,8 @@ class Line:
 
 
 def lay_out(text: str, rules: TurnRules = TEMPEST) -> list[Line]:
+    if "Plan:" in text:
+        text = "\n\n".join(unfold_run_on(paragraph, rules) for paragraph in text.split("\n\n"))
     raws = [raw for raw in map(lines.visible, text.splitlines()) if not raw.lstrip().startswith(">")]
     laid: list[Line] = []
     last: Line | None = None

@@ -157,7 +157,7 @@ STANDING = "MAJOR 1: Burn the mill\nMINOR 1: Buy a hat"
         (
             "",
             "My majors are to break into the bank and open the vault, and to bribe the watch.",
-            ["Break into the bank", "Bribe the watch"],
+            ["Break into the bank and open the vault", "Bribe the watch"],
             [],
         ),
         (
@@ -172,7 +172,12 @@ STANDING = "MAJOR 1: Burn the mill\nMINOR 1: Buy a hat"
             ["Rob the bank", "Flee"],
             ["Buy a hat"],
         ),
-        (STANDING, "Minors: buy a coat, sell my boat", ["Burn the mill"], ["Buy a coat", "Sell my boat"]),
+        (
+            STANDING,
+            "Minors: buy a coat, sell my boat",
+            ["Burn the mill"],
+            ["Buy a hat", "Buy a coat", "Sell my boat"],
+        ),
         (
             STANDING,
             "My other minors are selling my boat and sleeping",
@@ -209,6 +214,6 @@ def test_talk_of_a_kind_changes_nothing(text):
 
 
 def test_the_end_of_a_guessed_action_is_not_kept_in_its_description():
-    before, text = entered("ACTION 1: Rob\nEffort: 2"), "Action 2: hide\nEND"
+    before, text = entered("ACTION 1: Rob\nEffort: 2"), "Action 2: hide, with my last effort\nEND"
     guessed = guess(text, read_orders(text, VIEW), Background(VIEW, before))
-    assert entered(guessed.draft, before).actions[1].description == "hide"
+    assert entered(guessed.draft, before).actions[1].description == text.removesuffix("\nEND")

@@ -12,6 +12,7 @@ from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.notice_types import DECIDED, WAITING_ALERT
 from gateway.rulesets.tempest.orders import by_control
+from gateway.rulesets.tempest.orders.written import written_in
 from gateway.store import tempest_orders
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.tempest_orders import Handling, OrderMail
@@ -24,23 +25,33 @@ def tell_of_waiting(work: Work, record: OrderMail) -> None:
     _tell(work, work.cast[record.character_id], record.text, record)
 
 
-def pass_on(work: Work, player: Member, words: str) -> None:
-    """Words that need Control's eye, but no decision."""
-    _tell(work, player, words, None)
+def pass_on(work: Work, player: Member, written: str) -> None:
+    """Send on the whole of a message whose orders came with a question or a file. It needs no decision."""
+    _tell(work, player, written, None)
 
 
 def _tell(work: Work, player: Member, text: str, record: OrderMail | None) -> None:
     if controls := work.cast.controls_for([player]):
-        handling = record.handling if record else None
+        is_guess = record is not None and record.guessed
+        mails = written_in(work, record.turn, [player.id])[player.id] if record and record.turn else []
         values = {
             "player": player,
             "text": text,
-            "late": handling is Handling.LATE,
-            "draft": handling is Handling.DRAFT,
+            "late": record is not None and record.handling is Handling.LATE,
+            "draft": record is not None and record.handling is Handling.DRAFT,
             "faults": by_control.faults_in(work, record) if record else [],
+            "guessed": is_guess,
+            "written": ([mail.text for mail in mails] or [record.written]) if record and is_guess else [],
         }
-        about_id = record.id if record and handling is not Handling.PROSE else None
-        notices.send(work, WAITING_ALERT, values, controls, about_id=about_id)
+        notices.send(work, WAITING_ALERT, values, controls, about_id=record.id if record else None)
+
+
+def note_answer(work: Work, submission: Submission) -> None:
+    """A Control's reply to a player's question is the end of its wait."""
+    parent = submission.parent
+    if submission.writer.is_control and parent and parent.inbound_id:
+        for record in tempest_orders.talk_in(work.session, parent.inbound_id):
+            record.handling = Handling.NOTED
 
 
 def tell_of_unconfirmed_drafts(work: Work) -> None:

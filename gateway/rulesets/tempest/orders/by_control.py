@@ -5,6 +5,7 @@ from datetime import datetime
 
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
+from gateway.game.outbox.copies import in_character
 from gateway.game.upkeep.status import unread_warnings
 from gateway.game.work import Work
 from gateway.rulesets.tempest import turns
@@ -14,22 +15,20 @@ from gateway.rulesets.tempest.orders.replies import send_from_desk, send_receipt
 from gateway.rulesets.tempest.turns import Situation, extensions, situation_of
 from gateway.store import tempest_orders
 from gateway.store.tables.inbox import Fate
-from gateway.store.tables.tempest_orders import WAITING, Handling, OrderMail
+from gateway.store.tables.tempest_orders import NOT_ORDERS, WAITING, Handling, OrderMail
 from gateway.store.tables.tempest_turns import Turn
 from rules.phrases import listed
 from rules.tempest.grammar import read_orders
 from rules.tempest.guessing.sketch import Plan, Sketch
-from rules.tempest.orders import Orders
 from rules.tempest.printing import print_orders
 from rules.tempest.validation.amendment import Amendment
-from rules.tempest.validation.commands import EXPLORATION, action_slot
-from rules.tempest.validation.turn import amend
+
+_IN_DOUBT = "This is an unsure guess, so read what the player wrote and edit it before entering."
 
 
 def orders_as_text(work: Work, member: Member) -> str:
     """The open turn's orders, in the form that `enter_for` takes."""
-    situation = situation_of(work, member)
-    return print_orders(replace(situation.orders, introductions=()), situation.view)
+    return entering.whole_turn(situation_of(work, member))
 
 
 def enter_for(
@@ -45,7 +44,7 @@ def enter_for(
         raise Refusal(
             f"“{reading.asides[0][:80]}” is not an order. A description goes above its Action's END."
         )
-    change = amend(Orders(introductions=before.introductions), reading, situation.view)
+    change = entering.check_whole_turn(situation, reading)
     _refuse_faults(change)
     if settles:
         source = _waiting(work, settles)
@@ -54,7 +53,6 @@ def enter_for(
         source.handling = Handling.DISMISSED
     if change.orders == before:
         return False
-    change.slots = _changed_slots(before, change.orders)
     record = OrderMail(character_id=member.id, received_at=work.now, text=text)
     after = entering.enter(work, situation, change, record)
     work.audit(f"Entered orders for {member.name} in turn {record.turn}.")
@@ -70,7 +68,7 @@ def whole_turn_with(work: Work, record: OrderMail) -> str:
     view, sketch = situation.view, Sketch.of(situation.orders, situation.view)
     standing = replace(situation.orders, actions=(), explore=None, introductions=())
     sketch.apply(read_orders(print_orders(standing, view), view).instructions)
-    if record.handling is Handling.PROSE:
+    if record.handling in NOT_ORDERS:
         sketch.put(Plan(sketch.free_number(), effort=max(sketch.effort_left, 1), description=record.text))
     else:
         sketch.apply(read_orders(record.text, view).instructions)
@@ -79,8 +77,10 @@ def whole_turn_with(work: Work, record: OrderMail) -> str:
 
 def faults_in(work: Work, record: OrderMail) -> list[str]:
     """What keeps late orders or a draft from being entered as they are."""
-    if record.handling is Handling.PROSE:
+    if record.handling in NOT_ORDERS:
         return []
+    if record.doubts:
+        return [_IN_DOUBT]
     situation = situation_of(work, work.cast[record.character_id])
     change = entering.check(work, situation, read_orders(record.text, situation.view), record.received_at)
     return [fault.problem for fault in change.faults]
@@ -103,10 +103,12 @@ def accept_waiting(work: Work, order_mail_id: int, *, of_this_turn: bool = False
             f"Their Orders page can enter them in turn {situation.turn_number}."
         )
     reading = read_orders(record.text, situation.view)
-    if record.handling is Handling.PROSE or not reading.is_orders:
+    if record.handling in NOT_ORDERS or not reading.is_orders:
         raise Refusal(
             f"There are no orders in that message. Type them in for {member.name}, then dismiss it."
         )
+    if record.doubts:
+        raise Refusal(f"Nothing was entered. {_IN_DOUBT}")
     change = entering.check(work, situation, reading, record.received_at)
     _refuse_faults(change)
     if change.overtaken and change.orders == situation.orders:
@@ -128,11 +130,13 @@ def dismiss_waiting(work: Work, order_mail_id: int, reason: str = "") -> str:
     """A player who was told that their orders were waiting is told that they no longer are."""
     record = _waiting(work, order_mail_id)
     member, is_late = work.cast[record.character_id], record.handling is Handling.LATE
-    is_told = record.handling is not Handling.PROSE and member.active
+    is_told = record.handling not in NOT_ORDERS and member.active
     if is_told:
         situation = situation_of(work, member)
-        send_from_desk(work, situation, "declined", text=record.text, late=is_late, reason=reason)
-    record.handling = Handling.DISMISSED
+        send_from_desk(
+            work, situation, "declined", text=record.text, late=is_late, reason=in_character(work, reason)
+        )
+    record.handling = Handling.NOTED if record.handling is Handling.TALK else Handling.DISMISSED
     work.audit(f"Dismissed waiting orders of {member.name}.")
     return f"Declined, and {member.name} has been told." if is_told else "Dismissed."
 
@@ -162,16 +166,6 @@ def _refuse_faults(change: Amendment) -> None:
         raise Refusal("\n".join(["Nothing was entered.", *faults]))
 
 
-def _changed_slots(before: Orders, after: Orders) -> list[str]:
-    numbers = sorted({action.number for action in (*before.actions, *after.actions)})
-    return [
-        *(action_slot(number) for number in numbers if before.action(number) != after.action(number)),
-        *([EXPLORATION] if before.explore != after.explore else []),
-        *{f"item {handover.item.id}" for handover in {*before.handovers} ^ {*after.handovers}},
-        *(f"pupil {pupil}" for pupil in {*before.pupil_ids} ^ {*after.pupil_ids}),
-    ]
-
-
 _MOST_NAMED = 8
 _UNSETTLED = (Fate.UNCONFIRMED, Fate.FAILED)
 
@@ -189,9 +183,13 @@ def unread_mail(work: Work, turn: Turn) -> list[str]:
 
 
 def waiting_characters(work: Work, turn: Turn) -> set[int]:
-    """Those with late orders, a draft or prose that Control has neither entered nor dismissed."""
+    """Those with late orders, a draft or prose that waits for Control. Talk holds up nobody."""
     waiting = tempest_orders.waiting_mail(work.session, turn.number)
-    return {each.character_id for each in waiting if each.turn == turn.number}
+    return {
+        each.character_id
+        for each in waiting
+        if each.turn == turn.number and each.handling is not Handling.TALK
+    }
 
 
 def warning_of_waiting(work: Work) -> str:

@@ -18,7 +18,7 @@ from gateway.rulesets.tempest.house_changes import keep_rules
 from gateway.rulesets.tempest.notice_types import CORRECTION, NOT_A_PLAYER, RESULT
 from gateway.rulesets.tempest.orders import alerts, drafts, entering
 from gateway.rulesets.tempest.orders.own_words import as_written, attached, own_text
-from gateway.rulesets.tempest.orders.replies import mail_link, send_from_desk, send_receipt
+from gateway.rulesets.tempest.orders.replies import send_from_desk, send_receipt
 from gateway.rulesets.tempest.schedule import send_turn_email
 from gateway.rulesets.tempest.turns import Situation, Timing, situation_of
 from gateway.store.tables.inbox import Fate
@@ -26,24 +26,17 @@ from gateway.store.tables.letters import Privacy
 from gateway.store.tables.tempest_orders import Handling, OrderMail
 from rules.tempest.deadlines import write_moment
 from rules.tempest.grammar import MAX_CHARACTERS, read_orders
-from rules.tempest.guessing.drafts import questions_in
+from rules.tempest.guessing.drafts import questions_in, sounds_like_orders
 from rules.tempest.guessing.guess import Guess, Meaning, guess
 from rules.tempest.parsing import lines
-from rules.tempest.parsing.instructions import Command, Reading, Request, Verb
+from rules.tempest.parsing.instructions import Command, Reading, Request, TypedAction, Verb
 from rules.tempest.parsing.quotation import is_broken_up
 from rules.tempest.printing import print_instructions
 from rules.tempest.validation.amendment import Amendment
-from rules.tempest.validation.turn import unspent
 
-# Fewer words than this beside a player's orders are a greeting, unless they ask or order something.
-_ASIDE_WORDS = 15
-_PROSE_WORDS = 4
-_WORTH_READING = re.compile(
-    r"\?|://|\b(?:action ?\d|effort|explor\w+|[a-z]\d\d?|use|using|visit|learn\w*|red ?lines?"
-    r"|lend|loan|borrow|give|gift|teach|introduce|cancel|instead)\b",
-    re.IGNORECASE,
-)
-_ASKING = re.compile(r"\?|://")
+_THANKS_WORDS = 3
+_REMARK_WORDS = 12  # Fewer words than this beside orders are a greeting and a name.
+_LINK = re.compile(r"https?://\S+")
 
 
 def submit(work: Work, submission: Submission) -> Outcome | None:
@@ -57,13 +50,21 @@ def answer_request(work: Work, submission: Submission, request: Request) -> Outc
     return _Message(work, submission, situation_of(work, submission.writer)).request(request)
 
 
+def answer_yes(work: Work, submission: Submission) -> Outcome:
+    return _Message(work, submission, situation_of(work, submission.writer)).confirm()
+
+
+def answer_undo(work: Work, submission: Submission) -> Outcome:
+    return _Message(work, submission, situation_of(work, submission.writer)).undo()
+
+
 @dataclass
 class _Message:
     work: Work
     submission: Submission
     situation: Situation
     passed_on: list[str] = field(default_factory=list)
-    _is_kept: bool = False
+    is_kept: bool = False  # Whether a record has the message's words yet.
 
     def answer(self) -> Outcome | None:
         mail = self.submission.mail
@@ -71,14 +72,14 @@ class _Message:
         said = read_word(text, ("CONFIRM",))
         if confirming := bool(said and said.polite and said.firm):
             text = said.below if said else text
-            outcomes.append(self._confirm())
+            outcomes.append(self.confirm())
         reading = read_orders(text, self.situation.view)
         if not text.strip() and (request := lines.as_request(bare_subject(mail.content.subject))):
             reading.requests.append(request)
 
         quoted = "" if confirming else drafts.in_quote(self.work, self.situation, self.submission, reading)
         guessed = self._guess(text, reading, quoted)
-        self._pass_on_the_rest(guessed, reading, quoted, is_all_talk=not (outcomes or reading.requests))
+        self._find_what_control_must_see(text, reading, guessed)
         if not (confirming and guessed.meaning is Meaning.YES) and (
             outcome := self._act(guessed, reading, text, quoted)
         ):
@@ -87,41 +88,58 @@ class _Message:
         if not outcomes:
             self._talk(text, guessed)
             return None
+        if len(text.split()) >= _REMARK_WORDS and not self.is_kept:
+            self._record(Handling.NOTED, "")
+        if self.passed_on:
+            alerts.pass_on(self.work, self.situation.player, "\n".join([self._written, *attached(mail)]))
         return next((each for each in outcomes if each.fate is not Fate.ANSWERED), outcomes[0])
 
     def _guess(self, text: str, reading: Reading, quoted: str) -> Guess:
         if quoted and is_broken_up(reading):
             return Guess(Meaning.TALK)
         # Private words must not end up in a draft, which every Control can read.
-        if self._taps_out or self.submission.inbound.privacy is not Privacy.GAME:
+        if self._is_private:
             return Guess(Meaning.FORM if reading.is_orders else Meaning.TALK)
-        known = drafts.background(self.work, self.situation)
-        known = replace(known, draft=self._over_the_draft(quoted))
-        guessed = guess(text, reading, known)
-        # `The first one` means something only after the words that raised the question.
-        asked = drafts.asked_about(self.work, self.situation, self.submission)
-        if asked and (guessed.meaning is Meaning.TALK or guessed.question):
-            both = f"{asked.text.rstrip('.!? ')} {text}"
-            second = guess(both, read_orders(both, known.view), known)
-            if second.meaning is Meaning.DRAFT and not second.question:
-                guessed = second
-        if asked and guessed.meaning in (Meaning.DRAFT, Meaning.FORM):
-            asked.handling = Handling.DISMISSED
-        return guessed
+        known = drafts.background(self.work, self.situation, self.submission)
+        return guess(text, reading, replace(known, draft=self._over_the_draft(quoted)))
+
+    def _find_what_control_must_see(self, text: str, reading: Reading, guessed: Guess) -> None:
+        """Control reads a turn's mail beside its Actions, which is too late for a question or a file."""
+        mail, addressing = self.submission.mail, self.work.game.addressing
+        typed = [*(box.address for box in (*mail.to, *mail.cc)), *self.submission.inbound.envelope_to]
+        if self._is_private or ORDERS not in map(addressing.handle, typed):
+            return
+        self.passed_on = [*questions_in(text, self.situation.view), *attached(mail), *_LINK.findall(text)]
+        asides = "\n".join(reading.asides)
+        if guessed.meaning in (Meaning.FORM, Meaning.PASS) and not self.passed_on:
+            has_actions = self.situation.orders.actions or any(
+                isinstance(each, TypedAction) for each in reading.instructions
+            )
+            is_beside_nothing = not has_actions and len(asides.split()) >= _REMARK_WORDS
+            if is_beside_nothing or sounds_like_orders(asides, self.situation.view):
+                self.passed_on = reading.asides
 
     def _act(self, guessed: Guess, reading: Reading, text: str, quoted: str) -> Outcome | None:
         if guessed.meaning is Meaning.FORM:
             return self._orders(reading, text, quoted)
+        if guessed.meaning is Meaning.UNCLEAR:
+            return self._ask(guessed, text)
         if guessed.meaning is Meaning.DRAFT:
-            return self._offer(guessed, text)
+            return self._keep_as_draft(guessed) if guessed.draft else self._forget_draft()
         if quoted:
-            return self._keep_as_draft(self._over_the_draft(quoted), Guess(Meaning.DRAFT), lead="quoted")
+            return self._keep_as_draft(Guess(Meaning.FORM, self._over_the_draft(quoted)), lead="quoted")
         if guessed.meaning is Meaning.PASS and self.situation.turn:
             return self._pass()
+        if guessed.meaning is Meaning.UNDO:
+            return self.undo()
         answered = drafts.answered_by(self.work, self.situation, self.submission)
         waits = drafts.current(self.work, self.situation)
         if guessed.meaning is Meaning.YES and answered and (waits or answered.handling is Handling.DRAFT):
-            return self._confirm()
+            return self.confirm()
+        asked = drafts.asked_about(self.work, self.situation, self.submission)
+        if guessed.meaning is Meaning.FORGET_DRAFT and asked:
+            asked.handling = Handling.NOTED
+            return self._say_what_stands("That change is dropped.")
         if guessed.meaning is Meaning.FORGET_DRAFT and waits:
             return self._forget_draft()
         return None
@@ -145,23 +163,17 @@ class _Message:
         if record.handling is not Handling.DRAFT:
             record.text, record.handling = self._over_the_draft(record.text), Handling.DRAFT
             drafts.replace_others(self.work, self.situation, record)
-        self._reply("refused", record.id, change=change, text=record.text, edit_link=self._edit_link(record))
+        link = drafts.edit_link(self.work, self.situation, record, as_typed=True)
+        self._reply("refused", record.id, change=change, text=record.text, edit_link=link)
         return Outcome(Fate.ANSWERED, f"Not entered: {change.faults[0].problem}")
 
-    def _edit_link(self, record: OrderMail) -> str:
-        return mail_link(self.work, f"Orders for turn {record.turn}", record.text)
-
     def _enter(self, change: Amendment, record: OrderMail) -> Outcome:
-        work, parent, before = self.work, self.submission.parent, self.situation.orders
+        work, parent = self.work, self.submission.parent
         self.situation = situation = entering.enter(work, self.situation, change, record)
         if parent and parent.turn and record.turn and parent.turn < record.turn:
             change.notes.append(
                 f"You replied to mail of turn {parent.turn}. These are filed under turn {record.turn}."
             )
-        # Control would otherwise first read a question when it is too late to act on the answer.
-        written = [each for each in situation.orders.actions if each != before.action(each.number)]
-        if record.inbound_id == self.submission.inbound.id:
-            self._pass_on_questions("\n\n".join(f"{each.title}\n{each.description}" for each in written))
         if draft := drafts.current(work, situation):
             self._show(draft, lead="rest", entered=record.text, notes=change.notes)
         else:
@@ -185,45 +197,79 @@ class _Message:
             missed=turn is not None and record.received_at < turn.opened_at,
             text=record.text,
             change=change,
+            guessed=record.guessed,
         )
         alerts.tell_of_waiting(self.work, record)
         return Outcome(Fate.ANSWERED, "The orders are late, and wait for Control among the turn's orders.")
 
-    def _offer(self, guessed: Guess, text: str) -> Outcome:
-        waits = drafts.current(self.work, self.situation)
-        if guessed.question and guessed.draft == (waits.text if waits else ""):
-            self._reply("question", self._record(Handling.PROSE, text).id, question=guessed.question)
-            return Outcome(Fate.ANSWERED, "It could be read in two ways, so its writer was asked.")
-        if not guessed.draft:
-            return self._forget_draft()
-        self._pass_on_questions(text)
-        return self._keep_as_draft(guessed.draft, guessed)
+    def _ask(self, guessed: Guess, text: str) -> Outcome:
+        """Nothing changes. The words wait for Control as well, in case their writer never answers."""
+        waiting = (
+            drafts.asked_about(self.work, self.situation, self.submission),
+            drafts.current(self.work, self.situation),
+        )
+        record = next((each for each in waiting if drafts.doubts_of(each) == guessed.doubts), None)
+        record = record or self._record(Handling.PROSE, text, guessed)
+        drafts.ask(self.work, self.situation, record, self.submission, passed_on=self.passed_on)
+        return Outcome(Fate.ANSWERED, "It was not clear, so its writer was asked.")
 
-    def _keep_as_draft(self, text: str, guessed: Guess, lead: str = "") -> Outcome:
-        record = self._record(Handling.DRAFT, text)
+    def _keep_as_draft(self, guessed: Guess, lead: str = "") -> Outcome:
+        record = self._record(Handling.DRAFT, guessed.draft, guessed)
         if not self._is_on_time(record):
-            reading = read_orders(text, self.situation.view)
+            reading = read_orders(record.text, self.situation.view)
             return self._keep_as_late(
                 record, entering.check(self.work, self.situation, reading, record.received_at)
             )
         drafts.replace_others(self.work, self.situation, record)
-        self._show(record, lead=lead, question=guessed.question, assumed=guessed.assumed)
+        self._show(record, lead=lead, differences=guessed.differences)
         return Outcome(Fate.ANSWERED, "The orders are a draft until their writer or a Control says yes.")
 
     def _show(self, draft: OrderMail, **about: Any) -> None:
         drafts.show(self.work, self.situation, draft, self.submission, passed_on=self.passed_on, **about)
 
-    def _confirm(self) -> Outcome:
+    def confirm(self) -> Outcome:
         answered = drafts.answered_by(self.work, self.situation, self.submission)
-        if answered and answered.handling is Handling.DRAFT:
+        if answered and answered.handling is Handling.DRAFT and not answered.doubts:
             return self._weigh(read_orders(answered.text, self.situation.view), answered)
         if newer := drafts.current(self.work, self.situation):
-            self._show(newer, lead="replaced")
-            return Outcome(Fate.ANSWERED, "A yes to a draft that had been replaced.")
-        self._reply("status", with_map=True, lead="There is no draft waiting to be confirmed.")
-        return Outcome(Fate.ANSWERED, "CONFIRM, with no draft waiting.")
+            self._show(newer, lead="" if newer is answered else "replaced")
+            return Outcome(Fate.ANSWERED, "A yes to a draft that had been replaced, or was in doubt.")
+        return self._say_what_stands("There is no draft waiting to be confirmed.")
+
+    def undo(self) -> Outcome:
+        """Take back the last change: to the draft if one waits, and otherwise to the orders."""
+        work, situation = self.work, self.situation
+        record, draft = self._record(Handling.NOTED, ""), drafts.current(work, situation)
+        if draft and draft.undo is not None:
+            if earlier := drafts.take_back(work, situation, draft):
+                self._show(earlier, lead="undone")
+                return Outcome(Fate.ANSWERED, "UNDO")
+            return self._forget_draft()
+        sent = drafts.sent_this_turn(work, situation)
+        last = next(
+            (each for each in sent if each.handling is Handling.ENTERED and each.undo is not None), None
+        )
+        if last is None or last.undo is None:
+            return self._say_what_stands("There is no change of yours to undo.")
+        if not self._is_on_time(record):
+            return self._say_what_stands(
+                "It is too late to undo. Send the orders that you want, and Control will decide."
+            )
+        change = entering.check_whole_turn(situation, read_orders(last.undo, situation.view))
+        if change.faults:
+            return self._say_what_stands(f"That cannot be undone. {change.faults[0].problem}")
+        change.notes.insert(0, "Your last change is undone.")
+        outcome = self._enter(change, record)
+        record.undo = None
+        return outcome
+
+    def _say_what_stands(self, lead: str) -> Outcome:
+        self._reply("status", with_map=True, lead=lead)
+        return Outcome(Fate.ANSWERED, lead)
 
     def _forget_draft(self) -> Outcome:
+        if not self.is_kept:
+            self._record(Handling.NOTED, "")
         drafts.replace_others(self.work, self.situation, None)
         self._reply("passed", passing=False)
         return Outcome(Fate.ANSWERED, "The draft was withdrawn.")
@@ -243,66 +289,36 @@ class _Message:
         return Outcome(Fate.ANSWERED, request)
 
     def _talk(self, text: str, guessed: Guess) -> None:
-        """It goes on to the player's Controls as a letter. If it could be orders, it also waits for them."""
+        """It goes on to the player's Controls as a letter. It also waits for them if it needs an answer."""
         parent, draft = self.submission.parent, drafts.current(self.work, self.situation)
         files = attached(self.submission.mail)
-        about_a_result = RESULT.matches(parent) or CORRECTION.matches(parent)
-        is_unread = bool(files) or "://" in text
-        is_long = len(text.split()) >= _PROSE_WORDS and bool(
-            unspent(self.situation.orders, self.situation.view.rules)
-        )
-        may_be_orders = not about_a_result and (is_unread or is_long or bool(_WORTH_READING.search(text)))
-        if (
-            may_be_orders
-            and guessed.meaning is not Meaning.YES
-            and self.submission.inbound.privacy is Privacy.GAME
-        ):
+        is_of_this_turn = not (RESULT.matches(parent) or CORRECTION.matches(parent) or self._is_private)
+        is_unread = is_of_this_turn and bool(files or _LINK.search(text))
+        is_remark = is_of_this_turn and len(text.split()) >= _REMARK_WORDS
+        may_be_orders = is_unread or (is_remark and not (self.situation.orders.actions or draft))
+        if is_unread:
             self._record(Handling.PROSE, "\n".join([text, *files]).strip())
+        elif may_be_orders or (is_of_this_turn and "?" in text):
+            self._record(Handling.TALK, text)
+        elif is_of_this_turn and len(text.split()) > _THANKS_WORDS:
+            self._record(Handling.NOTED, "")
         self._reply(
             "prose",
             files=files,
             has_draft=draft is not None,
-            is_unread=is_unread and may_be_orders,
+            is_in_doubt=draft is not None and bool(draft.doubts),
+            is_unread=is_unread,
             may_be_orders=may_be_orders,
             said_no=guessed.meaning is Meaning.NO,
         )
 
-    def _pass_on_the_rest(self, guessed: Guess, reading: Reading, quoted: str, *, is_all_talk: bool) -> None:
-        """Words and files that came with orders, if Control would otherwise never see them."""
-        if guessed.meaning in (Meaning.TALK, Meaning.NO) and is_all_talk and not quoted:
-            return
-        if guessed.meaning in (Meaning.YES, Meaning.FORGET_DRAFT) and not drafts.current(
-            self.work, self.situation
-        ):
-            return
-        is_exact = guessed.meaning in (Meaning.FORM, Meaning.TALK, Meaning.NO)
-        asides = [
-            line for line in (reading.asides if is_exact else guessed.asides) if line.strip() not in quoted
-        ]
-        words, files = " ".join(asides), attached(self.submission.mail)
-        matters = len(words.split()) >= _ASIDE_WORDS or (_WORTH_READING if is_exact else _ASKING).search(
-            words
-        )
-        if not self._is_seen_by_control:
-            self.passed_on = [*(asides if matters else []), *files]
-        if self.passed_on and (is_exact or files):
-            alerts.tell_of_waiting(self.work, self._record(Handling.PROSE, "\n".join(self.passed_on)))
-        elif self.passed_on:
-            alerts.pass_on(self.work, self.situation.player, "\n".join(self.passed_on))
-
-    def _pass_on_questions(self, words: str) -> None:
-        told = " ".join(self.passed_on)
-        questions = [each for each in questions_in(words, self.situation.view) if each not in told]
-        if questions and not self._is_seen_by_control:
-            self.passed_on += questions
-            alerts.pass_on(self.work, self.situation.player, "\n".join(questions))
-
     @property
-    def _is_seen_by_control(self) -> bool:
-        """As a letter to them, or else it is not for them to see."""
-        mail, addressing = self.submission.mail, self.work.game.addressing
-        typed = [*(box.address for box in (*mail.to, *mail.cc)), *self.submission.inbound.envelope_to]
-        return self._taps_out or ORDERS not in map(addressing.handle, typed)
+    def _is_private(self) -> bool:
+        return self._taps_out or self.submission.inbound.privacy is not Privacy.GAME
+
+    @cached_property
+    def _written(self) -> str:
+        return as_written(self.submission.mail, self.situation.view.rules)[:MAX_CHARACTERS]
 
     @cached_property
     def _taps_out(self) -> bool:
@@ -314,7 +330,7 @@ class _Message:
     def _over_the_draft(self, orders: str) -> str:
         return drafts.with_later_orders(self.work, self.situation, orders)
 
-    def _record(self, handling: Handling, text: str) -> OrderMail:
+    def _record(self, handling: Handling, text: str, guessed: Guess | None = None) -> OrderMail:
         inbound, turn = self.submission.inbound, self.situation.turn
         record = OrderMail(
             turn=turn.number if turn else None,
@@ -324,9 +340,11 @@ class _Message:
             handling=handling,
             text=text[:MAX_CHARACTERS],
         )
-        if not (self._is_kept or self._taps_out) and inbound.privacy is Privacy.GAME:
-            record.written = as_written(self.submission.mail, self.situation.view.rules)[:MAX_CHARACTERS]
-            self._is_kept = True
+        if not (self.is_kept or self._is_private):
+            record.written, self.is_kept = self._written, True
+        if guessed:
+            record.guessed, record.evidence = guessed.meaning is Meaning.DRAFT, guessed.evidence
+            record.doubts = [[doubt.topic, *doubt.about] for doubt in guessed.doubts]
         if turn:
             keep_rules(self.work, turn)
         self.work.session.add(record)

@@ -22,13 +22,13 @@ from gateway.store.tables.letters import Kind
 from gateway.store.tables.tempest_orders import Handling, OrderMail
 from gateway.store.tempest_orders import load_orders
 from rules.tempest.grammar import read_orders
-from rules.tempest.guessing.drafts import what_remains
+from rules.tempest.guessing.drafts import lines_to_fill_in, mendable, what_remains
 from rules.tempest.guessing.guess import Background
-from rules.tempest.guessing.sketch import Remark
+from rules.tempest.guessing.sketch import Difference, Doubt, Sketch, Topic
 from rules.tempest.orders import Orders
 from rules.tempest.parsing.instructions import Reading
 from rules.tempest.parsing.quotation import has_filled_form, is_broken_up, quoted_orders, with_new_orders
-from rules.tempest.printing import print_instructions
+from rules.tempest.printing import print_for_a_link, print_instructions
 
 _WITH_A_FORM = ("tempest/turn", "tempest/reminder")
 _NAMED_IN_SUBJECT = re.compile(r"\bdraft (\d{1,6}) of turn (\d{1,6})\b", re.IGNORECASE)
@@ -44,12 +44,17 @@ def current(work: Work, situation: Situation) -> OrderMail | None:
     return drafts[-1] if drafts else None
 
 
-def background(work: Work, situation: Situation) -> Background:
+def background(work: Work, situation: Situation, submission: Submission) -> Background:
     player, number, draft = situation.player, situation.turn_number, current(work, situation)
     last = (
         load_orders(work.session, number - 1, [player.id])[player.id] if number and number > 1 else Orders()
     )
-    return Background(situation.view, situation.orders, draft.text if draft else "", last)
+    doubts = doubts_of(asked_about(work, situation, submission) or draft)
+    return Background(situation.view, situation.orders, draft.text if draft else "", last, doubts)
+
+
+def doubts_of(record: OrderMail | None) -> list[Doubt]:
+    return [Doubt(Topic(topic), tuple(about)) for topic, *about in record.doubts] if record else []
 
 
 def answered_by(work: Work, situation: Situation, submission: Submission) -> OrderMail | None:
@@ -69,7 +74,7 @@ def _number_of(record: OrderMail, sent: Sequence[OrderMail]) -> int:
 
 
 def asked_about(work: Work, situation: Situation, submission: Submission) -> OrderMail | None:
-    """The words that raised the question which this message answers."""
+    """Return the change that was not understood, if this message answers the question about it."""
     if (asked := UNCLEAR_WORDS.of(work, submission.parent)) is None:
         return None
     unclear = (each for each in sent_this_turn(work, situation) if each.handling is Handling.PROSE)
@@ -105,9 +110,33 @@ def _is_history(work: Work, situation: Situation, quoted: str) -> bool:
 
 
 def replace_others(work: Work, situation: Situation, draft: OrderMail | None) -> None:
+    """A new draft also settles any change that its player was asked about."""
+    earlier = ""
     for each in sent_this_turn(work, situation):
         if each.handling is Handling.DRAFT and each is not draft:
-            each.handling = Handling.DISMISSED
+            each.handling, earlier = Handling.DISMISSED, each.text
+        elif each.handling is Handling.PROSE and each.doubts:
+            each.handling = Handling.NOTED
+    if draft and draft.handling is Handling.DRAFT:
+        draft.undo = earlier
+
+
+def take_back(work: Work, situation: Situation, draft: OrderMail) -> OrderMail | None:
+    """Drop the draft, and return the one that it replaced, which waits again."""
+    replaced = [
+        each
+        for each in sent_this_turn(work, situation)
+        if each.handling is Handling.DISMISSED and each.text and each.text == draft.undo
+    ]
+    draft.handling = Handling.DISMISSED
+    if replaced:
+        replaced[-1].handling = Handling.DRAFT
+    return replaced[-1] if replaced else None
+
+
+def edit_link(work: Work, situation: Situation, record: OrderMail, *, as_typed: bool = False) -> str:
+    text = record.text if as_typed else print_for_a_link(record.text, situation.view)
+    return mail_link(work, f"Orders for turn {record.turn}", text)
 
 
 def show(
@@ -117,33 +146,73 @@ def show(
     answering: Submission | None = None,
     *,
     lead: str = "",
-    question: Remark | None = None,
-    assumed: Sequence[Remark] = (),
+    differences: Sequence[Difference] = (),
     entered: str = "",
     notes: Sequence[str] = (),
     passed_on: Sequence[str] = (),
 ) -> None:
     """Mail the turn as the draft would leave it. `lead` names the wording's opening sentence."""
+    if draft.doubts:
+        ask(work, situation, draft, answering, lead=lead, passed_on=passed_on)
+        return
     change = entering.check(work, situation, read_orders(draft.text, situation.view), draft.received_at)
     name = f"draft {_number_of(draft, sent_this_turn(work, situation))} of turn {draft.turn}"
+    preview = Desk(work, replace(situation, orders=change.orders))
+    # A player knows what they wrote, and on a phone it would bury the few lines that they must check.
+    preview.has_descriptions = not draft.guessed
+    is_told = any(each.what == "action" and not each.new for each in differences)
     send_from_desk(
         work,
         situation,
-        # A game's own `draft` wording may say that the orders were in a quote, and show no question.
+        # A game's own `draft` wording may say that the orders were in a quote.
         "draft" if lead == "quoted" else "to_confirm",
         answering=answering,
         about_id=draft.id,
         text=draft.text,
         change=change,
-        preview=Desk(work, replace(situation, orders=change.orders)),
-        dropped=[each for each in situation.orders.actions if not change.orders.action(each.number)],
+        preview=preview,
+        differences=differences,
+        dropped=[
+            each for each in situation.orders.actions if not (is_told or change.orders.action(each.number))
+        ],
         yes_link=mail_link(work, f"Yes to {name}", "YES"),
-        edit_link=mail_link(work, f"Orders for turn {draft.turn}", draft.text),
+        edit_link=edit_link(work, situation, draft),
         lead=lead,
-        question=question,
-        assumed=assumed,
+        question=None,  # A game's own copy of this wording may use these two.
+        assumed=(),
         entered=entered,
         notes=[*notes, *change.notes],
+        passed_on=passed_on,
+    )
+
+
+def ask(
+    work: Work,
+    situation: Situation,
+    record: OrderMail,
+    answering: Submission | None,
+    *,
+    lead: str = "",
+    passed_on: Sequence[str] = (),
+) -> None:
+    """Mail what is clear of the turn, and the questions that the record holds."""
+    view, doubts, draft = situation.view, doubts_of(record), current(work, situation)
+    sketch = Sketch.of(situation.orders, view)
+    sketch.apply(mendable(draft.text if draft else "", view))
+    answer = lines_to_fill_in(sketch, doubts)
+    send_from_desk(
+        work,
+        situation,
+        "question",
+        answering=answering,
+        about_id=record.id,
+        question=doubts[0],
+        doubts=doubts,
+        sketch=sketch,
+        answer=answer,
+        answer_link=mail_link(work, f"Orders for turn {record.turn}", "\n".join(answer)) if answer else "",
+        is_kept=record is draft,
+        lead=lead,
         passed_on=passed_on,
     )
 

@@ -19,9 +19,12 @@ from gateway.store.tables.tempest_orders import Handling, OrderMail
 from gateway.store.tempest_orders import load_orders, save_orders
 from rules.tempest.grammar import read_orders
 from rules.tempest.guessing.drafts import what_remains
+from rules.tempest.guessing.sketch import Topic
 from rules.tempest.orders import Orders
 from rules.tempest.parsing.instructions import Reading
+from rules.tempest.printing import print_orders
 from rules.tempest.validation.amendment import Amendment
+from rules.tempest.validation.commands import EXPLORATION, action_slot
 from rules.tempest.validation.turn import amend
 
 
@@ -32,6 +35,29 @@ def check(work: Work, situation: Situation, reading: Reading, received_at: datet
     return amend(situation.orders, reading, situation.view, settled)
 
 
+def whole_turn(situation: Situation) -> str:
+    """Return the standing orders in the form, without the introductions, which cannot be taken back."""
+    return print_orders(replace(situation.orders, introductions=()), situation.view)
+
+
+def check_whole_turn(situation: Situation, reading: Reading) -> Amendment:
+    """Check orders that are to replace all that stand."""
+    before = situation.orders
+    change = amend(Orders(introductions=before.introductions), reading, situation.view)
+    change.slots = _changed_slots(before, change.orders)
+    return change
+
+
+def _changed_slots(before: Orders, after: Orders) -> list[str]:
+    numbers = sorted({action.number for action in (*before.actions, *after.actions)})
+    return [
+        *(action_slot(number) for number in numbers if before.action(number) != after.action(number)),
+        *([EXPLORATION] if before.explore != after.explore else []),
+        *{f"item {handover.item.id}" for handover in {*before.handovers} ^ {*after.handovers}},
+        *(f"pupil {pupil}" for pupil in {*before.pupil_ids} ^ {*after.pupil_ids}),
+    ]
+
+
 def enter(work: Work, situation: Situation, change: Amendment, record: OrderMail) -> Situation:
     """For a change with no faults. Returns the player's situation after it."""
     player, turn = situation.player, turns.require_turn(work)
@@ -40,6 +66,12 @@ def enter(work: Work, situation: Situation, change: Amendment, record: OrderMail
     save_orders(work.session, number, player.id, change.orders, work.now)
     record.turn, record.handling, record.slots = number, Handling.ENTERED, list(change.slots)
     work.session.add(record)
+    for each in tempest_orders.sent_in_turn(work.session, number, player.id):
+        # Only the last change can be undone, and a question about an earlier one no longer needs its answer.
+        each.undo = None
+        if each.handling is Handling.PROSE and each.doubts and each.received_at <= record.received_at:
+            each.handling = Handling.NOTED
+    record.undo = whole_turn(situation) if record.inbound_id else None
     _cut_from_drafts(work, situation, record)
     _tell_others(work, player, situation.orders, change.orders)
     stored = load_orders(work.session, number, [player.id])[player.id]
@@ -53,6 +85,8 @@ def _cut_from_drafts(work: Work, situation: Situation, record: OrderMail) -> Non
         if draft.handling is Handling.DRAFT and draft.received_at <= record.received_at:
             if rest := what_remains(draft.text, later, situation.view):
                 draft.text = rest
+                if EXPLORATION in record.slots:
+                    draft.doubts = [each for each in draft.doubts if each[0] != Topic.WHICH_HEX]
             else:
                 draft.handling = Handling.DISMISSED
 

@@ -121,6 +121,7 @@ class Desk:
         self.turn = situation.turn_number
         self.effort = self._view.rules.effort
         self.orders = situation.orders
+        self.has_descriptions = True
         self.deadline = write_moment(situation.deadline, self._zone) if situation.deadline else None
         self.is_open = situation.deadline is not None and work.now <= situation.deadline
 
@@ -242,7 +243,7 @@ class Desk:
     def actions(self) -> list[dict[str, object]]:
         return [
             {
-                "action": action,
+                "action": action if self.has_descriptions else replace(action, description=""),
                 "fields": action_fields(action, self._view),
                 "odds": _odds_of(action, self._view.rules),
             }

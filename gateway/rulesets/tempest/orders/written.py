@@ -7,7 +7,9 @@ from datetime import datetime
 
 from gateway.game.work import Work
 from gateway.store import tempest_orders
-from gateway.store.tables.tempest_orders import WAITING
+from gateway.store.tables.tempest_orders import Handling
+
+_UNENTERED = (Handling.DRAFT, Handling.LATE, Handling.PROSE)
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def written_in(work: Work, turn: int, ids: Collection[int] | None = None) -> dic
     for row, person_id in tempest_orders.written_mail(work.session, turn, ids):
         mails[row.character_id].append(
             WrittenMail(
-                row.written, row.received_at, person_id, row.guessed, row.handling in WAITING, row.evidence
+                row.written, row.received_at, person_id, row.guessed, row.handling in _UNENTERED, row.evidence
             )
         )
     return mails

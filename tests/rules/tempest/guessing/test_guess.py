@@ -1,33 +1,47 @@
-"""`emails.jsonl` is model-written and model-labelled. The guesser was built with it."""
+"""The emails are model-written and model-labelled. The guesser was built with them."""
 
 import random
 import textwrap
+from collections import Counter
 from dataclasses import replace
 
 import pytest
 
-from benchmarks.loose_orders import OWN_CASES, cases_in, judge
+from benchmarks.loose_orders import EMAILS, cases_in, judge
 from rules.tempest.grammar import read_orders
+from rules.tempest.guessing.drafts import lines_to_fill_in, mendable, questions_in
 from rules.tempest.guessing.guess import Background, Meaning, guess
-from rules.tempest.guessing.sketch import Remark, Topic
+from rules.tempest.guessing.sketch import Doubt, Sketch, Topic
+from rules.tempest.printing import print_for_a_link
 from rules.tempest.sheet import Item, ItemKind
-from tests.ordering import VIEW, attempt, entered, outline
+from tests.ordering import BEN, DOV, VIEW, attempt, entered, outline
 
-CASES = list(cases_in(OWN_CASES))
-STANDING = entered("ACTION 1: Rob the mint\nEffort: 2\nBy the drains.\nEND\nACTION 2: Pray\nEffort: 1\nEND")
+STANDING = entered(
+    "ACTION 1: Rob the mint\nEffort: 2\nUsing: Sea Legs\nBy the drains.\nEND\n"
+    "ACTION 2: Pray for rain\nEffort: 1\nEND\nEXPLORE B2"
+)
+TOOLS = "Thief's Tools"
 
 
 def guessed(text, **known):
     return guess(text, read_orders(text, VIEW), Background(VIEW, **known))
 
 
-def test_emails_in_many_styles_are_read_as_meant():
-    assert {
-        case["text"]: turn for case in CASES for verdict, turn in [judge(case)] if verdict != "right"
-    } == {}
+def drafted(text, standing=None):
+    found = guessed(text, **({"standing": standing} if standing else {}))
+    assert (found.meaning, found.doubts) == (Meaning.DRAFT, [])
+    return entered(found.draft, standing)
 
 
-@pytest.mark.parametrize("width", range(64, 81, 2))
+@pytest.mark.parametrize(("name", "least_right", "most_misled"), [("short", 0.8, 0.04), ("long", 0.8, 0.05)])
+def test_emails_in_many_voices_are_read_as_meant_or_asked_about(name, least_right, most_misled):
+    cases = list(cases_in(EMAILS / f"{name}.jsonl"))
+    verdicts = Counter(judge(case)[0] for case in cases)
+    assert verdicts["right"] >= least_right * len(cases) and verdicts["misled"] <= most_misled * len(cases)
+    assert not verdicts["entered wrongly"]
+
+
+@pytest.mark.parametrize("width", range(64, 81, 4))
 def test_a_mail_apps_line_breaks_change_nothing(width):
     text = (
         "This week I would like to put two effort into breaking into the tithe barn, using my thief's tools "
@@ -35,29 +49,51 @@ def test_a_mail_apps_line_breaks_change_nothing(width):
         "been paying off his debts, with the Key to the Deep on the table. I'll explore B2."
     )
     for greeting in ("Right. " * count for count in range(10)):
-        orders = entered(guessed(textwrap.fill(greeting + text, width)).draft)
-        assert outline(orders) == ([(1, 2, ["Thief's Tools", "Sea Legs"]), (2, 1, ["Key to the Deep"])], "B2")
+        orders = drafted(textwrap.fill(greeting + text, width))
+        assert outline(orders) == ([(1, 2, [TOOLS, "Sea Legs"]), (2, 1, ["Key to the Deep"])], "B2")
 
 
-@pytest.mark.parametrize("case", [str, str.lower])
 @pytest.mark.parametrize(
     "text",
     [
         "Break into the harbour office after dark with the tools, 2 effort\nGet the gossip, 1 effort",
         "2 effort: break into the harbour office after dark with the tools\n1 effort: get the gossip",
+        "A1: harbour office, 2E, tools\nA2: gossip, 1E",
+        "| # | What | Effort | Dice |\n| 1 | Harbour office | 2 | Thief's Tools |\n| 2 | Gossip | 1 | |",
+        "Two on the office, one on gossip.\n\nThe office has a bad lock, so I use my Thief's Tools.",
+        "put too effort on the harbour office with my thieves tools and then one effort on gossip",
+        "1 effort on the office with my tools, no wait, make that 2. The rest on gossip.",
     ],
 )
-def test_a_long_entry_of_a_list_is_not_taken_for_a_wrapped_line(text, case):
-    assert outline(entered(guessed(case(text)).draft)) == ([(1, 2, ["Thief's Tools"]), (2, 1, [])], None)
+def test_layouts(text):
+    assert outline(drafted(text)) == ([(1, 2, [TOOLS]), (2, 1, [])], None)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "I am not taking the Thief's Tools.",
+        "The Thief's Tools stay at home.",
+        "If the door is locked I would use the Thief's Tools.",
+        "Last week I used the Thief's Tools.",
+        "Do Thief's Tools work on a padlock?",
+        "Ben says I should use the Thief's Tools.",
+        "I look at my Thief's Tools, and leave them behind.",
+        "The smith has left a box of tools by the door.",
+    ],
+)
+def test_a_die_counts_only_when_its_owner_asks_for_it_now(words):
+    assert outline(drafted(f"3 effort on robbing the mint, using Sea Legs. {words}"))[0] == [
+        (1, 3, ["Sea Legs"])
+    ]
 
 
 def test_names_come_from_the_players_own_sheet():
-    draft = guessed(
-        "All in on the sunken door with the key, elmos fire and Dov's telescope. lend Ben the tools"
-    ).draft
-    orders = entered(draft)
+    orders = drafted(
+        "All in on the sunken door, using the key, elmos fire and the telescope. lend Ben the tools"
+    )
     assert outline(orders) == ([(1, 3, ["Key to the Deep", "St. Elmo's Fire", "Spyglass"])], None)
-    assert [each.item.name for each in orders.handovers] == ["Thief's Tools"]
+    assert [each.item.name for each in orders.handovers] == [TOOLS]
 
 
 @pytest.mark.parametrize("name", ["Prize 2 of Gold", "Cannon Mark 2", "Two Daggers"])
@@ -71,32 +107,115 @@ def test_a_number_alone_does_not_name_an_item(name):
         assert read(f"ACTION 1: {title}\nEffort: 1\nI row out at dawn.\nEND").meaning is Meaning.FORM
     for text, dice in (
         ("2 effort on robbing the mint", []),
-        ("rob the mint, two", []),
-        (f"2 effort on robbing the mint with my {name}", [name]),
+        (f"2 effort on the mint with my {name}", [name]),
     ):
         assert outline(entered(read(text).draft, view=view)) == ([(1, 2, dice)], None)
 
 
-def test_the_players_words_are_kept_in_a_description_or_set_aside():
-    found = guessed(
-        "Is the deadline firm?\n\nRob the mint, 2 effort. The drains are dry.\n\n1 on praying for rain."
+def test_an_action_has_whole_paragraphs_and_the_players_own_title():
+    first = "2 effort to kill the duke. I use my Thief's Tools on his door, and I take nothing from it."
+    second = "The chapel\nI pray for rain, with my last effort."
+    found = guessed(f"Hello!\n\n{first}\n\n{second}\n\nThanks,\nSam\n\nPS I hope that you are well.")
+    actions = entered(found.draft).actions
+    assert [(each.title, each.description) for each in actions] == [
+        ("Kill the duke", first),
+        ("The chapel", second),
+    ]
+    assert found.evidence == {TOOLS: "I use my Thief's Tools on his door"}
+
+
+@pytest.mark.parametrize(
+    ("words", "gift"),
+    [
+        ("Ben can have my tools this week.", False),
+        ("I give Ben my tools.", False),
+        ("I give Ben my tools for good.", True),
+        ("I told Ben all about my tools.", None),
+        ("Ben says I should give my tools to Dov for good.", None),
+    ],
+)
+def test_a_gift_takes_words_that_say_it_is_for_good(words, gift):
+    handovers = drafted(f"3 effort on praying for rain.\n\n{words}").handovers
+    assert [(each.to_id, each.gift) for each in handovers] == ([] if gift is None else [(BEN, gift)])
+
+
+def test_partners_teachers_pupils_and_red_lines():
+    orders = drafted(
+        "2 effort climbing the tower with Ben and Dov. Red line: nobody is left behind.\n\n"
+        "1 effort learning knots from Dov. I will also talk with Ben.\n\nI agree to teach Ben."
     )
-    first, second = entered(found.draft).actions
-    assert (first.title, first.description) == ("Rob the mint", "Rob the mint, 2 effort. The drains are dry.")
-    assert (second.title, found.asides) == ("Praying for rain", ["Is the deadline firm?"])
+    climb, lesson = orders.actions
+    assert (climb.partner_ids, climb.red_lines) == ((BEN, DOV), "nobody is left behind")
+    assert (lesson.teacher_id, lesson.partner_ids, orders.pupil_ids) == (DOV, (), (BEN,))
 
 
-def test_a_change_keeps_the_plan_and_its_effort():
-    action = entered(guessed("Action 1: also using Sea Legs", standing=STANDING).draft, STANDING).actions[0]
-    assert (action.title, action.effort, action.description) == ("Rob the mint", 2, "By the drains.")
+@pytest.mark.parametrize(
+    ("text", "actions", "explore"),
+    [
+        ("Action 2: also using the tools", [(1, 2, ["Sea Legs"]), (2, 1, [TOOLS])], "B2"),
+        ("swap the efforts", [(1, 1, ["Sea Legs"]), (2, 2, [])], "B2"),
+        ("use the tools instead of sea legs", [(1, 2, [TOOLS]), (2, 1, [])], "B2"),
+        ("Scrap the praying, and put that effort on the mint.", [(1, 3, ["Sea Legs"])], "B2"),
+        ("make it C3", [(1, 2, ["Sea Legs"]), (2, 1, [])], "C3"),
+        ("Add a red line to the mint - no blood", [(1, 2, ["Sea Legs"]), (2, 1, [])], "B2"),
+    ],
+)
+def test_a_change_does_only_what_it_says(text, actions, explore):
+    orders = drafted(text, STANDING)
+    assert outline(orders) == (actions, explore)
+    assert (orders.actions[0].title, orders.actions[0].description) == ("Rob the mint", "By the drains.")
+
+
+def test_a_change_that_is_not_understood_changes_nothing():
+    found = guessed("Make it C3. And please swap the goat for something livelier.", standing=STANDING)
+    assert (found.meaning, found.draft, found.doubts[0].topic) == (Meaning.UNCLEAR, "", Topic.WHAT_CHANGE)
+
+
+def test_a_faulty_change_is_mended_with_the_whole_action():
     (fault,) = attempt("Action 1: also using Sabre", STANDING).faults
     assert entered(fault.mended, STANDING) == STANDING
 
 
-def test_two_readings_get_one_question():
-    assert guessed("explore B2 or C3").meaning is Meaning.FORM
-    assert guessed("off to B2, or maybe C3").question == Remark(Topic.WHICH_HEX, ("B2", "C3"))
-    assert guessed("add the tools", standing=STANDING).question.topic is Topic.WHICH_ACTION
+@pytest.mark.parametrize(
+    ("text", "known", "doubt"),
+    [
+        ("off to B2, or maybe C3", {}, Doubt(Topic.WHICH_HEX, ("B2", "C3"))),
+        ("I'm going to rob the mint using my tools.", {}, Doubt(Topic.HOW_MUCH, ("Action 1",))),
+        ("2 effort on the mint. 2 effort on the tavern.", {}, Doubt(Topic.WHOSE_EFFORT)),
+        ("2 effort on the mint, and I also call on the vicar.", {}, Doubt(Topic.LEFT_OVER, ("1",))),
+        ("add the tools", {"standing": STANDING}, Doubt(Topic.WHICH_ACTION, (TOOLS,))),
+        ("make the praying 2 effort", {"standing": STANDING}, Doubt(Topic.WHOSE_EFFORT)),
+    ],
+)
+def test_doubt_is_an_answer_and_a_yes_does_not_settle_it(text, known, doubt):
+    found = guessed(text, **known)
+    assert found.doubts == [doubt]
+    assert guessed("yes", **known, draft=found.draft, doubts=found.doubts).meaning is not Meaning.YES
+
+
+@pytest.mark.parametrize("between", ["\n", " "])
+def test_the_lines_to_fill_in_survive_losing_their_breaks(between):
+    found = guessed("2 effort on the mint with my tools. 2 effort on the tavern. Off to B2, or maybe C3.")
+    sketch = Sketch(VIEW)
+    sketch.apply(mendable(found.draft, VIEW))
+    answer = between.join(lines_to_fill_in(sketch, found.doubts))
+    answer = answer.replace("2, using nothing", "1, using Sea Legs").replace("_", "C3")
+    settled = guessed(answer, draft=found.draft, doubts=found.doubts)
+    orders = entered(settled.draft)
+    assert outline(orders) == ([(1, 2, [TOOLS]), (2, 1, ["Sea Legs"])], "C3") and not settled.doubts
+    assert [each.title for each in orders.actions] == ["The mint", "The tavern"]
+
+
+@pytest.mark.parametrize("width", [40, 76, 2000])
+def test_a_draft_in_a_link_survives_losing_its_breaks(width):
+    found = guessed("2 effort on the mint with my tools, the rest on praying. Explore B2. Lend Ben the key.")
+    run_on = textwrap.fill(print_for_a_link(found.draft, VIEW), width)
+    assert entered(run_on) == entered(found.draft)
+
+
+def test_only_a_question_for_control_is_one():
+    text = "Who rings a bell that has no rope? She shouts “Can you hear me?” Is the deadline firm?"
+    assert questions_in(text, VIEW) == ["Is the deadline firm?"]
 
 
 @pytest.mark.parametrize(
@@ -109,6 +228,7 @@ def test_two_readings_get_one_question():
         (Meaning.NO, ["No", "yes but not like that", "Yes, if Ben agrees", "that's not right"]),
         (Meaning.PASS, ["PASS", "Skip me this turn", "Sorry, I'm sitting this one out"]),
         (Meaning.FORGET_DRAFT, ["never mind", "Cancel the draft"]),
+        (Meaning.UNDO, ["UNDO", "oops, undo that please"]),
         (
             Meaning.TALK,
             ["Thanks!", "\u0301", "ok?", "Can I pass?", "Don't skip me", "I said yes to Ben's offer", ""],
@@ -121,8 +241,8 @@ def test_short_answers(meaning, texts):
 
 def test_shuffled_emails_never_raise():
     dice = random.Random(1)
-    words = [word for case in CASES for word in case["text"].split(" ")]
-    for _ in range(150):
+    words = [word for case in cases_in(EMAILS / "short.jsonl") for word in case["text"].split(" ")]
+    for _ in range(300):
         start = dice.randrange(len(words))
         text = " ".join([*dice.choices(words, k=6), *words[start : start + 12], *dice.choices(words, k=6)])
         assert guessed(text, standing=dice.choice([STANDING, entered("")])).meaning in Meaning

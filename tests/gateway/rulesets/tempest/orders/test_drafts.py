@@ -3,10 +3,13 @@ from urllib.parse import parse_qs, unquote, urlsplit
 import lxml.html
 import pytest
 
+from gateway.errors import Refusal
 from gateway.rulesets.tempest.orders import by_control
+from gateway.rulesets.tempest.orders.written import written_in
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.rulesets.tempest.schedule import close_turn
+from gateway.rulesets.tempest.turns import current_turn
 from tests.ordering import outline
 from tests.ordering_by_mail import AS_ENTERED, NOTHING, RAID, answer, opened, order, orders_of
 from tests.story import letter, reply
@@ -150,7 +153,12 @@ def test_same_as_last_week_and_a_result_for_one_who_tried(game):
 def test_a_question_inside_an_action_reaches_control_at_once(game):
     order(game, RAID.replace("Through the roof.", "I shout “Who goes there?” Is the roof tiled?"))
     assert outline(orders_of(game)) == AS_ENTERED
-    assert "Who goes" not in game.last("north.control", "Is the roof tiled?")
+    assert "Raid the customs house" in game.last("north.control", "Is the roof tiled?")
+
+
+def test_a_question_that_the_story_asks_alerts_nobody(game):
+    order(game, RAID.replace("Through the roof.", "Who rings a bell that has no rope?"))
+    assert outline(orders_of(game)) == AS_ENTERED and not game.inbox("north.control", "no rope")
 
 
 def test_the_words_around_a_tap_out_make_no_draft(game):
@@ -186,3 +194,76 @@ def test_overtaken_late_orders_are_not_said_to_be_entered(game):
     game.do(by_control.enter_for, game.member("ada"), "EXPLORE B2")
     assert "Nothing changed" in game.do(by_control.accept_waiting, game.do(by_control.waiting_orders)[0].id)
     assert "entered" not in game.last("ada")["Subject"] and orders_of(game).explore == "B2"
+
+
+def written(game):
+    with game.game.reading() as work:
+        return written_in(work, 1)[game.member("ada").id]
+
+
+def test_every_mail_of_the_turn_is_kept_whole_with_the_words_that_gave_each_die(game):
+    mails = [f"Dear Control,\n\n{LOOSE}\n\nPS I take nothing from it.", "Make it B3, sorry!"]
+    say(game, say(game, order(game, mails[0]), mails[1]), "YES")
+    kept = written(game)
+    assert [(each.text, each.guessed) for each in kept] == [(text, True) for text in mails]
+    (marked,) = [text for text, is_marked in kept[0].pieces() if is_marked]
+    assert "quick fingers" in marked and "".join(text for text, _ in kept[0].pieces()) == mails[0]
+
+
+def test_the_words_around_a_tap_out_are_not_kept_with_the_orders(game):
+    order(game, f"I'm tapping out.\nThe drowning scene is too close to home for me just now.\n\n{RAID}")
+    assert outline(orders_of(game)) == AS_ENTERED and not written(game)
+
+
+def test_a_plan_in_doubt_is_kept_and_neither_a_yes_nor_control_enters_it(game):
+    question = order(game, "I'm going to raid the customs house, using my quick fingers. Explore C3.")
+    assert "How much Effort goes on Action 1?" in question and "YES" not in question.text
+    assert "How much Effort" in say(game, question, "YES") and outline(orders_of(game)) == NOTHING
+    with pytest.raises(Refusal, match="unsure guess"):
+        game.do(by_control.accept_waiting, game.do(by_control.waiting_orders)[0].id)
+    draft = say(game, question, "Action 1: Effort 2, using Quick Fingers.")
+    say(game, draft, "YES")
+    assert outline(orders_of(game)) == AS_ENTERED and not game.do(by_control.waiting_orders)
+
+
+def test_a_yes_does_not_enter_legal_orders_that_are_in_doubt(game):
+    question = order(game, LOOSE.replace("C3 please", "Explore C3 or B3."))
+    say(game, question, "CONFIRM")
+    assert outline(orders_of(game)) == NOTHING
+    say(game, say(game, question, "Explore C3."), "YES")
+    assert outline(orders_of(game)) == AS_ENTERED
+
+
+def test_the_answer_to_a_change_leads_with_what_changes_and_undo_takes_it_back(game):
+    changed = say(game, order(game, LOOSE), "make it B3")
+    assert changed.text.index("You explore B3, not C3.") < changed.text.index("Reply YES")
+    say(game, say(game, changed, "UNDO"), "YES")
+    assert outline(orders_of(game)) == AS_ENTERED
+
+
+def test_undo_takes_back_one_change_to_the_orders_until_the_deadline(game):
+    order(game, RAID)
+    receipt = say(game, order(game, "CANCEL ACTION 1\nLEND Smuggler's Skiff TO Ben"), "oops, undo pls")
+    assert "undone" in receipt and outline(orders_of(game)) == AS_ENTERED and not orders_of(game).handovers
+    assert "no change of yours to undo" in say(game, receipt, "UNDO")
+    receipt = order(game, "EXPLORE B2")
+    game.wait(days=5)
+    assert "too late" in say(game, receipt, "UNDO") and orders_of(game).explore == "B2"
+
+
+def test_talk_holds_up_no_dice_and_controls_answer_clears_it(game):
+    order(game, RAID)
+    order(game, "Thank you so much, that was a lovely turn and I look forward to the next one.")
+    assert not game.do(by_control.waiting_orders)
+    order(game, "who can i email?")
+    assert game.do(by_control.waiting_orders)
+    assert not game.do(lambda work: by_control.waiting_characters(work, current_turn(work)))
+    game.send(reply("north.control", game.last("north.control", "who can i email?"), "Ben and Cleo."))
+    assert not game.do(by_control.waiting_orders)
+
+
+def test_a_late_guess_is_called_one_and_comes_with_the_players_words(game):
+    game.wait(days=5)
+    order(game, f"{LOOSE}\n\nSorry that this is late, the cat was ill.")
+    alert = game.last("north.control", "Late orders from")
+    assert "the gateway's guess" in alert.text and "the cat was ill" in alert.text

@@ -1,0 +1,213 @@
+"""What a writer asks for now and for herself, as against what she recalls, supposes, refuses or describes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+
+from rules.tempest.guessing import cues
+from rules.tempest.guessing.letter import Letter
+from rules.tempest.guessing.things import ITEM, KIND, NUMBERS
+from rules.tempest.sheet import Item
+
+_MEMORY = 80  # A remark about last turn, or a second thought, colours this many words of its line.
+TERSE = 30  # A message of fewer words has no room for talk, so all that it names is meant.
+_TAIL = 4
+_SCOPE = 24  # A word such as `if` governs no more than this many.
+
+
+class Mood(IntEnum):
+    """How surely some words are the writer's own wish for this turn."""
+
+    IDLE = auto()  # They are about another time, another player, a fallback or the rules.
+    PAST = auto()  # Their sentence is in the past tense, as a story may be.
+    SHADED = auto()  # They follow talk of another time or player.
+    LIVE = auto()
+
+
+class Share(Enum):
+    """The ways to give an amount of Effort. Each has a firm and a bare cue of the same name."""
+
+    NUMBER = auto()
+    ONE = auto()
+    ALL = auto()
+    REST = auto()
+    FREED = auto()  # `Put that Effort on the vault`, after an Action was dropped.
+
+
+@dataclass(frozen=True)
+class Amount:
+    span: range
+    share: Share
+    number: int = 1
+    is_firm: bool = True  # It names Effort, as against `two on the gate`, which may be about guards.
+    mood: Mood = Mood.LIVE
+
+
+class Stance(IntEnum):
+    SCENERY = auto()
+    UNSURE = auto()  # It is named beside a `not` or a `might` that may not govern it.
+    NAMED = auto()  # `She unrolls her tools.`
+    ASKED = auto()
+    REFUSED = auto()
+
+
+@dataclass(frozen=True)
+class Mention:
+    """One item, or a list of them that the same words govern."""
+
+    span: range
+    items: tuple[Item, ...]
+    stance: Stance
+    mood: Mood = Mood.LIVE
+
+
+def is_idle(letter: Letter, span: range) -> bool:
+    sentence = letter.sentence(span.start)
+    before = letter.say(range(max(sentence.start, span.start - _SCOPE), span.start))
+    since = cues.since("now", before)
+    after = letter.say(range(span.stop, letter.clause(span).stop))
+    if cues.has("fallback", before) or cues.has(
+        "supposing", cues.since("but", cues.without("polite_if", before))
+    ):
+        return True
+    if cues.has("elsewhen", since) or cues.has("somebody_else", since) or cues.opens("idle_after", after):
+        return True
+    is_asked = letter.asks(span.start) and cues.has("question", since + letter.say(span))
+    return is_asked and (not cues.has("request", before) or letter.has("rules", sentence))
+
+
+def mood_of(letter: Letter, span: range) -> Mood:
+    if is_idle(letter, span):
+        return Mood.IDLE
+    sentence, line = letter.sentence(span.start), letter.line(span.start)
+    near = range(max(sentence.start, span.start - _SCOPE), min(sentence.stop, span.stop + _SCOPE))
+    if cues.has("present", letter.say(near)):
+        return Mood.LIVE
+    if letter.has("past", near):
+        return Mood.PAST
+    # A heading or a question sets the subject of the line below it.
+    above = letter.line(max(line.words.start - 1, 0))
+    start = above.words.start if above.is_heading or letter.asks(above.words[-1]) else line.words.start
+    earlier = cues.since("present", letter.say(range(max(start, span.start - _MEMORY), span.start)))
+    return (
+        Mood.SHADED if cues.has("looking_back", earlier) or cues.has("somebody_else", earlier) else Mood.LIVE
+    )
+
+
+def is_requested(letter: Letter, span: range) -> bool:
+    """Say whether words in a follow-up ask for a change, as against explaining it or what is to stay."""
+    if len(letter.words) < TERSE:
+        return True
+    sentence, clause = letter.sentence(span.start), letter.clause(span)
+    if letter.has("unchanged", clause) or mood_of(letter, span) is Mood.IDLE:
+        return False
+    return letter.has("change_verb", range(max(sentence.start, span.start - _SCOPE), clause.stop))
+
+
+def is_correction(letter: Letter, span: range) -> bool:
+    """Say whether a second thought is announced in this clause, or earlier in its line."""
+    start = letter.line(span.start).words.start
+    return letter.has("correction", range(max(start, span.start - _MEMORY), letter.clause(span).stop))
+
+
+def amounts(letter: Letter) -> list[Amount]:
+    """Return the amounts of Effort that the writer may be spending, in order."""
+    if not letter.view.rules.effort:
+        return list(_free_actions(letter))
+    found: list[Amount] = []
+    taken = {place for span in letter.find("not_effort") for place in span}
+    for firmness in ("firm", "bare"):
+        for share in Share:
+            for span in letter.find(f"{firmness}_{share.name.lower()}"):
+                if taken.isdisjoint(span):
+                    taken.update(span)
+                    found.append(_amount(letter, span, share, is_firm=firmness == "firm"))
+    return sorted((each for each in found if _is_spent(letter, each)), key=lambda each: each.span.start)
+
+
+def _amount(letter: Letter, span: range, share: Share, *, is_firm: bool) -> Amount:
+    number = letter.view.rules.effort if share is Share.ALL else 1
+    if share is Share.NUMBER:
+        place = next(place for place in span if letter.words[place].text in NUMBERS)
+        number = NUMBERS[letter.words[place].text]
+        span = span if is_firm else range(place, place + 1)
+    # Beside `Effort`, a count of `dice` is likelier to be the whole pool.
+    is_firm &= letter.speaks_of_effort <= (not letter.has("pool", span) or letter.has("effort", span))
+    return Amount(span, share, number, is_firm, mood_of(letter, span))
+
+
+def _is_spent(letter: Letter, amount: Amount) -> bool:
+    before, after = letter.before(amount.span), letter.after(amount.span)
+    if cues.ends("unspent_before", before) and not cues.opens("saved_for", after):
+        return False
+    line = letter.line(amount.span.start)
+    is_terse = line.is_entry or len(line.words) < TERSE
+    is_tied = amount.share is not Share.NUMBER or cues.opens("goes_on", after) or cues.ends("given", before)
+    is_possible = amount.is_firm or (0 < amount.number <= letter.view.rules.effort and (is_terse or is_tied))
+    return is_possible and amount.mood is not Mood.IDLE and not cues.opens("unspent_after", after)
+
+
+def _free_actions(letter: Letter) -> Iterator[Amount]:
+    """Where Actions cost nothing, each item of a list and each mention of a kind counts as one."""
+    is_listing = False
+    for line in letter.lines:
+        kinds = [range(place, place + 1) for place in letter.places(KIND, line.words)]
+        kinds = [
+            span for span in kinds if not (is_idle(letter, span) or cues.opens("kept", letter.after(span)))
+        ]
+        has_story = bool(letter.topic(line.words))
+        if kinds and has_story:
+            for span in kinds:
+                yield Amount(span, Share.ONE)
+                yield from _further_entries(letter, span)
+        elif has_story and (line.is_entry or (is_listing and not letter.has("farewell", line.words))):
+            yield Amount(line.words[:1], Share.ONE)
+        else:
+            is_listing = bool(kinds)
+
+
+def _further_entries(letter: Letter, kind: range) -> Iterator[Amount]:
+    """`My minors are buying a hat and sleeping` names two."""
+    if letter.words[kind.start].is_plural:
+        rest = range(kind.stop, letter.sentence(kind.start).stop - 1)
+        for place in letter.places(",", rest) or letter.places("and", rest):
+            yield Amount(range(place, place + 1), Share.ONE)
+
+
+def mentions(letter: Letter) -> Iterator[Mention]:
+    for span in letter.find("items"):
+        items = tuple(letter.words[place].items[0] for place in letter.places(ITEM, span))
+        mood = mood_of(letter, span)
+        yield Mention(span, items, Stance.SCENERY if mood is Mood.IDLE else _stance(letter, span), mood)
+
+
+def _stance(letter: Letter, span: range) -> Stance:
+    before, after = letter.before(span), letter.after(span)
+    is_refused = cues.ends("refuse_before", before)
+    is_exchanged = cues.ends("exchange_before", before) and cues.opens("exchange_after", after)
+    if is_refused or is_exchanged or cues.opens("refuse_after", after) or _is_taken_back(letter, span):
+        return Stance.REFUSED
+    if cues.ends("hand_before", before) or cues.opens("hand_after", after):
+        return Stance.SCENERY
+    clause = letter.clause(span)
+    lead = cues.since("purpose", letter.say(range(clause.start, span.start)))
+    tail = cues.until("purpose", letter.say(range(span.stop, min(clause.stop, span.stop + _TAIL))))
+    lead, tail = cues.without("no_hedge", lead), cues.without("no_hedge", tail)
+    if cues.ends("ask_before", before) or cues.opens("ask_after", after):
+        return Stance.UNSURE if cues.has("hedge", lead) else Stance.ASKED
+    if cues.ends("list_before", before) and cues.opens("list_after", after):
+        return Stance.ASKED
+    is_whole = any(letter.words[place].is_whole for place in span)
+    if not (is_whole or cues.ends("own", before) or len(letter.words) < _SCOPE):
+        return Stance.SCENERY
+    if cues.has("negation", lead):
+        return Stance.SCENERY
+    return Stance.UNSURE if cues.has("hedge", lead + tail) else Stance.NAMED
+
+
+def _is_taken_back(letter: Letter, span: range) -> bool:
+    """Say whether `leave it off`, or the like, follows before any other item is named."""
+    sentence = letter.sentence(span.start)
+    stop = letter.sentence(min(sentence.stop, letter.line(span.start).words.stop - 1)).stop
+    following = letter.say(range(span.stop, min(stop, span.stop + 2 * _SCOPE)))
+    return cues.has("taken_back", following.partition(ITEM)[0])

@@ -1,0 +1,235 @@
+"""A message laid out in lines, sentences and clauses. Each is a range of its words, and none is rewritten.
+
+A line is a paragraph, a heading or an item of a list. The breaks that a mail app added do not end one.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+from rules.tempest.guessing import cues
+from rules.tempest.guessing.things import ACTION, ITEM, KIND, NAME, NUMBERS, Word, read_words, say
+from rules.tempest.standpoint import Standpoint
+
+_NARROWEST, _WIDEST = 58, 80  # Mail apps break lines between these widths.
+_LONGEST_SENTENCE = 300
+_DICTATED = 40  # More words than this with no punctuation are speech, whose sentences end at its pauses.
+_LONGEST_HEADING = 12
+_REACH = 14  # No cue is looked for further than this from what it bears on.
+_PRONOUN_REACH = 25
+_PRONOUNS = {word: pair for pair in (("she", "he"), ("shes", "hes"), ("shell", "hell")) for word in pair}
+_ENDINGS = re.compile(r"(?<=...)(?:ing|ery|ers?|ed|es|s|e|y)$")
+_QUOTED = re.compile(r"^[ \t]*[>\\].*", re.MULTILINE)
+_SIGNATURE = re.compile(r"^-- ?$(?:\n(?!\W*p\.?p?\.?s\b).+){1,8}", re.MULTILINE | re.IGNORECASE)
+_ENTRY = re.compile(
+    r"[ \t*_]*(?:[-–—*•·+] |#+ ?\d?|\(?(?:\d|[a-c]|i{1,3})[.)]\W|\d ?[-–—:|\t]\W|\d  |\|)", re.IGNORECASE
+)
+_LABEL = re.compile(
+    r"[ \t*_|#(]*(\d|[a-c](?=[.)])|i{1,3}(?=[.)]))[ *]*(?:[-–—.):|\t]|(?<=#\d )|(?<=\d  ))(?!\d)",
+    re.IGNORECASE,
+)
+_PLACES = {"a": 1, "b": 2, "c": 3, "i": 1, "ii": 2, "iii": 3}
+
+
+@dataclass(frozen=True)
+class Line:
+    words: range
+    start: int
+    end: int
+    paragraph: int
+    is_entry: bool  # It has a bullet or a number.
+    is_heading: bool
+
+
+class Letter:
+    def __init__(self, source: str, view: Standpoint) -> None:
+        self.source, self.view = source, view
+        # Blanking keeps the offsets of everything else.
+        self._own = _SIGNATURE.sub(_blank, _QUOTED.sub(_blank, source))
+        self.words = read_words(self._own, view)
+        self.lines = list(self._lay_out())
+        self.sentences = [each for line in self.lines for each in self._sentences(line.words)]
+        self._line_at = [line for line in self.lines for _ in line.words]
+        self._sentence_at = [each for each in self.sentences for _ in each]
+        self._find_the_writer()
+        self._resolve_pronouns()
+
+    def say(self, span: range) -> str:
+        return say(self.words[span.start : span.stop])
+
+    def quote(self, span: range) -> str:
+        """Return these words as they were typed."""
+        return self.source[self.words[span.start].start : self.words[span.stop - 1].end] if span else ""
+
+    def line(self, place: int) -> Line:
+        return self._line_at[place]
+
+    def sentence(self, place: int) -> range:
+        return self._sentence_at[place]
+
+    def clause(self, span: range) -> range:
+        """Widen the span to the punctuation or joining word on each side."""
+        sentence, start, stop = self.sentence(span.start), span.start, span.stop
+        while start > sentence.start and not self._breaks[start - 1]:
+            start -= 1
+        while stop < sentence.stop and not self._breaks[stop]:
+            stop += 1
+        return range(start, stop)
+
+    def before(self, span: range) -> str:
+        """Return the words of its sentence that lead up to the span."""
+        return self.say(range(max(self.sentence(span.start).start, span.start - _REACH), span.start))
+
+    def after(self, span: range) -> str:
+        return self.say(range(span.stop, min(self.sentence(span.start).stop, span.stop + _REACH)))
+
+    def find(self, cue: str) -> Iterator[range]:
+        for sentence in self.sentences:
+            for first, last in cues.find(cue, self.say(sentence)):
+                yield range(sentence.start + first, sentence.start + last)
+
+    def has(self, cue: str, span: range) -> bool:
+        return cues.has(cue, self.say(span))
+
+    def places(self, text: str, span: range | None = None) -> list[int]:
+        within = range(len(self.words)) if span is None else span
+        return [place for place in within if self.words[place].text == text]
+
+    def asks(self, place: int) -> bool:
+        return "? " in self.say(self.sentence(place)[-3:])
+
+    def topic(self, span: range) -> set[str]:
+        """Return the stems of the words that are about the story, and the people named."""
+        return {stem for stem in self._stems[span.start : span.stop] if stem}
+
+    @cached_property
+    def speaks_of_effort(self) -> bool:
+        return any(self.find("effort"))
+
+    @cached_property
+    def _stems(self) -> list[str]:
+        return [_stem(word) for word in self.words]
+
+    @cached_property
+    def _breaks(self) -> list[bool]:
+        return [cues.is_only("break", f"{word.text} ") and not self._is_hyphen(word) for word in self.words]
+
+    def _is_hyphen(self, word: Word) -> bool:
+        return bool(re.fullmatch(r"\w-\w", self.source[word.start - 1 : word.end + 1]))
+
+    def _lay_out(self) -> Iterator[Line]:
+        text, starts = self._own, [0] if self.words else []
+        for place, (one, other) in enumerate(pairwise(self.words), 1):
+            gap = text[one.end : other.start]
+            if "\n" in gap and (gap.count("\n") > 1 or not self._is_wrapped(place)):
+                starts.append(place)
+        ended, paragraph, number = f"{text}\n", 0, 0
+        last_second = max((found.start() for found in re.finditer(r"(?m)^[ *|#(]*2\b", text)), default=0)
+        for first, last in pairwise([*starts, len(self.words)]):
+            start = text.rfind("\n", 0, self.words[first].start) + 1
+            end = ended.find("\n", self.words[last - 1].end)
+            paragraph += first > 0 and text.count("\n", self.words[first - 1].end, start) > 1
+            typed, label = text[start:end], _LABEL.match(text, start)
+            place = _PLACES.get(label[1].lower()) or NUMBERS.get(label[1], 0) if label else 0
+            # A number that does not count up from 1 is an amount of Effort, unless a stop follows it.
+            is_counting = start < last_second if place == 1 else place == number + 1
+            if label and (is_counting or label[0].strip()[-1] in ".)" or "#" in label[0]):
+                number = place
+                at = next((n for n in range(first, last) if self.words[n].start == label.start(1)), first)
+                self.words[at] = replace(self.words[at], text="LABEL", number=place)
+            is_short = last - first <= _LONGEST_HEADING and not typed.rstrip(" *_").endswith(
+                (".", "?", ",", "!")
+            )
+            is_heading = is_short and not _ENTRY.match(typed.lstrip("#")) and last < len(self.words)
+            yield Line(range(first, last), start, end, paragraph, bool(_ENTRY.match(typed)), is_heading)
+
+    def _is_wrapped(self, place: int) -> bool:
+        """Say whether the line break before this word is one that a mail app made."""
+        text, word = self._own, self.words[place]
+        end = text.rfind("\n", 0, word.start)
+        length = end - text.rfind("\n", 0, end) - 1
+        following = "".join(text[end : end + _WIDEST].split()[:1])
+        is_full = length <= _WIDEST and length + len(following) > _NARROWEST
+        before, after = say(self.words[max(place - 3, 0) : place]), say(self.words[place : place + 5])
+        if _ENTRY.match(text, end + 1) and not (is_full and cues.ends("dangling", before)):
+            return False
+        if cues.ends("dangling", before) or (cues.opens("hanging", after) and text[word.start].islower()):
+            return is_full or (word.text not in (ACTION, KIND) and text[word.start].islower())
+        return is_full and not cues.opens("new_line", after) and not cues.ends("full_line", before)
+
+    def _sentences(self, line: range) -> Iterator[range]:
+        start = line.start
+        is_dictated = len(line) > _DICTATED and not self.has("stop", line[:-1])
+        for place in line[1:]:
+            before, word = self.words[place - 1], self.words[place]
+            is_stop = before.text in (".", "!", "?") or (
+                before.text == ")" and self.words[place - 2].text in ".!?"
+            )
+            is_short_form = place - start <= 2 and self.words[start].text == "LABEL"
+            is_spaced = word.start > before.end and word.text not in (".", "!", "?", ")")
+            is_pause = (
+                is_dictated
+                and place - start > 3
+                and cues.opens("pause", self.say(line[place - line.start :][:4]))
+            )
+            if (
+                (is_stop and is_spaced and not is_short_form)
+                or is_pause
+                or place - start == _LONGEST_SENTENCE
+            ):
+                yield range(start, place)
+                start = place
+        yield range(start, line.stop)
+
+    def _find_the_writer(self) -> None:
+        """A contact may share the writer's name. Whoever the letter is from, or for, is the writer."""
+        named = (place for span in self.find("writer") for place in span)
+        own = {word.number for place in named if (word := self.words[place]).text.startswith(NAME)}
+        for place, word in enumerate(self.words):
+            if word.text.startswith(NAME) and word.number in own:
+                self.words[place] = replace(word, text="i" if word.text == NAME else "my")
+
+    def _resolve_pronouns(self) -> None:
+        """In `I forgot the cloak, please add it`, the last word is the cloak.
+
+        `He` or `she` is another player after a contact's name, in a letter that is told in the first person.
+        Otherwise either is the writer's character. From here on, `he` is the one and `she` the other.
+        """
+        counts = Counter(word.text for word in self.words)
+        is_first_person = counts["i"] + counts["im"] > max(counts["she"], counts["he"])
+        for line in self.lines:
+            named = -_PRONOUN_REACH
+            for place in line.words:
+                word = self.words[place]
+                is_other = is_first_person and place - named < _PRONOUN_REACH
+                if word.text.startswith(NAME) or (is_other and word.text in _PRONOUNS):
+                    named = place
+                if word.text in _PRONOUNS:
+                    self.words[place] = replace(word, text=_PRONOUNS[word.text][is_other])
+        for span in list(self.find("item_pronoun")):
+            earlier = range(max(span.start - _PRONOUN_REACH, self.line(span.start).words.start), span.start)
+            if (items := self.places(ITEM, earlier)) and not self.has("unit", range(items[-1], span.start)):
+                word = self.words[span[-1]]
+                self.words[span[-1]] = replace(self.words[items[-1]], start=word.start, end=word.end)
+
+
+def _blank(found: re.Match[str]) -> str:
+    return re.sub(r".", " ", found[0])
+
+
+def _stem(word: Word) -> str:
+    """Return enough of a word to tell that `digging` is `dig`, or nothing if it is not about the story."""
+    if word.text.startswith(NAME):
+        return f"{NAME} {word.number}"
+    if (
+        word.text == ITEM
+        or len(word.text) < 3
+        or not word.text.islower()
+        or cues.is_only("filler", f"{word.text} ")
+    ):
+        return ""
+    stem = _ENDINGS.sub("", _ENDINGS.sub("", word.text))
+    return (stem[:-1] if stem[-1] == stem[-2] else stem)[:5]
