@@ -42,5 +42,5 @@ POLICY = Policy(
     NAME,
     check,
     title="File passed on",
-    explanation="A map, picture or file that the sender was sent, to a player who never had it.",
+    explanation="A picture or file that the sender was sent, to a player who never had it.",
 )

@@ -20,7 +20,7 @@ def test_the_debrief_button_says_what_will_happen_and_does_it_once(story, admin_
     assert story.inbox("ada") == []
     assert "Chronicles: 5" in words(admin.submit("/debrief"))
     assert "nobody is left to mail" in words(admin.submit("/debrief"))
-    assert len(story.inbox("ada")) == 1
+    assert len(story.inbox("ada")) == 2  # The cast, and her chronicle.
     assert "Not yet met" not in admin.read("/policies")
 
 
