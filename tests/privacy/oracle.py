@@ -201,7 +201,8 @@ class Oracle(World):
     def observe(self, mails, cause=None):
         for mail in mails:
             letter = self._letter_in(mail)
-            mail.sent = letter or (cause if mail.is_from_gateway else None)
+            is_about_it = cause and (mail.owner is cause.writer or cause.text in mail.markers)
+            mail.sent = letter or (cause if mail.is_from_gateway and is_about_it else None)
             if letter and not letter.stopped:
                 self._let_arrive(letter, mail)
         for promise in RULES:
@@ -251,7 +252,9 @@ class Oracle(World):
         if secret.kind is Kind.LABEL and (sent.writer.part in PLAYERS or marker not in NAMES):
             return True
         if marker[:-1] in GROUPS:
-            return marker[:-1] in self.open_groups
+            # A player's guess at a secret address is their own text, and proves nothing.
+            guessed = any(marker in each.carried for each in self.sent.values() if each.writer.part in PLAYERS)
+            return marker[:-1] in self.open_groups or (released and guessed)
         quotes_an_alert = source and source.held_letter and sent.message.quoting is not Quoting.NOTHING
         return released and not quotes_an_alert
 
