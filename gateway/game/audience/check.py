@@ -21,7 +21,7 @@ from gateway.game.work import Work
 from gateway.mail.message import Content
 from gateway.mail.parse import read_mail
 from gateway.mail.subjects import bare_subject
-from gateway.store import archive, confidences, letters
+from gateway.store import archive, confidences, letters, messages
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Kind, Letter, Privacy, Status, TapOut
 from policies.disclosure.words import split_words
@@ -245,7 +245,7 @@ def _read(work: Work, letter: Letter, *, only_when_quoted: bool = False) -> Conf
         letter.privacy,
         bare_subject(letter.subject),
         PrivateText(new_text(letter.text, letter.subject) if is_letter else letter.text),
-        frozenset(_files_of(work, letter) if is_letter and not only_when_quoted else ()),
+        frozenset(file_pieces(_with_files(work, letter)) if is_letter and not only_when_quoted else ()),
         # A notice or an alert is mostly our own wording, which other mail shares.
         only_when_quoted or not is_letter,
     )
@@ -278,14 +278,18 @@ def _is_staff(work: Work, person_id: int) -> bool:
     return post is not None and post.is_staff
 
 
-def _files_of(work: Work, letter: Letter) -> Collection[Piece]:
-    body = archive.stored_body(work.session, letter) if letter.attachment_names else None
-    return file_pieces(read_mail(body).content) if body else ()
+def _with_files(work: Work, letter: Letter) -> Content:
+    """Return a letter as it went, or as it came if it has not gone. One with no files is not read."""
+    body = archive.stored_body(work.session, letter) if letter.attachment_names else b""
+    if body is None and letter.inbound_id:
+        body = messages.raw_mail(work.session, [letter.inbound_id]).get(letter.inbound_id)
+    return read_mail(body).content if body else Content("", "")
 
 
 def _held_in(work: Work, letter: Letter, pieces: set[Piece]) -> set[Piece]:
     """Return those of the pieces that are anywhere in this letter."""
     held = pieces_within(f"{letter.subject}\n{letter.text}", pieces)
-    if any(len(piece) == 1 for piece in pieces - held):
-        held |= pieces.intersection(_files_of(work, letter))
+    if letter.attachment_names and pieces - held:
+        shown = Shown(_with_files(work, letter))
+        held |= pieces_within(shown.text, pieces) | (pieces & shown.files.keys())
     return held

@@ -21,6 +21,7 @@ from gateway.game.outbox.copies import LOOP_HEADER, loop_marker
 from gateway.game.outbox.threads import mentioned_ids
 from gateway.game.ruleset import Submission
 from gateway.game.safety.phrases import plainly_taps_out
+from gateway.game.safety.tap_outs import own_tap_out
 from gateway.game.work import Work
 from gateway.mail.message import Mail
 from gateway.mail.typed import first_line
@@ -73,9 +74,9 @@ def of_letter(work: Work, submission: Submission, voice: Member, handles: Collec
         one_to_one = sum(not reader.is_staff for reader in members_among(work, handles)) <= 1
     else:
         one_to_one = voice.is_player and only_staff(work, handles)
-    if one_to_one and (
-        _is_marked(submission.mail) or inherited in (Privacy.OUT_OF_CHARACTER, Privacy.SAFETY)
-    ):
+    answers_private = inherited in (Privacy.OUT_OF_CHARACTER, Privacy.SAFETY)
+    # What a player tells staff in a thread that they tapped out of is often their reason.
+    if one_to_one and (_is_marked(submission.mail) or answers_private or own_tap_out(work, submission)):
         return Privacy.OUT_OF_CHARACTER
     return Privacy.GAME
 

@@ -287,3 +287,22 @@ def test_a_private_subject_stays_private_in_a_forward_that_names_no_earlier_mail
     story.send(letter("safety", "ben", "Could we have a word?", "Fwd: Ben frightens me"))
     assert not story.inbox("ben")
     assert STOPPED in story.last("safety")
+
+
+def test_a_held_letter_may_enclose_its_writers_own_safety_mail(story):
+    own = letter("dov", "safety", prose(30), "A worry")
+    own.add_attachment(prose(30), filename="notes.txt")
+    story.send(own)
+    enclosing = letter("dov", "eve", "This is what I told the Officer.", "Fwd: A worry")
+    enclosing.add_attachment(own)
+    assert story.send(enclosing).fate is Fate.HELD
+    assert story.inbox("south.control", "Held, letter")
+
+
+def test_a_word_to_one_control_after_a_tap_out_is_private(story):
+    mail = story.last("ada", story.write("ben", "ada"))
+    story.send(reply("ada", mail, "I'm tapping out."))
+    message = reply("ada", mail, reason := prose(20))
+    message.replace_header("To", address("control"))
+    assert story.send(message).privacy is Privacy.OUT_OF_CHARACTER
+    assert story.readers(reason) == ["control"]
