@@ -253,7 +253,9 @@ class Oracle(World):
             return True
         if marker[:-1] in GROUPS:
             # A player's guess at a secret address is their own text, and proves nothing.
-            guessed = any(marker in each.carried for each in self.sent.values() if each.writer.part in PLAYERS)
+            guessed = any(
+                marker in each.carried for each in self.sent.values() if each.writer.part in PLAYERS
+            )
             return marker[:-1] in self.open_groups or (released and guessed)
         quotes_an_alert = source and source.held_letter and sent.message.quoting is not Quoting.NOTHING
         return released and not quotes_an_alert
