@@ -139,9 +139,9 @@ def due_a_recheck(session: Session) -> Sequence[int]:
 
 
 def last_character_played(session: Session, person_id: int) -> int | None:
-    """By their mail, which is all that remembers a player who has been recast."""
-    players = select(Character.id).where(Character.role == Role.PLAYER)
-    query = select(Party.character_id).where(Party.person_id == person_id, Party.character_id.in_(players))
+    """By their mail, which is all that remembers somebody whose part has been recast."""
+    parts = select(Character.id).where(Character.role != Role.NPC)
+    query = select(Party.character_id).where(Party.person_id == person_id, Party.character_id.in_(parts))
     return session.scalar(query.order_by(Party.letter_id.desc()).limit(1))
 
 

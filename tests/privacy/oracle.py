@@ -84,8 +84,10 @@ class Oracle(World):
         sent.personal = len(players) <= 1 and not (to_group or with_npc or message.to == ["orders"])
         sent.by_leaver = not self.is_playing(writer)
         sent.personal |= sent.by_leaver
-        sent.private = sent.personal and bool(sent.readers) and self._is_meant_privately(sent)
         earlier = self.answered(sent)
+        if writer.part == OFFICER and not message.answers:
+            sent.personal = sent.private = True
+        sent.private |= sent.personal and bool(sent.readers) and self._is_meant_privately(sent)
         if earlier and earlier.private and set(message.to + message.cc) <= {"notices", writer.part}:
             # An answer to a notice is as private as what the notice was about.
             sent.private = True
@@ -164,6 +166,8 @@ class Oracle(World):
         outsiders = {person for person in readers if person.part not in STAFF}
         # What a player adds to a plea goes to whoever has those posts now.
         heirs = {self.holders[person.part] for person in sent.confidants if person.part in STAFF}
+        if not sent.readers or sent.by_leaver:
+            readers.add(self.holders[OFFICER])  # Private mail that is stuck waits in the Officer's inbox.
         for marker in self.borrowed(sent):
             if not all(self.may_have(person, marker) for person in outsiders):
                 sent.slipped.add(marker)

@@ -97,11 +97,14 @@ class Member:
 
     def as_played_by(self, person_id: int | None) -> "Member":
         """A player's character as it was before a recast, for the private mail of the person who had it."""
-        if not self.is_player or person_id in (None, self.person_id):
-            return self
-        return replace(
-            self, name=f"{self.name} (former player)", person_id=person_id, standing=Standing.DEPARTED
+        return (
+            self.as_left_by(person_id) if self.is_player and person_id not in (None, self.person_id) else self
         )
+
+    def as_left_by(self, person_id: int | None) -> "Member":
+        """Return this part as its former holder has it: they can still be answered, but can do nothing."""
+        name = f"{self.name} ({'former player' if self.is_player else 'former holder'})"
+        return replace(self, name=name, person_id=person_id, standing=Standing.DEPARTED)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from gateway.game.audience.belonging import people_on
+from gateway.game.audience.check import Outgoing, find_slip
 from gateway.game.cast.members import Member
 from gateway.game.letters.recipients import (
     Message,
@@ -111,7 +112,18 @@ def _of_message(work: Work, message: Message) -> Privacy:
         return Privacy.SAFETY
     if message.seats and only_staff(work, message.seats) and _is_marked(message.mail):
         return Privacy.OUT_OF_CHARACTER
-    return message.parent.privacy if message.parent else Privacy.GAME
+    inherited = message.parent.privacy if message.parent else Privacy.GAME
+    return Privacy.OUT_OF_CHARACTER if inherited is Privacy.GAME and _strays(work, message) else inherited
+
+
+def _strays(work: Work, message: Message) -> bool:
+    """Say whether it holds private words and may never become a letter, whose readers would be checked."""
+    if message.seats and message.writer.active and not message.unclear:
+        return False
+    if _is_marked(message.mail) and not (message.seats or message.to_orders or message.to_notices):
+        return True
+    outgoing = Outgoing(message.mail.content, (), message.writer.person_id, is_letter=True)
+    return find_slip(work, outgoing) is not None
 
 
 def _is_marked(mail: Mail) -> bool:

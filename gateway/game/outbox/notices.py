@@ -126,7 +126,7 @@ def writer_of(work: Work, person_id: int) -> Member | None:
     if earlier:
         return work.cast.post_of(person_id) or earlier[-1]
     recast = letters.last_character_played(work.session, person_id)
-    return work.cast[recast].as_played_by(person_id) if recast else None
+    return work.cast[recast].as_left_by(person_id) if recast else None
 
 
 def tell_writer(

@@ -306,3 +306,18 @@ def test_a_word_to_one_control_after_a_tap_out_is_private(story):
     message.replace_header("To", address("control"))
     assert story.send(message).privacy is Privacy.OUT_OF_CHARACTER
     assert story.readers(reason) == ["control"]
+
+
+def test_private_words_that_reach_nobody_are_closed_in_the_inbox(story):
+    story.send(letter("north.control", "ada", words := prose(30), "OOC: a worry"))
+    assert story.send(letter("ada", "ada", words, "To keep")).privacy is Privacy.OUT_OF_CHARACTER
+    assert story.send(letter("ada", "ada", prose(30), "To keep")).privacy is Privacy.GAME
+
+
+def test_a_former_control_is_told_that_their_letter_did_not_go(story):
+    story.write("ada", "north.control")
+    former = story.member("north.control")
+    story.do(changes.recast, former, "successor@home.example")
+    text = story.write("north.control", "ada")
+    assert not story.inbox("ada", text)
+    assert story.mail_to(former.person_id, "has not been sent")
