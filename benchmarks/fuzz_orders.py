@@ -4,11 +4,9 @@ Whatever the text, nothing may raise, what is entered must be legal, and what is
 same once it is printed. Arguments are passed to libFuzzer.
 """
 
-import sys
-import tempfile
-from pathlib import Path
-
 import atheris
+
+from benchmarks.fuzzing import fuzz
 
 with atheris.instrument_imports(include=["rules"]):
     from rules.tempest.grammar import has_order_lines, read_orders
@@ -80,13 +78,5 @@ def check(data: bytes) -> None:
     assert again.orders == orders, (text, orders, again.orders, again.faults)
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as corpus:
-        for number, seed in enumerate(SEEDS):
-            (Path(corpus) / str(number)).write_text(seed, encoding="utf-8")
-        atheris.Setup([sys.argv[0], corpus, "-timeout=5", *sys.argv[1:]], check)
-        atheris.Fuzz()
-
-
 if __name__ == "__main__":
-    main()
+    fuzz(check, SEEDS)

@@ -4,11 +4,9 @@ Whatever the bytes, the reader must raise nothing but OverLimit, keep every word
 and return only text that can be stored and written into a header. Arguments are passed to libFuzzer.
 """
 
-import sys
-import tempfile
-from pathlib import Path
-
 import atheris
+
+from benchmarks.fuzzing import fuzz
 
 with atheris.instrument_imports(include=["gateway", "email"]):
     from gateway.mail.message import Mail, OverLimit, Section
@@ -68,13 +66,5 @@ def letters(text: str) -> str:
     return "".join(filter(str.isalnum, text))
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        for number, seed in enumerate(SEEDS):
-            Path(folder, str(number)).write_text(seed, encoding="utf-8")
-        atheris.Setup([*sys.argv, "-timeout=5", folder], check)
-        atheris.Fuzz()
-
-
 if __name__ == "__main__":
-    main()
+    fuzz(check, SEEDS)

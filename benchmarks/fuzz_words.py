@@ -4,11 +4,9 @@ Nothing may raise, a greeting may change nothing, and a reason holds only what w
 Arguments are passed to libFuzzer.
 """
 
-import sys
-import tempfile
-from pathlib import Path
-
 import atheris
+
+from benchmarks.fuzzing import fuzz
 
 with atheris.instrument_imports(include=["gateway.mail.typed"]):
     from gateway.mail.typed import LONGEST_REASON, overhear, read_word, reason_in
@@ -36,13 +34,5 @@ def check(data: bytes) -> None:
     assert all(word in said.rest or word in said.below for word in reason.split())
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as corpus:
-        for number, seed in enumerate(SEEDS):
-            (Path(corpus) / str(number)).write_text(seed, encoding="utf-8")
-        atheris.Setup([sys.argv[0], corpus, "-timeout=5", *sys.argv[1:]], check)
-        atheris.Fuzz()
-
-
 if __name__ == "__main__":
-    main()
+    fuzz(check, SEEDS)

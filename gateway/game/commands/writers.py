@@ -2,6 +2,7 @@
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
+from gateway.game.cast.members import ORDERS
 from gateway.game.letters import held
 from gateway.game.letters.drafts import stored_draft
 from gateway.game.letters.recipients import Message
@@ -109,6 +110,9 @@ def _answer(
 def own_up(work: Work, message: Message, said: Said, asked_about: Inbound) -> Outcome:
     for copy in _unconfirmed_copies(work, asked_about):
         believe(copy, copy.person_id, "confirmed through the registered address")
+    # The ruleset answers mail to its own address.
+    if ORDERS not in map(work.game.addressing.handle, asked_about.envelope_to):
+        tell_writer(work, message, notice_types.CONFIRMED, subject=asked_about.subject or "(no subject)")
     return Outcome(Fate.ANSWERED, f"CONFIRM for message {asked_about.id}.")
 
 

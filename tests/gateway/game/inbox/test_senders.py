@@ -41,7 +41,9 @@ def test_an_unproved_letter_waits_for_its_registered_address(story):
     assert question["In-Reply-To"] == message["Message-ID"]
     assert not story.inbox("ben")
     send_unproved(story, reply("ada", question, "CONFIRM"))
-    assert len(story.inbox("ben", text)) == 1
+    assert len(story.inbox("ben", text)) == 1 and "now counts as yours" in story.last("ada")
+    send_unproved(story, reply("ada", question, "Withdraw, please"))
+    assert "had already been settled" in story.last("ada")
 
 
 def test_a_forger_cannot_confirm_their_own_forgery(story):
