@@ -67,6 +67,8 @@ def keep_afterthought_private(work: Work, message: Message) -> Outcome | None:
     standing = tap_outs.own_tap_out(work, message)
     if standing is None:
         return None
+    # Kept with the Tap Out, so that the check of private words knows them.
+    standing.words = f"{standing.words}\n\n{message.mail.new_text}".strip()
     tap_outs.acknowledge(work, standing, message.mail.new_text, message, again=True)
     _enter_orders(work, message)
     return _PASSED_ON

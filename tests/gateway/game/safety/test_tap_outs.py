@@ -283,3 +283,19 @@ def test_orders_sent_to_control_with_a_tap_out_are_still_entered(story):
     Table(story)
     story.send(letter("ada", "north.control", "ACTION 1: Fish\nEffort: 1\nI fish.\nEND\n\nI'm tapping out."))
     assert "are entered" in story.last("ada")
+
+
+def test_what_a_player_adds_after_tapping_out_cannot_be_pasted_to_another(story, thread):
+    story.send(reply_all("ben", thread, "Tap out"))
+    story.send(reply_all("ben", thread, why := prose(20)))
+    story.send(letter("north.control", "ada", why))
+    assert not story.inbox("ada", why)
+
+
+def test_a_word_to_one_control_in_a_thread_that_its_writer_tapped_out_of_is_not_copied(story, thread):
+    story.send(own := reply_all("ben", thread, "Tap out"))
+    message = follow_up("ben", own, why := prose(9))
+    message.replace_header("To", "south.control@isles.example")
+    del message["Cc"]
+    story.send(message)
+    assert story.readers(why) == ["south.control"]
