@@ -17,6 +17,7 @@ from gateway.store.tables.tempest_turns import (
     RememberedHex,
     Resolution,
     Reward,
+    SceneRow,
     Turn,
 )
 from gateway.store.tempest_sheets import among
@@ -75,6 +76,11 @@ def rival_ids(session: Session, turn: int, character_id: int) -> set[int]:
     return set(session.scalars(rivals))
 
 
+def load_scenes(session: Session, turn: int) -> dict[int, SceneRow]:
+    query = select(SceneRow).where(SceneRow.turn == turn).order_by(SceneRow.id)
+    return {row.id: row for row in session.scalars(query)}
+
+
 def load_encounter_rulings(session: Session, turn: int) -> dict[str, EncounterRuling]:
     query = select(EncounterRuling).where(EncounterRuling.turn == turn)
     return {row.hex: row for row in session.scalars(query)}
@@ -116,9 +122,8 @@ def names_given_away(session: Session, character_id: int) -> Sequence[str]:
 def outlive_action(session: Session, turn: int, character_id: int, number: int) -> None:
     """Before an Action is deleted: keep Control's draft, to be looked over if that number is used again."""
     this = (Resolution.turn == turn, Resolution.character_id == character_id, Resolution.number == number)
-    session.execute(
-        update(Resolution).where(*this).values(action_id=None, contest=None, drafted_for="cancelled")
-    )
+    cancelled = {"action_id": None, "contest": None, "scene_id": None, "drafted_for": "cancelled"}
+    session.execute(update(Resolution).where(*this).values(cancelled))
 
 
 def load_news(session: Session, turn: int) -> dict[str, str]:

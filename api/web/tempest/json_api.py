@@ -144,7 +144,7 @@ def _action(entry: Entry) -> ActionOut:
         successes=entry.score.successes if entry.score else None,
         lowest_point=entry.score.lowest_point if entry.score else None,
         explanation=entry.explanation,
-        outcome=entry.draft.outcome,
+        outcome=entry.told,
     )
 
 

@@ -52,13 +52,16 @@ def register(
     region: str | None = None,
     letter: Letter | None = None,
     files: Sequence[Attachment] = (),
+    together: bool = False,
 ) -> int:
     """Record a text and files that the gateway gives out, and return its id.
 
-    Nobody in `audience` knows who else has it. A region's audience is whoever belongs to it at the time.
+    Nobody in `audience` knows who else has it, unless they got it `together`. A region's audience is
+    whoever belongs to it at the time.
     """
-    unnamed = frozenset(member.id for member in audience)
-    delivery = Text(0, origin, title, unnamed=unnamed, region=region, public=origin is Origin.PUBLIC)
+    ids = frozenset(member.id for member in audience)
+    named = ids if together else frozenset()
+    delivery = Text(0, origin, title, None, named, ids - named, region, public=origin is Origin.PUBLIC)
     traced = trace(work, [Part.of([(Layer.NEW, text)])])
     return record(work, traced, delivery, audience, letter, digests_of(files))
 

@@ -36,7 +36,7 @@ def _deed(record: ActionRecord) -> Deed | None:
     if not record.turn.released_at:
         # Whatever Control has rolled or drafted for it was never released.
         return Deed(*heading, verdict="Never resolved.") if ordered else None
-    told = [entry.draft.outcome, *(f"**Correction**\n\n{each.text}" for each in record.corrections)]
+    told = [entry.told, *(f"**Correction**\n\n{each.text}" for each in record.corrections)]
     changes = [each.words for each in record.effects if each.state is not State.UNDONE]
     if not (ordered or any(told) or changes):
         return None

@@ -26,6 +26,7 @@ def _moment(record: ActionRecord) -> Moment:
         Passage("", " · ".join(terms) if entry.action else ""),
         Passage("Red lines", record.red_lines),
         *(Passage("As written", mail.text) for mail in record.written if mail.guessed or mail.waits),
+        Passage("Shared in its scene", entry.shared, markdown=True),
         Passage("Outcome", entry.draft.outcome, markdown=True),
         Passage("Effects", "\n".join(map(str, record.effects))),
         Passage("Private notes", entry.draft.notes),

@@ -27,6 +27,7 @@ class ItemRow(Base):
     lendable: Mapped[bool] = mapped_column(default=False)
     note: Mapped[str] = mapped_column(default="")
     gone: Mapped[bool] = mapped_column(default=False)  # Spent, lost or taken back.
+    out_until: Mapped[int | None]  # The last turn in which it is out of use.
     # Whose row of the cast file listed it, and in what words: a second import must not undo play.
     listed_for: Mapped[int | None] = mapped_column(ForeignKey("characters.id"), index=True)
     listed_as: Mapped[str] = mapped_column(default="")

@@ -59,6 +59,20 @@ class Resolution(Base):
     # Actions of a turn with the same number here are rivals.
     contest: Mapped[int | None]
     roll_offs: Mapped[list[int]] = mapped_column(default=list)
+    scene_id: Mapped[int | None]
+
+
+class SceneRow(Base):
+    """What the characters in a scene share. Each of its Actions names it in `Resolution.scene_id`."""
+
+    __tablename__ = "scenes"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    turn: Mapped[int] = mapped_column(ForeignKey("turns.number"), index=True)
+    name: Mapped[str]  # Only Control sees it.
+    text: Mapped[str]
+    npc_ids: Mapped[list[int]]
+    unseen_ids: Mapped[list[int]]
 
 
 class EncounterRuling(Base):

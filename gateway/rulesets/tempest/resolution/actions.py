@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from gateway.game.cast.members import Member
-from gateway.store.tables.tempest_turns import Resolution
+from gateway.store.tables.tempest_turns import Resolution, SceneRow
 from rules.phrases import plural
 from rules.tempest.dice import Die, Score, explain, score
 from rules.tempest.effects import Effect
@@ -80,6 +80,27 @@ class Entry:
     undescribed: bool = False  # It explores a hex that has no description.
     strands_effort: bool = False  # Its Effort was moved to an Action that has since been cancelled.
     rules: TurnRules = TEMPEST
+    scene: SceneRow | None = None
+
+    @property
+    def key(self) -> tuple[int, int]:
+        return self.member.id, self.number
+
+    @property
+    def unseen(self) -> bool:
+        return self.scene is not None and self.member.id in self.scene.unseen_ids
+
+    @property
+    def shared(self) -> str:
+        return self.scene.text if self.scene else ""
+
+    @property
+    def told(self) -> str:
+        """This is all that the player reads of Control's prose: the scene's text, then their own outcome."""
+        return "\n\n".join(filter(None, (self.shared, self.draft.outcome)))
+
+    def goes_to(self, label: str) -> bool:
+        return label in (self.explore, self.visits)
 
     @property
     def number(self) -> int:
@@ -251,6 +272,6 @@ class Entry:
             return Stage.TO_ROLL
         if self.draft.done and not self.amended:
             return Stage.DONE
-        if self.draft.outcome or self.draft.effects:
+        if self.told or self.draft.effects:
             return Stage.DRAFTED
-        return Stage.TO_WRITE if self.action or self.undescribed else Stage.DONE
+        return Stage.TO_WRITE if self.action or self.undescribed or self.scene else Stage.DONE

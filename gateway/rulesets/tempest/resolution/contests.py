@@ -78,14 +78,18 @@ def changing_contests(
     for action_id, entry in turn_view.by_action.items():
         is_being_saved = saving and saving.action and saving.action.id == action_id
         if before.get(action_id) != after.get(action_id) and not is_being_saved:
-            row = turn_view.row_for(entry)
-            # A new version also turns away a page that was opened before the change.
-            row.drafted_for = row.drafted_for if row.version else entry.orders_mark
-            row.version += 1
+            reopen(turn_view, entry)
             if entry.draft.done:
-                row.draft = write_draft(replace(entry.draft, done=False))
                 work.audit(f"Reopened {entry.label} of turn {turn}, as its contest changed.")
                 reopened.append(entry)
+
+
+def reopen(turn_view: TurnView, entry: Entry) -> None:
+    """Make the entry a draft again. Its new version also turns away a page that was opened before."""
+    row = turn_view.row_for(entry)
+    row.drafted_for = row.drafted_for if row.version else entry.orders_mark
+    row.version += 1
+    row.draft = write_draft(replace(entry.draft, done=False))
 
 
 def news_of_reopening(reopened: Sequence[Entry]) -> str:

@@ -10,6 +10,7 @@ from gateway.game.cast.contacts import unmet
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
 from gateway.rulesets.tempest.resolution.encounters import Encounter
+from gateway.rulesets.tempest.resolution.scenes import Scene
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.store.tables.cast import Meeting
 from gateway.store.tables.tempest_sheets import InjuryRow, ItemRow, Knowledge, KnownHex
@@ -41,7 +42,9 @@ class Change:
     on_map: bool = False  # A contact made by an encounter.
 
 
-def plan_changes(turn_view: TurnView, encounters: Sequence[Encounter]) -> list[Change]:
+def plan_changes(
+    turn_view: TurnView, encounters: Sequence[Encounter], scenes: Sequence[Scene]
+) -> list[Change]:
     turn = turn_view.turn.number
     changes: list[Change] = []
     for entry in turn_view.entries:
@@ -50,10 +53,11 @@ def plan_changes(turn_view: TurnView, encounters: Sequence[Encounter]) -> list[C
             changes += changes_of(turn_view, entry.member, entry.number, effect, turn)
     changes += _spent(turn_view)
     changes += _gifts(turn_view)
-    for encounter in encounters:
-        meeting = encounter.meeting
+    gatherings: list[Encounter | Scene] = [*encounters, *scenes]
+    for gathering in gatherings:
+        meeting = gathering.meeting
         changes += [
-            _contact(one.member, one.number, other.member, on_map=True)
+            _contact(one.member, one.number, other.member, on_map=isinstance(gathering, Encounter))
             for one in meeting
             for other in meeting
             if one is not other

@@ -32,6 +32,12 @@ class Encounter:
     strangers: bool
     meeting_ids: frozenset[int]
     unseen_ids: frozenset[int]
+    # A scene has ruled on these, so they are no longer for Control to rule on here.
+    settled_ids: frozenset[int]
+
+    @property
+    def in_a_scene(self) -> bool:
+        return all(each.member.id in self.settled_ids for each in self.present)
 
     @property
     def confirmed(self) -> bool:
@@ -56,8 +62,28 @@ def encounters_in(turn_view: TurnView) -> list[Encounter]:
         ruling = rulings.get(label)
         unseen = frozenset(ruling.unseen_ids if ruling else ())
         meeting = frozenset(ruling.meeting_ids if ruling else ()) if strangers else ids - unseen
-        found.append(Encounter(label, tuple(present.values()), strangers, meeting, unseen))
+        settled = _ruled_by_scenes(turn_view, label, present)
+        meeting = meeting.difference(settled) | {who for who in settled if settled[who]}
+        unseen = unseen.union(settled) - meeting
+        found.append(
+            Encounter(label, tuple(present.values()), strangers, meeting, unseen, frozenset(settled))
+        )
     return found
+
+
+def _ruled_by_scenes(turn_view: TurnView, label: str, present: Mapping[int, Presence]) -> dict[int, bool]:
+    """Return whether each character is seen in this hex, for those whom a scene decides.
+
+    Whoever is unseen in their scene is unseen here. A scene that holds all the players here decides for all.
+    """
+    players = [one.member for one in present.values() if one.number is not None]
+    entries = [entry for one in players for entry in turn_view.of(one) if entry.goes_to(label)]
+    hidden = {entry.member.id: False for entry in entries if entry.unseen}
+    for scene in filter(None, (entry.scene for entry in entries)):
+        inside = {entry.member.id for entry in entries if entry.scene is scene}
+        if len(inside) == len(players):
+            return {who: who in inside or who in scene.npc_ids for who in present} | hidden
+    return hidden
 
 
 def confirm_encounter(

@@ -49,7 +49,7 @@ def _cells(record: ActionRecord, names: list[str]) -> dict[str, Cell]:
         "Not rolled": "; ".join(unrolled_items(entry)),
         "Explanation": entry.explanation,
         "Contest": rules.say(contest_result(record.turn_view, entry)[1], names),
-        "Outcome": entry.draft.outcome,
+        "Outcome": entry.told,
         "Effects": "\n".join(map(str, record.effects)),
         "Corrections": "\n\n".join(each.text for each in record.corrections),
         "Private notes": entry.draft.notes,

@@ -146,7 +146,7 @@ def _outcome_faults(turn_view: TurnView, entry: Entry, draft: Draft) -> list[str
     faults = []
     if draft.done and entry.action and entry.rules.dice and not (entry.rolled or draft.ruling.rejected):
         faults.append("An Action is not done until its dice are rolled.")
-    if draft.done and entry.action and not draft.outcome:
+    if draft.done and entry.action and not (draft.outcome or entry.shared):
         faults.append("Write the outcome before marking it done.")
     if not entry.action and entry.explore and any(e.does is Does.GAIN_TRAIT for e in draft.effects):
         faults.append("The free exploration gives no Traits.")

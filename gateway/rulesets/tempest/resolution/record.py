@@ -104,7 +104,7 @@ class ActionRecord:
     @property
     def is_empty(self) -> bool:
         entry = self.entry
-        held = (entry.action, entry.explore, self.effects, self.corrections, self.written)
+        held = (entry.action, entry.explore, entry.scene, self.effects, self.corrections, self.written)
         return entry.draft == BLANK and not any(held)
 
 

@@ -41,7 +41,6 @@ class Unfinished:
     blocks: bool = False
     member: Member | None = None
     number: int | None = None
-    hex: str | None = None
     page: str = ""  # Under the turn's own, where it is about none of those.
 
 
@@ -99,11 +98,18 @@ def unfinished(results: Results) -> list[Unfinished]:
             ]
     found += [
         Unfinished(
-            f"The encounter at {each.hex} is not confirmed, so some there will not meet.", hex=each.hex
+            f"The encounter at {each.hex} is not confirmed, so some there will not meet.",
+            page=f"scenes#{each.hex}",
         )
         for each in results.encounters
         if not each.confirmed
     ]
+    for scene in results.scenes:
+        faults = [f"names {member.name}, who goes unseen, in its shared text." for member in scene.betrayed]
+        faults += [] if scene.done else ["is not done, and all who are seen in it would meet."]
+        found += [
+            Unfinished(f"The scene “{scene.title}” {text}", page=f"scenes/{scene.row.id}") for text in faults
+        ]
     return sorted(found, key=lambda each: not each.blocks)
 
 
@@ -118,10 +124,10 @@ def _lacks(turn_view: TurnView, entry: Entry) -> Iterator[str]:
         yield "is still a draft, and would go as it stands."
     elif entry.stage is Stage.TO_WRITE and entry.complication:
         yield "has no outcome, though its result announces a complication."
-    elif entry.stage is Stage.TO_WRITE:
-        yield (
-            "has no outcome." if entry.action else f"has no outcome, and {entry.explore} has no description."
-        )
+    elif entry.stage is Stage.TO_WRITE and entry.action:
+        yield "has no outcome."
+    elif entry.stage is Stage.TO_WRITE and entry.undescribed:
+        yield f"has no outcome, and {entry.explore} has no description."
     # A correction or an edit of the sheet may have changed the map since the order was checked.
     sheet, hexes = turn_view.sheets[entry.member.id], house_of(turn_view.work).hexes
     if entry.reveals and not sheet.can_reach(entry.reveals, hexes):

@@ -15,7 +15,9 @@ from gateway.rulesets.tempest.orders.by_control import those_who_tried
 from gateway.rulesets.tempest.resolution.actions import Entry
 from gateway.rulesets.tempest.resolution.effects import Change, plan_changes
 from gateway.rulesets.tempest.resolution.encounters import encounters_in
+from gateway.rulesets.tempest.resolution.scenes import scenes_in
 from gateway.rulesets.tempest.resolution.turn import TurnView
+from gateway.store.tempest_turns import up_to_date_on
 from rules.tempest.effects import Does
 from rules.tempest.pools import Slot
 
@@ -26,7 +28,9 @@ class Part:
 
     number: int
     title: str
-    outcome: str
+    outcome: str  # It is `shared` and `private` together, for a wording that does not tell them apart.
+    shared: str
+    private: str
     dice: Sequence[Slot]
     explanation: str
     unrolled: Sequence[str]
@@ -41,14 +45,15 @@ class Results:
     def __init__(self, turn_view: TurnView) -> None:
         self.turn_view = turn_view
         self.encounters = encounters_in(turn_view)
-        self.changes = plan_changes(turn_view, self.encounters)
+        self.scenes = scenes_in(turn_view)
+        self.changes = plan_changes(turn_view, self.encounters, self.scenes)
         self._under: dict[tuple[int, int | None], list[Change]] = defaultdict(list)
         self._tried = those_who_tried(turn_view.work, turn_view.turn.number)
         self._gifts = _news_of_gifts(turn_view, self.changes)
         for change in self.changes:
             self._under[change.member.id, change.number].append(change)
         self._company: dict[tuple[int, int | None], list[str]] = defaultdict(list)
-        for meeting in (encounter.meeting for encounter in self.encounters):
+        for meeting in [each.meeting for each in self.encounters] + [each.meeting for each in self.scenes]:
             for one in meeting:
                 self._company[one.member.id, one.number] += [o.member.name for o in meeting if o is not one]
 
@@ -73,6 +78,25 @@ class Results:
             if text := "\n\n".join(filter(None, prose)):
                 title = f"{member.name}’s results for turn {turn}"
                 register(work, text, Origin.RESULT, title, audience=[member], letter=letter)
+        self._register_what_was_witnessed()
+
+    def _register_what_was_witnessed(self) -> None:
+        """Let those who met quote their scene's text, or their hex's, to one another.
+
+        The unseen are left out. They are not told who was there, and a letter that passed would tell them.
+        """
+        work, hexes = self.turn_view.work, self.turn_view.hexes
+        witnessed = [(scene.row.text, scene.meeting) for scene in self.scenes]
+        for encounter in (each for each in self.encounters if each.hex in hexes):
+            readers = up_to_date_on(work.session, encounter.hex)
+            if any(one.member.id in readers for one in encounter.meeting):
+                witnessed.append((hexes[encounter.hex].description, encounter.meeting))
+        title = f"what was witnessed together in turn {self.turn_view.turn.number}"
+        for text, meeting in witnessed:
+            if text and len(meeting) > 1:
+                register(
+                    work, text, Origin.RESULT, title, audience=[one.member for one in meeting], together=True
+                )
 
     def _values(self, member: Member, parts: Sequence[Part], last: bool) -> dict[str, object]:
         turn = self.turn_view.turn.number
@@ -101,7 +125,7 @@ class Results:
 
     def _parts(self, member: Member, texts: Texts) -> list[Part]:
         entries = self.turn_view.of(member)
-        told = [e for e in entries if e.action or e.explore or e.draft.outcome or e.draft.effects]
+        told = [e for e in entries if e.action or e.explore or e.scene or e.draft.outcome or e.draft.effects]
         return [self._part(entry, texts) for entry in told]
 
     def _part(self, entry: Entry, texts: Texts) -> Part:
@@ -115,7 +139,9 @@ class Results:
         return Part(
             number=entry.number,
             title=entry.title,
-            outcome=texts.add(entry.draft.outcome),
+            outcome=texts.add(entry.told),
+            shared=texts.add(entry.shared),
+            private=texts.add(entry.draft.outcome),
             dice=entry.pool if entry.rolled else (),
             explanation=entry.explanation,
             unrolled=unrolled_items(entry),
@@ -124,7 +150,7 @@ class Results:
                 for row in rows
                 if row.name or row.description
             ],
-            company=self._company[key],
+            company=list(dict.fromkeys(self._company[key])),
             changes=[change.words for change in self._under[key]],
         )
 

@@ -27,8 +27,10 @@ class Rolled:
     reopened: Sequence[Entry] = ()
 
 
-def roll_turn(work: Work, turn: int | None = None, *, anyway: bool = False) -> Rolled:
-    """Roll every Action that is ready. `anyway` overrides warnings, but never a missing ruling."""
+def roll_turn(
+    work: Work, turn: int | None = None, *, anyway: bool = False, scene_id: int | None = None
+) -> Rolled:
+    """Roll all that are ready, in the turn or in one scene. `anyway` overrides warnings, never a ruling."""
     turn_view = TurnView(work, require_closed_turn(work, turn))
     if (rules := turn_view.rules.dice) is None:
         return Rolled(0, [])
@@ -40,6 +42,8 @@ def roll_turn(work: Work, turn: int | None = None, *, anyway: bool = False) -> R
     ready, waiting = [], []
     for member in turn_view.players:
         unrolled = [entry for entry in turn_view.of(member) if entry.to_roll]
+        if scene_id:
+            unrolled = [entry for entry in unrolled if entry.scene and entry.scene.id == scene_id]
         reasons = _questions(turn_view, member) + patience.get(member.id, [])
         reasons += [
             f"{entry.name}: Dice from the table are typed in. Open it, and press Roll."

@@ -15,10 +15,10 @@ from gateway.rulesets.tempest.house import house_of, rules_of
 from gateway.rulesets.tempest.resolution.actions import BLANK, UNROLLED, Draft, Entry, Stage, read_draft
 from gateway.rulesets.tempest.turns import extensions
 from gateway.store.tables.cast import Standing
-from gateway.store.tables.tempest_turns import Resolution, Turn
+from gateway.store.tables.tempest_turns import Resolution, SceneRow, Turn
 from gateway.store.tempest_orders import load_orders, load_orders_rows
 from gateway.store.tempest_sheets import load_hexes, load_sheets
-from gateway.store.tempest_turns import load_resolutions, rolled_item_ids
+from gateway.store.tempest_turns import load_resolutions, load_scenes, rolled_item_ids
 from rules.tempest.dice import DieType
 from rules.tempest.orders import Action, Handover
 from rules.tempest.pools import Slot, build_pool
@@ -37,6 +37,7 @@ class TurnView:
         self.orders = load_orders(work.session, turn.number, self.only, as_played=bool(turn.released_at))
         self.sheets = load_sheets(work.session, self.only)
         self.hexes = load_hexes(work.session)
+        self.scenes = load_scenes(work.session, turn.number)
         rows = load_resolutions(work.session, turn.number, self.only)
         self._rows = {(row.character_id, row.number): row for row in rows}
         self._drafts: dict[tuple[int, int], Draft] = {}
@@ -62,7 +63,7 @@ class TurnView:
             entry
             for member in self.players
             for entry in self.of(member)
-            if entry.action or entry.explore or entry.draft != BLANK
+            if entry.action or entry.explore or entry.scene or entry.draft != BLANK
         ]
 
     @cached_property
@@ -150,7 +151,11 @@ class TurnView:
     def _unrolled(self, member: Member) -> Entry:
         label = self.orders[member.id].explore
         row, draft = self._rows.get((member.id, UNROLLED)), self._draft(member.id, UNROLLED)
-        return Entry(member, None, row, draft, label, undescribed=self._undescribed(label), rules=self.rules)
+        undescribed, scene = self._undescribed(label), self._scene(row)
+        return Entry(member, None, row, draft, label, undescribed=undescribed, rules=self.rules, scene=scene)
+
+    def _scene(self, row: Resolution | None) -> SceneRow | None:
+        return self.scenes.get(row.scene_id or 0) if row else None
 
     def _entry(self, member: Member, action: Action) -> Entry:
         row, draft = self._rows.get((member.id, action.number)), self._draft(member.id, action.number)
@@ -182,6 +187,7 @@ class TurnView:
             undescribed=self._undescribed(action.explore),
             strands_effort=heir is not None and self.orders[member.id].action(heir) is None,
             rules=self.rules,
+            scene=self._scene(row),
         )
 
     def _dropped(self, action: Action, rejected: Collection[int]) -> set[int]:

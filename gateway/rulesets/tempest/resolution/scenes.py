@@ -1,0 +1,175 @@
+"""Scenes: Actions that one Control resolves together, with one shared text and a private outcome for each."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from gateway.errors import Refusal
+from gateway.game.cast.members import Member
+from gateway.game.work import Work
+from gateway.rulesets.tempest.resolution import contests, outcomes
+from gateway.rulesets.tempest.resolution.actions import Entry, Stage
+from gateway.rulesets.tempest.resolution.encounters import Encounter, Presence, encounters_in
+from gateway.rulesets.tempest.resolution.turn import TurnView
+from gateway.rulesets.tempest.turns import require_turn
+from gateway.store.tables.cast import Role
+from gateway.store.tables.tempest_turns import SceneRow
+from rules.phrases import listed
+from rules.tempest.names import MAX_NAME, plain
+
+Key = tuple[int, int]  # It names an entry, by its character's ID and its number.
+
+
+@dataclass(frozen=True)
+class Scene:
+    row: SceneRow
+    entries: Sequence[Entry]
+    npcs: Sequence[Member]
+
+    @property
+    def title(self) -> str:
+        return self.row.name or listed([entry.member.name for entry in self.entries] or ["Nobody"])
+
+    @property
+    def done(self) -> bool:
+        return all(entry.stage is Stage.DONE for entry in self.entries)
+
+    @property
+    def meeting(self) -> list[Presence]:
+        """These all meet one another. Somebody who is unseen reads the shared text, but meets nobody."""
+        seen = [entry for entry in self.entries if not entry.unseen]
+        players = [Presence(entry.member, entry.number, "acts") for entry in seen]
+        return players + [Presence(npc, None, "is here") for npc in self.npcs]
+
+    @property
+    def betrayed(self) -> list[Member]:
+        """These go unseen, and yet the shared text names them."""
+        text = f" {plain(self.row.text)} "
+        unseen = (entry.member for entry in self.entries if entry.unseen)
+        return [one for one in unseen if f" {plain(one.name)} " in text or f" {plain(one.handle)} " in text]
+
+
+def scenes_in(turn_view: TurnView) -> list[Scene]:
+    """A scene whose Actions have all been cancelled is still listed if Control wrote its text."""
+    found = []
+    for row in turn_view.scenes.values():
+        entries = [entry for entry in turn_view.entries if entry.scene is row]
+        npcs = [turn_view.cast[each] for each in row.npc_ids if turn_view.cast[each].active]
+        if entries or row.text:
+            found.append(Scene(row, entries, npcs))
+    return found
+
+
+def scene_of(turn_view: TurnView, scene_id: int) -> Scene:
+    for scene in scenes_in(turn_view):
+        if scene.row.id == scene_id:
+            return scene
+    raise Refusal(f"Turn {turn_view.turn.number} has no such scene. It may have been broken up.")
+
+
+def suggestions(turn_view: TurnView) -> list[tuple[str, Sequence[Entry]]]:
+    """Return the rivals and the partners who are not yet in one scene, each with the reason."""
+    groups = [("Rivals", rivals) for rivals in turn_view.contests.values()]
+    teamed: set[Key] = set()
+    for entry in turn_view.entries:
+        if entry.action and entry.action.partner_ids and entry.key not in teamed:
+            groups.append(("Partners", team := [entry, *contests.partners_of(turn_view, entry)]))
+            teamed.update(each.key for each in team)
+    return [(why, group) for why, group in groups if group[1:] and not all(each.scene for each in group)]
+
+
+def gather(work: Work, turn: int, keys: Iterable[Key], scene_id: int | None = None) -> int:
+    """Put these entries and their rivals into one scene, and return its ID.
+
+    If one of them is in a scene already, the rest join it. The actor claims those that nobody has.
+    """
+    turn_view = TurnView(work, require_turn(work, turn))
+    chosen = {key: turn_view.entry(*key) for key in keys}
+    for entry in list(chosen.values()):
+        chosen |= {rival.key: rival for rival in turn_view.contests.get(entry.contest or 0, ())}
+    joined = {entry.scene.id for entry in chosen.values() if entry.scene} | set(filter(None, [scene_id]))
+    if len(joined) > 1:
+        raise Refusal("An Action is in one scene at most. Take it out of its other scene first.")
+    if not (joined or chosen):
+        raise Refusal("Choose the Actions of the scene first.")
+    scene = scene_of(turn_view, *joined) if joined else _new_scene(work, turn)
+    newcomers = [entry for entry in chosen.values() if not entry.scene]
+    everybody = [*scene.entries, *newcomers]
+    if len({entry.member.id for entry in everybody}) < len(everybody):
+        raise Refusal("A scene holds one Action of each character.")
+    _bring_from_the_map(scene.row, newcomers, everybody, encounters_in(turn_view))
+    for entry in newcomers:
+        contests.reopen(turn_view, entry)
+        row = turn_view.row_for(entry)
+        row.scene_id, row.claimed_by = scene.row.id, row.claimed_by or work.actor
+    if newcomers:
+        work.audit(f"Gathered {listed(entry.label for entry in newcomers)} of turn {turn} into a scene.")
+    return scene.row.id
+
+
+def _new_scene(work: Work, turn: int) -> Scene:
+    work.session.add(row := SceneRow(turn=turn, name="", text="", npc_ids=[], unseen_ids=[]))
+    work.session.flush()
+    return Scene(row, [], [])
+
+
+def _bring_from_the_map(
+    row: SceneRow, newcomers: Sequence[Entry], everybody: Sequence[Entry], encounters: Sequence[Encounter]
+) -> None:
+    """Whoever was ruled unseen at their hex stays so. A hex's NPCs come too if all its players do."""
+    unseen, npcs = set(row.unseen_ids) - {entry.member.id for entry in newcomers}, set(row.npc_ids)
+    for encounter in encounters:
+        here = {entry.member.id for entry in everybody if entry.goes_to(encounter.hex)}
+        if arriving := here & {entry.member.id for entry in newcomers}:
+            unseen |= arriving & encounter.unseen_ids
+            others = [one.member for one in encounter.present if one.member.id not in here]
+            if not any(other.is_player for other in others):
+                npcs |= {other.id for other in others} - encounter.unseen_ids
+    row.unseen_ids, row.npc_ids = sorted(unseen), sorted(npcs)
+
+
+def take_out(work: Work, turn: int, scene_id: int, keys: Collection[Key]) -> None:
+    """These leave the scene and its contest, and keep their private outcomes. Its text goes with the last."""
+    scene = scene_of(turn_view := TurnView(work, require_turn(work, turn)), scene_id)
+    leaving = [entry for entry in scene.entries if entry.key in keys]
+    with contests.changing_contests(work, turn):
+        for entry in leaving:
+            contests.reopen(turn_view, entry)
+            row = turn_view.row_for(entry)
+            row.scene_id = row.contest = None
+            work.audit(f"Took {entry.label} of turn {turn} out of its scene.")
+    if len(leaving) == len(scene.entries):
+        scene.row.text = ""
+
+
+def write(
+    work: Work,
+    turn: int,
+    scene_id: int,
+    *,
+    text: str,
+    name: str = "",
+    npc_ids: Collection[int] = (),
+    unseen_ids: Collection[int] = (),
+    take_over: bool = False,
+) -> None:
+    """Save what the scene's people share, and claim all its Actions."""
+    scene = scene_of(TurnView(work, require_turn(work, turn)), scene_id)
+    if len(text) > outcomes.LONGEST_PROSE:
+        raise Refusal(f"A scene’s text holds at most {outcomes.LONGEST_PROSE:,} characters.")
+    if len(name) > MAX_NAME:
+        raise Refusal(f"A scene’s name has at most {MAX_NAME} letters.")
+    if not {npc.id for npc in work.cast.with_role(Role.NPC)}.issuperset(npc_ids):
+        raise Refusal("Only an NPC who is in the game can be added to a scene without an Action.")
+    for entry in scene.entries:
+        outcomes.claim(work, turn, *entry.key, take_over=take_over)
+    row = scene.row
+    row.name, row.text, row.npc_ids, row.unseen_ids = name, text, sorted(npc_ids), sorted(unseen_ids)
+
+
+def set_rivals(work: Work, turn: int, scene_id: int, action_ids: Collection[int]) -> None:
+    """Make these Actions the scene's one contest. With none, it has no contest."""
+    for entry in scene_of(TurnView(work, require_turn(work, turn)), scene_id).entries:
+        if entry.action and entry.action.id not in action_ids:
+            contests.leave_contest(work, turn, entry.action.id)
+    if action_ids:
+        contests.link_contest(work, turn, list(action_ids))
