@@ -58,7 +58,7 @@ def questions_in(text: str, view: Standpoint) -> list[str]:
 
 
 def sounds_like_orders(text: str, view: Standpoint) -> bool:
-    return any(Letter(text, view).find("like_an_order"))
+    return Letter(text, view).says("like_an_order")
 
 
 def lines_to_fill_in(sketch: Sketch, doubts: Sequence[Doubt]) -> list[str]:

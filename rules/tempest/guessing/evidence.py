@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 
 from rules.tempest.guessing import cues
-from rules.tempest.guessing.letter import Letter
+from rules.tempest.guessing.letter import TERSE, Letter
 from rules.tempest.guessing.things import ITEM, KIND, NUMBERS
-from rules.tempest.sheet import Item
 
 _MEMORY = 80  # A remark about last turn, or a second thought, colours this many words of its line.
-TERSE = 30  # A message of fewer words has no room for talk, so all that it names is meant.
 _TAIL = 4
 _SCOPE = 24  # A word such as `if` governs no more than this many.
 
@@ -56,9 +54,10 @@ class Mention:
     """One item, or a list of them that the same words govern."""
 
     span: range
-    items: tuple[Item, ...]
+    names: tuple[str, ...]
     stance: Stance
-    mood: Mood = Mood.LIVE
+    mood: Mood
+    is_whole: bool  # It has a name in full.
 
 
 def is_idle(letter: Letter, span: range) -> bool:
@@ -74,6 +73,13 @@ def is_idle(letter: Letter, span: range) -> bool:
         return True
     is_asked = letter.asks(span.start) and cues.has("question", since + letter.say(span))
     return is_asked and (not cues.has("request", before) or letter.has("rules", sentence))
+
+
+def meant(letter: Letter, cue: str) -> list[range]:
+    """Return the places where the writer says this in earnest, of this turn, and does not deny it."""
+    return [
+        span for span in letter.find(cue) if not (is_idle(letter, span) or letter.precedes("denied", span))
+    ]
 
 
 def mood_of(letter: Letter, span: range) -> Mood:
@@ -96,7 +102,7 @@ def mood_of(letter: Letter, span: range) -> Mood:
 
 def is_requested(letter: Letter, span: range) -> bool:
     """Say whether words in a follow-up ask for a change, as against explaining it or what is to stay."""
-    if len(letter.words) < TERSE:
+    if letter.is_terse:
         return True
     sentence, clause = letter.sentence(span.start), letter.clause(span)
     if letter.has("unchanged", clause) or mood_of(letter, span) is Mood.IDLE:
@@ -116,12 +122,15 @@ def amounts(letter: Letter) -> list[Amount]:
         return list(_free_actions(letter))
     found: list[Amount] = []
     taken = {place for span in letter.find("not_effort") for place in span}
+    # Beside `Effort`, a count of `dice` is likelier to be the whole pool.
+    pools = set(letter.find("pool") if letter.says("effort") else ())
     for firmness in ("firm", "bare"):
         for share in Share:
             for span in letter.find(f"{firmness}_{share.name.lower()}"):
                 if taken.isdisjoint(span):
                     taken.update(span)
-                    found.append(_amount(letter, span, share, is_firm=firmness == "firm"))
+                    is_pool = span[-1:] in pools and not letter.has("effort", span)
+                    found.append(_amount(letter, span, share, is_firm=firmness == "firm" and not is_pool))
     return sorted((each for each in found if _is_spent(letter, each)), key=lambda each: each.span.start)
 
 
@@ -131,8 +140,6 @@ def _amount(letter: Letter, span: range, share: Share, *, is_firm: bool) -> Amou
         place = next(place for place in span if letter.words[place].text in NUMBERS)
         number = NUMBERS[letter.words[place].text]
         span = span if is_firm else range(place, place + 1)
-    # Beside `Effort`, a count of `dice` is likelier to be the whole pool.
-    is_firm &= letter.speaks_of_effort <= (not letter.has("pool", span) or letter.has("effort", span))
     return Amount(span, share, number, is_firm, mood_of(letter, span))
 
 
@@ -152,9 +159,7 @@ def _free_actions(letter: Letter) -> Iterator[Amount]:
     is_listing = False
     for line in letter.lines:
         kinds = [range(place, place + 1) for place in letter.places(KIND, line.words)]
-        kinds = [
-            span for span in kinds if not (is_idle(letter, span) or cues.opens("kept", letter.after(span)))
-        ]
+        kinds = [span for span in kinds if not (is_idle(letter, span) or letter.follows("kept", span))]
         has_story = bool(letter.topic(line.words))
         if kinds and has_story:
             for span in kinds:
@@ -176,12 +181,13 @@ def _further_entries(letter: Letter, kind: range) -> Iterator[Amount]:
 
 def mentions(letter: Letter) -> Iterator[Mention]:
     for span in letter.find("items"):
-        items = tuple(letter.words[place].items[0] for place in letter.places(ITEM, span))
-        mood = mood_of(letter, span)
-        yield Mention(span, items, Stance.SCENERY if mood is Mood.IDLE else _stance(letter, span), mood)
+        words, mood = [letter.words[place] for place in letter.places(ITEM, span)], mood_of(letter, span)
+        is_whole = any(word.is_whole for word in words)
+        stance = Stance.SCENERY if mood is Mood.IDLE else _stance(letter, span, is_whole=is_whole)
+        yield Mention(span, tuple(word.items[0].name for word in words), stance, mood, is_whole)
 
 
-def _stance(letter: Letter, span: range) -> Stance:
+def _stance(letter: Letter, span: range, *, is_whole: bool) -> Stance:
     before, after = letter.before(span), letter.after(span)
     is_refused = cues.ends("refuse_before", before)
     is_exchanged = cues.ends("exchange_before", before) and cues.opens("exchange_after", after)
@@ -197,8 +203,7 @@ def _stance(letter: Letter, span: range) -> Stance:
         return Stance.UNSURE if cues.has("hedge", lead) else Stance.ASKED
     if cues.ends("list_before", before) and cues.opens("list_after", after):
         return Stance.ASKED
-    is_whole = any(letter.words[place].is_whole for place in span)
-    if not (is_whole or cues.ends("own", before) or len(letter.words) < _SCOPE):
+    if not (is_whole or cues.ends("own", before) or letter.is_terse):
         return Stance.SCENERY
     if cues.has("negation", lead):
         return Stance.SCENERY

@@ -4,7 +4,7 @@ from enum import IntEnum, auto
 
 from rules.tempest.guessing import cues
 from rules.tempest.guessing.evidence import Mood, is_idle, is_requested, mood_of
-from rules.tempest.guessing.parts import Reader
+from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.sketch import Topic
 from rules.tempest.guessing.things import HEX
 from rules.tempest.parsing.instructions import Field
@@ -34,9 +34,7 @@ def read_hexes(reader: Reader) -> None:
             "idle_after", letter.after(span)
         ):
             left.append(span)
-        if is_idle(letter, span) or (
-            reader.sketch.explore and not reader.new and not _is_wanted(reader, span)
-        ):
+        if is_idle(letter, span) or (reader.sketch.explore and not _is_wanted(reader, span)):
             continue
         claim = _claim(reader, span)
         if chosen and _amends(reader, chosen[-1], span, claim):
@@ -66,13 +64,13 @@ def _last_resort(reader: Reader, left: list[range]) -> None:
 
 
 def _is_wanted(reader: Reader, span: range) -> bool:
-    return is_requested(reader.letter, span) or cues.ends("explore_before", reader.letter.before(span))
+    return is_requested(reader.letter, span) or reader.letter.precedes("explore_before", span)
 
 
 def _is_brief(reader: Reader, span: range) -> bool:
     """With no Actions beside it, a hex that is not plainly named must be what the message is about."""
     letter = reader.letter
-    if mood_of(letter, span) is not Mood.LIVE or cues.opens("is", letter.after(span)):
+    if mood_of(letter, span) is not Mood.LIVE or letter.follows("is", span):
         return False
     if letter.has("explore", letter.line(span.start).words) and not letter.topic(letter.sentence(span.start)):
         return True
@@ -137,7 +135,7 @@ def _amends(reader: Reader, earlier: range, span: range, claim: _Claim) -> bool:
 
 def _is_paid(reader: Reader, span: range) -> bool:
     """Give the hex to the Action whose Effort is spent on exploring it, and say whether there was one."""
-    letter, part = reader.letter, reader.part_at(span.start)
+    letter, part = reader.letter, reader.part_around(span)
     if not (part and part.plan and part.amount and reader.is_new(part.plan)):
         return False
     sentence, amount = letter.sentence(span.start), part.amount.span
@@ -146,7 +144,7 @@ def _is_paid(reader: Reader, span: range) -> bool:
     if span.start > amount.start:
         is_funded = cues.is_only("pays_for", letter.say(range(amount.stop, span.stop)))
     else:
-        is_funded = not cues.opens("spent_on", letter.after(amount)) and cues.is_only(
+        is_funded = not letter.follows("spent_on", amount) and cues.is_only(
             "paid_with", letter.say(range(max(part.span.start, sentence.start), amount.start))
         )
     if is_funded:

@@ -3,8 +3,8 @@
 from rules.tempest.guessing import cues, evidence
 from rules.tempest.guessing.evidence import Stance
 from rules.tempest.guessing.letter import Letter
-from rules.tempest.guessing.parts import Reader
 from rules.tempest.guessing.prose import read_prose
+from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.sketch import Plan, Sketch, Topic
 from rules.tempest.guessing.things import HEX, ITEM
 from rules.tempest.orders import Orders
@@ -27,7 +27,7 @@ def is_formal(instruction: Instruction, base: Sketch) -> bool:
         if effort is None or effort.line == instruction.line or is_a_patch:
             return False
         field = lines.as_field(translate(lines.tidy(effort.line), base.view.rules)[0])
-        is_revised = any(Letter(effort.line, base.view).find("correction"))
+        is_revised = Letter(effort.line, base.view).says("correction")
         return field is not None and lines.read_effort(effort.value) is not None and not is_revised
     if instruction.verb is Verb.EXPLORE:
         place = lines.read_hex(commands.object_of(instruction))
@@ -40,7 +40,7 @@ def is_formal(instruction: Instruction, base: Sketch) -> bool:
 def items_in(words: str, view: Standpoint) -> list[str]:
     letter = Letter(f"using {words}", view)
     found = evidence.mentions(letter)
-    return [item.name for each in found if each.stance is Stance.ASKED for item in each.items]
+    return [name for each in found if each.stance is Stance.ASKED for name in each.names]
 
 
 def read_around_the_form(sketch: Sketch, reading: Reading, text: str, last_turn: Orders) -> None:
@@ -65,14 +65,14 @@ def read_around_the_form(sketch: Sketch, reading: Reading, text: str, last_turn:
             rest.insert(-1, _overflow(sketch, plan))
         if sketch.view.rules.extra_dice and not plan.dice and not _declines_dice(text, sketch.view):
             _read_dice(sketch, plan)
-    if sketch.effort_left < 0 and typed and any(Letter(rest[-1], sketch.view).find("start_over")):
+    if sketch.effort_left < 0 and typed and Letter(rest[-1], sketch.view).says("start_over"):
         sketch.plans = [plan for plan in sketch.plans if any(each.title == plan.title for each in typed)]
     explore = sketch.explore
     read_prose(sketch, "\n\n".join(_after_the_form(each, sketch, typed) for each in rest), last_turn)
     if typed:
         sketch.doubts = [each for each in sketch.doubts if each.topic is not Topic.WHAT_CHANGE]
     is_explicit = any(getattr(each, "verb", None) is Verb.EXPLORE for each in reading.instructions)
-    if typed and is_explicit and not any(Letter("\n\n".join(rest), sketch.view).find("correction")):
+    if typed and is_explicit and not Letter("\n\n".join(rest), sketch.view).says("correction"):
         sketch.explore = explore
         sketch.doubts = [each for each in sketch.doubts if each.topic is not Topic.WHICH_HEX]
 
@@ -123,7 +123,7 @@ def is_held_back(reading: Reading, base: Sketch) -> bool:
     """Say whether the words around a form ask not to enter it, or say that it replaces some other Action."""
     typed = [each for each in reading.instructions if isinstance(each, TypedAction)]
     ending = typed[-1].description.rpartition("\n")[2] if typed else ""
-    if any(Letter("\n".join(reading.asides), base.view).find("held")):
+    if Letter("\n".join(reading.asides), base.view).says("held"):
         return True
     reader = Reader(letter := Letter("\n".join([*reading.asides, ending]), base.view), base)
     replaced = (
@@ -138,7 +138,7 @@ def is_held_back(reading: Reading, base: Sketch) -> bool:
 def _free_the_hex(sketch: Sketch, plan: Plan) -> None:
     """A closing `Explore: C3` is likelier to be the free one, unless the Action is a voyage."""
     title, place = Letter(plan.title, sketch.view), lines.read_hex(plan.fields[Field.EXPLORE])
-    if place and title.words and not (sketch.explore or any(title.find("voyage"))):
+    if place and title.words and not (sketch.explore or title.says("voyage")):
         sketch.explore = place[0]
         del plan.fields[Field.EXPLORE]
 
@@ -156,10 +156,10 @@ def _read_dice(sketch: Sketch, plan: Plan) -> None:
     letter = Letter(f"{plan.title}\n\n{plan.description}", sketch.view)
     handed = " ".join(command.rest for command in sketch.commands).lower()
     for mention in evidence.mentions(letter):
-        for item in mention.items if mention.stance is Stance.ASKED else ():
-            if not sketch.holders(item.name) and item.name.lower() not in handed:
-                plan.dice.append(item.name)
-                sketch.evidence[item.name] = letter.quote(letter.clause(mention.span))
+        for name in mention.names if mention.stance is Stance.ASKED else ():
+            if not sketch.holders(name) and name.lower() not in handed:
+                plan.dice.append(name)
+                sketch.evidence[name] = letter.quote(letter.clause(mention.span))
 
 
 def keep_fields(sketch: Sketch, reading: Reading) -> None:

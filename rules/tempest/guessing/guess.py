@@ -7,8 +7,8 @@ from enum import Enum, auto
 from rules.tempest.grammar import MAX_CHARACTERS
 from rules.tempest.guessing import cues, form
 from rules.tempest.guessing.drafts import mendable
-from rules.tempest.guessing.evidence import TERSE, is_idle
-from rules.tempest.guessing.letter import Letter
+from rules.tempest.guessing.evidence import meant
+from rules.tempest.guessing.letter import TERSE, Letter
 from rules.tempest.guessing.prose import read_prose
 from rules.tempest.guessing.sketch import Difference, Doubt, Sketch, Topic
 from rules.tempest.orders import Orders
@@ -171,12 +171,7 @@ def _short_answer(letter: Letter) -> Meaning:
     if not said:
         return Meaning.TALK
     first = letter.say(said[0])
-    if any(
-        not is_idle(letter, span)
-        and not letter.asks(span.start)
-        and not cues.ends("denied", letter.before(span))
-        for span in letter.find("pass")
-    ):
+    if any(not letter.asks(span.start) for span in meant(letter, "pass")):
         return Meaning.PASS
     if letter.asks(said[0].start) and not cues.opens("undo", first):
         return Meaning.TALK

@@ -11,9 +11,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from rules.tempest.guessing import cues
-from rules.tempest.guessing.things import ACTION, ITEM, KIND, NAME, NUMBERS, Word, read_words, say
+from rules.tempest.guessing.things import ACTION, ITEM, KIND, LABEL, NAME, NUMBERS, Word, read_words, say
 from rules.tempest.standpoint import Standpoint
 
+TERSE = 30  # A message of fewer words has no room for talk, so all that it names is meant.
 _NARROWEST, _WIDEST = 58, 80  # Mail apps break lines between these widths.
 _LONGEST_SENTENCE = 300
 _DICTATED = 40  # More words than this with no punctuation are speech, whose sentences end at its pauses.
@@ -42,6 +43,11 @@ class Line:
     paragraph: int
     is_entry: bool  # It has a bullet or a number.
     is_heading: bool
+    is_title: bool  # It is a heading about the story.
+
+
+def overlap(one: range, other: range) -> range:
+    return range(max(one.start, other.start), min(one.stop, other.stop))
 
 
 class Letter:
@@ -50,6 +56,7 @@ class Letter:
         # Blanking keeps the offsets of everything else.
         self._own = _SIGNATURE.sub(_blank, _QUOTED.sub(_blank, source))
         self.words = read_words(self._own, view)
+        self.is_terse = len(self.words) < TERSE
         self.lines = list(self._lay_out())
         self.sentences = [each for line in self.lines for each in self._sentences(line.words)]
         self._line_at = [line for line in self.lines for _ in line.words]
@@ -94,6 +101,27 @@ class Letter:
     def has(self, cue: str, span: range) -> bool:
         return cues.has(cue, self.say(span))
 
+    def says(self, cue: str) -> bool:
+        return any(self.find(cue))
+
+    def opens(self, cue: str, span: range) -> bool:
+        return cues.opens(cue, self.say(span))
+
+    def precedes(self, cue: str, span: range) -> bool:
+        return cues.ends(cue, self.before(span))
+
+    def follows(self, cue: str, span: range) -> bool:
+        return cues.opens(cue, self.after(span))
+
+    def rest(self, span: range) -> range:
+        """Return what is left of its sentence after the span."""
+        return range(span.stop, self.sentence(span.start).stop)
+
+    def split(self, span: range, cue: str) -> tuple[range, range]:
+        """Return the words before the cue, and those from it on."""
+        place = span.start + next(cues.find(cue, self.say(span)), (len(span), 0))[0]
+        return range(span.start, place), range(place, span.stop)
+
     def places(self, text: str, span: range | None = None) -> list[int]:
         within = range(len(self.words)) if span is None else span
         return [place for place in within if self.words[place].text == text]
@@ -106,8 +134,8 @@ class Letter:
         return {stem for stem in self._stems[span.start : span.stop] if stem}
 
     @cached_property
-    def speaks_of_effort(self) -> bool:
-        return any(self.find("effort"))
+    def whole_topic(self) -> set[str]:
+        return self.topic(range(len(self.words)))
 
     @cached_property
     def _stems(self) -> list[str]:
@@ -139,12 +167,16 @@ class Letter:
             if label and (is_counting or label[0].strip()[-1] in ".)" or "#" in label[0]):
                 number = place
                 at = next((n for n in range(first, last) if self.words[n].start == label.start(1)), first)
-                self.words[at] = replace(self.words[at], text="LABEL", number=place)
+                self.words[at] = replace(self.words[at], text=LABEL, number=place)
             is_short = last - first <= _LONGEST_HEADING and not typed.rstrip(" *_").endswith(
                 (".", "?", ",", "!")
             )
             is_heading = is_short and not _ENTRY.match(typed.lstrip("#")) and last < len(self.words)
-            yield Line(range(first, last), start, end, paragraph, bool(_ENTRY.match(typed)), is_heading)
+            words = self.words[first:last]
+            is_title = is_heading and any(map(_stem, words)) and not cues.has("no_title", say(words))
+            yield Line(
+                range(first, last), start, end, paragraph, bool(_ENTRY.match(typed)), is_heading, is_title
+            )
 
     def _is_wrapped(self, place: int) -> bool:
         """Say whether the line break before this word is one that a mail app made."""
@@ -168,7 +200,7 @@ class Letter:
             is_stop = before.text in (".", "!", "?") or (
                 before.text == ")" and self.words[place - 2].text in ".!?"
             )
-            is_short_form = place - start <= 2 and self.words[start].text == "LABEL"
+            is_short_form = place - start <= 2 and self.words[start].text == LABEL
             is_spaced = word.start > before.end and word.text not in (".", "!", "?", ")")
             is_pause = (
                 is_dictated
@@ -186,7 +218,8 @@ class Letter:
 
     def _find_the_writer(self) -> None:
         """A contact may share the writer's name. Whoever the letter is from, or for, is the writer."""
-        named = (place for span in self.find("writer") for place in span)
+        cue = "writer" if self.says("allots_in_person") else "writer_or_hero"
+        named = (place for span in self.find(cue) for place in span)
         own = {word.number for place in named if (word := self.words[place]).text.startswith(NAME)}
         for place, word in enumerate(self.words):
             if word.text.startswith(NAME) and word.number in own:
@@ -200,15 +233,13 @@ class Letter:
         """
         counts = Counter(word.text for word in self.words)
         is_first_person = counts["i"] + counts["im"] > max(counts["she"], counts["he"])
-        for line in self.lines:
-            named = -_PRONOUN_REACH
-            for place in line.words:
-                word = self.words[place]
-                is_other = is_first_person and place - named < _PRONOUN_REACH
-                if word.text.startswith(NAME) or (is_other and word.text in _PRONOUNS):
-                    named = place
-                if word.text in _PRONOUNS:
-                    self.words[place] = replace(word, text=_PRONOUNS[word.text][is_other])
+        named = -_PRONOUN_REACH
+        for place, word in enumerate(self.words):
+            is_other = is_first_person and place - named < _PRONOUN_REACH
+            if word.text.startswith(NAME) or (is_other and word.text in (*_PRONOUNS, "his")):
+                named = place
+            if word.text in _PRONOUNS:
+                self.words[place] = replace(word, text=_PRONOUNS[word.text][is_other])
         for span in list(self.find("item_pronoun")):
             earlier = range(max(span.start - _PRONOUN_REACH, self.line(span.start).words.start), span.start)
             if (items := self.places(ITEM, earlier)) and not self.has("unit", range(items[-1], span.start)):

@@ -2,7 +2,7 @@
 
 from rules.tempest.guessing import cues
 from rules.tempest.guessing.evidence import is_idle
-from rules.tempest.guessing.parts import Reader
+from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.sketch import Topic
 from rules.tempest.guessing.things import ITEM, NAME
 from rules.tempest.parsing.instructions import Command, Field, Verb
@@ -13,7 +13,7 @@ def read_people(reader: Reader) -> None:
         for span, people in _meant(reader, cue):
             plan = reader.owner(span)
             if plan and (
-                reader.is_new(plan) or reader.letter.has("edit", reader.letter.sentence(span.start))
+                reader.is_new(plan) or reader.letter.has("change_verb", reader.letter.sentence(span.start))
             ):
                 known = plan.fields.get(name, "").split("; ") if name is Field.WITH else []
                 people = [
@@ -32,7 +32,7 @@ def _meant(reader: Reader, cue: str) -> list[tuple[range, list[str]]]:
     letter, found = reader.letter, []
     for span in letter.find(cue):
         ids = [word.number for word in letter.words[span.start : span.stop] if word.text.startswith(NAME)]
-        is_denied = cues.ends("denied", letter.before(span)) or cues.ends("not_together", letter.before(span))
+        is_denied = letter.precedes("denied", span) or letter.precedes("not_together", span)
         if ids and all(ids) and not is_denied and not is_idle(letter, span[:1]):
             found.append((span, [letter.view.name_of(each) for each in ids]))
     return found
@@ -65,9 +65,8 @@ def read_red_lines(reader: Reader) -> None:
     letter, sketch = reader.letter, reader.sketch
     for span in letter.find("red_line"):
         sentence = letter.sentence(span.start)
-        if not sketch.plans or cues.has("no_red_line", letter.say(sentence)) or sentence in reader.red_lines:
+        if not sketch.plans or cues.has("no_red_line", letter.say(sentence)):
             continue
-        reader.red_lines.add(sentence)
         rest = range(span.stop, sentence.stop)
         marks = [place for place in rest[:12] if letter.words[place].text in (":", "-")]
         rest = range(marks[0] + 1, sentence.stop) if marks else rest

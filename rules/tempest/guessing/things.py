@@ -17,7 +17,7 @@ from rules.tempest.sheet import Item
 from rules.tempest.standpoint import Standpoint
 from rules.words import one_and_many
 
-ITEM, HEX, NAME, ACTION, KIND = "ITEM", "HEX", "NAME", "ACTION", "KIND"
+ITEM, HEX, NAME, ACTION, KIND, LABEL = "ITEM", "HEX", "NAME", "ACTION", "KIND", "LABEL"
 NUMBERS: dict[str, int] = cues.TABLES["numbers"] | {str(number): number for number in range(21)}
 ORDINALS: dict[str, int] = cues.TABLES["ordinals"]
 
@@ -34,7 +34,7 @@ _SPELT_OUT = {"we'll": "ill", "we're": "im", "we'd": "id", "she'd": "id", "he'd"
 _LINKS = {"of", "the", "and", "to", "from", "a", "an", "n", "o", ",", "+", "-", "/", "."}
 _SLIPS = ("effort", "explore", "exploring", "exploration", "action")
 _WINDOW = 5
-_TYPO, _MISHEARD = 0.8, 0.6
+_TYPO, _SLIPPED, _MISHEARD = 0.8, 0.7, 0.6  # How alike two words must be, as other signs grow stronger.
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,8 @@ def _own_words(view: Standpoint) -> Finder:
         ):
             return replace(word, text=cues.TABLES["misheard"][word.text]), 1
         if word.text[0] in "ae" and not cues.is_only("no_slip", f"{word.text} "):
-            meant = next((each for each in _SLIPS if _is_like(word.text, each)), None)
+            likeness = _SLIPPED if place and words[place - 1].text in NUMBERS else _TYPO
+            meant = next((each for each in _SLIPS if _is_like(word.text, each, likeness)), None)
             return (replace(word, text=meant), 1) if meant else None
         return None
 
@@ -153,7 +154,8 @@ class _Items:
                 break
         matched = sum(word.text not in _LINKS for word in words[place : place + size])
         if is_anchored and (matched > 1 or len(name) == 1):
-            return matched + 1, size
+            # Without its last word, `salt and smoke` may be just that.
+            return (1 if left else matched + 1), size
         if name[1:] and _is_like(typed, "".join(name)):
             return len(name) + 1, 1
         if typed in NUMBERS or not name:

@@ -105,8 +105,11 @@ def in_quote(work: Work, situation: Situation, submission: Submission, reading: 
 
 def _is_history(work: Work, situation: Situation, quoted: str) -> bool:
     """They have been sent before, or a follow-up quotes the very words that the draft was made from."""
-    sent = [each.text.split() for each in sent_this_turn(work, situation)]
-    return current(work, situation) is not None or quoted.split() in sent
+    sent = [" ".join(each.text.split()) for each in sent_this_turn(work, situation)]
+    blocks = (" ".join(block.split()) for block in quoted.split("\n\n"))
+    return current(work, situation) is not None or all(
+        any(block in each for each in sent) for block in blocks
+    )
 
 
 def replace_others(work: Work, situation: Situation, draft: OrderMail | None) -> None:

@@ -293,3 +293,10 @@ def test_a_filled_in_form_is_history_in_a_follow_up(game):
     answer(game, reply("ada", answer(game, first), "CONFIRM"))
     answer(game, follow_up("ada", first, "Thanks"))
     assert not waiting(game)
+
+
+def test_thanks_above_a_whole_thread_of_ones_own_orders_makes_no_draft(game):
+    answer(game, first := reply("ada", turn_email(game), RAID))
+    answer(game, second := follow_up("ada", first, "EXPLORE B2"))
+    answer(game, follow_up("ada", second, "Thanks!"))
+    assert not waiting(game)
