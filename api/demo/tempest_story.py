@@ -74,7 +74,7 @@ def _leaks(stage: Stage) -> Iterator[str]:
 
 
 def _orders(stage: Stage) -> Iterator[str]:
-    for who, plan in (("isolde", "Dive for the bell"), ("mirembe", "reach the bell first")):
+    for who, plan in (("isolde", "Dive for the bell"), ("mirembe", "Reach the bell first")):
         stage.answer(who, stage.got(who, "Turn 1"), stage.world.texts[f"{who}_orders"], Way.REPLY)
         stage.got(who, plan)
     guess = stage.got("mirembe", "Reply YES")

@@ -63,7 +63,7 @@ def split_into_parts(letter: Letter, spent: list[Amount]) -> list[Part]:
 
 
 def _details(letter: Letter, spent: list[Amount]) -> list[Part]:
-    """A numbered list of Actions may be followed by another, with the same numbers, that gives the details."""
+    """A numbered list of Actions may be followed by their details, under the same numbers."""
     funded = [letter.line(each.span.start).words for each in spent]
     numbers = [letter.words[place].number for line in funded for place in letter.places(LABEL, line)]
     if not spent or numbers != list(range(1, len(spent) + 1)):
