@@ -232,8 +232,8 @@ class Play(RuleBasedStateMachine):
         message = reply_to(mail, Quoting.BARS, "REPORT\n\n", everyone=everyone)
         sent = self.hear(mail.owner, "reports", message, style)
         about_staff = mail.sent and self.oracle.is_staff(mail.sent.writer)
-        own_controls = [self.oracle.liaison(mail.owner), self.oracle.holders[GAME_CONTROL]]
-        self.oracle.divert(sent, [self.oracle.holders[OFFICER], *([] if about_staff else own_controls)])
+        self.oracle.divert(sent, [self.oracle.holders[OFFICER]])
+        sent.for_every_control = not about_staff
         self.post(sent)
 
     @move(

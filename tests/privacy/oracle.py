@@ -42,6 +42,7 @@ class Sent:
     readers: dict[str, Person] = field(default_factory=dict)  # They are by handle, with the blind ones.
     # A report or a Tap Out was for these people, so they may also read what follows it.
     confidants: tuple[Person, ...] = ()
+    for_every_control: bool = False  # A report about a player is made to Control as a whole.
     voices: set[str] = field(default_factory=set)
     private: bool = False
     personal: bool = False  # It passes between one player and staff alone, so no successor gets it.
@@ -124,7 +125,7 @@ class Oracle(World):
             were = earlier.readers | {earlier.writer.part: earlier.writer}
             kept = (*PLAYERS, *CONTROLS) if earlier.private else PLAYERS
             sent.readers |= {one: were[one] for one in sent.readers if one in were and one in kept}
-            sent.confidants = earlier.confidants
+            sent.confidants, sent.for_every_control = earlier.confidants, earlier.for_every_control
         sent.readers = {
             one: person for one, person in sent.readers.items() if person is not writer and one != writer.part
         }
@@ -133,7 +134,8 @@ class Oracle(World):
         earlier, message = self.answered(sent), sent.message
         marked = "OOC" in message.subject or message.text.startswith("OOC")
         safety = list(sent.readers) == [OFFICER] or (sent.writer.part == OFFICER and len(sent.readers) == 1)
-        return marked or safety or bool(earlier and earlier.private) or bool(self.borrowed(sent))
+        circle = {earlier.writer.part, *earlier.readers, *STAFF} if earlier and earlier.private else set()
+        return marked or safety or circle >= sent.readers.keys() or bool(self.borrowed(sent))
 
     def borrowed(self, sent):
         """Return the private words in a message that its writer did not write."""
@@ -181,6 +183,9 @@ class Oracle(World):
                 else:
                     for person in readers | (heirs if marker in sent.new else set()):
                         self.give(marker, person, with_the_part=person.part == OFFICER)
+            if marker in sent.new and sent.for_every_control:
+                secret.parts.update(CONTROLS)
+            secret.people.add(writer)
             if secret.kind in (Kind.STORY, Kind.LABEL):
                 self.give(marker, writer, with_the_part=not sent.personal or marker.endswith("@"))
             elif secret.kind is Kind.PRIVATE and writer.part == OFFICER:
@@ -338,6 +343,7 @@ def a_message_arrives_or_its_writer_is_told(oracle, mails, cause):
     if cause is None or any(mail.owner is cause.writer and mail.is_from_gateway for mail in mails):
         return
     reached = {mail.owner for mail in mails if cause.text in mail.markers}
+    is_for_a_digest = not cause.diverted and any(person.on_digest for person in oracle.people)
     if (
         not reached
         and (cause.diverted or not cause.readers)
