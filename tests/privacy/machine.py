@@ -58,7 +58,7 @@ class Style:
 styles = st.sampled_from(
     [
         Style(length, extra, with_html)
-        for extra in ("", "", "", "", "signature", "own details", "photo", "file")
+        for extra in ("", "", "", "", "signature", "own details", "group address", "photo", "file")
         for with_html in (False, False, True)
         for length in (30, 6, 72)
     ]
@@ -502,6 +502,8 @@ class Play(RuleBasedStateMachine):
             message.text += f"\n\n-- \n{writer.name}\n{writer.telephone}"
         elif style.extra == "own details":
             message.text += f"\nAsk for {writer.name} at {writer.address} if need be."
+        elif style.extra == "group address" and writer.part in STAFF:
+            message.text += f"\nThis goes for cult@{mail_app.DOMAIN} too."
         message.with_html = style.with_html
         self.begin(describe(writer, verb, message, style, markers.marker(text)))
         self.own_copy = Mail(writer, message.as_bytes(f"{writer.name} <{writer.address}>", text))

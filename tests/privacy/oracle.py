@@ -326,7 +326,9 @@ def nothing_leaks(oracle, mails, _cause):
 @rule
 def only_whoever_slipped_is_told(_oracle, mails, cause):
     for mail in mails if cause and cause.slipped else ():
-        if mail.is_from_gateway and mail.owner is not cause.writer:
+        # A letter may lose its quote for another cause. It is then no slip, and Control may see it held.
+        is_mended = cause.text in mail.markers and not mail.markers & cause.slipped
+        if mail.owner is not cause.writer and not is_mended:
             yield f"{mail.owner} got “{mail['Subject']}”"
 
 
@@ -344,11 +346,7 @@ def a_message_arrives_or_its_writer_is_told(oracle, mails, cause):
         return
     reached = {mail.owner for mail in mails if cause.text in mail.markers}
     is_for_a_digest = not cause.diverted and any(person.on_digest for person in oracle.people)
-    if (
-        not reached
-        and (cause.diverted or not cause.readers)
-        and not any(each.on_digest for each in oracle.people)
-    ):
+    if not reached and (cause.diverted or not cause.readers) and not is_for_a_digest:
         yield f"nothing came of the message from {cause.writer}"
     for handle, reader in {} if cause.diverted else cause.readers.items():
         has_left_a_thread = any(each.writer.part == handle for each in oracle.tap_outs)

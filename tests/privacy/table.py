@@ -13,6 +13,7 @@ from fastapi.routing import iter_route_contexts
 
 from api.web.app import create_app
 from gateway.errors import Refusal
+from gateway.game.admin import access
 from gateway.game.cast import changes
 from gateway.game.commands.welcome import welcome_staff
 from gateway.game.inbox.intake import Arrival, accept
@@ -70,7 +71,8 @@ class Table:
     def fetch(self, person, path):
         if person not in self._admins:
             admin = self._admins[person] = self._stack.enter_context(Admin(self.story.game, person.part))
-            admin.headers.update(admin.bearer())
+            token = self.story.do(access.make_token, self.story.member(person.part), person.label)
+            admin.headers["Authorization"] = f"Bearer {token}"
         return self._admins[person].get(path).content
 
 
