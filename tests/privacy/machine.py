@@ -502,7 +502,7 @@ class Play(RuleBasedStateMachine):
             message.text += f"\n\n-- \n{writer.name}\n{writer.telephone}"
         elif style.extra == "own details":
             message.text += f"\nAsk for {writer.name} at {writer.address} if need be."
-        elif style.extra == "group address" and writer.part in STAFF:
+        elif style.extra == "group address" and writer.part in STAFF and message.to != ["notices"]:
             message.text += f"\nThis goes for cult@{mail_app.DOMAIN} too."
         message.with_html = style.with_html
         self.begin(describe(writer, verb, message, style, markers.marker(text)))

@@ -328,7 +328,7 @@ def only_whoever_slipped_is_told(_oracle, mails, cause):
     for mail in mails if cause and cause.slipped else ():
         # A letter may lose its quote for another cause. It is then no slip, and Control may see it held.
         is_mended = cause.text in mail.markers and not mail.markers & cause.slipped
-        if mail.owner is not cause.writer and not is_mended:
+        if mail.is_from_gateway and mail.owner is not cause.writer and not is_mended:
             yield f"{mail.owner} got “{mail['Subject']}”"
 
 

@@ -4,6 +4,7 @@ import pytest
 from api.web.sections import today_by_mail
 from gateway.game.admin import access
 from gateway.game.commands.welcome import welcome_staff
+from gateway.game.letters.mail_rules import set_policy
 from gateway.store.tables.inbox import Fate
 from tests.story import address, forward, letter, prose, reply, reply_all
 
@@ -143,3 +144,17 @@ def test_staff_are_welcomed_once_and_can_choose_a_digest_and_sign_in_by_reply(st
     assert "/login/" in story.last(CONTROL)
     story.send(letter(CONTROL, "orders", "", "HELP"))
     assert "RELEASE: send a held letter as it is" in story.last(CONTROL).text
+
+
+def test_an_alert_is_stale_once_the_letter_is_held_for_another_reason(story):
+    story.brief("ada", secret := prose(60))
+    story.do(set_policy, "briefing", "off")
+    story.send(letter("ada", "dov", secret))
+    stale = story.last(CONTROL, "Held, letter")
+    story.do(set_policy, "briefing", "hold")
+    story.introduce("ada", "dov")
+    newer = story.last(CONTROL, "Held, letter")
+    story.send(reply(CONTROL, stale, "RELEASE"))
+    assert not story.inbox("dov")
+    story.send(reply(CONTROL, newer, "RELEASE"))
+    assert story.inbox("dov", secret)

@@ -12,7 +12,9 @@ from gateway.game.cast import changes
 from gateway.game.debrief import chronicle
 from gateway.game.handouts import sending
 from gateway.game.outbox import formatting as texts
+from gateway.mail.message import Content
 from gateway.mail.pictures import fit_for_mail
+from gateway.store.tables.letters import Kind
 from rules.tempest.effects import Does, Effect
 from tests.party import Party
 from tests.pictures import picture
@@ -183,3 +185,13 @@ def test_a_game_of_pangolune_has_its_scenes_and_the_sheet(tmp_path):
     told = ["The door is locked.", "I look up.", "Ada Marsh gains Lucky", "Knife: I owe the bishop a horse"]
     assert [words for words in told if words not in page] == []
     assert "Turn" not in page and "dentist" not in page
+
+
+def test_a_handouts_other_readers_are_not_named(story):
+    for handle in ("ada", "dov"):
+        story.do(changes.describe, story.member(handle), pronouns="", about="", in_groups="Dreamers")
+    dreamers = story.do(sending.audience_named, Kind.ANNOUNCEMENT, "Dreamers")
+    story.do(sending.hand_out, dreamers, Content("A dream", dream := prose(9)))
+    told = words_in(page_of(story, "ada"))
+    assert dream in told
+    assert "Dov" not in told

@@ -201,3 +201,21 @@ def test_a_blind_reader_is_shown_no_stranger_until_control_confirms(story, blind
 def test_a_blind_reader_who_has_met_those_named_holds_nothing(story):
     story.send(letter("control", ["ben", "north"], text := prose(12)))
     assert story.inbox("cleo", text) and not story.flags()
+
+
+def test_an_npc_in_a_secret_group_is_not_on_its_letters(story):
+    """Its Control's next word in the thread would be in its voice, which shows that it is a member."""
+    text = story.write("control", "dreamers")
+    message = reply("north.control", story.last("north.control", text), answer := prose(9), quote=False)
+    message.replace_header("To", "ada@isles.example")
+    story.send(message)
+    assert story.last("ada", answer).addresses("From") == ["north.control@isles.example"]
+
+
+def test_a_secret_address_is_taken_out_of_the_html_too(story):
+    message = letter("control", "ben", "Never write to them again.")
+    message.add_alternative(
+        '<p>Never write to <a href="mailto:dreamers@isles.example">them</a> again.</p>', subtype="html"
+    )
+    story.send(message)
+    assert "dreamers" not in story.last("ben", "Never write").html

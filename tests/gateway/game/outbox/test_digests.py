@@ -1,6 +1,7 @@
 import pytest
 
 from gateway.game.admin.access import set_preferences
+from gateway.game.cast import changes
 from gateway.game.letters import held
 from gateway.game.outbox import digests as digesting
 from tests.story import letter
@@ -72,3 +73,18 @@ def test_a_digest_is_capped_in_bytes_and_counts_what_it_leaves_out(story, monkey
     assert len(digest.text.encode()) < room + 400
     assert digest.text.count("Ada Marsh to Ben Thorne") == listed and "Письмо 7" in digest
     assert ("did not fit: 3" in digest) == (listed < 8)
+
+
+def test_a_former_control_gets_no_morning_digest(story):
+    choose(story, digest=True)
+    story.write("ada", "ben")
+    former = story.member("north.control")
+    story.do(changes.recast, former, "successor@home.example")
+    story.wait(days=1)
+    assert not story.mail_to(former.person_id, "Your digest")
+
+
+def test_a_private_cc_comes_at_once_since_no_digest_lists_it(story):
+    choose(story, digest=True)
+    text = story.write("ada", "control", subject="OOC: a worry", cc=["north.control"])
+    assert story.readers(text) == ["control", "north.control"]

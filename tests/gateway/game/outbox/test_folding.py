@@ -162,3 +162,13 @@ def test_long_letters_are_cut_in_a_digests_text_and_attached_whole(post, monkeyp
     [digest] = digests(post)
     assert short in digest.text and long[:1000] in digest.text and len(digest.text) < 2600
     assert long in attached(digest)[1]
+
+
+def test_rulings_leave_the_last_of_the_limit_for_safety_mail(post_with):
+    post = post_with(relay_daily_limit="50")
+    for _ in range(50):
+        post.notice("ada", quota.Urgency.RULING)
+    post.flush()
+    complaint = post.story.write("ben", "safety")
+    post.flush()
+    assert post.got("safety", complaint)

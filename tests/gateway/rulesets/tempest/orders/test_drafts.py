@@ -10,6 +10,7 @@ from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.rulesets.tempest.schedule import close_turn
 from gateway.rulesets.tempest.turns import current_turn
+from tests.browsing import Admin
 from tests.ordering import outline
 from tests.ordering_by_mail import AS_ENTERED, NOTHING, RAID, answer, opened, order, orders_of
 from tests.story import letter, reply
@@ -267,3 +268,11 @@ def test_a_late_guess_is_called_one_and_comes_with_the_players_words(game):
     order(game, f"{LOOSE}\n\nSorry that this is late, the cat was ill.")
     alert = game.last("north.control", "Late orders from")
     assert "the gateway's guess" in alert.text and "the cat was ill" in alert.text
+
+
+def test_private_words_are_not_guessed_into_a_draft_that_every_control_reads(game):
+    words = "2 Effort on raiding the customs house, since my divorce is on Friday"
+    game.send(letter("ada", "orders", words, "OOC: my week", cc=["north.control"]))
+    assert not game.inbox("ada", "Your draft")
+    assert "divorce" not in Admin(game.game, "south.control").read(f"/orders/{game.member('ada').id}")
+    assert game.inbox("north.control", words)
