@@ -35,6 +35,7 @@ from gateway.mail.masking.names import with_game_names
 from gateway.mail.masking.substitutions import Record
 from gateway.mail.message import Content, Mailbox
 from gateway.store import letters, safety
+from gateway.store.confidences import REPORT
 from gateway.store.tables.cast import Meeting, Role
 from gateway.store.tables.inbox import Fate, Source
 from gateway.store.tables.letters import Kind, Letter, Privacy, Seat, Status, Thread, Verdict
@@ -158,7 +159,7 @@ def relay(work: Work, draft: Draft, *, apart: bool = False) -> tuple[Letter, Out
         person_id=submission.writer.person_id,
         own_message_id=None if inbound.source is Source.ADMIN else submission.mail.message_id,
         inbound_id=inbound.id,
-        purpose=BLIND_COPY if draft.copy_of else None,
+        purpose=_purpose(work, draft),
         about_id=draft.copy_of,
     )
     content = _fill_in(work, letter, draft)
@@ -166,6 +167,14 @@ def relay(work: Work, draft: Draft, *, apart: bool = False) -> tuple[Letter, Out
     inbound.letter_id, inbound.privacy = letter.id, letter.privacy
     raise_flags(work, letter, reviewed.findings)
     return letter, conclude(work, reviewed, letter, content)
+
+
+def _purpose(work: Work, draft: Draft) -> str | None:
+    """An answer to "Your report has been passed on" is more of the report, and is guarded as one."""
+    if draft.copy_of:
+        return BLIND_COPY
+    answers_report = notice_types.REPORTED.matches(draft.submission.parent)
+    return REPORT if answers_report and only_staff(work, draft.seats) else None
 
 
 def heeding_tap_outs(work: Work, draft: Draft, thread_id: int | None) -> tuple[Draft, bool]:

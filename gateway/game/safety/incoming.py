@@ -4,7 +4,7 @@ Mail that taps out, and mail from a player whose Tap Out stands, never reaches a
 """
 
 from gateway.game import notice_types
-from gateway.game.audience.belonging import with_confidant
+from gateway.game.audience.belonging import people_on, with_confidant
 from gateway.game.letters import privacy
 from gateway.game.letters.drafts import Draft
 from gateway.game.letters.recipients import (
@@ -101,7 +101,10 @@ def _chose_another_confidant(work: Work, message: Message) -> bool:
         return False
     thread_id = message.parent.thread_id if message.parent else None
     readers, writers = members_among(work, message.seats), tap_outs.writers_in(work, thread_id)
-    if any(reader.person_id in writers for reader in readers):
+    # A reply is addressed to whoever had the post then, so it does not choose their successor.
+    meant = people_on(work, message.parent)
+    replaced = any(meant.get(reader.handle, reader.person_id) != reader.person_id for reader in readers)
+    if replaced or any(reader.person_id in writers for reader in readers):
         return False
     return tap_outs.whom_to_alert(work, message.writer, thread_id) not in readers
 

@@ -321,3 +321,17 @@ def test_a_former_control_is_told_that_their_letter_did_not_go(story):
     text = story.write("north.control", "ada")
     assert not story.inbox("ada", text)
     assert story.mail_to(former.person_id, "has not been sent")
+
+
+def test_an_answer_to_the_receipt_for_a_report_is_as_private_as_the_report(story):
+    report(story, prose(9))
+    story.send(reply("ada", story.last("ada", "has been passed on"), more := prose(20)))
+    story.send(pasted("north.control", more))
+    assert story.inbox("north.control", more) and not story.inbox("ben", more)
+
+
+def test_a_tap_out_in_reply_to_a_former_control_shows_their_successor_nothing_of_theirs(story):
+    words = story.write("control", "ada", subject="OOC: between us")
+    story.do(changes.recast, story.member("control"), "successor@home.example")
+    story.send(reply("ada", story.last("ada", words), "I am tapping out."))
+    assert not story.inbox("control", words) and story.inbox("north.control", "has tapped out")
