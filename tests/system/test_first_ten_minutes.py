@@ -132,7 +132,7 @@ def test_on_a_mailbox(organiser):
             "address": f"game@{MAILBOXES}",
             "Who hosts it": "",
             "IMAP server": f"127.0.0.1:{ports['imaps']}",
-            "SMTP server": f"127.0.0.1:{ports['smtps']}",
+            "SMTP server": f"127.0.0.1:{ports['submission']}",
             "in a day": "",
             "SMTP port": "",
             "The password": PASSWORD,

@@ -123,7 +123,7 @@ def set_up_the_mail(me, host):
         {
             "The mailbox’s address": f"game@{MAILBOXES}",
             "Password": "not the password",
-            "SMTP server": f"127.0.0.1:{host.ports['smtps']}",
+            "SMTP server": f"127.0.0.1:{host.ports['submission']}",
             "IMAP server": f"127.0.0.1:{host.ports['imaps']}",
         }
     )
@@ -220,7 +220,7 @@ def test_a_microsoft_account_signs_in_and_only_then_is_saved(story_with, host):
         "domain": MAILBOXES,
         "mailbox_name": "game",
         "imap_url": f"imaps://game@127.0.0.1:{host.ports['imaps']}",
-        "relay_url": f"smtps://game@127.0.0.1:{host.ports['smtps']}",
+        "relay_url": f"smtp+starttls://game@127.0.0.1:{host.ports['submission']}",
     }
     trial = Trial(story.game, None, lambda: values | host.tokens.settings | {"oauth_refresh_token": None})
     trial.wait(60)

@@ -31,15 +31,16 @@ def shown_at_first(settings: Settings) -> dict[str, str]:
         "domain": settings.domain if settings.has_domain and not address else "",
         "client_id": settings.oauth_client_id or "",
         "listen": settings.smtp_listen or Settings.model_fields["smtp_listen"].default,
-        **_shown("imap", imap, address),
-        **_shown("smtp", relay, address),
+        **_shown("imap", imap, address, Security.TLS),
+        # Rented servers often block port 465, and leave 587 open.
+        **_shown("smtp", relay, address, Security.STARTTLS),
     }
 
 
-def _shown(prefix: str, server: Endpoint | None, address: str) -> dict[str, str]:
+def _shown(prefix: str, server: Endpoint | None, address: str, usual: Security) -> dict[str, str]:
     return {
         f"{prefix}_server": str(server or ""),
-        f"{prefix}_security": (server.security if server else Security.TLS).name,
+        f"{prefix}_security": (server.security if server else usual).name,
         f"{prefix}_user": (server.user or "") if server and server.user != address else "",
     }
 

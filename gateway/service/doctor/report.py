@@ -25,6 +25,7 @@ def facts(game: Game) -> dict[str, str]:
     system = f"Python {platform.python_version()}, {platform.platform(terse=True)}"
     database = "SQLite" if game.database.is_sqlite else "PostgreSQL"
     addresses = "plus addresses" if settings.mailbox_name else "its own domain"
+    troubles = ", ".join(each.name for each in state.troubles) or "nothing"
     return {
         "Version": f"{version('tempest-gateway')} on {system}",
         "Game": f"Rules: {settings.rules}. Players: {players}. Database: {database}.",
@@ -34,7 +35,7 @@ def facts(game: Game) -> dict[str, str]:
             f"Daily limit: {settings.relay_daily_limit or 'none'}."
         ),
         "Queues": " ".join(f"{queue.name}: {queue.count}." for queue in state.queues),
-        "In trouble": ", ".join(each.name for each in state.troubles) or "Nothing",
+        "Gateway": f"Running. In trouble: {troubles}." if state.running else "Not running.",
     }
 
 
