@@ -97,17 +97,24 @@ QUEUED = "It goes out while `tempest serve` is running."
 @click.option("--to", "character", metavar="CHARACTER", help="A personal briefing for this character.")
 @click.option("--region", metavar="REGION", help="A handbook for every player of this region.")
 @click.option("--public", is_flag=True, help="A text that anyone may quote, such as the rules. Mails nobody.")
+@click.option("--shareable", is_flag=True, help="Its readers may pass it on, like a will found in the story.")
 @click.option("--subject", help="The subject line. The default is the document's title.")
 @click.option("--preview", is_flag=True, help="Show who would get what, and send nothing.")
 def brief(
-    file: Path, character: str | None, region: str | None, public: bool, subject: str | None, preview: bool
+    file: Path,
+    character: str | None,
+    region: str | None,
+    public: bool,
+    shareable: bool,
+    subject: str | None,
+    preview: bool,
 ) -> None:
     """Mail a briefing or a handbook, and watch for it being pasted. A file is text, Markdown, Word or PDF.
 
     Of a folder, each file goes once to the character or region in its name.
     """
     if file.is_dir():
-        if character or region or public or subject:
+        if character or region or public or shareable or subject:
             raise Refusal("Each file in a folder is for whoever it is named for, so give only --preview.")
         _brief_from(file, preview)
         return
@@ -122,7 +129,7 @@ def brief(
         if preview:
             done = f"Preview only, nothing sent: {file.name} is for {to.name if to else 'anyone to quote'}."
         elif to:
-            sending.hand_out(work, to, content)
+            sending.hand_out(work, to, content, shareable=shareable)
             queued = f"Queued a {kind} for {to.name}. {QUEUED}"
             done = queued if to.readers(work) else sending.what_became_of(work, to)
         else:

@@ -11,6 +11,8 @@ class Origin(StrEnum):
     RESULT = "result"
     LETTER = "letter"
     PUBLIC = "public"
+    # This reaches nobody. It lets whoever has been given the words or files that it carries pass them on.
+    SHARED = "shared"
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,9 @@ def secret_among(texts: Sequence[Text], sender: Sender, readers: Sequence[Recipi
     voice = sender.voice
     if any(text.public for text in texts):
         return None
+    is_shareable = any(text.origin is Origin.SHARED for text in texts)
+    if is_shareable and (sender.control or any(text.reached(voice) for text in texts)):
+        return None
     without = tuple(reader for reader in readers if not any(text.reached(reader.holder) for text in texts))
     if sender.control:
         # Even their own words: what Control told one player is that player's secret.

@@ -77,6 +77,15 @@ def shared_words(
     return {text_id: _merged(spans) for text_id, spans in ranges.items()}
 
 
+def words_behind(passages: Iterable[Stretch]) -> dict[int, list[tuple[int, int]]]:
+    """For each stored text, the ranges of its words that these passages repeat."""
+    ranges: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for start, end, carriages in passages:
+        for carriage in carriages:
+            ranges[carriage.source.text.id].append((start + carriage.shift, end + carriage.shift))
+    return {text_id: _merged(spans) for text_id, spans in ranges.items()}
+
+
 def _is_new_phrase(part: Part, match: Match) -> bool:
     """A short match in new text may be chance, so it is indexed again as its writer's own."""
     start, end = match[0].start, match[-1].end

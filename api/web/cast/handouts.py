@@ -68,7 +68,7 @@ def send(visit: Control) -> Response:
         to = sending.audience_named(work, kind, None if name == EVERYONE else name)
         if sending.was_handed_out(work, to, written.content, since=work.now - DOUBLE_CLICK):
             raise Refusal(f"That has just been sent to {to.name}, so it was not sent again.")
-        sending.hand_out(work, to, written.content)
+        sending.hand_out(work, to, written.content, shareable=bool(visit.form.text("shareable")))
         news, unread = sending.what_became_of(work, to), not to.readers(work)
     return visit.done(f"{news} {written.note}".strip(), f"/handouts?kind={kind}", snag=unread)
 

@@ -22,6 +22,7 @@ from rules.phrases import plural
 
 DONE = {
     Decision.RELEASE: "Released",
+    Decision.RELEASE_ALWAYS: "Made the passage shareable, and released",
     Decision.TRIM: "Trimmed",
     Decision.REJECT: "Rejected",
     Decision.DISMISS: "Dismissed the flags on",

@@ -30,6 +30,7 @@ LABELS = {policy.name: policy.title for policy in POLICIES} | {
 
 class Decision(StrEnum):
     RELEASE = "release"
+    RELEASE_ALWAYS = "release_always"
     TRIM = "trim"
     REJECT = "reject"
     DISMISS = "dismiss"
@@ -51,6 +52,10 @@ class Case:
     def flags(self) -> list[Flag]:
         """Those that wait, or all of them once none does."""
         return [flag for flag in self.entry.flags if flag.verdict is Verdict.OPEN] or self.entry.flags
+
+    @property
+    def can_be_shared(self) -> bool:
+        return any(flag.held and flag.evidence.get("source_text_id") for flag in self.flags)
 
 
 def label_of(policy: str) -> str:
@@ -109,7 +114,12 @@ def settle(
         for flag in waiting:
             held.dismiss(work, flag.id, reason)
     else:
-        act = {Decision.RELEASE: held.release, Decision.TRIM: held.trim, Decision.REJECT: held.reject}
+        act = {
+            Decision.RELEASE: held.release,
+            Decision.RELEASE_ALWAYS: held.release_always,
+            Decision.TRIM: held.trim,
+            Decision.REJECT: held.reject,
+        }
         act[decision](work, letter_id, reason)
     return entries(work, [letter], in_full=True)[0]
 

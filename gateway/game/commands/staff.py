@@ -34,7 +34,7 @@ def decide(work: Work, message: Message, said: Said, letter: Letter) -> Outcome:
         if letter.status is Status.HELD and newest != alert.id:
             raise Refusal("That letter is now held for another reason. Answer the newer mail about it.")
         with work.session.begin_nested(), work.acting_as(person_id):
-            flags.settle(work, letter.id, flags.Decision(said.phrase.lower()), reason)
+            flags.settle(work, letter.id, flags.Decision[said.phrase.replace(" ", "_")], reason)
     except Refusal as error:
         reason, left_out, refusal = "", "", str(error)
     values = {
@@ -43,6 +43,7 @@ def decide(work: Work, message: Message, said: Said, letter: Letter) -> Outcome:
         "sender": work.cast[letter.sender_id].name if letter.sender_id else "",
         "status": letter.status,
         "trimmed": letter.trimmed,
+        "shared": said.phrase == "RELEASE ALWAYS",
         "reason": reason,
         "left_out": left_out,
         "refusal": refusal,

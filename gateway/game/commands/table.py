@@ -109,6 +109,8 @@ WORDS = (
                       applies=writers.is_waiting),
 
     Word(("RELEASE",), a_control, "send a held letter as it is", staff.decide, HELD_LETTER, writers.is_held),
+    Word(("RELEASE ALWAYS",), a_control, "send it, and let whoever has that passage pass it on", staff.decide,
+         HELD_LETTER, writers.is_held),
     Word(("TRIM",), a_control, "send it without the part or recipient that was shown", staff.decide,
          HELD_LETTER, writers.is_held),
     Word(("REJECT",), a_control, "do not send it", staff.decide, HELD_LETTER, writers.is_held),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from gateway.game.cast.members import Member
 from gateway.game.disclosure import history
-from gateway.game.disclosure.files import LAYERS, examine_files
+from gateway.game.disclosure.files import LAYERS, ExaminedFiles, examine_files
 from gateway.game.disclosure.history import find_exposures
 from gateway.game.disclosure.index import holder, record, trace
 from gateway.game.disclosure.untraced import untraced_history
@@ -96,7 +96,7 @@ class Examination:
     voice: Member
     blind: frozenset[int]
     traced: Sequence[Traced]
-    new_files: frozenset[str]
+    files: ExaminedFiles
 
 
 def examine(
@@ -139,7 +139,7 @@ def examine(
             order_blocks=list(order_blocks(parts, work.game.ruleset.has_orders, quotes_are_known=known)),
         )
     blind = frozenset(one.member.id for one in addressees if one.member and one.blind)
-    return Examination(letter, voice, blind, traced, attached.new)
+    return Examination(letter, voice, blind, traced, attached)
 
 
 def record_delivery(work: Work, examination: Examination, letter: Letter, readers: Sequence[Member]) -> None:
@@ -152,7 +152,7 @@ def record_delivery(work: Work, examination: Examination, letter: Letter, reader
     delivery = Text(
         0, Origin.LETTER, title, examination.voice.id, ids - examination.blind, ids & examination.blind
     )
-    record(work, examination.traced, delivery, parties, letter, examination.new_files)
+    record(work, examination.traced, delivery, parties, letter, examination.files.new)
 
 
 def _recipients(work: Work, addressees: Sequence[Addressee], voice: Member) -> list[facts.Recipient]:

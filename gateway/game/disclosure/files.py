@@ -1,6 +1,6 @@
 """Pictures and files as secrets. Each is known by the digest of its content, once its metadata is gone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -34,6 +34,8 @@ class ExaminedFiles:
     files: Sequence[File]
     passed: Sequence[PassedFile]
     new: frozenset[str]  # The digests of those that are new to the sender or to some reader.
+    own: frozenset[str]  # Those that the sender has attached, and that nobody else sent first.
+    digests: Mapping[int, str]  # By place.
 
 
 def digests_of(files: Iterable[Attachment]) -> set[str]:
@@ -45,7 +47,7 @@ def examine_files(
 ) -> ExaminedFiles:
     carriers = index.carriers_of_files(work.session, {found.digest for found in extracted if found.digest})
     sections = picture_sections(mail.content) if extracted else {}
-    files, passed, new = [], [], set()
+    files, passed, new, own = [], [], set(), set()
     for found in extracted:
         texts = carriers.get(found.digest, [])
         familiar = bool(texts) and all(
@@ -57,6 +59,8 @@ def examine_files(
         # Quoting a picture that the gateway has no record of does not make it the sender's.
         if found.digest and not familiar and (texts or not is_carried_along):
             new.add(found.digest)
+        if found.digest and not is_carried_along and (not texts or texts[0].is_by(sender.voice)):
+            own.add(found.digest)
         # Control may give a file to anybody. Only one that came with a quote or a forward can be a slip.
         may_be_secret = texts and (is_carried_along or not sender.control)
         secret = secret_among(texts, sender, readers) if may_be_secret else None
@@ -66,4 +70,5 @@ def examine_files(
             passed.append(
                 PassedFile(file, Provenance(secret.given_as, source.title, source.id), secret.readers, layer)
             )
-    return ExaminedFiles(files, passed, frozenset(new))
+    digests = {found.place: found.digest for found in extracted}
+    return ExaminedFiles(files, passed, frozenset(new), frozenset(own), digests)

@@ -11,6 +11,7 @@ from datetime import datetime
 from gateway.errors import Refusal
 from gateway.game.cast.members import NOTICES, Group, Member
 from gateway.game.disclosure.index import Origin, register
+from gateway.game.disclosure.sharing import share_handout
 from gateway.game.outbox.copies import Copy, head_for, masked, masker_of, queue, queue_more
 from gateway.game.outbox.notices import automatic_headers
 from gateway.game.outbox.threads import file_letter
@@ -99,7 +100,7 @@ def announce(work: Work, content: Content, region: str | None = None) -> Letter:
     return hand_out(work, audience_named(work, Kind.ANNOUNCEMENT, region), content)
 
 
-def hand_out(work: Work, to: Audience, content: Content) -> Letter:
+def hand_out(work: Work, to: Audience, content: Content, *, shareable: bool = False) -> Letter:
     """It is kept even if there is nobody to read it yet, and is due to whoever joins."""
     if to.player:
         _require_player(to.player)
@@ -125,7 +126,10 @@ def hand_out(work: Work, to: Audience, content: Content) -> Letter:
     letters.add_parties(work.session, letter.id, ((one.id, Seat.TO, one.person_id) for one in readers))
     queue(work, letter, content, _copies(work, letter, readers))
     _watch(work, to, letter, content.attachments)
-    work.audit(f"Briefed {to.name}." if to.player else f"Handed out “{letter.subject}” to {to.name}.")
+    if shareable:
+        share_handout(work, letter, content)
+    deed = f"Briefed {to.name}." if to.player else f"Handed out “{letter.subject}” to {to.name}."
+    work.audit(deed + " Its readers may pass it on." * shareable)
     return letter
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from gateway.game.audience.belonging import people_on
 from gateway.game.cast.members import Member
+from gateway.game.disclosure.sharing import without_share
 from gateway.game.letters import privacy, to_groups
 from gateway.game.letters.attachments import extracted_from, still_attached
 from gateway.game.letters.recipients import Message, members_among
@@ -41,15 +42,16 @@ class Draft:
     # Handles of the groups that it is addressed to, whose members are in `seats`.
     groups: Sequence[str] = ()
     hid_a_group: bool = False  # Something that would show a secret one was taken out.
+    shared: bool = False  # Its writer began it with SHARE.
 
 
 def new_draft(work: Work, message: Message) -> Draft:
-    voice = choose_voice(work, message, message.seats)
+    voice, outgoing, shared = _read_labels(work, message, message.seats)
     # Reply All keeps a Control's own addresses. Their post comes back in Cc if the letter concerns it.
     own = {voice.member.handle, message.writer.handle}
     seats = {handle: seat for handle, seat in message.seats.items() if handle not in own}
     seats, groups = to_groups.seat_members(work, message.writer, voice.member, seats)
-    outgoing, hid = to_groups.keeping_secrets(work, message, _outgoing(work, message, voice), seats, groups)
+    outgoing, hid = to_groups.keeping_secrets(work, message, outgoing, seats, groups)
     closed = privacy.of_letter(work, replace(message, mail=outgoing), voice.member, seats)
     people = {} if closed is Privacy.GAME else people_on(work, message.parent) | message.people
     extracted = extracted_from(work, message.inbound) if needs_extraction(outgoing) else None
@@ -65,6 +67,7 @@ def new_draft(work: Work, message: Message) -> Draft:
         voice_in_doubt=voice.in_doubt,
         groups=groups,
         hid_a_group=hid,
+        shared=shared,
     )
 
 
@@ -90,7 +93,7 @@ def stored_draft(work: Work, letter: Letter) -> Draft:
     order = sorted(
         seats, key=lambda handle: (visible.index(handle) if handle in visible else len(visible), handle)
     )
-    outgoing = _outgoing(work, submission, choose_voice(work, submission, seats))
+    _, outgoing, shared = _read_labels(work, submission, seats)
     # A group may have been opened since.
     seats, opened = to_groups.seat_members(work, writer, voice, {handle: seats[handle] for handle in order})
     groups = (*letter.groups, *opened)
@@ -107,6 +110,7 @@ def stored_draft(work: Work, letter: Letter) -> Draft:
         has_waited=True,
         groups=groups,
         hid_a_group=hid,
+        shared=shared,
     )
 
 
@@ -116,6 +120,16 @@ def seated(work: Work, draft: Draft) -> dict[Member, Seat]:
     return {
         member.as_played_by(draft.people.get(member.handle)): draft.seats[member.handle] for member in members
     }
+
+
+def _read_labels(work: Work, submission: Submission, seats: Mapping[str, Seat]) -> tuple[Voice, Mail, bool]:
+    """Return the voice, the mail without its labels, and whether it says SHARE above or below any AS."""
+    mail, above = without_share(submission.mail)
+    submission = replace(submission, mail=mail)
+    voice = choose_voice(work, submission, seats)
+    mail = _outgoing(work, submission, voice)
+    mail, below = without_share(mail) if voice.stated else (mail, False)
+    return voice, mail, above or below
 
 
 def _outgoing(work: Work, submission: Submission, voice: Voice) -> Mail:

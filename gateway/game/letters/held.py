@@ -6,6 +6,7 @@ from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.audience.belonging import may_read
 from gateway.game.cast.members import Member
+from gateway.game.disclosure.sharing import share_held_passages
 from gateway.game.letters.drafts import stored_draft
 from gateway.game.letters.relay import BLIND_COPY, conclude, heeding_tap_outs, revise
 from gateway.game.letters.review import VOICE, close_flags, raise_flags, review
@@ -36,6 +37,17 @@ def release(work: Work, letter_id: int, reason: str = "") -> Letter:
     reconsider(work, letter, reason)
     _audit(work, letter, "Released")
     return letter
+
+
+def release_always(work: Work, letter_id: int, reason: str = "") -> Letter:
+    """Release the letter, and let whoever has been given the passage that held it pass that on."""
+    letter = _held(work, letter_id)
+    reviewed = review(work, stored_draft(work, letter))
+    shown = [finding for finding in reviewed.holds if is_held_by(work, letter, finding.policy)]
+    if letter.trimmed or not share_held_passages(work, reviewed.examination, shown, letter):
+        raise Refusal("That letter has no passage or file that could be made shareable. Use plain RELEASE.")
+    _audit(work, letter, "Made shareable what held")
+    return release(work, letter_id, reason)
 
 
 def trim(work: Work, letter_id: int, reason: str = "") -> Letter:

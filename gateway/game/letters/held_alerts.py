@@ -5,6 +5,7 @@ from dataclasses import replace
 from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.cast import groups
+from gateway.game.disclosure.sharing import held_passages
 from gateway.game.letters.drafts import seated
 from gateway.game.letters.review import VOICE, Review
 from gateway.game.letters.trimming import could_be_trimmed, has_reader
@@ -39,6 +40,7 @@ def alert_controls(work: Work, reviewed: Review, letter: Letter, content: Conten
         "text": shown.text,
         "holds": [(_TITLES.get(finding.policy, ""), finding.evidence) for finding in reviewed.holds],
         "can_release": not unknown or has_reader(work, draft),
+        "can_share": any(held_passages(reviewed.examination, reviewed.holds)),
         "can_trim": could_be_trimmed(work, reviewed),
         "incomplete": shown != content,
     }

@@ -10,6 +10,7 @@ from gateway.game.audience.check import NOBODY, Outgoing, Slip, find_slip
 from gateway.game.cast import contacts
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.facts import record_delivery
+from gateway.game.disclosure.sharing import share_own_words
 from gateway.game.letters.drafts import Draft, seated
 from gateway.game.letters.held_alerts import alert_controls
 from gateway.game.letters.left_out import tell_of_changes
@@ -226,6 +227,8 @@ def conclude(
         readers = deliver(work, draft, letter, content)
         if reviewed.examination:
             record_delivery(work, reviewed.examination, letter, readers)
+            if draft.shared:
+                share_own_words(work, reviewed.examination, letter)
             work.game.ruleset.follow(work, draft.submission, letter)
         tell_of_changes(work, draft, letter)
         if draft.hid_a_group:
