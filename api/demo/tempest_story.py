@@ -9,9 +9,13 @@ from gateway.game.handouts.sending import brief, give_handbook
 from gateway.game.letters.review import open_flags
 from gateway.mail.message import Content
 from gateway.rulesets.tempest.hex_map import import_map
+from gateway.rulesets.tempest.resolution import scenes
+from gateway.rulesets.tempest.resolution.outcomes import save_draft
+from gateway.rulesets.tempest.resolution.results import Results
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.schedule import close_turn, open_first_turn
+from gateway.rulesets.tempest.turns import require_turn
 from rules.tempest.dice import write_dice
 
 
@@ -20,6 +24,7 @@ def play(stage: Stage) -> Iterator[str]:
     yield from _letters(stage)
     yield from _leaks(stage)
     yield from _orders(stage)
+    yield from _scene(stage)
 
 
 def _open(stage: Stage) -> None:
@@ -77,6 +82,8 @@ def _orders(stage: Stage) -> Iterator[str]:
     for who, plan in (("isolde", "Dive for the bell"), ("mirembe", "Reach the bell first")):
         stage.answer(who, stage.got(who, "Turn 1"), stage.world.texts[f"{who}_orders"], Way.REPLY)
         stage.got(who, plan)
+    stage.answer("osric", stage.got("osric", "Turn 1"), stage.world.texts["osric_orders"], Way.REPLY)
+    stage.got("osric", "Watch who comes")
     guess = stage.got("mirembe", "Reply YES")
     stage.expect("Using: Steam Winch, Master Rigger" in guess.text, "her dice would be guessed")
     stage.answer("mirembe", guess, "Yes", Way.REPLY)
@@ -86,14 +93,36 @@ def _orders(stage: Stage) -> Iterator[str]:
     with stage.game.writing() as work:
         turn = close_turn(work)
         entered = [entry.member.handle for entry in TurnView(work, turn).entries if entry.action]
-        stage.expect(sorted(entered) == ["isolde", "isolde", "mirembe"], "three Actions would be entered")
-    yield "Both have a receipt with their odds. Three Actions are entered."
+        stage.expect(
+            sorted(entered) == ["isolde", "isolde", "mirembe", "osric"], "four Actions would be entered"
+        )
+    yield "Osric sends his too. Each has a receipt with their odds. Four Actions are entered."
 
     with stage.game.writing() as work:
-        stage.expect(roll_turn(work).count == 3, "all three Actions would be rolled")
+        stage.expect(roll_turn(work).count == 4, "all four Actions would be rolled")
         dice = TurnView(work, turn).entry(work.cast.named("isolde").id, 1).dice
     stage.expect(len(dice) == 4, "the dive would roll two Effort dice, a Trait and an Asset")
     yield f"Control closes the turn and the dice are rolled. Isolde's dive: {write_dice(dice)}."
+
+
+def _scene(stage: Stage) -> Iterator[str]:
+    texts = stage.world.texts
+    with stage.game.writing() as work:
+        players = [work.cast.named(handle) for handle in ("isolde", "mirembe", "osric")]
+        scene_id = scenes.gather(work, 1, [(player.id, 1) for player in players])
+        scenes.write(
+            work, 1, scene_id, name="Two ropes on one bell", text=texts["scene"], unseen_ids=[players[2].id]
+        )
+        divers = [TurnView(work, require_turn(work, 1)).entry(player.id, 1).action for player in players[:2]]
+        scenes.set_rivals(work, 1, scene_id, [action.id for action in divers if action])
+        for player in players:
+            entry = TurnView(work, require_turn(work, 1)).entry(player.id, 1)
+            draft = replace(entry.draft, outcome=texts[f"{player.handle}_outcome"])
+            save_draft(work, 1, *entry.key, draft, entry.stamp)
+        result = Results(TurnView(work, require_turn(work, 1))).preview(players[0]).text
+    is_discreet = "Osric" not in result and texts["mirembe_outcome"] not in result
+    stage.expect("At slack water the bell" in result and is_discreet, "Isolde would read only her own part")
+    yield "Three Actions become one scene: a text for all, and a private outcome for each. Osric goes unseen."
 
 
 def _expect_held(stage: Stage, who: str, policy: str) -> None:

@@ -7,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from api.web.app import create_app
 from gateway.game.admin.access import sign_in_link
+from gateway.rulesets.tempest.resolution.contests import link_contest
 from tests.served import serving
 from tests.turning import Table
 
@@ -50,7 +51,8 @@ def test_two_controls_resolve_and_release_a_turn(tmp_path):
         north.get_by_label("Dice rolled at the table").fill("E6 T4")
         with north.expect_navigation():
             north.keyboard.press("Control+Enter")
-        press(north, "Contest")
+        table.do(link_contest, 1, [table.entry(handle).action.id for handle in ("ada", "dov")])
+        north.reload()
         south.goto(north.url)
 
         north.get_by_label("Outcome, as").fill("The bell is yours.")

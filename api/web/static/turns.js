@@ -9,11 +9,11 @@ for (const list of document.querySelectorAll("[data-effects]")) {
   });
 }
 
-const desk = document.getElementById("resolve");
+const desk = document.querySelector("form.desk");
 if (desk) {
   // An Action that is rejected can be finished without a roll.
   const done = desk.querySelector("[data-send]");
-  if (done?.disabled) desk.elements.rejected.addEventListener("change", (event) => (done.disabled = !event.target.checked));
+  if (done?.disabled) desk.elements.rejected?.addEventListener("change", (event) => (done.disabled = !event.target.checked));
 
   // On the document, since Esc takes the focus out of the form.
   document.addEventListener("keydown", (event) => {

@@ -13,15 +13,15 @@ from api.web.tempest.draft_form import (
     draft_from,
     draft_record,
     shown_draft,
+    typed_keys,
     typed_values,
 )
 from api.web.tempest.urls import entry_at, entry_page, turn_at, turn_view_at
 from api.web.visit import Visit
-from gateway.errors import Refusal
 from gateway.game.admin import history
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
-from gateway.rulesets.tempest.resolution import contests, outcomes, rolling
+from gateway.rulesets.tempest.resolution import contests, outcomes, rolling, scenes
 from gateway.rulesets.tempest.resolution.action_context import RelatedActions, action_context_of, next_for
 from gateway.rulesets.tempest.resolution.actions import Entry
 from gateway.rulesets.tempest.resolution.record import effect_words, records_in
@@ -88,12 +88,13 @@ def save(visit: Control, turn: Id, character_id: Id, number: Id) -> Response:
             reopened += rolling.roll_action(*where, form.text("dice"), anyway=form.checked("anyway"))
         elif then == "give_up":
             outcomes.give_up_claim(*where)
-        elif then == "unlink":
+        elif then == "gather":
+            scene_id = scenes.gather(work, turn, [(character_id, number), *typed_keys(form, "with")])
+            return visit.done(to=f"/turns/{turn}/scenes/{scene_id}")
+        elif then == "unlink":  # This and the rivals below come from a page that the last release drew.
             reopened += contests.leave_contest(work, turn, form.number("action_id"))
         if rival := form.optional_number("rival") or form.optional_number("any_rival"):
             reopened += contests.link_contest(work, turn, [form.number("action_id"), rival])
-        elif then == "link":
-            raise Refusal("Choose the rival Action first.")
         here = f"/turns/{turn}/actions/{character_id}/{form.optional_number('go_to') or number}"
         if reopened or then != "done":
             news = f"{'Rolled' if then == 'roll' else 'Saved'}. {contests.news_of_reopening(reopened)}"
@@ -117,7 +118,7 @@ def _save_draft(visit: Visit, work: Work, turn: int, character_id: int, number: 
 
 
 def claim_next(turn_view: TurnView, after: Entry | None, region: str | None = None) -> str:
-    """The page to go on to. Its Action is claimed, so that no colleague is sent to it too."""
+    """The page to go on to. Its Action or scene is claimed, so that no colleague is sent to it too."""
     turn, following = turn_view.turn.number, next_for(turn_view, after, region)
     if following is None:
         post = turn_view.cast.post_of(turn_view.work.actor or 0)
@@ -125,7 +126,9 @@ def claim_next(turn_view: TurnView, after: Entry | None, region: str | None = No
         return f"/turns/{turn}" + (
             f"?{urlencode({'region': after.member.region or ''})}" if after and away else ""
         )
-    outcomes.claim(turn_view.work, turn, following.member.id, following.number)
+    fellows = [each for each in turn_view.entries if each.scene and each.scene is following.scene]
+    for entry in (each for each in fellows or [following] if not each.claimed_by):
+        outcomes.claim(turn_view.work, turn, *entry.key)
     return entry_page(turn, following)
 
 

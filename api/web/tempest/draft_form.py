@@ -1,6 +1,6 @@
 """The form in which Control drafts an outcome: its fields as a Draft, and the choices that it offers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import zip_longest
 from typing import Any
@@ -121,13 +121,22 @@ def _values(draft: Draft) -> dict[str, Any]:
     values = asdict(draft)
     del values["done"]
     values |= values.pop("ruling") | {"dropped": sorted(draft.ruling.dropped)}
-    # The form sends only the ID of what an effect is aimed at.
-    values["effects"] = [asdict(replace(e, name="") if e.does in _TARGETS else e) for e in draft.effects]
-    return values
+    return values | {"effects": effect_values(draft.effects)}
 
 
-def typed_effects(form: Form) -> tuple[Effect, ...]:
-    columns = zip_longest(*(form.texts(f"effect_{field}") for field in _FIELDS), fillvalue="")
+def effect_values(effects: Sequence[Effect]) -> list[dict[str, Any]]:
+    """The form sends only the ID of what an effect is aimed at, so its name is left out."""
+    return [asdict(replace(each, name="") if each.does in _TARGETS else each) for each in effects]
+
+
+def typed_keys(form: Form, name: str) -> list[tuple[int, int]]:
+    """Read the entries that a field names, each written as `character/number`."""
+    halves = (text.partition("/") for text in form.texts(name) if text)
+    return [(_number(who) or 0, _number(number) or 0) for who, _, number in halves]
+
+
+def typed_effects(form: Form, prefix: str = "") -> tuple[Effect, ...]:
+    columns = zip_longest(*(form.texts(f"{prefix}effect_{field}") for field in _FIELDS), fillvalue="")
     rows = (dict(zip(_FIELDS, cells, strict=True)) for cells in columns)
     return tuple(_effect(row) for row in rows if row["does"] in LABELS)
 

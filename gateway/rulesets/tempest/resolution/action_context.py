@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gateway.game.admin.archive import Listing, browse
+from gateway.game.cast.changes import opt_outs_of
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.resolution.actions import Entry, Stage
@@ -14,7 +15,7 @@ from gateway.rulesets.tempest.resolution.results import unrolled_items
 from gateway.rulesets.tempest.resolution.rolling import warnings_before_rolling
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.store.archive import Filter
-from gateway.store.tables.cast import Character, Person, Standing
+from gateway.store.tables.cast import Character, Standing
 from gateway.store.tables.letters import Kind
 from gateway.store.tables.tempest_turns import Turn
 from gateway.store.tempest_orders import load_outlines
@@ -81,16 +82,15 @@ class ActionContext:
 
 def action_context_of(related: RelatedActions, turn_view: TurnView, entry: Entry) -> ActionContext:
     work, member = turn_view.work, entry.member
-    person = work.session.get(Person, member.person_id) if member.person_id else None
     partners = partners_of(turn_view, entry) if entry.action else []
     rivals = [each for each in turn_view.contests.get(entry.contest or 0, ()) if each is not entry]
     winner, contest = contest_result(turn_view, entry)
     likenesses = related.likenesses.of(entry.action.id) if entry.action else []
     alike = [(turn_view.by_action[each.action_id], each.reasons) for each in likenesses]
     return ActionContext(
-        opt_outs=person.opt_outs if person else "",
+        opt_outs=opt_outs_of(work, member),
         character_notes=work.session.get_one(Character, member.id).notes,
-        cautions=[] if turn_view.turn.released_at else _cautions(turn_view, entry),
+        cautions=[] if turn_view.turn.released_at else cautions_for(turn_view, entry),
         roll_warnings=warnings_before_rolling(turn_view, member)
         if entry.to_roll and turn_view.turn.closed_at
         else [],
@@ -130,7 +130,7 @@ def next_for(turn_view: TurnView, after: Entry | None, region: str | None = None
     return next(iter(same_player or claimed or waiting), None)
 
 
-def _cautions(turn_view: TurnView, entry: Entry) -> list[str]:
+def cautions_for(turn_view: TurnView, entry: Entry) -> list[str]:
     house, sheet = house_of(turn_view.work), turn_view.sheets[entry.member.id]
     cautions = []
     if entry.amended and not entry.action:

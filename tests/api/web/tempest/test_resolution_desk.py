@@ -203,12 +203,9 @@ def test_an_actions_page_finds_its_rivals_and_its_partners_partners(table, admin
     table.orders("cleo", {"title": "Steer", "partner_ids": (table.id("ben"),)})
     table.orders("dov", {"title": "Defend"})
     path = f"/turns/1/actions/{table.id('ada')}/1"
-    [rival] = admin.page(path).xpath("//option[.='Dov Ferré: Defend']/@value")
-    press(admin, admin.page(path), "link", any_rival=rival)
-    cards = {
-        card.findtext(".//h2"): card.text_content() for card in admin.page(path).xpath("//aside/section")
-    }
-    assert "Cleo Wren: Steer" in cards["Partners"] and "Dov Ferré: Defend" in cards["Contest"]
+    press(admin, admin.page(path), "link", any_rival=table.entry("dov").action.id)
+    offered = " ".join(admin.page(path).get_element_by_id("gather").text_content().split())
+    assert "Cleo Wren: SteerA partner" in offered and "Dov Ferré: DefendA rival" in offered
 
 
 def test_taking_over_shows_and_keeps_a_colleagues_ruling_note_and_effects(table, admin):
