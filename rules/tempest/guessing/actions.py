@@ -85,7 +85,7 @@ class Allotment:
         words = overlap(letter.sentence(amount.span.start), part.span)
         if unfunded := [plan for plan in self.sketch.plans if not plan.effort]:
             named = reader.pointed_at(letter.clause(amount.span), HALF, unfunded)
-            if named or not letter.topic(words):
+            if named or not letter.topic(range(part.span.start, words.stop)):
                 return named or unfunded[0]
         fits = 0 < amount.number <= self.sketch.effort_left
         if not reader.is_change(amount.span) and amount.share is not Share.FREED:

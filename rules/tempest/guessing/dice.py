@@ -52,6 +52,12 @@ class Dice:
             return False
         if self._is_funded(span):
             return True
+        if (
+            reader.is_follow_up
+            and self.letter.has("unchanged", self.letter.clause(span))
+            and mention.stance is not Stance.REFUSED
+        ):
+            return False
         if part and reader.is_new(part.plan):
             is_preamble = mention.mood is Mood.SHADED and span.start < part.anchor.start
             return not is_preamble or mention.stance >= Stance.ASKED
@@ -59,7 +65,8 @@ class Dice:
             return is_requested(self.letter, span) and (
                 mention.mood is not Mood.PAST or mention.stance is Stance.REFUSED
             )
-        return mention.mood is Mood.LIVE or (mention.stance is Stance.REFUSED and not reader.is_early(span))
+        is_an_afterthought = mention.stance is Stance.REFUSED or is_correction(self.letter, span)
+        return mention.mood is Mood.LIVE or (is_an_afterthought and not reader.is_early(span))
 
     def _is_as_good_as_asked(self, mention: Mention) -> bool:
         """An item counts as asked for beside its Effort, beside one that is, or in a terse change."""

@@ -16,6 +16,11 @@ def believed(letter: Letter, sketch: Sketch, found: list[Amount]) -> list[Amount
     # `That makes 3 Effort` is a total, and `all in, 3 Effort` says one thing twice.
     repeats = [each for each in whole if is_shared and letter.precedes("total_before", each.span)]
     repeats += [b for a, b in pairwise(whole) if b.span.start in letter.sentence(a.span.start)]
+    # `One, no sorry, two` is one amount.
+    gaps = ((a, range(a.span.stop, b.span.start)) for a, b in pairwise(found))
+    repeats += [
+        a for a, gap in gaps if letter.has("correction", gap) and len(gap) < 6 and not letter.topic(gap)
+    ]
     found = [each for each in found if each not in repeats]
     if sketch.plans:
         return _in_a_follow_up(letter, sketch, found)
@@ -45,7 +50,10 @@ def _in_new_orders(letter: Letter, found: list[Amount]) -> list[Amount]:
 
 def _filling(letter: Letter, chosen: list[Amount], weaker: list[Amount]) -> list[Amount]:
     """Return the likeliest of the weaker amounts that spend just what the chosen ones leave."""
-    room = letter.view.rules.budget - sum(each.number for each in chosen)
+    corrected = [
+        a for a, b in pairwise(chosen) if letter.precedes("make_it", b.span) and is_correction(letter, b.span)
+    ]
+    room = letter.view.rules.budget - sum(each.number for each in chosen if each not in corrected)
     if any(each.share is Share.REST for each in chosen):
         return []
     likeliest = sorted(weaker, key=lambda each: (each.share is Share.NUMBER, -each.span.start))[

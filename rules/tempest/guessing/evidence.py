@@ -9,7 +9,7 @@ from rules.tempest.guessing.letter import TERSE, Letter
 from rules.tempest.guessing.things import ITEM, KIND, NUMBERS
 
 _MEMORY = 80  # A remark about last turn, or a second thought, colours this many words of its line.
-_TAIL = 4
+_LEAD, _TAIL = 7, 4  # A `not` or a `might` bears on an item from this far before it, or after.
 _SCOPE = 24  # A word such as `if` governs no more than this many.
 
 
@@ -68,6 +68,8 @@ def is_idle(letter: Letter, span: range) -> bool:
     if cues.has("fallback", before) or cues.has(
         "supposing", cues.since("but", cues.without("polite_if", before))
     ):
+        return True
+    if cues.opens("condition", cues.without("polite_if", letter.say(sentence[:8]))):
         return True
     if cues.has("elsewhen", since) or cues.has("somebody_else", since) or cues.opens("idle_after", after):
         return True
@@ -151,7 +153,8 @@ def _is_spent(letter: Letter, amount: Amount) -> bool:
     is_terse = line.is_entry or len(line.words) < TERSE
     is_tied = amount.share is not Share.NUMBER or cues.opens("goes_on", after) or cues.ends("given", before)
     is_possible = amount.is_firm or (0 < amount.number <= letter.view.rules.effort and (is_terse or is_tied))
-    return is_possible and amount.mood is not Mood.IDLE and not cues.opens("unspent_after", after)
+    is_unspent = cues.opens("unspent_after", after) and not cues.ends("with_the", before)
+    return is_possible and amount.mood is not Mood.IDLE and not is_unspent
 
 
 def _free_actions(letter: Letter) -> Iterator[Amount]:
@@ -189,14 +192,16 @@ def mentions(letter: Letter) -> Iterator[Mention]:
 
 def _stance(letter: Letter, span: range, *, is_whole: bool) -> Stance:
     before, after = letter.before(span), letter.after(span)
-    is_refused = cues.ends("refuse_before", before)
+    is_refused = cues.ends("refuse_before", before) or letter.has(
+        "unused_list", letter.introduction(span.start)
+    )
     is_exchanged = cues.ends("exchange_before", before) and cues.opens("exchange_after", after)
     if is_refused or is_exchanged or cues.opens("refuse_after", after) or _is_taken_back(letter, span):
         return Stance.REFUSED
     if cues.ends("hand_before", before) or cues.opens("hand_after", after):
         return Stance.SCENERY
     clause = letter.clause(span)
-    lead = cues.since("purpose", letter.say(range(clause.start, span.start)))
+    lead = cues.since("purpose", letter.say(range(max(clause.start, span.start - _LEAD), span.start)))
     tail = cues.until("purpose", letter.say(range(span.stop, min(clause.stop, span.stop + _TAIL))))
     lead, tail = cues.without("no_hedge", lead), cues.without("no_hedge", tail)
     if cues.ends("ask_before", before) or cues.opens("ask_after", after):

@@ -64,7 +64,9 @@ def _last_resort(reader: Reader, left: list[range]) -> None:
 
 
 def _is_wanted(reader: Reader, span: range) -> bool:
-    return is_requested(reader.letter, span) or reader.letter.precedes("explore_before", span)
+    return is_requested(reader.letter, span) or (
+        reader.letter.precedes("explore_before", span) and mood_of(reader.letter, span) is Mood.LIVE
+    )
 
 
 def _is_brief(reader: Reader, span: range) -> bool:
@@ -122,6 +124,11 @@ def _amends(reader: Reader, earlier: range, span: range, claim: _Claim) -> bool:
     """Say whether the writer has changed her mind between two hexes."""
     letter = reader.letter
     if letter.words[earlier.start].value == reader.sketch.explore and claim:
+        return True
+    if (
+        letter.source.startswith("*", letter.line(span.start).start)
+        and len(letter.line(span.start).words) == 1
+    ):
         return True
     between = range(max(earlier.stop, span.start - _NEAR), letter.clause(span).stop)
     before = letter.before(span)

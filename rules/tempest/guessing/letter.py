@@ -74,6 +74,14 @@ class Letter:
     def line(self, place: int) -> Line:
         return self._line_at[place]
 
+    def introduction(self, place: int) -> range:
+        """Return the line above the list that this word is in, if it is in a short one."""
+        line = self.line(place)
+        for _ in range(_LONGEST_HEADING):
+            if line.is_entry and line.words.start:
+                line = self.line(line.words.start - 1)
+        return range(0) if place in line.words else line.words
+
     def sentence(self, place: int) -> range:
         return self._sentence_at[place]
 

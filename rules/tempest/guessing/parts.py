@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from rules.tempest.guessing import cues
-from rules.tempest.guessing.evidence import Amount, is_idle, meant
+from rules.tempest.guessing.evidence import Amount, Share, is_idle, meant
 from rules.tempest.guessing.letter import Letter, overlap
 from rules.tempest.guessing.sketch import Plan
 from rules.tempest.guessing.things import ACTION, HEX, LABEL
@@ -53,7 +53,10 @@ def split_into_parts(letter: Letter, spent: list[Amount]) -> list[Part]:
         else:
             parts.append(part)
     if parts:
-        starts = [_opening(letter, parts[0]), *(_boundary(letter, *pair) for pair in pairwise(parts))]
+        starts = [_boundary(letter, *pair) for pair in pairwise(parts)]
+        starts.insert(
+            0, _opening(letter, parts[0], has_headings=any(letter.line(each).is_title for each in starts))
+        )
         for part, (start, stop) in zip(parts, pairwise([*starts, _closing(letter, parts[-1])]), strict=True):
             part.span = range(start, stop)
             part.number = part.number or _number_in(
@@ -97,6 +100,35 @@ def with_a_list(letter: Letter, parts: list[Part]) -> list[Part]:
     return sorted(parts, key=lambda part: part.anchor.start)
 
 
+def with_the_unfunded(letter: Letter, parts: list[Part]) -> list[Part]:
+    """Where Effort is left over, a paragraph that states a plan of its own is an Action that lacks it."""
+    spent = [part.amount for part in parts if part.amount]
+    is_spent = any(each.share is Share.REST for each in spent) or len(spent) < len(parts)
+    if (
+        not spent
+        or is_spent
+        or sum(each.number for each in spent) >= letter.view.rules.effort
+        or letter.says("leaves_effort")
+    ):
+        return parts
+    funded = {
+        letter.line(place).paragraph for part in parts for place in (part.span.start, part.funding.start)
+    }
+    for span in meant(letter, "intent"):
+        line, sentence = letter.line(span.start), letter.sentence(span.start)
+        is_a_plan = len(letter.topic(sentence)) > 2 and not (
+            letter.has("real_life", sentence) or letter.has("closing", sentence)
+        )
+        if is_a_plan and line.paragraph not in funded:
+            for part in (each for each in parts if line.words.start in each.span):
+                part.span = range(part.span.start, line.words.start)
+            return sorted(
+                [*parts, Part(span, span=range(sentence.start, line.words.stop))],
+                key=lambda part: part.anchor.start,
+            )
+    return parts
+
+
 def _series(letter: Letter, share: range) -> list[int]:
     """Return where each entry starts in `one each on fishing, praying and mending the roof`."""
     rest = letter.rest(share)
@@ -112,9 +144,17 @@ def _number_in(letter: Letter, words: range) -> int | None:
     return numbers.pop() if len(numbers) == 1 else None
 
 
-def _opening(letter: Letter, part: Part) -> int:
+def _opening(letter: Letter, part: Part, *, has_headings: bool) -> int:
     """Return where the first Action begins: at its line, or at a story or heading just above that."""
     line = first = letter.line(part.anchor.start)
+    titles = [each for each in letter.lines if each.is_title and each.start <= first.start]
+    if (
+        has_headings
+        and titles
+        and not (part.is_headed or first.is_entry)
+        and titles[-1].paragraph < first.paragraph
+    ):
+        return titles[-1].words.start
     story = set() if letter.opens("note", first.words) else letter.topic(first.words)
     while line.words.start and not part.is_headed:
         above = letter.line(line.words.start - 1)
@@ -205,7 +245,13 @@ def _without_effort(letter: Letter, words: range, amount: range) -> range:
     if amount.start in words and (letter.view.rules.effort or not letter.topic(amount)):
         before, after = range(words.start, amount.start), range(amount.stop, words.stop)
         leads = letter.follows("spent_on", amount) and letter.topic(after)
-        words = after if leads or not letter.topic(before) else before
+        words = (
+            after
+            if leads
+            or (len(letter.topic(before)) < 2 and letter.follows("colon", amount))
+            or not letter.topic(before)
+            else before
+        )
     first, last = next(cues.find("before_a_title", letter.say(words)), (1, 0))
     return letter.split(words[0 if first else last :], "after_a_title")[0]
 

@@ -6,7 +6,7 @@ from rules.tempest.guessing.dice import Dice
 from rules.tempest.guessing.evidence import Mention, Mood, Stance, meant, mood_of
 from rules.tempest.guessing.exploration import read_hexes
 from rules.tempest.guessing.letter import Letter
-from rules.tempest.guessing.parts import Part, split_into_parts, with_a_list
+from rules.tempest.guessing.parts import Part, split_into_parts, with_a_list, with_the_unfunded
 from rules.tempest.guessing.people import read_people, read_red_lines
 from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.sketch import Plan, Sketch, Topic
@@ -32,7 +32,9 @@ def read_prose(sketch: Sketch, text: str, last_turn: Orders) -> bool:
         _repeat(sketch, last_turn)
     reader, mentions = Reader(letter, sketch), list(evidence.mentions(letter))
     reader.parts = split_into_parts(letter, effort.believed(letter, sketch, amounts))
-    reader.parts = reader.parts if sketch.plans else with_a_list(letter, reader.parts)
+    reader.parts = (
+        reader.parts if sketch.plans else with_the_unfunded(letter, with_a_list(letter, reader.parts))
+    )
     Allotment(reader).read()
     if not (sketch.plans or reader.understood or letter.says("no_actions")):
         _keep_an_unfunded_plan(reader, mentions)
@@ -115,7 +117,7 @@ def _check_effort(reader: Reader) -> None:
         sketch.ask(Topic.WHOSE_EFFORT)
     elif rules.effort and sketch.effort_left and reader.new and may_hold_more:
         sketch.ask(Topic.LEFT_OVER, str(sketch.effort_left))
-    told = [part.plan for part in reader.parts if letter.topic(part.span) or letter.places(HEX, part.span)]
+    told = [part.plan for part in reader.parts if letter.topic(part.span) or (part.plan and part.plan.fields)]
     is_undecided = any(
         letter.has("choice_of_plan", letter.sentence(span.start)) for span in letter.find("undecided")
     )

@@ -161,7 +161,7 @@ class _Items:
         if typed in NUMBERS or not name:
             return 0, 0
         noun = next((one for one, link in pairwise(every) if link in ("of", "to", "from")), name[-1])
-        is_slip = len(typed) > 4 and _is_like(typed, noun) and not cues.is_only("no_slip", f"{typed} ")
+        is_slip = len(typed) > 5 and _is_like(typed, noun) and not cues.is_only("no_slip", f"{typed} ")
         is_noun = typed == noun or is_slip
         if is_noun or typed in cues.TABLES["nicknames"].get(noun, "").split():
             following = _after(words, place + 1).split()

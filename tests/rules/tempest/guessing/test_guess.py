@@ -183,6 +183,11 @@ def test_a_faulty_change_is_mended_with_the_whole_action():
         ("I'm going to rob the mint using my tools.", {}, Doubt(Topic.HOW_MUCH, ("Action 1",))),
         ("2 effort on the mint. 2 effort on the tavern.", {}, Doubt(Topic.WHOSE_EFFORT)),
         ("2 effort on the mint, and I also call on the vicar.", {}, Doubt(Topic.LEFT_OVER, ("1",))),
+        (
+            "I'm going to break into the customs house.\n\n1 effort on rowing out to the wreck.",
+            {},
+            Doubt(Topic.HOW_MUCH, ("Action 1",)),
+        ),
         ("add the tools", {"standing": STANDING}, Doubt(Topic.WHICH_ACTION, (TOOLS,))),
         ("make the praying 2 effort", {"standing": STANDING}, Doubt(Topic.WHOSE_EFFORT)),
     ],
