@@ -18,6 +18,7 @@ from api.web.app import create_app
 from api.web.guards import GameControl
 from api.web.sections import REHEARSAL_ENDED, Section
 from gateway.game.admin import access
+from gateway.game.cast.members import GAME_CONTROL
 from gateway.game.work import Game
 from gateway.store.tables.admin import KeyKind
 
@@ -35,7 +36,7 @@ class Admin:
         self._rehearsal, self._lock = ExitStack(), threading.RLock()
         router = APIRouter()
         router.post("/rehearsal")(self._rehearse)
-        self.real = create_app(game, [setup.section, Section(router, access.GAME_CONTROL)])
+        self.real = create_app(game, [setup.section, Section(router, GAME_CONTROL)])
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         stage, request = self._stage, Request(scope)

@@ -8,6 +8,7 @@ from fastapi.testclient import TestClient
 
 from api.web.app import create_app
 from gateway.game.admin import access
+from gateway.game.cast.members import staff_named
 
 _apps = {}
 
@@ -37,7 +38,7 @@ class Admin(TestClient):
 
     def sign_in(self):
         with self.game.writing() as work:
-            link = access.sign_in_link(work, access.staff_named(work.cast, self.who).person_id)
+            link = access.sign_in_link(work, staff_named(work.cast, self.who).person_id)
         self.post(urlsplit(link).path, follow_redirects=False)
         return self.page("/me")
 
@@ -69,7 +70,7 @@ class Admin(TestClient):
         """Headers for the JSON API."""
         with self.game.writing() as work:
             label = f"token {len(access.live_keys(work, access.KeyKind.TOKEN))}"
-            token = access.make_token(work, access.staff_named(work.cast, self.who), label)
+            token = access.make_token(work, staff_named(work.cast, self.who), label)
         return {"Authorization": f"Bearer {token}"}
 
 

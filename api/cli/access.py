@@ -4,6 +4,7 @@ import click
 
 from api.cli.terminal import reading, writing
 from gateway.game.admin import access
+from gateway.game.cast.members import staff, staff_named
 from gateway.store.tables.admin import KeyKind
 
 
@@ -15,7 +16,7 @@ def login(who: str | None) -> None:
     WHO is a Control's or the Safety Officer's name, game address or real address (default: Game Control).
     """
     with writing() as work:
-        person = access.staff_named(work.cast, who)
+        person = staff_named(work.cast, who)
         link = access.sign_in_link(work, person.person_id)
         work.audit(f"Printed a sign-in link for {person.name}.")
     click.echo(link)
@@ -32,7 +33,7 @@ def token() -> None:
 def create(name: str, who: str | None) -> None:
     """Make a token called NAME and print it. It cannot be shown again."""
     with writing() as work:
-        secret = access.make_token(work, access.staff_named(work.cast, who), name)
+        secret = access.make_token(work, staff_named(work.cast, who), name)
     click.echo(secret)
 
 
@@ -42,7 +43,7 @@ def list_tokens() -> None:
     with reading() as work:
         keys = access.live_keys(work, KeyKind.TOKEN)
         for key in keys:
-            owner = access.staff(work.cast, key.person_id)
+            owner = staff(work.cast, key.person_id)
             acts_as = owner.name if owner else "(no longer staff, so it opens nothing)"
             click.echo(f"{key.label}\t{acts_as}\t{key.made_at:%Y-%m-%d}")
     if not keys:

@@ -11,8 +11,8 @@ import click
 from api.cli.terminal import current_game, game_folder, reading
 from gateway.errors import Refusal
 from gateway.files.spreadsheets import write_table
-from gateway.game.cast.mail_export import mbox_of
-from gateway.game.upkeep import restoring
+from gateway.game.debrief.mail_export import mbox_of
+from gateway.game.setup import restoring
 from gateway.game.upkeep.backups import backup_folder, check_backup_folder, write_backup
 from gateway.rulesets.tempest.resolution.export import action_table
 

@@ -17,6 +17,7 @@ from gateway.config.settings import NO_DOMAIN_YET, Settings, checked, variable_f
 from gateway.errors import Refusal
 from gateway.game.admin import access
 from gateway.game.cast import stage
+from gateway.game.cast.members import staff_named
 from gateway.game.setup import reconfiguring, start
 from gateway.game.setup.folder import holds_game
 from gateway.game.work import Game
@@ -110,7 +111,7 @@ def _wants_link(game: Game) -> bool:
 
 def _sign_in_link(game: Game) -> str:
     with game.writing() as work:
-        return access.sign_in_link(work, access.staff_named(work.cast, None).person_id)
+        return access.sign_in_link(work, staff_named(work.cast, None).person_id)
 
 
 def _invite(home: Path, link: str) -> None:

@@ -12,7 +12,7 @@ from api.web.guards import Control, Id
 from api.web.protection import FRAMING_POLICY, MAIL_POLICY
 from api.web.sections import Group, Link, Panel, Row, Section
 from api.web.visit import Visit
-from gateway.game.admin.access import Staff
+from gateway.game.cast.members import Staff
 from gateway.game.work import Work
 
 DELIVERY_SECONDS = 5

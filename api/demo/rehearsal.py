@@ -17,9 +17,9 @@ from api.web.guards import Control
 from api.web.sections import Banner, Section
 from gateway.config.settings import write_settings
 from gateway.errors import Refusal
-from gateway.game.admin.access import Staff, staff_named
 from gateway.game.cast import stage as setup_stage
 from gateway.game.cast.contacts import unmet
+from gateway.game.cast.members import Staff, staff_named
 from gateway.game.handouts import sending
 from gateway.game.setup import start
 from gateway.game.setup.folder import open_game

@@ -17,10 +17,10 @@ from api.web.app import create_app
 from api.web.sections import Section
 from gateway.config.settings import write_settings
 from gateway.errors import Refusal
-from gateway.game.admin.access import sign_in_link, staff_named
-from gateway.game.cast.cast_file import read_cast_file
-from gateway.game.cast.importing import import_cast
-from gateway.game.cast.members import Cast
+from gateway.game.admin.access import sign_in_link
+from gateway.game.cast.members import Cast, staff_named
+from gateway.game.cast_changes.cast_file import read_cast_file
+from gateway.game.cast_changes.importing import import_cast
 from gateway.game.setup.folder import create_game, open_game
 from gateway.game.upkeep.status import status
 from gateway.game.work import Game

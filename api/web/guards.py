@@ -14,6 +14,7 @@ from api.web.sections import REHEARSAL, REHEARSAL_ENDED, Site, site_of
 from api.web.visit import Visit
 from gateway.errors import Refusal
 from gateway.game.admin import access
+from gateway.game.cast.members import CONTROLS, GAME_CONTROL, SAFETY_OFFICER, Staff
 from gateway.store.tables.admin import KeyKind
 from gateway.store.tables.cast import Role
 
@@ -40,7 +41,7 @@ def refuse_other_sites(request: Request) -> None:
         raise HTTPException(403, "That form was sent from another site, so nothing was changed.")
 
 
-def _holder(request: Request, kind: KeyKind, secret: str) -> access.Staff | None:
+def _holder(request: Request, kind: KeyKind, secret: str) -> Staff | None:
     with site_of(request).game.reading() as work:
         return access.holder(work, kind, secret)
 
@@ -90,7 +91,7 @@ def needs(
 ) -> Callable[[Visit], Awaitable[Visit]]:
     async def check(visit: Annotated[Visit, Depends(entry)]) -> Visit:
         if not visit.me.holds(roles):
-            who = {access.GAME_CONTROL: "Game Control", access.SAFETY_OFFICER: "the Safety Officer"}
+            who = {GAME_CONTROL: "Game Control", SAFETY_OFFICER: "the Safety Officer"}
             raise HTTPException(403, f"This is for {who.get(roles, 'Controls')} only.")
         return visit
 
@@ -98,9 +99,9 @@ def needs(
 
 
 AnyStaff = Annotated[Visit, Depends(signed_in)]
-Control = Annotated[Visit, Depends(needs(access.CONTROLS))]
-GameControl = Annotated[Visit, Depends(needs(access.GAME_CONTROL))]
-ApiControl = Annotated[Visit, Depends(needs(access.CONTROLS, with_token))]
+Control = Annotated[Visit, Depends(needs(CONTROLS))]
+GameControl = Annotated[Visit, Depends(needs(GAME_CONTROL))]
+ApiControl = Annotated[Visit, Depends(needs(CONTROLS, with_token))]
 
 # Numbers in an address, small enough for the database.
 Id = Annotated[int, Path(ge=0, le=LARGEST_NUMBER)]

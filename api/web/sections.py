@@ -12,8 +12,8 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 
 from gateway.game.admin import access
-from gateway.game.admin.access import CONTROLS, Staff, staff
 from gateway.game.admin.history import Source
+from gateway.game.cast.members import CONTROLS, Staff, staff
 from gateway.game.work import Game, Work
 from gateway.store.tables.cast import Role
 

@@ -10,8 +10,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from api.web.forms import Form
 from api.web.rendering import templates
 from api.web.sections import Banner, Group, Link, Site
-from gateway.game.admin.access import Staff
-from gateway.game.cast.members import Member
+from gateway.game.cast.members import Member, Staff
 from gateway.game.wording import in_own_words
 from gateway.game.work import Game, Work
 

@@ -3,7 +3,7 @@
 import threading
 import time
 
-from gateway.game.letters.attachments import extract_from
+from gateway.game.inbox.processing import extract_from
 from gateway.game.work import Game
 from gateway.service.workers import LONGEST_BACKOFF, Worker, log_failure
 from gateway.store.database import JobLock

@@ -13,8 +13,8 @@ import sqlalchemy as sa
 from gateway import progress
 from gateway.game.letters import held
 from gateway.game.setup.folder import open_game
+from gateway.game.setup.restoring import restore
 from gateway.game.upkeep.backups import DATABASE_FILE
-from gateway.game.upkeep.restoring import restore
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.store import messages

@@ -8,13 +8,13 @@ from datetime import timedelta
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule
 
-from gateway.game.admin import access, flags, npcs
-from gateway.game.cast import changes, erasure, groups
-from gateway.game.cast.mail_export import mbox_of
+from gateway.game.admin import access, flags, npcs, safety
+from gateway.game.cast import groups
+from gateway.game.cast_changes import erasure, members
 from gateway.game.debrief.ending import debrief
+from gateway.game.debrief.mail_export import mbox_of
 from gateway.game.handouts import sending
-from gateway.game.letters import mail_rules
-from gateway.game.safety import staff_view
+from gateway.game.letters import review
 from gateway.mail.message import Attachment, Content
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Kind as Handout
@@ -262,8 +262,8 @@ class Play(RuleBasedStateMachine):
     def go_on_after_a_tap_out(self, which, without_them):
         if without_them:
             self.begin("the Officer asks whether a thread may go on without a player")
-            if tap_outs := self.table.do(staff_view.my_tap_outs, by=OFFICER):
-                self.table.do(staff_view.ask_to_go_on, latest(tap_outs, which).id, by=OFFICER)
+            if tap_outs := self.table.do(safety.my_tap_outs, by=OFFICER):
+                self.table.do(safety.ask_to_go_on, latest(tap_outs, which).id, by=OFFICER)
             for question in self.observe():
                 if question.owner.part in PLAYERS:
                     self.say(question.owner, "LEAVE THREAD", question)
@@ -408,7 +408,7 @@ class Play(RuleBasedStateMachine):
     def change_the_rules(self, setting, only):
         """Relax one rule or all, or put back those that were relaxed."""
         holding = [
-            each.policy.name for each in self.table.do(mail_rules.policy_settings) if each.setting == "hold"
+            each.policy.name for each in self.table.do(review.policy_settings) if each.setting == "hold"
         ]
         names = holding if only is None or not holding else [latest(holding, only)]
         if self.oracle.relaxed_rules:
@@ -416,7 +416,7 @@ class Play(RuleBasedStateMachine):
         self.begin(f"Game Control sets {', '.join(names)} to {setting}")
         self.oracle.relaxed_rules = set() if setting == "hold" else set(names)
         for name in names:
-            self.table.do(mail_rules.set_policy, name, setting)
+            self.table.do(review.set_policy, name, setting)
         self.observe()
 
     @move(1, part=parts)
@@ -425,7 +425,7 @@ class Play(RuleBasedStateMachine):
         self.begin(f"{person} moves to a new address")
         old = person.address
         self.oracle.move(person)
-        self.table.do(changes.change_addresses, self.story.member(part), person.address, by=None)
+        self.table.do(members.change_addresses, self.story.member(part), person.address, by=None)
         self.observe(old_address=old)
 
     @move(2, which=recent, part=st.none() | parts)
@@ -435,7 +435,7 @@ class Play(RuleBasedStateMachine):
         self.begin(f"{part} is recast")
         member = self.story.member(part)
         self.leavers[self.oracle.holders[part]] = member.person_id
-        self.table.do(changes.recast, member, self.oracle.cast_anew(part).address, by=None)
+        self.table.do(members.recast, member, self.oracle.cast_anew(part).address, by=None)
         self.observe()
 
     @move(1, lambda self: self.leavers, which=recent)

@@ -9,7 +9,7 @@ from api.cli.demo import STORIES
 from api.demo.mailbox import mailbox_pages
 from api.demo.server import WentWrong, read_world, staged
 from api.web.app import create_app
-from gateway.game.letters.mail_rules import set_policy
+from gateway.game.letters.review import set_policy
 from policies.policy import Setting
 from tests.browsing import Admin, words
 from tests.party import LoadedDice

@@ -9,8 +9,8 @@ import pytest
 from gateway.errors import Refusal
 from gateway.game.letters import held
 from gateway.game.setup.folder import open_game
+from gateway.game.setup.restoring import restore
 from gateway.game.upkeep.backups import write_backup
-from gateway.game.upkeep.restoring import restore
 from gateway.store.database import Database, JobLock
 from gateway.store.schema import known_formats, migrate, stored_format
 from tests.formats.make import HERE

@@ -14,8 +14,8 @@ from api.web.sections import Group, Link, Panel, Row, Section
 from api.web.visit import Visit, player_with
 from gateway.errors import Refusal
 from gateway.game.admin import archive
-from gateway.game.admin.access import Staff
-from gateway.game.admin.writing import DOUBLE_CLICK
+from gateway.game.admin.archive import DOUBLE_CLICK
+from gateway.game.cast.members import Staff
 from gateway.game.commands.welcome import unwelcomed_staff, welcome_staff
 from gateway.game.handouts import files as handout_files
 from gateway.game.handouts import sending

@@ -11,11 +11,12 @@ from api.web.guards import Control, GameControl
 from api.web.sections import Group, Link, Section
 from api.web.visit import download
 from gateway import progress
-from gateway.game.admin.access import time_zones
-from gateway.game.cast import cast_file, changes, enrolment, groups
-from gateway.game.cast.erasure import former_people
-from gateway.game.cast.importing import Report, import_cast
+from gateway.game.cast import enrolment, groups
+from gateway.game.cast.members import time_zones
 from gateway.game.cast.stage import is_being_founded
+from gateway.game.cast_changes import cast_file, members
+from gateway.game.cast_changes.erasure import former_people
+from gateway.game.cast_changes.importing import Report, import_cast
 from gateway.game.commands.welcome import welcome_latecomer
 from gateway.game.debrief import ending
 from gateway.game.handouts import sending
@@ -53,7 +54,7 @@ def add_member(visit: Control) -> Response:
     columns = cast_file.columns(visit.game.ruleset)
     cells = {column: visit.form.text(column) for column in columns if column in visit.form}
     with visit.writing() as work:
-        member = changes.add_member(work, cells)
+        member = members.add_member(work, cells)
         if mailed := member.is_player and visit.form.checked("bring_in"):
             sending.welcome(work, [member])
         elif member.is_staff:

@@ -11,9 +11,9 @@ from api.web.sections import Group, Link, Panel, Row, Section
 from api.web.visit import Visit
 from gateway.errors import Refusal
 from gateway.game.admin import flags
-from gateway.game.admin.access import Staff
 from gateway.game.admin.archive import Missing, open_letter
 from gateway.game.admin.flags import Decision, count_flagged, label_of
+from gateway.game.cast.members import Staff
 from gateway.game.outbox.summaries import Entry, entries
 from gateway.game.work import Work
 from gateway.store.flags import Tray

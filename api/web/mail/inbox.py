@@ -9,7 +9,7 @@ from api.web.mail.threads import attachment_of
 from api.web.sections import Group, Link, Panel, Row, Section
 from gateway.errors import Refusal
 from gateway.game.admin import inbox as admin_inbox
-from gateway.game.admin.access import ALL_STAFF, Staff
+from gateway.game.cast.members import ALL_STAFF, Staff
 from gateway.game.work import Work
 from gateway.store.tables.inbox import STRANDED, UNREAD, Fate
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 from api.web.guards import ApiControl, Control
 from api.web.sections import Group, Link, Section
 from api.web.visit import Visit
-from gateway.game.admin.access import GAME_CONTROL
+from gateway.game.cast.members import GAME_CONTROL
 
 api = APIRouter()
 pages = APIRouter()

@@ -7,7 +7,7 @@ from api.web.guards import Control, GameControl, Id
 from api.web.sections import Group, Link, Section
 from gateway.errors import Refusal
 from gateway.game.disclosure.index import Sighting, mark_public, who_has_seen
-from gateway.game.letters.mail_rules import PolicySetting, policy_settings, set_policy
+from gateway.game.letters.review import PolicySetting, policy_settings, set_policy
 
 router = APIRouter()
 

@@ -13,10 +13,9 @@ from api.web.mail.today import chosen_region
 from api.web.sections import Group, Link, Panel, Row, Section
 from gateway.errors import Refusal
 from gateway.game.admin import npcs
-from gateway.game.admin.access import Staff
 from gateway.game.admin.archive import browse
 from gateway.game.cast import groups
-from gateway.game.cast.members import Member
+from gateway.game.cast.members import Member, Staff
 from gateway.game.work import Work
 from gateway.store.archive import Filter
 from gateway.store.tables.admin import Opinion

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Response
 from api.web.guards import Control
 from api.web.mail.today import chosen_region
 from api.web.sections import Panel, Row, Section
-from gateway.game.admin.access import Staff
 from gateway.game.admin.archive import SILENCE, silent_players
+from gateway.game.cast.members import Staff
 from gateway.game.work import Work
 
 router = APIRouter()

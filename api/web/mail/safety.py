@@ -7,9 +7,10 @@ from fastapi import APIRouter, Response
 
 from api.web.guards import AnyStaff, Before, Chosen, Id
 from api.web.sections import Group, Link, Panel, Row, Section
-from gateway.game.admin.access import ALL_STAFF, Staff
+from gateway.game.admin import safety
 from gateway.game.admin.archive import browse
-from gateway.game.safety import pleas, staff_view
+from gateway.game.cast.members import ALL_STAFF, Staff
+from gateway.game.safety import tap_outs
 from gateway.game.work import Work
 from gateway.store.archive import Filter
 from gateway.store.tables.letters import Kind, Privacy
@@ -20,14 +21,14 @@ router = APIRouter()
 
 
 @router.get("/safety")
-def safety(visit: AnyStaff, player: Chosen = None) -> Response:
+def safety_page(visit: AnyStaff, player: Chosen = None) -> Response:
     with visit.reading() as work:
         theirs = Filter((Kind.LETTER,), player)
         values: dict[str, Any] = {
-            "tap_outs": staff_view.my_tap_outs(work),
-            "pleas": staff_view.my_pleas(work),
-            "also_paused": staff_view.threads_paused_for_others(work),
-            "opt_outs": staff_view.opt_outs_of(work, work.cast.players),
+            "tap_outs": safety.my_tap_outs(work),
+            "pleas": safety.my_pleas(work),
+            "also_paused": safety.threads_paused_for_others(work),
+            "opt_outs": safety.opt_outs_of(work, work.cast.players),
             "player": work.cast.members.get(player or 0),
             "their_threads": browse(work, theirs).items if player else [],
         }
@@ -37,7 +38,7 @@ def safety(visit: AnyStaff, player: Chosen = None) -> Response:
 @router.get("/safety/mail")
 def private_mail(visit: AnyStaff, officer: bool = False, before: Before = None) -> Response:
     with visit.reading() as work:
-        page = browse(work, staff_view.SAFETY_MAIL if officer else OUT_OF_CHARACTER, before=before)
+        page = browse(work, safety.SAFETY_MAIL if officer else OUT_OF_CHARACTER, before=before)
     return visit.page("mail/private_mail.html", page=page, officer=officer)
 
 
@@ -45,51 +46,51 @@ def private_mail(visit: AnyStaff, officer: bool = False, before: Before = None) 
 def record(visit: AnyStaff) -> Response:
     form = visit.form
     with visit.writing() as work:
-        staff_view.record(work, form.number("player"), form.optional_number("thread"), form.text("words"))
+        safety.record(work, form.number("player"), form.optional_number("thread"), form.text("words"))
     return visit.done("The Tap Out is recorded, and the player has been told so privately.", "/safety")
 
 
 @router.post("/safety/tap-outs/{tap_out_id}/reopen")
 def reopen(visit: AnyStaff, tap_out_id: Id) -> Response:
     with visit.writing() as work:
-        staff_view.ask_to_go_on(work, tap_out_id)
+        safety.ask_to_go_on(work, tap_out_id)
     return visit.done("They have been asked. The thread goes on only if they agree.", "/safety")
 
 
 @router.post("/safety/pleas/{plea_id}/pause")
 def uphold_plea(visit: AnyStaff, plea_id: Id) -> Response:
     with visit.writing() as work:
-        pleas.uphold(work, staff_view.plea_in_my_care(work, plea_id))
+        tap_outs.uphold(work, safety.plea_in_my_care(work, plea_id))
     return visit.done("The Tap Out is recorded, and the player has been told so privately.", "/safety")
 
 
 @router.post("/safety/pleas/{plea_id}/dismiss")
 def dismiss_plea(visit: AnyStaff, plea_id: Id) -> Response:
     with visit.writing() as work:
-        pleas.dismiss(work, staff_view.plea_in_my_care(work, plea_id))
+        tap_outs.dismiss(work, safety.plea_in_my_care(work, plea_id))
     return visit.done("That is off your list. The player has been told nothing.", "/safety")
 
 
 @router.post("/safety/mail/{letter_id}/no-reply")
 def no_reply(visit: AnyStaff, letter_id: Id) -> Response:
     with visit.writing() as work:
-        staff_view.waive_reply(work, visit.me, letter_id)
+        safety.waive_reply(work, visit.me, letter_id)
     return visit.done("That letter is off your list.", "/")
 
 
 def panels(work: Work, me: Staff, _region: str | None) -> list[Panel]:
     fresh = [
         Row(f"{each.player.name} tapped out", "/safety", each.thread.subject if each.thread else "", each.at)
-        for each in staff_view.my_tap_outs(work)
+        for each in safety.my_tap_outs(work)
         if work.now - each.at < FRESH and not each.settled
     ]
     unsettled = [
         Row(f"Is {each.player.name} all right?", "/safety", each.words, each.at)
-        for each in staff_view.my_pleas(work)
+        for each in safety.my_pleas(work)
     ]
     unanswered = [
         Row(entry.sender_name, f"/letters/{entry.letter.id}", entry.subject, entry.letter.written_at)
-        for entry in staff_view.mail_to_answer(work, me)
+        for entry in safety.mail_to_answer(work, me)
     ]
     return [
         Panel("Pleas to settle", "/safety", unsettled, urgent=True, order=0),

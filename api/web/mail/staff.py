@@ -6,8 +6,9 @@ from api.web.edits import Field, Record, merge
 from api.web.guards import AnyStaff, Before, Chosen
 from api.web.sections import Group, Link, Section
 from gateway.game.admin import access
-from gateway.game.admin.access import ALL_STAFF, Staff, set_preferences, time_zones
+from gateway.game.admin.access import set_preferences
 from gateway.game.admin.archive import audit_log
+from gateway.game.cast.members import ALL_STAFF, Staff, time_zones
 from gateway.game.work import Work
 from gateway.store.admin import person_key
 

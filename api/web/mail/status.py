@@ -8,7 +8,7 @@ from api.web.guards import AnyStaff, Id
 from api.web.rendering import with_code
 from api.web.sections import Group, Link, Panel, Row, Section
 from api.web.visit import Visit
-from gateway.game.admin.access import ALL_STAFF, Staff
+from gateway.game.cast.members import ALL_STAFF, Staff
 from gateway.game.outbox import failures
 from gateway.game.upkeep.backups import backup_folder, last_backup
 from gateway.game.upkeep.status import connections, status

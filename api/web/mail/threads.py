@@ -10,14 +10,15 @@ from api.web.guards import AnyStaff, Before, Chosen, Control, Id
 from api.web.rendering import sanitised
 from api.web.sections import Group, Link, Section
 from api.web.visit import download
-from gateway.game.admin import archive, history, writing
-from gateway.game.admin.access import ALL_STAFF
+from gateway.game.admin import archive, history
 from gateway.game.admin.archive import Listing, Missing, prepare_search
 from gateway.game.admin.flags import label_of
 from gateway.game.admin.inbox import content_of
+from gateway.game.admin.safety import is_paused, mail_to_answer, opt_outs_of, player_who_tapped_out
 from gateway.game.cast import real_names
+from gateway.game.cast.members import ALL_STAFF
+from gateway.game.inbox import from_admin
 from gateway.game.outbox.summaries import entries
-from gateway.game.safety.staff_view import is_paused, mail_to_answer, opt_outs_of, player_who_tapped_out
 from gateway.mail.message import Content
 from gateway.store.archive import Filter
 from gateway.store.tables.inbox import Fate
@@ -83,7 +84,7 @@ def thread(
 ) -> Response:
     with visit.reading() as work:
         page = archive.read_thread(work, thread_id, before)
-        answerable = [entry for entry in page.items if writing.can_answer(entry)]
+        answerable = [entry for entry in page.items if from_admin.can_answer(entry)]
         to = next(
             (entry for entry in answerable if entry.letter.id == reply),
             answerable[-1] if answerable else None,
@@ -93,7 +94,7 @@ def thread(
         )
         values: dict[str, Any] = {
             "answerable": answerable,
-            "form": writing.reply_form(work, to, voice) if to else None,
+            "form": from_admin.reply_form(work, to, voice) if to else None,
             "characters": characters,
             "opt_outs": opt_outs_of(work, characters),
             "to_answer": [entry.letter.id for entry in mail_to_answer(work, visit.me)],
@@ -111,7 +112,7 @@ def write(visit: AnyStaff) -> Response:
     with visit.writing() as work:
         voice_id, parent_id = form.number("voice"), form.optional_number("answering")
         tap_out_id = form.optional_number("tap_out")
-        outcome = writing.write(
+        outcome = from_admin.write(
             work,
             voice_id,
             form.numbers("to", besides=GROUP),

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Response
 from api.web.guards import AnyStaff
 from api.web.sections import Group, Link, Panel, Row, Section, panels_for
 from api.web.visit import Visit
-from gateway.game.admin.access import ALL_STAFF, Staff
+from gateway.game.cast.members import ALL_STAFF, Staff
 from gateway.game.work import Work
 from gateway.store.tables.cast import Role
 

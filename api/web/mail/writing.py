@@ -7,8 +7,8 @@ from api.web.guards import AnyStaff
 from api.web.rendering import templates
 from api.web.sections import Section
 from gateway.errors import Refusal
-from gateway.game.admin.access import ALL_STAFF
 from gateway.game.admin.archive import Missing
+from gateway.game.cast.members import ALL_STAFF
 from gateway.game.outbox import formatting
 from gateway.mail.pictures import fit_for_mail
 

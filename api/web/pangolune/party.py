@@ -4,8 +4,7 @@ from fastapi import APIRouter, HTTPException, Response
 
 from api.web.guards import Control, Id
 from api.web.sections import Group, Link, Panel, Row, Section
-from gateway.game.admin.access import Staff
-from gateway.game.cast.members import Member
+from gateway.game.cast.members import Member, Staff
 from gateway.game.work import Work
 from gateway.rulesets.pangolune.admin import direct
 from gateway.rulesets.pangolune.characters import whole_party

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 
 from api.web.guards import Control
 from api.web.sections import Group, Link, Panel, Row, Section
-from gateway.game.admin.access import Staff
+from gateway.game.cast.members import Staff
 from gateway.game.work import Work
 from gateway.rulesets.pangolune import overview
 from gateway.rulesets.pangolune.admin import direct

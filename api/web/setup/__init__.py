@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from api.web.sections import Group, Link, Section
 from api.web.setup import house, mail, start, steps
-from gateway.game.admin.access import GAME_CONTROL
+from gateway.game.cast.members import GAME_CONTROL
 
 router = APIRouter()
 # The mail first, since `/settings/{page}` would take its address for its own.

@@ -16,7 +16,7 @@ from api.web.protection import Protection
 from api.web.rendering import STATIC, templates
 from api.web.sections import Site
 from gateway.errors import Refusal
-from gateway.game.admin import access
+from gateway.game.cast.members import staff_named
 from gateway.game.setup.start import STARTING_POINTS
 from gateway.game.work import Game
 
@@ -64,7 +64,7 @@ class Founding:
             self._spent = True
         response = RedirectResponse("/settings/game", 303)
         with game.reading() as work:
-            organiser = access.staff_named(work.cast, None)
+            organiser = staff_named(work.cast, None)
         site = Site(game, ())
         site.sign_in(request, response, organiser.person_id)
         site.forget_draft(request, response, form.text("_draft"))

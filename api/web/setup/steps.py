@@ -7,8 +7,8 @@ from fastapi import Response
 
 from api.web.sections import Banner, Panel, Row
 from api.web.visit import Visit
-from gateway.game.admin.access import Staff
 from gateway.game.cast import stage
+from gateway.game.cast.members import Staff
 from gateway.game.outbox import quota
 from gateway.game.setup import start
 from gateway.game.work import Work

@@ -9,8 +9,7 @@ from api.web.guards import Control, Id
 from api.web.sections import Panel, Row, Section
 from api.web.visit import player_with
 from gateway.errors import Refusal
-from gateway.game.admin.access import Staff
-from gateway.game.cast.members import Member
+from gateway.game.cast.members import Member, Staff
 from gateway.game.work import Work
 from gateway.rulesets.tempest.orders import by_control
 from gateway.rulesets.tempest.orders.written import written_in

@@ -16,7 +16,7 @@ from api.web.tempest.draft_form import choices_for, effect_values, typed_effects
 from api.web.tempest.urls import turn_view_at
 from api.web.visit import Visit
 from gateway.errors import Refusal
-from gateway.game.cast.changes import opt_outs_of
+from gateway.game.cast_changes.members import opt_outs_of
 from gateway.game.work import Work
 from gateway.rulesets.tempest.resolution import contests, encounters, outcomes, rolling, scenes
 from gateway.rulesets.tempest.resolution.action_context import cautions_for

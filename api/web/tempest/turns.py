@@ -11,7 +11,7 @@ from api.web.tempest.actions import claim_next
 from api.web.tempest.urls import entry_page, turn_view_at
 from api.web.visit import download
 from gateway.files.spreadsheets import write_table
-from gateway.game.admin.access import Staff
+from gateway.game.cast.members import Staff
 from gateway.game.work import Work
 from gateway.rulesets.tempest import schedule
 from gateway.rulesets.tempest.orders.by_control import unread_mail, waiting_orders, warning_of_waiting

@@ -169,3 +169,6 @@ def silent_players(work: Work, region: str | None) -> list[tuple[Member, datetim
     players = {player.id: player for player in work.cast.players if region in (None, player.region)}
     heard = sorted(last_letters(work.session, players).items(), key=lambda pair: pair[1])
     return [(players[player_id], at) for player_id, at in heard if work.now - at >= SILENCE]
+
+
+DOUBLE_CLICK = timedelta(minutes=2)

@@ -6,9 +6,8 @@ from enum import StrEnum
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
-from gateway.game.admin.access import staff
 from gateway.game.admin.archive import Page, open_letter, paged, reader_of, region_members
-from gateway.game.cast.members import Member
+from gateway.game.cast.members import Member, staff
 from gateway.game.letters import held
 from gateway.game.outbox import notices
 from gateway.game.outbox.summaries import Entry, entries

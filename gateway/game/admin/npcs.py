@@ -6,9 +6,8 @@ from enum import IntEnum
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
-from gateway.game.admin.access import Staff, staff
 from gateway.game.admin.archive import Missing, open_letter
-from gateway.game.cast.members import Member
+from gateway.game.cast.members import Member, Staff, staff
 from gateway.game.outbox import notices
 from gateway.game.outbox.summaries import Entry, entries
 from gateway.game.work import Work

@@ -1,1 +1,1 @@
-"""Who is in the game: members, contacts, importing, changes and erasure."""
+"""Who is in the game: members, staff, contacts and groups."""

@@ -13,7 +13,6 @@ from functools import cache
 from email_validator import EmailNotValidError, validate_email
 
 from gateway.errors import Refusal
-from gateway.game.admin.access import staff, time_zones
 from gateway.game.cast import stage
 from gateway.game.cast.members import (
     EVERYONE,
@@ -24,6 +23,8 @@ from gateway.game.cast.members import (
     Member,
     canonical,
     handle_for,
+    staff,
+    time_zones,
 )
 from gateway.game.work import Work
 from gateway.store.cast import addresses_of

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from functools import cache, cached_property
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from gateway.errors import Refusal
 from gateway.store import cast as rows
@@ -288,3 +288,87 @@ def _groups(characters: Iterable[Character], members: Iterable[Member], opened: 
         Group(name, handle, tuple(its_members), handle in opened)
         for handle, (name, its_members) in sorted(found.items())
     ]
+
+
+UTC = ZoneInfo("UTC")
+CONTROLS = frozenset({Role.GAME_CONTROL, Role.CONTROL})
+GAME_CONTROL = frozenset({Role.GAME_CONTROL})
+SAFETY_OFFICER = frozenset({Role.SAFETY})
+ALL_STAFF = CONTROLS | SAFETY_OFFICER
+
+
+@dataclass(frozen=True)
+class Staff:
+    """A person who holds at least one post."""
+
+    person_id: int
+    post: Member  # Who they are when they write as themselves.
+    posts: tuple[Member, ...]
+    zone: ZoneInfo
+
+    @property
+    def name(self) -> str:
+        return self.post.name
+
+    @property
+    def private_post(self) -> Member:
+        """Who they are in a private word with a player."""
+        return next((post for post in self.posts if post.role is Role.SAFETY), self.post)
+
+    @property
+    def regions(self) -> list[str]:
+        return [post.region for post in self.posts if post.region and post.role is Role.CONTROL]
+
+    @property
+    def usual_region(self) -> str | None:
+        """Where their pages start. None is the whole game."""
+        return self.regions[0] if len(self.regions) == 1 and not self.is_game_control else None
+
+    @property
+    def is_control(self) -> bool:
+        return self.holds(CONTROLS)
+
+    @property
+    def is_game_control(self) -> bool:
+        return self.holds(GAME_CONTROL)
+
+    @property
+    def is_safety_officer(self) -> bool:
+        return self.holds(SAFETY_OFFICER)
+
+    def holds(self, roles: frozenset[Role]) -> bool:
+        return any(post.role in roles for post in self.posts)
+
+
+def staff(cast: Cast, person_id: int | None, usual_zone: ZoneInfo = UTC) -> Staff | None:
+    if person_id is None or (post := cast.post_of(person_id)) is None or not post.is_staff:
+        return None
+    posts = tuple(part for part in cast.parts_of(person_id) if part.active and part.is_staff)
+    return Staff(person_id, post, posts, cast.people[person_id].zone(usual_zone))
+
+
+def staff_named(cast: Cast, words: str | None) -> Staff:
+    """By post, game address or real address. With no words, Game Control."""
+    if not words:
+        posts = cast.with_role(Role.GAME_CONTROL)
+        if not posts:
+            raise Refusal("The cast has no Game Control yet. Run `tempest cast import` first.")
+        person_id = posts[0].person_id
+    else:
+        profile = cast.person_with(words)
+        person_id = profile.id if profile else _holder_of(cast.named(words))
+    found = staff(cast, person_id)
+    if found is None:
+        raise Refusal(f"“{words}” is not a Control or the Safety Officer, so cannot use the admin.")
+    return found
+
+
+def _holder_of(post: Member) -> int | None:
+    return post.person_id if post.is_staff else None
+
+
+@cache
+def time_zones() -> tuple[str, ...]:
+    """The names that people know, such as `Europe/London`."""
+    places = (name for name in available_timezones() if "/" in name and not name.startswith("Etc/"))
+    return ("UTC", *sorted(places))

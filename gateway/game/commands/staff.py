@@ -4,6 +4,7 @@ from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.admin import access, flags
 from gateway.game.audience.belonging import with_confidant
+from gateway.game.cast.members import Staff, staff
 from gateway.game.letters.recipients import Message
 from gateway.game.notice_types import Notice, first_notice
 from gateway.game.outbox.notices import send
@@ -89,7 +90,7 @@ def _done(message: Message, said: Said) -> Outcome:
     return Outcome(Fate.ANSWERED, f"{said.phrase} from {message.writer.name}.")
 
 
-def _me(work: Work, message: Message) -> access.Staff:
-    me = access.staff(work.cast, message.writer.person_id)
+def _me(work: Work, message: Message) -> Staff:
+    me = staff(work.cast, message.writer.person_id)
     assert me, "The table gives these words to staff alone."
     return me

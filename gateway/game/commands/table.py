@@ -12,10 +12,10 @@ from typing import Any
 from gateway.game import notice_types
 from gateway.game.cast.members import Member
 from gateway.game.commands import staff, writers
-from gateway.game.letters.recipients import Message
+from gateway.game.letters.recipients import Message, own_tap_out
 from gateway.game.notice_types import HELD_LETTER, OWN_LETTER, OWN_TAP_OUT, PLEA, UNPROVED_MAIL, Topic
 from gateway.game.ruleset import Outcome
-from gateway.game.safety import incoming, pleas, reports, tap_outs
+from gateway.game.safety import incoming, reports, tap_outs
 from gateway.game.work import Work
 from gateway.mail.typed import Said
 
@@ -92,7 +92,7 @@ _about_own_letter = partial(Word, answers=OWN_LETTER, find=writers.own_letter)
 WORDS = (
     Word(("REPORT",), a_player, "", reports.take_report, in_letters=True),
     Word(("REOPEN",), a_player, "let that conversation go on, if you ever want to", incoming.reopen,
-         OWN_TAP_OUT, lambda work, tap_out: tap_outs.is_pausing(tap_out), tap_outs.own_tap_out),
+         OWN_TAP_OUT, lambda work, tap_out: tap_outs.is_pausing(tap_out), own_tap_out),
     Word(("LEAVE THREAD",), a_player, "let the others go on without you, so they can tell that it was you",
          incoming.leave_thread, OWN_TAP_OUT, tap_outs.awaits_consent),
 
@@ -115,8 +115,8 @@ WORDS = (
          HELD_LETTER, writers.is_held),
     Word(("REJECT",), a_control, "do not send it", staff.decide, HELD_LETTER, writers.is_held),
     Word(("PAUSE", "TAP OUT", "TAPOUT"), any_staff, "record a plea as a Tap Out, and pause its thread",
-         pleas.settle_by_mail, PLEA, lambda work, plea: not plea.upheld, overheard=True),
-    Word(("DISMISS",), any_staff, "the plea is story, or has been dealt with", pleas.settle_by_mail, PLEA,
+         tap_outs.settle_by_mail, PLEA, lambda work, plea: not plea.upheld, overheard=True),
+    Word(("DISMISS",), any_staff, "the plea is story, or has been dealt with", tap_outs.settle_by_mail, PLEA,
          lambda work, plea: not plea.ended_at),
 
     Word(("STATUS",), any_staff, "what needs you now", staff.send_today),

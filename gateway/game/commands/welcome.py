@@ -1,8 +1,7 @@
 """The staff's welcome, which tells each of them their duties and their words, once."""
 
 from gateway.game import notice_types
-from gateway.game.admin.access import Staff, staff
-from gateway.game.cast.members import Member
+from gateway.game.cast.members import Member, Staff, staff
 from gateway.game.commands.table import help_for
 from gateway.game.outbox.notices import send
 from gateway.game.work import Work

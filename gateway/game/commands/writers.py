@@ -5,7 +5,7 @@ from gateway.game import notice_types
 from gateway.game.cast.members import ORDERS
 from gateway.game.letters import held
 from gateway.game.letters.drafts import stored_draft
-from gateway.game.letters.recipients import Message
+from gateway.game.letters.recipients import Message, believe
 from gateway.game.letters.relay import BLIND_COPY
 from gateway.game.letters.review import VOICE
 from gateway.game.letters.voice import voice_named
@@ -129,9 +129,3 @@ def _unconfirmed_copies(work: Work, asked_about: Inbound) -> list[Inbound]:
         raise Refusal("That message had already been settled when your answer came, so nothing has changed.")
     copies = inbox.copies(work.session, asked_about.identity or "")
     return [copy for copy in copies if copy.fate is Fate.UNCONFIRMED]
-
-
-def believe(inbound: Inbound, person_id: int | None, proof: str) -> None:
-    """Put a message back into the queue as this person's, with its first time of arrival."""
-    inbound.person_id, inbound.verified, inbound.proof = person_id, True, proof
-    inbound.fate, inbound.reason, inbound.identity, inbound.not_before = Fate.NEW, "", None, None

@@ -11,7 +11,7 @@ from gateway.game import notice_types
 from gateway.game.cast.members import Member
 from gateway.game.debrief.chronicle import chronicle_of
 from gateway.game.inbox.processing import recheck
-from gateway.game.letters.mail_rules import LIFTED_BY_DEBRIEF
+from gateway.game.letters.review import LIFTED_BY_DEBRIEF
 from gateway.game.notice_types import Notice
 from gateway.game.outbox import notices
 from gateway.game.work import Game, Work

@@ -4,16 +4,22 @@ A message's fate and its outbox rows commit together, so a crash repeats nothing
 Messages share a commit for speed. If one of them fails, each is tried alone, and the culprit is set aside.
 """
 
+from collections.abc import Collection
+from dataclasses import asdict
+
 from gateway.game.admin.access import spend_links_in
 from gateway.game.inbox.intake import Incoming, explain_failure, set_aside
 from gateway.game.inbox.route import route
 from gateway.game.letters import held
+from gateway.game.letters.attachments import stored_part
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Game, Work
+from gateway.mail.attachments.extraction import Extracted, extract
 from gateway.mail.message import Mail, OverLimit
 from gateway.mail.parse import read_head, read_mail
 from gateway.store import inbox, letters
 from gateway.store.database import outage
+from gateway.store.messages import raw_mail
 from gateway.store.tables.inbox import UNREAD, Fate, Inbound
 from gateway.store.tables.letters import Letter
 
@@ -85,3 +91,20 @@ def recheck(game: Game, letter_id: int) -> None:
             work.session.get_one(Inbound, letter.inbound_id).reason = explain_failure(
                 f"Letter {letter_id}", error
             )
+
+
+def extract_from(game: Game, inbound_id: int) -> None:
+    def recall(digests: Collection[str]) -> dict[str, Extracted]:
+        with game.reading() as work:
+            return {part["digest"]: stored_part(part) for part in inbox.earlier_parts(work.session, digests)}
+
+    with game.reading() as work:
+        raw = raw_mail(work.session, [inbound_id])[inbound_id]
+    try:
+        parts = [asdict(part) for part in extract(read_mail(raw), recall)]
+        with game.writing() as work:
+            for inbound in inbox.with_fate(work.session, Fate.EXTRACTING, [inbound_id]):
+                inbox.save_parts(work.session, inbound_id, parts)
+                inbound.fate = Fate.NEW
+    except Exception as error:
+        set_aside(game, inbound_id, raw, error)

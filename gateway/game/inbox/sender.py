@@ -15,13 +15,13 @@ from gateway.game.inbox.intake import Incoming, for_postmaster
 from gateway.game.letters.privacy import by_machine
 from gateway.game.letters.recipients import Message, only_staff, read_addressees
 from gateway.game.letters.rereading import with_quote_compared
+from gateway.game.letters.tap_out_phrases import hear_plea, hear_tap_out, plainly_taps_out
 from gateway.game.outbox.bounces import record_bounce
 from gateway.game.outbox.copies import LOOP_HEADER, loop_marker
 from gateway.game.outbox.notices import tell_writer, writer_of
 from gateway.game.outbox.threads import find_parent, mentioned_ids
 from gateway.game.ruleset import Outcome, Submission
 from gateway.game.safety import tap_outs
-from gateway.game.safety.phrases import hear_plea, hear_tap_out, plainly_taps_out
 from gateway.game.work import Work
 from gateway.mail.automatic import is_guessed
 from gateway.mail.message import Automatic, Mail

@@ -1,28 +1,25 @@
-"""Reading attachments is slow, so it has its own queue: a letter waits for it, and other letters do not."""
+"""What has been read from the files of a letter, and which of them would give a person away."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from gateway.game.inbox.intake import set_aside
 from gateway.game.outbox.copies import masker_of
-from gateway.game.work import Game, Work
+from gateway.game.work import Work
 from gateway.mail.attachments.extracted import EMBEDDED
-from gateway.mail.attachments.extraction import Extracted, Holds, extract
+from gateway.mail.attachments.extraction import Extracted, Holds
 from gateway.mail.masking.attachments import is_maskable
 from gateway.mail.message import Attachment, Content, Mail
 from gateway.mail.metadata.stripping import without_metadata
-from gateway.mail.parse import read_mail
 from gateway.store import inbox
-from gateway.store.messages import raw_mail
-from gateway.store.tables.inbox import Fate, Inbound
+from gateway.store.tables.inbox import Inbound
 from policies.letter import TellingFile
 
 
 def extracted_from(work: Work, inbound: Inbound) -> list[Extracted] | None:
     """None until the attachments have been read."""
     parts = inbox.parts_of(work.session, inbound.id)
-    return None if parts is None else [_extracted(part) for part in parts]
+    return None if parts is None else [stored_part(part) for part in parts]
 
 
 def still_attached(
@@ -36,23 +33,6 @@ def still_attached(
     if after.content.html:
         places[EMBEDDED] = EMBEDDED
     return [replace(part, place=places[part.place]) for part in extracted if part.place in places]
-
-
-def extract_from(game: Game, inbound_id: int) -> None:
-    def recall(digests: Collection[str]) -> dict[str, Extracted]:
-        with game.reading() as work:
-            return {part["digest"]: _extracted(part) for part in inbox.earlier_parts(work.session, digests)}
-
-    with game.reading() as work:
-        raw = raw_mail(work.session, [inbound_id])[inbound_id]
-    try:
-        parts = [asdict(part) for part in extract(read_mail(raw), recall)]
-        with game.writing() as work:
-            for inbound in inbox.with_fate(work.session, Fate.EXTRACTING, [inbound_id]):
-                inbox.save_parts(work.session, inbound_id, parts)
-                inbound.fate = Fate.NEW
-    except Exception as error:
-        set_aside(game, inbound_id, raw, error)
 
 
 def telling_files(
@@ -81,5 +61,5 @@ def _bears_a_name(file: Attachment, names: Sequence[str]) -> bool:
     )
 
 
-def _extracted(part: dict[str, Any]) -> Extracted:
+def stored_part(part: dict[str, Any]) -> Extracted:
     return Extracted(**{**part, "kind": Holds(part["kind"])})

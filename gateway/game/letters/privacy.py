@@ -16,13 +16,13 @@ from gateway.game.letters.recipients import (
     members_among,
     only_safety,
     only_staff,
+    own_tap_out,
     shown_name,
 )
+from gateway.game.letters.tap_out_phrases import plainly_taps_out
 from gateway.game.outbox.copies import LOOP_HEADER, loop_marker
 from gateway.game.outbox.threads import mentioned_ids
 from gateway.game.ruleset import Submission
-from gateway.game.safety.phrases import plainly_taps_out
-from gateway.game.safety.tap_outs import own_tap_out
 from gateway.game.work import Work
 from gateway.mail.message import Mail
 from gateway.mail.typed import first_line

@@ -13,10 +13,10 @@ from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Mailbox
 from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
-from gateway.store import letters
+from gateway.store import letters, safety
 from gateway.store.tables.cast import Role
-from gateway.store.tables.inbox import Fate
-from gateway.store.tables.letters import Kind, Letter, Privacy, SafetyCall, Seat
+from gateway.store.tables.inbox import Fate, Inbound
+from gateway.store.tables.letters import Kind, Letter, Privacy, SafetyCall, Seat, TapOut
 
 _SAFETY = "safety"
 
@@ -213,3 +213,17 @@ def _private_letter_behind(work: Work, mail: Letter | None) -> Letter | None:
         about = notice_types.OWN_LETTER.of(work, mail) or notice_types.RELAYED_LETTER.of(work, mail)
         mail = about or (work.session.get(Letter, mail.parent_id) if mail.parent_id else None)
     return mail if mail and mail.privacy is not Privacy.GAME else None
+
+
+def believe(inbound: Inbound, person_id: int | None, proof: str) -> None:
+    """Put a message back into the queue as this person's, with its first time of arrival."""
+    inbound.person_id, inbound.verified, inbound.proof = person_id, True, proof
+    inbound.fate, inbound.reason, inbound.identity, inbound.not_before = Fate.NEW, "", None, None
+
+
+def own_tap_out(work: Work, submission: Submission) -> TapOut | None:
+    """The writer's Tap Out, if one stands in the thread that they answer."""
+    if submission.parent is None or not submission.writer.is_player:
+        return None
+    standing = safety.standing_in(work.session, submission.parent.thread_id)
+    return next((tap_out for tap_out in standing if tap_out.person_id == submission.writer.person_id), None)

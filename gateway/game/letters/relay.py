@@ -11,9 +11,8 @@ from gateway.game.cast import contacts
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.facts import record_delivery
 from gateway.game.disclosure.sharing import share_own_words
+from gateway.game.letters.alerts import alert_controls, tell_of_changes
 from gateway.game.letters.drafts import Draft, seated
-from gateway.game.letters.held_alerts import alert_controls
-from gateway.game.letters.left_out import tell_of_changes
 from gateway.game.letters.recipients import confidant_of, members_among, only_staff
 from gateway.game.letters.review import Review, close_flags, raise_flags, review
 from gateway.game.letters.to_groups import is_circular

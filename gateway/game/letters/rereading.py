@@ -1,8 +1,8 @@
 """A second reading, with what the game knows: which words are new, and whether they say anything."""
 
 from gateway.game.letters.recipients import Message, only_staff
+from gateway.game.letters.tap_out_phrases import hear_tap_out
 from gateway.game.ruleset import Outcome
-from gateway.game.safety.phrases import hear_tap_out
 from gateway.game.work import Work
 from gateway.mail.automatic import is_reaction
 from gateway.mail.html import html_lines

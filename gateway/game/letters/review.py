@@ -1,24 +1,26 @@
-"""Everything that can be said against a draft, and the flags that record it."""
+"""How the mail rules are set in this game, what they say against a letter, and the flags that record it."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
+from gateway.errors import Refusal
 from gateway.game.cast import contacts
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.facts import Addressee, Examination, examine
 from gateway.game.letters.attachments import telling_files
 from gateway.game.letters.drafts import Draft
-from gateway.game.letters.mail_rules import settings_in_force
 from gateway.game.letters.recipients import members_among, only_staff
 from gateway.game.letters.voice import voices_of
 from gateway.game.work import Work
 from gateway.store import letters
+from gateway.store.tables.cast import GameState
 from gateway.store.tables.letters import Flag, Letter, Privacy, Seat, Verdict
 from policies.finding import Evidence, Finding, Notice
 from policies.letter import Letter as LetterFacts
 from policies.letter import Recipient
-from policies.table import judge
+from policies.policy import Policy, Setting, Topic
+from policies.table import POLICIES, judge
 
 VOICE = "voice"
 
@@ -164,3 +166,51 @@ def close_flags(work: Work, flags: Iterable[Flag], verdict: Verdict, reason: str
         if flag.verdict is Verdict.OPEN:
             flag.verdict, flag.reason = verdict, reason
             flag.settled_at, flag.settled_by = work.now, work.actor
+
+
+LIFTED_BY_DEBRIEF = frozenset(policy.name for policy in POLICIES if policy.topic is not Topic.DELIVERY)
+
+
+@dataclass(frozen=True)
+class PolicySetting:
+    policy: Policy
+    setting: Setting
+    default: Setting  # For this game's rules.
+
+
+def settings_in_force(work: Work) -> dict[str, Setting]:
+    chosen = dict(work.cast.policies)
+    if work.cast.debriefed:
+        chosen |= dict.fromkeys(LIFTED_BY_DEBRIEF, Setting.OFF)
+    return {policy.name: Setting(chosen.get(policy.name) or _default(work, policy)) for policy in POLICIES}
+
+
+def policy_settings(work: Work) -> list[PolicySetting]:
+    """Those that make a difference under this game's rules, in the table's order."""
+    ruleset, in_force = work.game.ruleset, settings_in_force(work)
+    applies = {Topic.CONTACTS: ruleset.contact_locks, Topic.ORDERS: ruleset.has_turns}
+    return [
+        PolicySetting(policy, in_force[policy.name], _default(work, policy))
+        for policy in POLICIES
+        if applies.get(policy.topic, True)
+        if not (work.cast.debriefed and policy.name in LIFTED_BY_DEBRIEF)
+    ]
+
+
+def set_policy(work: Work, name: str, setting: str) -> None:
+    current = next((one for one in policy_settings(work) if one.policy.name == name), None)
+    if current is None:
+        raise Refusal(f"There is no mail rule called “{name}”.")
+    if setting not in current.policy.choices:
+        raise Refusal(f"“{current.policy.title}” can be set to {' or '.join(current.policy.choices)}.")
+    if setting == current.setting:
+        return
+    state = work.session.get_one(GameState, 1)
+    others = {other: value for other, value in state.policies.items() if other != name}
+    state.policies = others if setting == current.default else {**others, name: str(setting)}
+    work.audit(f"Set the mail rule “{current.policy.title}” to {setting}")
+
+
+def _default(work: Work, policy: Policy) -> Setting:
+    guards_a_secret = policy.topic in (Topic.SECRECY, Topic.ORDERS)
+    return Setting.OFF if guards_a_secret and not work.game.ruleset.keeps_secrets else policy.default

@@ -13,12 +13,13 @@ from gateway.game.letters.recipients import (
     members_among,
     only_safety,
     only_staff,
+    own_tap_out,
 )
 from gateway.game.letters.relay import relay
+from gateway.game.letters.tap_out_phrases import Heard, hear_plea, hear_tap_out
 from gateway.game.outbox.notices import tell_writer
 from gateway.game.ruleset import Outcome
-from gateway.game.safety import pleas, tap_outs
-from gateway.game.safety.phrases import Heard, hear_plea, hear_tap_out
+from gateway.game.safety import tap_outs
 from gateway.game.work import Work
 from gateway.mail.message import Section
 from gateway.mail.subjects import bare_subject
@@ -35,7 +36,7 @@ def take_tap_out(work: Work, message: Message) -> Outcome | None:
     if heard is None:
         return None
     if not heard.plain:
-        pleas.raise_plea(work, message, heard.clause)
+        tap_outs.raise_plea(work, message, heard.clause)
         return None
     thread_id = parent.thread_id if parent else None
     chosen = _chose_another_confidant(work, message)
@@ -64,7 +65,7 @@ def keep_afterthought_private(work: Work, message: Message) -> Outcome | None:
     """What a player adds after tapping out is often their reason, so it must never go out."""
     if only_staff(work, message.seats):
         return None
-    standing = tap_outs.own_tap_out(work, message)
+    standing = own_tap_out(work, message)
     if standing is None:
         return None
     # Kept with the Tap Out, so that the check of private words knows them.

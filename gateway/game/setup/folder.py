@@ -19,7 +19,7 @@ from gateway.config.settings import (
     write_settings,
 )
 from gateway.errors import Refusal
-from gateway.game.cast.cast_file import template
+from gateway.game.cast_changes.cast_file import template
 from gateway.game.ruleset import Ruleset
 from gateway.game.upkeep.backups import BACKUPS, DATABASE_FILE, write_backup
 from gateway.game.work import Clock, Game, Work

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from gateway.config.settings import NO_DOMAIN_YET, write_privately
 from gateway.errors import Refusal
-from gateway.game.cast import changes, enrolment, stage
+from gateway.game.cast import enrolment, stage
 from gateway.game.cast.members import Addressing, Member
+from gateway.game.cast_changes import members
 from gateway.game.commands.welcome import welcome_staff
 from gateway.game.handouts import files as handout_files
 from gateway.game.handouts import sending
@@ -55,7 +56,7 @@ def found(home: Path, environ: Mapping[str, str], values: Mapping[str, str], org
 def enrol_organiser(work: Work, email: str) -> None:
     """At the game address that the cast's template gives Game Control, so that its row finds them."""
     cells = {"name": "Game Control", "role": "game control", "address": "control", "email": email}
-    changes.add_member(work, cells)
+    members.add_member(work, cells)
 
 
 def briefing_names(home: Path) -> list[str]:

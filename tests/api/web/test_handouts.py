@@ -1,7 +1,7 @@
 import lxml.html
 import pytest
 
-from gateway.game.cast import changes
+from gateway.game.cast_changes import members
 from gateway.store.tables.cast import Role, Standing
 from tests.browsing import words
 from tests.pictures import picture
@@ -39,7 +39,7 @@ def test_a_picture_that_is_not_there_stops_the_mail_and_shows_in_the_preview(sto
 
 def test_nothing_is_on_its_way_to_a_region_with_no_players(story, admin):
     for handle in ("dov", "eve"):
-        story.do(changes.retire, story.member(handle), Standing.DEPARTED)
+        story.do(members.retire, story.member(handle), Standing.DEPARTED)
     said = words(admin.submit("/handouts", kind="handbook", to="South", text=prose(9)))
     assert "South has no players, so nobody was mailed" in said and "on its way" not in said
 

@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
+from gateway.game.setup.restoring import announce_restore, restore
 from gateway.game.upkeep.backups import write_backup
-from gateway.game.upkeep.restoring import announce_restore, restore
 from gateway.service.check_ins import CheckIns
 from tests.posting import Post
 from tests.story import Story, address

@@ -9,7 +9,7 @@ from alembic.migration import MigrationContext
 
 from gateway.errors import Refusal
 from gateway.game.setup.folder import open_game
-from gateway.game.upkeep.restoring import restore
+from gateway.game.setup.restoring import restore
 from gateway.store.database import Database, lock_folder
 from gateway.store.schema import known_formats, migrate, stored_format
 from gateway.store.scratch import scratch_folder

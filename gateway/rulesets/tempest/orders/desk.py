@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from gateway.game.cast.members import ORDERS
+from gateway.game.letters.tap_out_phrases import hear_tap_out
 from gateway.game.outbox import notices
 from gateway.game.ruleset import Outcome, Submission
-from gateway.game.safety.phrases import hear_tap_out
 from gateway.game.work import Work
 from gateway.mail.subjects import bare_subject
 from gateway.mail.typed import read_word

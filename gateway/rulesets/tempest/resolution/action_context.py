@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gateway.game.admin.archive import Listing, browse
-from gateway.game.cast.changes import opt_outs_of
+from gateway.game.cast_changes.members import opt_outs_of
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.resolution.actions import Entry, Stage

@@ -4,7 +4,7 @@ import lxml.html
 import openpyxl
 import pytest
 
-from gateway.game.cast.changes import retire
+from gateway.game.cast_changes.members import retire
 from gateway.rulesets.tempest.resolution.actions import Draft, Ruling
 from gateway.rulesets.tempest.resolution.contests import link_contest
 from gateway.store.tables.cast import Person, Standing

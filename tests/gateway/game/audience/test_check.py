@@ -5,10 +5,10 @@ from sqlalchemy import event, update
 
 from gateway.errors import Refusal
 from gateway.game.audience import check
-from gateway.game.cast import changes
+from gateway.game.cast_changes import members
 from gateway.game.debrief.ending import debrief
 from gateway.game.handouts import sending
-from gateway.game.letters import held, mail_rules, relay
+from gateway.game.letters import held, relay, review
 from gateway.game.notice_types import DIGEST
 from gateway.game.outbox import notices
 from gateway.mail.message import Attachment, Content
@@ -246,7 +246,7 @@ def test_a_slip_that_an_earlier_release_held_can_never_be_released(story, monkey
 
 def test_the_outbox_refuses_a_letter_that_skipped_the_first_look(story, monkeypatch):
     complaint(story, words := prose(30))
-    story.do(mail_rules.set_policy, "history", "off")
+    story.do(review.set_policy, "history", "off")
     monkeypatch.setattr(relay, "find_slip", lambda *_: None)
     assert story.send(readdressed("safety", story.last("safety", words))).fate is Fate.FAILED
     assert not story.inbox("ben")
@@ -254,7 +254,7 @@ def test_the_outbox_refuses_a_letter_that_skipped_the_first_look(story, monkeypa
 
 def test_a_former_players_farewell_is_not_forwarded_to_their_successor(story):
     farewell = story.write("ada", "north.control", subject="Leaving")
-    story.do(changes.recast, story.member("ada"), "newcomer@home.example")
+    story.do(members.recast, story.member("ada"), "newcomer@home.example")
     debrief(story.game)
     story.send(forward("north.control", story.last("north.control", farewell), "ada"))
     assert not story.inbox("ada", farewell) and STOPPED in story.last("north.control")
@@ -317,7 +317,7 @@ def test_private_words_that_reach_nobody_are_closed_in_the_inbox(story):
 def test_a_former_control_is_told_that_their_letter_did_not_go(story):
     story.write("ada", "north.control")
     former = story.member("north.control")
-    story.do(changes.recast, former, "successor@home.example")
+    story.do(members.recast, former, "successor@home.example")
     text = story.write("north.control", "ada")
     assert not story.inbox("ada", text)
     assert story.mail_to(former.person_id, "has not been sent")
@@ -332,6 +332,6 @@ def test_an_answer_to_the_receipt_for_a_report_is_as_private_as_the_report(story
 
 def test_a_tap_out_in_reply_to_a_former_control_shows_their_successor_nothing_of_theirs(story):
     words = story.write("control", "ada", subject="OOC: between us")
-    story.do(changes.recast, story.member("control"), "successor@home.example")
+    story.do(members.recast, story.member("control"), "successor@home.example")
     story.send(reply("ada", story.last("ada", words), "I am tapping out."))
     assert not story.inbox("control", words) and story.inbox("north.control", "has tapped out")

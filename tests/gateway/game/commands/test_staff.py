@@ -4,7 +4,7 @@ import pytest
 from api.web.sections import today_by_mail
 from gateway.game.admin import access
 from gateway.game.commands.welcome import welcome_staff
-from gateway.game.letters.mail_rules import set_policy
+from gateway.game.letters.review import set_policy
 from gateway.store.tables.inbox import Fate
 from tests.story import address, forward, letter, prose, reply, reply_all
 

@@ -3,7 +3,7 @@ import pytest
 from gateway.errors import Refusal
 from gateway.game.disclosure.index import mark_public
 from gateway.game.letters import held
-from gateway.game.letters.mail_rules import set_policy
+from gateway.game.letters.review import set_policy
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Flag, Status
 from tests.story import address, forward, letter, prose, reply, reply_all

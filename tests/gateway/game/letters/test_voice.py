@@ -1,7 +1,7 @@
 import pytest
 
 from gateway.errors import Refusal
-from gateway.game.admin.writing import write_letter
+from gateway.game.inbox.from_admin import write_letter
 from gateway.game.letters import held
 from gateway.store.tables.cast import Character, Role
 from tests.story import address, letter, prose, reply, reply_all

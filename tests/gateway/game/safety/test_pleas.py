@@ -1,6 +1,6 @@
 import pytest
 
-from gateway.game.safety.phrases import hear_plea
+from gateway.game.letters.tap_out_phrases import hear_plea
 from tests.browsing import Admin
 from tests.story import letter, prose, reply, reply_all
 

@@ -1,9 +1,9 @@
 import pytest
 
 from gateway.errors import Refusal
+from gateway.game.admin import safety
 from gateway.game.audience.belonging import may_read
-from gateway.game.safety import staff_view
-from gateway.game.safety.phrases import hear_tap_out
+from gateway.game.letters.tap_out_phrases import hear_tap_out
 from gateway.store.tables.letters import Letter, Privacy
 from tests.story import follow_up, letter, prose, reply, reply_all
 from tests.turning import Table
@@ -122,10 +122,10 @@ def test_a_group_goes_on_only_once_the_player_has_been_told_what_that_shows_and_
     heard = story.last("ben")
     assert "may still guess" not in heard
     story.send(reply("ben", heard, "LEAVE THREAD"))
-    story.do(staff_view.ask_to_go_on, 1, actor="north.control")
+    story.do(safety.ask_to_go_on, 1, actor="north.control")
     asked = story.last("ben", "the others can tell that it was you")
     with pytest.raises(Refusal, match="asked already"):
-        story.do(staff_view.ask_to_go_on, 1, actor="north.control")
+        story.do(safety.ask_to_go_on, 1, actor="north.control")
     story.send(reply_all("cleo", thread, waiting := prose(9)))
     story.send(reply("ben", asked, doubt := prose(9)))
     assert not story.readers(waiting) and story.readers(doubt) == ["north.control"]

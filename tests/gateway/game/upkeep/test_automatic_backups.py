@@ -6,9 +6,9 @@ from datetime import timedelta
 
 import pytest
 
+from gateway.game.setup.restoring import restore
 from gateway.game.upkeep import backups
 from gateway.game.upkeep.backups import AutomaticBackups, backups_made, last_backup, want_backup
-from gateway.game.upkeep.restoring import restore
 from gateway.game.upkeep.status import is_ready
 from gateway.service.workers import ConnectionMonitor
 from gateway.store.schema import stored_bytes

@@ -7,8 +7,8 @@ import pytest
 
 from gateway.errors import Refusal
 from gateway.game.letters import held
+from gateway.game.setup.restoring import announce_restore, restore
 from gateway.game.upkeep.backups import write_backup
-from gateway.game.upkeep.restoring import announce_restore, restore
 from gateway.game.upkeep.status import status
 from gateway.service.workers import ConnectionMonitor
 from gateway.store.tables.inbox import Link

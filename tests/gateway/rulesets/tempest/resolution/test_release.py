@@ -3,7 +3,7 @@ import re
 import pytest
 
 from gateway.errors import Refusal
-from gateway.game.cast.changes import retire
+from gateway.game.cast_changes.members import retire
 from gateway.rulesets.tempest import schedule, sheets
 from gateway.rulesets.tempest.resolution import contests, corrections, encounters, outcomes
 from gateway.rulesets.tempest.resolution.actions import Ruling

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from gateway.errors import Refusal
-from gateway.game.admin.access import Staff
-from gateway.game.admin.archive import Missing, browse, open_letter, read_thread
-from gateway.game.admin.writing import DOUBLE_CLICK
-from gateway.game.cast.members import Member
+from gateway.game.admin.archive import DOUBLE_CLICK, Missing, browse, open_letter, read_thread
+from gateway.game.cast.members import Member, Staff
 from gateway.game.outbox.summaries import Entry
-from gateway.game.safety import pleas, tap_outs
+from gateway.game.safety import tap_outs
 from gateway.game.work import Work
 from gateway.store import safety as queries
 from gateway.store.archive import Filter
@@ -77,7 +75,7 @@ def my_pleas(work: Work) -> list[OpenPlea]:
     found = []
     for plea in queries.open_pleas(work.session):
         if _in_my_care(work, plea):
-            thread_id = pleas.thread_of(work, plea)
+            thread_id = tap_outs.thread_of(work, plea)
             thread = work.session.get(Thread, thread_id) if thread_id else None
             found.append(OpenPlea(plea.id, tap_outs.player_of(work, plea), thread, plea.at, plea.words))
     return found

@@ -3,17 +3,16 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
 
 from gateway.errors import Refusal
-from gateway.game.admin.archive import open_letter, reader_of
+from gateway.game.admin.archive import DOUBLE_CLICK, open_letter, reader_of
 from gateway.game.audience.belonging import people_on
 from gateway.game.cast import groups
 from gateway.game.cast.members import Group, Member
-from gateway.game.commands.writers import believe
 from gateway.game.inbox.intake import Arrival, Incoming, accept
 from gateway.game.inbox.processing import settle
 from gateway.game.letters.privacy import LONGEST_SUBJECT
+from gateway.game.letters.recipients import believe
 from gateway.game.letters.relay import can_be_reached
 from gateway.game.letters.voice import has_label, npcs_in_thread, stated_voice
 from gateway.game.outbox import formatting
@@ -109,9 +108,6 @@ def _composed(work: Work, head: Head, text: str) -> tuple[bytes, Mail]:
         return raw, read_mail(raw)
     except OverLimit as limit:
         raise Refusal(str(limit)) from None
-
-
-DOUBLE_CLICK = timedelta(minutes=2)
 
 
 @dataclass(frozen=True)

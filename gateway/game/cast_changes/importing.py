@@ -11,8 +11,10 @@ from dataclasses import dataclass, field
 from gateway.errors import Refusal
 from gateway.files.spreadsheets import Row
 from gateway.game.cast import contacts, enrolment, groups
-from gateway.game.cast.announcing import announce_changes
-from gateway.game.cast.cast_file import (
+from gateway.game.cast.enrolment import within_authority
+from gateway.game.cast.members import Cast, Member, canonical
+from gateway.game.cast_changes.announcing import announce_changes
+from gateway.game.cast_changes.cast_file import (
     Fault,
     FaultyCast,
     Line,
@@ -21,8 +23,6 @@ from gateway.game.cast.cast_file import (
     read_entry,
     sheet_cells,
 )
-from gateway.game.cast.enrolment import within_authority
-from gateway.game.cast.members import Cast, Member, canonical
 from gateway.game.work import Work
 from gateway.store.tables.cast import Meeting, Person, Role
 

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from gateway.errors import Refusal
 from gateway.files.spreadsheets import Row
 from gateway.game.cast import enrolment, groups
-from gateway.game.cast.announcing import announce_changes
-from gateway.game.cast.cast_file import FaultyCast
 from gateway.game.cast.enrolment import within_authority
-from gateway.game.cast.importing import import_cast
 from gateway.game.cast.members import Cast, Member
+from gateway.game.cast_changes.announcing import announce_changes
+from gateway.game.cast_changes.cast_file import FaultyCast
+from gateway.game.cast_changes.importing import import_cast
 from gateway.game.handouts import sending
 from gateway.game.outbox.failures import report_private_mail_to_leaver
 from gateway.game.work import Work

@@ -8,7 +8,7 @@ from gateway.errors import Refusal
 from gateway.game.cast import enrolment
 from gateway.game.cast.members import Cast, Member, Profile
 from gateway.game.cast.real_names import LONGEST_NAME
-from gateway.game.cast.scrubbing import STAND_IN, Scrubber
+from gateway.game.cast_changes.scrubbing import STAND_IN, Scrubber
 from gateway.game.letters import held
 from gateway.game.outbox.copies import mailbox_of
 from gateway.game.outbox.notices import writer_of

@@ -1,0 +1,1 @@
+"""Changing who plays: importing a cast file, edits, recasts, departures and erasure."""
