@@ -1,17 +1,21 @@
 """Orders that are in the form, or nearly. The form stands, and the words around it may change it."""
 
-from rules.tempest.guessing import cues, evidence
+import re
+from collections.abc import Iterator
+
+from rules.tempest.guessing import evidence
 from rules.tempest.guessing.evidence import Stance
 from rules.tempest.guessing.letter import Letter
 from rules.tempest.guessing.prose import read_prose
-from rules.tempest.guessing.reader import Reader
+from rules.tempest.guessing.reader import HALF, Reader
 from rules.tempest.guessing.sketch import Plan, Sketch, Topic
-from rules.tempest.guessing.things import HEX, ITEM
 from rules.tempest.orders import Orders
 from rules.tempest.parsing import commands, lines
-from rules.tempest.parsing.instructions import Field, Instruction, Reading, TypedAction, Verb
+from rules.tempest.parsing.instructions import Command, Field, Instruction, Reading, TypedAction, Verb
 from rules.tempest.parsing.vocabulary import translate
 from rules.tempest.standpoint import Standpoint
+
+_NO_DICE = re.compile(r"^[ *>-]{0,4}using[ *:]{1,4}(?:none|nothing|n/?a|nil)\b", re.IGNORECASE | re.MULTILINE)
 
 
 def is_formal(instruction: Instruction, base: Sketch) -> bool:
@@ -46,93 +50,63 @@ def items_in(words: str, view: Standpoint) -> list[str]:
 def read_around_the_form(sketch: Sketch, reading: Reading, text: str, last_turn: Orders) -> None:
     """Read short names, dice in a description, and whatever stands outside the Actions."""
     typed = [each for each in reading.instructions if isinstance(each, TypedAction)]
-    has_ends = sum(lines.is_end(lines.tidy(line)) for line in text.splitlines()) >= len(typed)
-    rest = ["\n\n".join(reading.asides) if typed else _without_orders(text, reading)]
-    for plan in sketch.plans:
-        action = next(
-            (each for each in typed if each.number in (plan.number, None) and each.title == plan.title), None
-        )
-        if action is None:
-            continue
-        strangers = sketch.strangers_in(plan)
-        dice = [
-            new for old in plan.dice for new in (old in strangers and items_in(old, sketch.view)) or [old]
-        ]
-        plan.dice = list(dict.fromkeys(dice)) if strangers else plan.dice
-        if not has_ends:
-            if action is typed[-1] and list(action.fields)[-1:] == [Field.EXPLORE]:
-                _free_the_hex(sketch, plan)
-            rest.insert(-1, _overflow(sketch, plan))
-        if sketch.view.rules.extra_dice and not plan.dice and not _declines_dice(text, sketch.view):
-            _read_dice(sketch, plan)
-    if sketch.effort_left < 0 and typed and Letter(rest[-1], sketch.view).says("start_over"):
-        sketch.plans = [plan for plan in sketch.plans if any(each.title == plan.title for each in typed)]
-    explore = sketch.explore
-    read_prose(sketch, "\n\n".join(_after_the_form(each, sketch, typed) for each in rest), last_turn)
-    if typed:
-        sketch.doubts = [each for each in sketch.doubts if each.topic is not Topic.WHAT_CHANGE]
-    is_explicit = any(getattr(each, "verb", None) is Verb.EXPLORE for each in reading.instructions)
-    if typed and is_explicit and not Letter("\n\n".join(rest), sketch.view).says("correction"):
-        sketch.explore = explore
-        sketch.doubts = [each for each in sketch.doubts if each.topic is not Topic.WHICH_HEX]
-
-
-def _without_orders(text: str, reading: Reading) -> str:
-    taken = {each.line for each in reading.instructions if getattr(each, "verb", None) is not Verb.EXPLORE}
-    return "\n".join("" if lines.tidy(line) in taken else line for line in text.splitlines())
-
-
-def _after_the_form(text: str, sketch: Sketch, typed: list[TypedAction]) -> str:
-    """Beside Actions in the form, only a paragraph that corrects or adds to them is read."""
-    letter = Letter(text, sketch.view)
     if not typed:
-        return text
-    kept = [
-        line
-        for line in letter.lines
-        if _changes_the_turn(letter, line.words, sketch) and not letter.has("start_over", line.words)
+        read = {
+            each.line
+            for each in reading.instructions
+            if isinstance(each, Command) and each.verb is not Verb.EXPLORE
+        }
+        read_prose(
+            sketch,
+            "\n".join("" if lines.tidy(line) in read else line for line in text.splitlines()),
+            last_turn,
+        )
+        return
+    has_ends = sum(lines.is_end(lines.tidy(line)) for line in text.splitlines()) >= len(typed)
+    plans = [
+        plan
+        for plan in sketch.plans
+        if any(each.number in (plan.number, None) and each.title == plan.title for each in typed)
     ]
-    return "\n\n".join(text[line.start : line.end] for line in kept)
+    for plan in plans:
+        for name in sketch.strangers_in(plan):
+            if whole := items_in(name, sketch.view):
+                plan.dice = list(dict.fromkeys([*(each for each in plan.dice if each != name), *whole]))
+        if sketch.view.rules.extra_dice and not plan.dice and not _NO_DICE.search(text):
+            _read_dice(sketch, plan)
+    if plans and not has_ends and list(typed[-1].fields)[-1:] == [Field.EXPLORE]:
+        _free_the_hex(sketch, plans[-1])
+    asides = "\n\n".join(reading.asides)
+    if sketch.effort_left < 0 and Letter(asides, sketch.view).says("start_over"):
+        sketch.plans = plans
+    # With no END, a description runs on into whatever follows it.
+    around = Letter("\n\n".join([*(plan.description for plan in plans if not has_ends), asides]), sketch.view)
+    read_prose(sketch, "\n\n".join(_afterthoughts(around, sketch)), last_turn)
+    sketch.doubts = [each for each in sketch.doubts if each.topic is not Topic.WHAT_CHANGE]
 
 
-def _changes_the_turn(letter: Letter, words: range, sketch: Sketch) -> bool:
-    spends = sketch.effort_left > 0 and any(
-        each.is_firm and each.span.start in words for each in evidence.amounts(letter)
-    )
-    explores = (
-        not sketch.explore
-        and bool(letter.places(HEX, words))
-        and (letter.has("explore", words) or len(letter.topic(words)) < 2)
-    )
-    is_concrete = bool(letter.places(ITEM, words) or letter.places(HEX, words)) or letter.has(
-        "allocation", words
-    )
-    return (
-        spends or explores or letter.has("loan", words) or (is_concrete and letter.has("afterthought", words))
-    )
-
-
-def _overflow(sketch: Sketch, plan: Plan) -> str:
-    """With no END, a description runs on into whatever follows. Return the paragraphs that may be orders."""
-    letter = Letter(plan.description, sketch.view)
-    found = (line for line in letter.lines if _changes_the_turn(letter, line.words, sketch))
-    return "\n\n".join(plan.description[line.start : line.end] for line in found)
+def _afterthoughts(letter: Letter, sketch: Sketch) -> Iterator[str]:
+    """Yield the paragraphs beside the form that correct it, or spend what it leaves."""
+    funded = {letter.line(each.span.start) for each in evidence.amounts(letter) if each.is_firm}
+    for line in letter.lines:
+        words = line.words
+        spends = sketch.effort_left > 0 and line in funded
+        is_a_hex = letter.has("hex", words) and (letter.has("explore", words) or len(letter.topic(words)) < 2)
+        corrects = letter.has("allocation", words) and letter.has("afterthought", words)
+        is_wanted = spends or corrects or (is_a_hex and not sketch.explore) or letter.has("loan", words)
+        if is_wanted and not letter.has("start_over", words):
+            yield letter.source[line.start : line.end]
 
 
 def is_held_back(reading: Reading, base: Sketch) -> bool:
     """Say whether the words around a form ask not to enter it, or say that it replaces some other Action."""
     typed = [each for each in reading.instructions if isinstance(each, TypedAction)]
-    ending = typed[-1].description.rpartition("\n")[2] if typed else ""
-    if Letter("\n".join(reading.asides), base.view).says("held"):
-        return True
-    reader = Reader(letter := Letter("\n".join([*reading.asides, ending]), base.view), base)
-    replaced = (
-        reader.pointed_at(range(span.stop, letter.clause(span).stop), 0.5)
-        for span in letter.find("in_place_of")
-    )
-    return bool(typed) and any(
-        plan and all(plan.number != each.number for each in typed) for plan in replaced
-    )
+    ending = [each.description.rpartition("\n")[2] for each in typed[-1:]]
+    letter = Letter("\n".join([*reading.asides, *ending]), base.view)
+    others = [plan for plan in base.plans if typed and all(plan.number != each.number for each in typed)]
+    objects = (range(span.stop, letter.clause(span).stop) for span in letter.find("in_place_of"))
+    reader = Reader(letter, base)
+    return letter.says("held") or any(reader.pointed_at(words, HALF) in others for words in objects)
 
 
 def _free_the_hex(sketch: Sketch, plan: Plan) -> None:
@@ -141,14 +115,6 @@ def _free_the_hex(sketch: Sketch, plan: Plan) -> None:
     if place and title.words and not (sketch.explore or title.says("voyage")):
         sketch.explore = place[0]
         del plan.fields[Field.EXPLORE]
-
-
-def _declines_dice(text: str, view: Standpoint) -> bool:
-    return any(
-        cues.has("no_dice", Letter(line, view).say(range(6)))
-        for line in text.splitlines()
-        if "using" in line[:12].lower()
-    )
 
 
 def _read_dice(sketch: Sketch, plan: Plan) -> None:

@@ -13,7 +13,7 @@ from rules.tempest.guessing.prose import read_prose
 from rules.tempest.guessing.sketch import Difference, Doubt, Sketch, Topic
 from rules.tempest.orders import Orders
 from rules.tempest.parsing import commands
-from rules.tempest.parsing.instructions import Reading, TypedAction, Verb
+from rules.tempest.parsing.instructions import Command, Reading, TypedAction, Verb
 from rules.tempest.standpoint import Standpoint
 from rules.tempest.validation.turn import amend
 
@@ -65,48 +65,47 @@ def guess(text: str, reading: Reading, known: Background) -> Guess:
     exact = base.copy()
     exact.apply(reading.instructions)
 
-    is_formal = bool(reading.instructions) and not reading.faults
-    is_formal &= all(form.is_formal(each, base) for each in reading.instructions)
-    if is_formal:
+    is_formal = not reading.faults and all(form.is_formal(each, base) for each in reading.instructions)
+    if is_formal := is_formal and reading.is_orders:
         sketch, is_heard = exact.copy(), True
         form.read_around_the_form(sketch, reading, text, known.last_turn)
     else:
         sketch = base.copy()
-        added = exact.commands[len(base.commands) :]
-        sketch.commands += [
-            each
-            for each in added
-            if form.is_formal(each, base)
-            and (commands.is_shouted(each) or not amend(known.standing, Reading([each]), view).faults)
-        ]
+        sketch.commands += [each for each in exact.commands[len(base.commands) :] if _is_sure(each, base)]
         is_heard = read_prose(sketch, text, known.last_turn)
         form.keep_fields(sketch, reading)
 
-    if reading.is_orders:
-        if amend(known.standing, reading, view).faults:
-            if not _is_better_than_a_refusal(sketch, exact, base, reading, is_formal=is_formal):
-                return Guess(Meaning.FORM)
-        elif form.is_held_back(reading, base) and exact != standing:
-            return Guess(Meaning.DRAFT, exact.changes_from(standing))
-        elif _agree(sketch, exact, base):
+    if reading.is_orders and amend(known.standing, reading, view).faults:
+        if not _is_better_than_a_refusal(sketch, exact, base, reading, is_formal=is_formal):
             return Guess(Meaning.FORM)
-        elif sketch == base and not is_heard and exact.plans != base.plans:
+    elif reading.is_orders:
+        is_only_the_grammars = sketch == base and not is_heard and exact.plans != base.plans
+        if is_only_the_grammars or (form.is_held_back(reading, base) and exact != standing):
             return Guess(Meaning.DRAFT, exact.changes_from(standing))
-    if not (is_heard or sketch.doubts) and sketch == base:
+        if _agree(sketch, exact, base):
+            return Guess(Meaning.FORM)
+
+    # After a question, words that only repeat the draft are its answer.
+    if sketch == base and not (is_heard and known.doubts):
         meaning = _short_answer(Letter(text, view))
         if not _take_the_answer(sketch, text, meaning, known):
             is_premature = known.doubts and meaning is Meaning.YES
             return Guess(Meaning.UNCLEAR, known.draft, list(known.doubts)) if is_premature else Guess(meaning)
-    elif sketch == base and not known.doubts:
-        return Guess(_short_answer(Letter(text, view)))
     draft = sketch.changes_from(standing)
-    is_not_understood = not is_formal and any(doubt.topic in _NOT_UNDERSTOOD for doubt in sketch.doubts)
-    if sketch.doubts and (
-        draft == base.changes_from(standing) or (is_not_understood and _same_actions(sketch, base))
-    ):
+    is_a_change = not is_formal and {plan.title for plan in sketch.plans} <= {
+        plan.title for plan in base.plans
+    }
+    is_unclear = is_a_change and any(doubt.topic in _NOT_UNDERSTOOD for doubt in sketch.doubts)
+    if is_unclear or (sketch.doubts and draft == base.changes_from(standing)):
         return Guess(Meaning.UNCLEAR, known.draft, sketch.doubts)
     differences = list(sketch.differences(base)) if base.plans or base.explore else []
     return Guess(Meaning.DRAFT, draft, sketch.doubts, sketch.evidence, differences)
+
+
+def _is_sure(command: Command, base: Sketch) -> bool:
+    """Amid prose, a line is an order if it is in capitals or would work as one."""
+    is_legal = not amend(Orders(), Reading([command]), base.view).faults
+    return form.is_formal(command, base) and (is_legal or commands.is_shouted(command))
 
 
 def _take_the_answer(sketch: Sketch, text: str, meaning: Meaning, known: Background) -> bool:
@@ -125,10 +124,6 @@ def _take_the_answer(sketch: Sketch, text: str, meaning: Meaning, known: Backgro
         label, name = topics[Topic.WHETHER_ITEM]
         read_prose(sketch, f"add {name} to {label}", Orders())
     return meaning in (Meaning.YES, Meaning.NO)
-
-
-def _same_actions(sketch: Sketch, base: Sketch) -> bool:
-    return {plan.title for plan in sketch.plans} <= {plan.title for plan in base.plans}
 
 
 def _agree(sketch: Sketch, exact: Sketch, base: Sketch) -> bool:
@@ -159,9 +154,7 @@ def _is_better_than_a_refusal(
     if is_unnumbered or has_unknown_die or (is_formal and sketch.outline == exact.outline):
         return False
     return sketch != base or (
-        bool(typed)
-        and all(base.plan(each.number) for each in typed)
-        and not any(each.title for each in typed)
+        bool(typed) and all(base.plan(each.number) and not each.title for each in typed)
     )
 
 
@@ -173,10 +166,10 @@ def _short_answer(letter: Letter) -> Meaning:
     first = letter.say(said[0])
     if any(not letter.asks(span.start) for span in meant(letter, "pass")):
         return Meaning.PASS
-    if letter.asks(said[0].start) and not cues.opens("undo", first):
-        return Meaning.TALK
     if cues.opens("undo", first):
         return Meaning.UNDO
+    if letter.asks(said[0].start):
+        return Meaning.TALK
     if cues.opens("forget_draft", first):
         return Meaning.FORGET_DRAFT
     if cues.opens("yes", first):

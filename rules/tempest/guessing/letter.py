@@ -201,25 +201,18 @@ class Letter:
         return is_full and not cues.opens("new_line", after) and not cues.ends("full_line", before)
 
     def _sentences(self, line: range) -> Iterator[range]:
-        start = line.start
-        is_dictated = len(line) > _DICTATED and not self.has("stop", line[:-1])
+        start, is_dictated = line.start, len(line) > _DICTATED and not self.has("stop", line[:-1])
         for place in line[1:]:
-            before, word = self.words[place - 1], self.words[place]
-            is_stop = before.text in (".", "!", "?") or (
-                before.text == ")" and self.words[place - 2].text in ".!?"
-            )
-            is_short_form = place - start <= 2 and self.words[start].text == LABEL
+            before, word, length = self.words[place - 1], self.words[place], place - start
             is_spaced = word.start > before.end and word.text not in (".", "!", "?", ")")
-            is_pause = (
-                is_dictated
-                and place - start > 3
-                and cues.opens("pause", self.say(line[place - line.start :][:4]))
+            is_a_label = length <= 2 and self.words[start].text == LABEL
+            is_stop = (
+                is_spaced
+                and not is_a_label
+                and cues.ends("full_stop", self.say(range(max(place - 2, 0), place)))
             )
-            if (
-                (is_stop and is_spaced and not is_short_form)
-                or is_pause
-                or place - start == _LONGEST_SENTENCE
-            ):
+            is_pause = is_dictated and length > 3 and self.opens("pause", range(place, place + 4))
+            if is_stop or is_pause or length == _LONGEST_SENTENCE:
                 yield range(start, place)
                 start = place
         yield range(start, line.stop)
@@ -263,12 +256,7 @@ def _stem(word: Word) -> str:
     """Return enough of a word to tell that `digging` is `dig`, or nothing if it is not about the story."""
     if word.text.startswith(NAME):
         return f"{NAME} {word.number}"
-    if (
-        word.text == ITEM
-        or len(word.text) < 3
-        or not word.text.islower()
-        or cues.is_only("filler", f"{word.text} ")
-    ):
+    if len(word.text) < 3 or not word.text.islower() or cues.is_only("filler", f"{word.text} "):
         return ""
     stem = _ENDINGS.sub("", _ENDINGS.sub("", word.text))
     return (stem[:-1] if stem[-1] == stem[-2] else stem)[:5]

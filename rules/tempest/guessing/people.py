@@ -1,26 +1,24 @@
 """What a letter says of other people and of limits: partners, teachers, pupils, loans and red lines."""
 
-from rules.tempest.guessing import cues
+from itertools import takewhile
+
 from rules.tempest.guessing.evidence import is_idle
+from rules.tempest.guessing.letter import Letter
 from rules.tempest.guessing.reader import Reader
-from rules.tempest.guessing.sketch import Topic
 from rules.tempest.guessing.things import ITEM, NAME
+from rules.tempest.names import plain
 from rules.tempest.parsing.instructions import Command, Field, Verb
 
 
 def read_people(reader: Reader) -> None:
+    letter = reader.letter
     for cue, name in (("teacher", Field.TEACHER), ("partner", Field.WITH)):
         for span, people in _meant(reader, cue):
             plan = reader.owner(span)
-            if plan and (
-                reader.is_new(plan) or reader.letter.has("change_verb", reader.letter.sentence(span.start))
-            ):
-                known = plan.fields.get(name, "").split("; ") if name is Field.WITH else []
-                people = [
-                    each for each in (*known, *people) if each not in ("", plan.fields.get(Field.TEACHER))
-                ]
-                if people:
-                    plan.fields[name] = "; ".join(dict.fromkeys(people))
+            if plan and (reader.is_new(plan) or letter.has("change_verb", letter.sentence(span.start))):
+                had = plan.fields.get(name, "").split("; ") if name is Field.WITH else []
+                others = [each for each in had + people if each not in ("", plan.fields.get(Field.TEACHER))]
+                plan.fields |= {name: "; ".join(dict.fromkeys(others))} if others else {}
                 reader.heard(span, plan)
     for span, people in _meant(reader, "pupil"):
         _order(reader, span, Verb.TEACH, people[0])
@@ -38,10 +36,15 @@ def _meant(reader: Reader, cue: str) -> list[tuple[range, list[str]]]:
     return found
 
 
-def _order(reader: Reader, span: range, verb: Verb, rest: str) -> None:
-    commands = reader.sketch.commands
-    if not any(each.verb is verb and rest.split()[0].lower() in each.rest.lower() for each in commands):
-        commands.append(Command("", verb, rest))
+def _order(reader: Reader, span: range, verb: Verb, subject: str, to: str = "") -> None:
+    """Add an order of one line, in place of any that the draft has about the same thing."""
+    others = [
+        each for each in reader.sketch.commands if plain(each.rest.partition(" TO ")[0]) != plain(subject)
+    ]
+    is_typed = any(plain(subject).split()[0] in plain(each.rest) and each.verb is verb for each in others)
+    reader.sketch.commands = (
+        others if is_typed else [*others, Command("", verb, f"{subject} TO {to}" if to else subject)]
+    )
     reader.heard(span)
 
 
@@ -55,36 +58,40 @@ def _read_loans(reader: Reader) -> None:
         for place in letter.places(ITEM, span):
             item = letter.words[place].items[0]
             if item.lendable and item in letter.view.sheet.items:
-                _order(reader, span, Verb.GIVE if is_gift else Verb.LEND, f"{item.name} TO {people[0]}")
+                _order(reader, span, Verb.GIVE if is_gift else Verb.LEND, item.name, people[0])
                 for plan in reader.sketch.holders(item.name):
                     plan.dice = [name for name in plan.dice if name != item.name]
 
 
 def read_red_lines(reader: Reader) -> None:
-    """A red line is the rest of its sentence, or the list below it. With no one Action, it binds them all."""
-    letter, sketch = reader.letter, reader.sketch
+    """A red line that is not plainly one Action's binds them all."""
+    letter = reader.letter
     for span in letter.find("red_line"):
         sentence = letter.sentence(span.start)
-        if not sketch.plans or cues.has("no_red_line", letter.say(sentence)):
+        is_a_question = letter.asks(span.start) and not letter.has("request", sentence)
+        if not reader.sketch.plans or is_a_question or letter.has("no_red_line", sentence):
             continue
-        rest = range(span.stop, sentence.stop)
-        marks = [place for place in rest[:12] if letter.words[place].text in (":", "-")]
-        rest = range(marks[0] + 1, sentence.stop) if marks else rest
-        spans = [rest if marks else sentence]
-        if not letter.topic(rest) and (marks or not letter.topic(sentence) or letter.asks(span.start)):
-            below = [line for line in letter.lines if line.words.start >= sentence.stop][:8]
-            entries = next((n for n, line in enumerate(below) if not line.is_entry), len(below))
-            following = [letter.sentence(sentence.stop)] if sentence.stop < len(letter.words) else []
-            spans = [line.words for line in below[:entries]] or following
-        elif letter.asks(span.start) and not letter.has("request", sentence):
-            continue
+        spans = _limits(letter, span)
         words = "; ".join(" ".join(letter.quote(each).split()).strip(" -•*.?") for each in spans)
-        owner = reader.owner(span)
-        if owner is None and not reader.new and not letter.has("every_action", sentence):
-            sketch.ask(Topic.WHICH_ACTION)
-            continue
-        for plan in [owner] if owner and not letter.has("every_action", sentence) else sketch.plans:
+        owner = None if letter.has("every_action", sentence) else reader.owner(span)
+        for plan in [owner] if owner else reader.sketch.plans:
             if words not in (had := plan.fields.get(Field.RED_LINES, "")):
                 plan.fields[Field.RED_LINES] = f"{had}; {words}" if had else words
         for each in (span, *spans):
             reader.heard(each)
+
+
+def _limits(letter: Letter, span: range) -> list[range]:
+    """Return the words of a red line: those after a colon, the list below, or else its whole sentence."""
+    sentence = letter.sentence(span.start)
+    _, stated = letter.split(letter.rest(span), "introducing")
+    if letter.topic(stated):
+        return [stated[1:]]
+    if letter.opens("refers_back", sentence) and sentence.start > letter.line(span.start).words.start:
+        return [letter.sentence(sentence.start - 1)]
+    if (stated or not letter.topic(sentence)) and sentence.stop < len(letter.words):
+        below = (line for line in letter.lines if line.words.start >= sentence.stop)
+        return [line.words for line in takewhile(lambda line: line.is_entry, below)] or [
+            letter.sentence(sentence.stop)
+        ]
+    return [sentence]

@@ -139,6 +139,26 @@ def test_a_gift_takes_words_that_say_it_is_for_good(words, gift):
     assert [(each.to_id, each.gift) for each in handovers] == ([] if gift is None else [(BEN, gift)])
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Red lines:\n- no blood\n- no fire",
+        "No blood; no fire. Those are my red lines.",
+        "Red line - no blood; no fire",
+    ],
+)
+def test_a_red_line_is_kept_in_the_players_words(words):
+    assert drafted(f"3 effort on the mint.\n\n{words}").actions[0].red_lines.lower() == "no blood; no fire"
+
+
+def test_a_loan_in_a_draft_can_go_to_somebody_else():
+    first = guessed("3 effort on praying. Ben can have my tools.")
+    assert [
+        each.to_id
+        for each in entered(guessed("lend the tools to Dov instead", draft=first.draft).draft).handovers
+    ] == [DOV]
+
+
 def test_partners_teachers_pupils_and_red_lines():
     orders = drafted(
         "2 effort climbing the tower with Ben and Dov. Red line: nobody is left behind.\n\n"
