@@ -7,7 +7,7 @@ has, the next round begins. A move that costs more than its maker has is paid of
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rules.pangolune.names import Objection, Unrelated, pick, same_name
+from rules.pangolune.names import Objection, Postponed, Unrelated, pick, same_name
 from rules.phrases import listed
 
 TEMPO_A_ROUND = 1
@@ -138,14 +138,14 @@ class Combat:
         self, who: Combatant, cost: int, *, readied: Readied | None = None, disengaging: bool = False
     ) -> "Combat":
         if who.tempo <= 0:
-            raise Objection(f"{who.name} has no tempo left in round {self.round}. {self._whose_move}")
+            raise Postponed(f"{who.name} has no tempo left in round {self.round}. {self._whose_move}")
         if who != self.mover:
-            raise Objection(f"That is out of turn. {self._whose_move}")
+            raise Postponed(f"That is out of turn. {self._whose_move}")
         return self._with(replace(who, tempo=who.tempo - cost, readied=readied, disengaging=disengaging))
 
     @property
     def _whose_move(self) -> str:
-        return f"It is {self.mover.name}'s move."
+        return f"It is {self.mover.name}'s move. Send yours again when your turn comes."
 
     def _with(self, changed: Combatant) -> "Combat":
         order = tuple(changed if one.is_same(changed) else one for one in self.order)

@@ -88,9 +88,10 @@ class Command:
     tentative: bool = False
     # Following lines that may be the rest of it, wrapped by a mail app.
     overflow: tuple[str, ...] = ()
+    spoken: str = ""  # The sentence of the story that it was read from, if it had no line of its own.
 
     def __str__(self) -> str:
-        return f"{self.verb} {self.words}".strip()
+        return self.spoken or f"{self.verb} {self.words}".strip()
 
     @property
     def whole(self) -> str:

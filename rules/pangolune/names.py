@@ -48,5 +48,9 @@ class Objection(Exception):
     """Something the rules do not allow. The text says why, in words fit for whoever asked."""
 
 
+class Postponed(Objection):
+    """The command cannot act yet, but the story around it is sound, and still goes to the scene."""
+
+
 class Unrelated(Objection):
     """The line is about nobody and nothing in the game, so if it was not plainly a command it is story."""

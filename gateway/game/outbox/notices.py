@@ -99,6 +99,7 @@ def render(
         "game": work.game.settings.name,
         "address": work.game.addressing.address,
         "admin": work.game.settings.admin_base,
+        "ruleset": work.game.settings.rules,
         "has_turns": work.game.ruleset.has_turns,
         "contact_locks": work.game.ruleset.contact_locks,
         "say": lambda sentence: work.sayer()(sentence),

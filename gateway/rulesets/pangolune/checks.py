@@ -1,14 +1,17 @@
 """Setting, rolling and cancelling checks. A character has one open check in a scene, and rolls it once."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 from gateway.game.cast.members import Cast, Member
 from gateway.rulesets.pangolune.characters import adventurer, exactly, player_named
-from gateway.rulesets.pangolune.command_run import CommandRun, Post
+from gateway.rulesets.pangolune.command_run import CommandRun, Post, players_on
 from gateway.rulesets.pangolune.sheets import in_play
 from gateway.store.pangolune import latest_check, open_checks
 from gateway.store.tables.pangolune import CheckDie, CheckStage, SceneCheck
 from rules.pangolune.checks import Check, Roller, roll_die, tell_call, tell_odds, tell_outcome, tell_roll
 from rules.pangolune.commands import Command
-from rules.pangolune.grammar import read_call
+from rules.pangolune.grammar import CHECK_EXAMPLE, read_call
 from rules.pangolune.names import Objection, Unrelated, same_name
 from rules.pangolune.sheet import Skill
 from rules.phrases import listed
@@ -26,6 +29,8 @@ def set_check(run: CommandRun, command: Command) -> None:
     work = run.work
     if command.tentative:
         player_named(work.cast, command.name.partition(" ")[0].rstrip(","))
+    if command.spoken:
+        command = replace(command, words=f"{_called_on(run, command).handle}: {command.detail}")
     call = read_call(command)
     dice = [_die(run, name, skill) for name, skill in call.rollers]
     if len({die.character_id for die in dice}) < len(dice):
@@ -81,6 +86,32 @@ def cancel_check(run: CommandRun, command: Command) -> None:
     if row.stage is not CheckStage.OPEN:
         raise Objection(f"{member.name} has no open check here.")
     _withdraw(run, row)
+
+
+def _called_on(run: CommandRun, command: Command) -> Member:
+    """Return the one player in the scene whom a spoken check fits, or else ask the MC."""
+    work, scene = run.work, run.setting.scene
+    present = run.setting.readers or (players_on(work, scene) if scene else work.cast.players)
+    players = sorted(present, key=lambda player: player.id)
+    # What stands before the comma may be no name at all, as in "Right, roll against chef".
+    with suppress(Unrelated):
+        players = [player_named(work.cast, command.name)]
+    typed = command.detail.partition(",")[0]
+    skilled = []
+    for player in players:
+        with suppress(Objection):
+            adventurer(work, player).sheet.skill(typed)
+            skilled.append(player)
+    if len(skilled) == 1:
+        return skilled[0]
+    if skilled:
+        lines = listed((f"“CHECK {player.handle}: {command.detail}”" for player in skilled), "or")
+        raise Objection(f"Who rolls? Reply to this with {lines}, without the quotation marks.")
+    skills = [
+        f"{one.handle}: {skill.name}" for one in players for skill in adventurer(work, one).sheet.skills
+    ]
+    choice = f" The choice is {listed(skills, 'or')}." if skills else ""
+    raise Objection(f"Which skill is “{typed}”?{choice} Reply to this with a check. {CHECK_EXAMPLE}")
 
 
 def _die(run: CommandRun, name: str, typed_skill: str) -> CheckDie:

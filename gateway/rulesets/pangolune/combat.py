@@ -16,7 +16,7 @@ from gateway.store.tables.pangolune import SceneCombat
 from rules.pangolune.combat import Combat, Combatant, Readied
 from rules.pangolune.commands import Command
 from rules.pangolune.grammar import read_number, read_order
-from rules.pangolune.names import Objection, Unrelated, has_article, pick
+from rules.pangolune.names import Objection, Postponed, Unrelated, has_article, pick
 
 
 def combat_of(work: Work, row: SceneCombat) -> Combat:
@@ -193,7 +193,7 @@ def _moving(run: CommandRun) -> tuple[SceneCombat, Combat, Combatant]:
     row, combat = _find(run)
     if run.speaker.is_control:
         if combat.mover.character_id:
-            raise Objection(f"It is {combat.mover.name}'s move. To skip it, put PASS first.")
+            raise Postponed(f"It is {combat.mover.name}'s move. To skip it, put PASS first.")
         return row, combat, combat.mover
     who = combat.played_by(run.speaker.id)
     if who is None:

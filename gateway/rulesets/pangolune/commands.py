@@ -17,7 +17,7 @@ from gateway.store.tables.cast import Character
 from gateway.store.tables.letters import Kind, Letter, Thread
 from gateway.store.tables.outbox import Urgency
 from rules.pangolune.commands import FOR_PLAYERS, LONGEST_COMMAND, MOST_COMMANDS, Command, Verb
-from rules.pangolune.names import Objection, Unrelated
+from rules.pangolune.names import Objection, Postponed, Unrelated
 from rules.phrases import listed
 
 HANDLERS: dict[Verb, Callable[[CommandRun, Command], None]] = {
@@ -48,6 +48,7 @@ HANDLERS: dict[Verb, Callable[[CommandRun, Command], None]] = {
 class Fault:
     line: str
     why: str
+    stops_letter: bool = True
 
 
 def rehearse(
@@ -80,7 +81,8 @@ def _carry_out(run: CommandRun, commands: Sequence[Command]) -> list[Fault]:
             HANDLERS[command.verb](run, command)
         except Objection as objection:
             if not (command.tentative and isinstance(objection, Unrelated)):
-                faults.append(Fault(str(command)[:LONGEST_COMMAND], str(objection)))
+                stops_letter = not (command.spoken or isinstance(objection, Postponed))
+                faults.append(Fault(str(command)[:LONGEST_COMMAND], str(objection), stops_letter))
     return faults
 
 

@@ -35,6 +35,7 @@ from gateway.store.tables.pangolune import Approval
 from rules.pangolune.commands import Command, Verb, read_commands
 from rules.pangolune.form import Form, fill_in, read_form
 from rules.pangolune.names import Objection
+from rules.pangolune.spoken import read_spoken_checks
 from rules.phrases import listed
 
 
@@ -156,7 +157,7 @@ class Pangolune(Ruleset[Work]):
             return None
         setting = _setting(work, submission, readers)
         faults = rehearse(work, self.house, submission.writer, setting, commands)
-        if not faults:
+        if not any(fault.stops_letter for fault in faults):
             return None
         refuse(work, submission, faults, setting.scene, relayed=False)
         return Outcome(Fate.ANSWERED, f"Sent back: {faults[0].why}")
@@ -165,7 +166,7 @@ class Pangolune(Ruleset[Work]):
         writer = submission.writer
         if commands := _commands_in(submission):
             setting = _setting(work, submission, players_on(work, letter), letter)
-            # The game may have moved on while the letter was held.
+            # Some faults let the story through, and the game may have moved on while the letter was held.
             if faults := rehearse(work, self.house, writer, setting, commands):
                 refuse(work, submission, faults, letter, relayed=True)
                 return
@@ -201,6 +202,9 @@ def _commands_in(submission: Submission) -> list[Command]:
     if commands and submission.writer.is_player and form_in(submission):
         # On a player's form, KNIFE is a label.
         return [command for command in commands if command.verb is not Verb.KNIFE]
+    # An MC who also writes CHECK is saying the same thing twice.
+    if submission.writer.is_control and not any(command.verb is Verb.CHECK for command in commands):
+        return commands + read_spoken_checks(submission.mail.new_text)
     return commands
 
 

@@ -1,5 +1,8 @@
+from gateway.game.commands.welcome import welcome_staff
 from gateway.rulesets.pangolune.characters import adventurer
 from gateway.store.tables.pangolune import Approval
+from rules.pangolune.commands import read_commands
+from rules.pangolune.spoken import read_spoken_checks
 from tests.story import letter, reply
 
 FORM = "d12: pilot\nd6: liar\nKnife: I sank the mail boat\nKnife: Somebody saw"
@@ -88,3 +91,10 @@ def test_an_mc_who_only_praises_a_sheet_is_told_that_it_still_waits(party):
 def test_knives_numbered_out_of_order_are_both_kept(party):
     party.answer("cleo", "d12: pilot\nd6: poet\nKnife 2: A debt\nKnife 1: A lover")
     assert "[Knife 1] A lover [Knife 2] A debt" in party.last("cleo")
+
+
+def test_the_mcs_welcome_teaches_checks_and_combat_and_quoting_it_gives_no_command(party):
+    party.do(welcome_staff)
+    welcome = party.last("mc", "Welcome to the staff")
+    assert "CHECK alda" in welcome.text and "COMBAT alda" in welcome.text
+    assert read_commands(welcome.text) == read_spoken_checks(welcome.text) == []

@@ -96,10 +96,7 @@ def test_a_combat_sent_to_the_gateway_starts_a_scene(party):
         ([("mc", CHECK)], "ben", "ROLL", "No check is open"),
         ([("mc", CHECK)], "ada", "ROLL chef", "ask the MC"),
         ([("mc", CHECK), ("ada", "ROLL")], "ada", "ROLL", "The 4 stands"),
-        ([("mc", COMBAT)], "ben", "ATTACK the cook", "out of turn"),
-        ([("mc", COMBAT)], "mc", "ATTACK ben", "It is Ada Marsh's move"),
         ([("mc", COMBAT)], "ada", "READY", "what you are waiting for"),
-        ([("mc", COMBAT), ("ada", "ATTACK")], "ada", "DISENGAGE", "no tempo"),
     ],
 )
 def test_a_bad_command_is_answered_privately_and_changes_nothing(party, before, who, line, why):
@@ -279,3 +276,62 @@ def test_a_renamed_npc_still_answers_to_its_address(party):
     party.do(members.edit_character, wolf, name="Old Grey", region="", secret=False, liaison_id=None)
     party.say("mc", "CONDITION wolf: limping")
     assert "Old Grey is now: limping" in party.last("ada")
+
+
+@pytest.mark.parametrize(
+    ("before", "who", "line", "why"),
+    [
+        ([("mc", COMBAT)], "ben", "ATTACK the cook", "out of turn"),
+        ([("mc", COMBAT)], "mc", "ATTACK ben", "To skip it"),
+        ([("mc", COMBAT), ("ada", "ATTACK")], "ada", "DISENGAGE", "no tempo"),
+        ([], "mc", "Difficulty 5, roll against rock climber.", "Who rolls?"),
+        ([], "mc", "Difficulty 5, roll against juggler.", "ada: chef"),
+        ([], "mc", "Ben, roll against chef, difficulty 5.", "ben: wrestler"),
+    ],
+)
+def test_a_command_that_cannot_act_yet_does_not_bounce_its_story(party, before, who, line, why):
+    for speaker, text in before:
+        party.say(speaker, text)
+    standing, story = state(party), prose(8)
+    assert party.say(who, f"{story}\n\n{line}").fate is Fate.RELAYED
+    assert party.readers(story) == sorted({"ada", "ben", "mc"} - {who})
+    assert party.readers(why) == [who] and state(party) == standing
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Difficulty 5, roll against chef.",
+        "Right, difficulty 5. Roll your chef!",
+        "ROLL against chef, difficulty easy",
+        "Ada: roll against rock climber at difficulty 5.",
+        "The guard says “Hungry?” and the whole kitchen turns round. Difficulty 5,\nroll against chef. Go!",
+        "Difficulty 5, roll against chef.\n\nCHECK ada: chef, difficulty 5",
+    ],
+)
+def test_the_mc_sets_a_check_in_a_sentence(party, said):
+    party.load(6)
+    party.say("mc", said)
+    assert "Ada Marsh: reply with ROLL" in party.last("ben")
+    party.say("ada", "ROLL")
+    assert "Ada Marsh rolls" in party.last("ben")
+
+
+@pytest.mark.parametrize(
+    ("who", "said"),
+    [
+        ("ada", "Difficulty 5, roll against chef."),
+        ("mc", "He sneers. “Easy. Difficulty 5, roll against chef. Ha!”"),
+        ("mc", "With difficulty, the barrels roll against the chef."),
+    ],
+)
+def test_other_talk_of_rolling_is_story(party, who, said):
+    standing, mails = state(party), len(party.inbox(who))
+    party.say(who, said)
+    assert state(party) == standing and len(party.inbox(who)) == mails
+
+
+def test_the_mc_says_who_rolls_by_answering_the_question(party):
+    party.say("mc", "Difficulty 5, roll against rock climber.")
+    party.answer("mc", "CHECK ben: rock climber, difficulty 5")
+    assert "Ben Thorne: reply with ROLL" in party.last("ada")
