@@ -230,8 +230,8 @@ class Story:
                 )
             for handle, _, role, _, cells in cast:
                 if role is Role.PLAYER:
-                    sheet = {column: cells.get(column, "") for column in self.game.ruleset.sheet_columns}
-                    self.game.ruleset.import_sheet(work, work.cast.named(handle), sheet)
+                    sheet = {column: cells.get(column, "") for column in self.game.ruleset.sheets.columns}
+                    self.game.ruleset.sheets.apply(work, work.cast.named(handle), sheet)
 
     def close(self):
         self.game.close()

@@ -10,9 +10,10 @@ from api.demo.mail_app import Account, Draft, Received, Way
 from api.demo.server import Stage, accounts
 from api.web.guards import Control, Id
 from api.web.protection import FRAMING_POLICY, MAIL_POLICY
-from api.web.sections import Group, Link, Panel, Row, Section
+from api.web.sections import Group, Link, Section
 from api.web.visit import Visit
 from gateway.game.cast.members import Staff
+from gateway.game.ruleset import Panel, Row
 from gateway.game.work import Work
 
 DELIVERY_SECONDS = 5

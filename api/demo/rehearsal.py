@@ -56,7 +56,7 @@ class Rehearsal:
 
     def jump(self, visit: Control) -> Response:
         with visit.reading() as work:
-            closes = work.game.ruleset.closes_at(work)
+            closes = _closes_at(work)
         if closes is None:
             raise Refusal("No turn is open, so there is no deadline to jump to.")
         self._ahead += max(closes - self.clock(), timedelta()) + timedelta(seconds=1)
@@ -75,9 +75,7 @@ class Rehearsal:
         return response
 
     def _banner(self, work: Work, _me: Staff, _path: str) -> Banner:
-        buttons = (
-            [("Jump to the deadline", "/rehearsal/deadline")] if work.game.ruleset.closes_at(work) else []
-        )
+        buttons = [("Jump to the deadline", "/rehearsal/deadline")] if _closes_at(work) else []
         buttons += [("End the rehearsal", "/rehearsal/end")] if self._end else []
         return Banner(
             "This is a rehearsal. No mail leaves this computer, and nothing is kept.", buttons=buttons
@@ -128,7 +126,7 @@ def _fill_mailboxes(game: Game) -> None:
             sending.welcome(work, work.cast.players)
         else:
             # Even those who have had the real one, since these mailboxes start empty.
-            by_hand = "" if game.ruleset.first_deadline(work) else (work.now + timedelta(days=7)).isoformat()
+            by_hand = "" if start.first_deadline(work) else (work.now + timedelta(days=7)).isoformat()
             start.send_first_mail(work, files, work.cast.players, by_hand)
 
 
@@ -147,3 +145,8 @@ def _hints(work: Work) -> tuple[Hint, ...]:
         expect = "They have not met, so it is held and its writer is told."
         hints.append(Hint("Write to a stranger", expect, player.handle, "Who are you?", far.handle, "A word"))
     return tuple(hints)
+
+
+def _closes_at(work: Work) -> datetime | None:
+    turns = work.game.ruleset.turns
+    return turns.closes_at(work) if turns else None

@@ -11,7 +11,7 @@ from api.web.failures import explain_failures
 from api.web.guards import needs, with_token
 from api.web.protection import Protection
 from api.web.rendering import STATIC
-from api.web.sections import Section, Site, sections_for, site_of, today_by_mail
+from api.web.sections import Section, Site, sections_for, site_of
 from gateway.game.upkeep.status import is_ready
 from gateway.game.work import Game
 
@@ -20,7 +20,6 @@ def create_app(game: Game, extra: Sequence[Section] = ()) -> FastAPI:
     # A redirect to mend a slash would be built from Host, which is wrong behind a proxy.
     app = FastAPI(title="Tempest Gateway", version="1", openapi_url=None, redirect_slashes=False)
     site = app.state.site = Site(game, [*sections_for(game.settings.rules), *extra])
-    game.today = today_by_mail
     app.add_middleware(Protection)
     explain_failures(app)
 

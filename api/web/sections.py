@@ -3,9 +3,8 @@
 import hashlib
 import importlib.util
 import pkgutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from enum import StrEnum
 from urllib.parse import quote
 
@@ -13,7 +12,8 @@ from fastapi import APIRouter, Request, Response
 
 from gateway.game.admin import access
 from gateway.game.admin.history import Source
-from gateway.game.cast.members import CONTROLS, Staff, staff
+from gateway.game.cast.members import CONTROLS, Staff
+from gateway.game.ruleset import Panel
 from gateway.game.work import Game, Work
 from gateway.store.tables.cast import Role
 
@@ -43,29 +43,6 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Row:
-    text: str
-    href: str
-    detail: str = ""
-    since: datetime | None = None
-    button: tuple[str, str] | None = None  # Its label, and the address that it posts to.
-    done: bool = False  # In a checklist.
-
-
-@dataclass(frozen=True)
-class Panel:
-    """One box on Today. It is left out when it has no rows, and shows only the first few."""
-
-    title: str
-    href: str
-    rows: Sequence[Row]
-    total: int | None = None  # If there are more than `rows`.
-    urgent: bool = False
-    order: int = 50
-    checklist: bool = False  # Shown whole and first. An urgent one hides the panels that are not urgent.
-
-
-@dataclass(frozen=True)
 class Banner:
     """A strip above a page. Its link and buttons are each a label and an address."""
 
@@ -80,7 +57,7 @@ class Section:
     pages: APIRouter | None = None
     roles: frozenset[Role] = CONTROLS
     links: Sequence[Link] = ()
-    # Given the region that Today is filtered to, or None for the whole game.
+    # Boxes for Today that only the browser needs. It is given the region that Today is filtered to.
     today: Callable[[Work, Staff, str | None], Sequence[Panel]] | None = None
     # Given the path of any page that is being shown.
     banner: Callable[[Work, Staff, str], Banner | None] | None = None
@@ -94,23 +71,6 @@ class Section:
     exists: Callable[[Game], bool] = lambda _game: True
     # Whether having this section makes the game a rehearsal.
     rehearsal: bool = False
-
-
-def panels_for(sections: Iterable[Section], work: Work, me: Staff, region: str | None) -> list[Panel]:
-    """What is on this person's Today, the most pressing first."""
-    panels = [
-        panel
-        for section in sections
-        if section.today and me.holds(section.roles)
-        for panel in section.today(work, me, region)
-        if panel.rows
-    ]
-    return sorted(panels, key=lambda panel: (not panel.urgent, panel.order))
-
-
-def today_by_mail(work: Work, person_id: int) -> list[Panel]:
-    me = staff(work.cast, person_id, work.game.ruleset.zone)
-    return panels_for(sections_for(work.game.settings.rules), work, me, me.usual_region) if me else []
 
 
 def sections_for(rules: str) -> Iterator[Section]:

@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from gateway.game.cast.members import Member
+from gateway.game.cast.members import Member, Staff
 from gateway.mail.message import Attachment, Content, Mail
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate, Inbound
@@ -18,6 +18,7 @@ from rules.words import Words
 
 # Always `gateway.game.work.Work`, which holds the ruleset and so cannot be imported here.
 Work = TypeVar("Work")
+Given = TypeVar("Given", contravariant=True)
 
 
 @dataclass
@@ -53,19 +54,100 @@ class Deed:
     picture: Attachment | None = None
 
 
+@dataclass(frozen=True)
+class Row:
+    text: str
+    href: str
+    detail: str = ""
+    since: datetime | None = None
+    button: tuple[str, str] | None = None  # Its label, and the address that it posts to.
+    done: bool = False  # In a checklist.
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One box on Today. It is left out when it has no rows, and shows only the first few."""
+
+    title: str
+    href: str
+    rows: Sequence[Row]
+    total: int | None = None  # If there are more than `rows`.
+    urgent: bool = False
+    order: int = 50
+    checklist: bool = False  # Shown whole and first. An urgent one hides the panels that are not urgent.
+    quotes_settings: bool = False  # Its details put commands and settings in backticks.
+
+
+class Turns(Protocol[Given]):
+    """The part of a ruleset that plays in turns, with orders and deadlines."""
+
+    def number(self, work: Given) -> int | None:
+        """Return the latest turn's number, or None before play begins."""
+
+    def is_over(self, work: Given) -> bool:
+        """Say whether the last turn has been played."""
+
+    def tick(self, work: Given) -> None:
+        """Do whatever has fallen due. It is called every few seconds."""
+
+    def begin(self, work: Given, deadline: str = "") -> None:
+        """Open the first turn. `deadline` is as Control typed it, if the game has no usual one."""
+
+    def first_deadline(self, work: Given) -> datetime | None:
+        """Return the deadline that the first turn would have if it opened now."""
+
+    def closes_at(self, work: Given) -> datetime | None:
+        """Say when the open turn will close by itself."""
+
+    def curfew_began(self, work: Given) -> datetime | None:
+        """Say since when letters between players have had to wait, if they must just now."""
+
+    def check_house(self, work: Given, house: Any) -> None:
+        """Refuse new house settings that the stored turns would not survive."""
+
+    def check_stored(self, work: Given) -> None:
+        """Refuse the present house settings likewise, since they may have been changed in the file."""
+
+    def sample_mail(self, work: Given) -> Content:
+        """Return a turn email that shows Control what the house settings come to."""
+
+
+class Sheets(Generic[Work]):
+    """The part of a ruleset whose character sheets come from the cast file. This one has no columns."""
+
+    columns: tuple[str, ...] = ()
+
+    def faults(self, role: Role, cells: Mapping[str, str]) -> list[str]:
+        """Say what is wrong with the sheet columns of one row of a cast file."""
+        return []
+
+    def apply(self, work: Work, member: Member, cells: Mapping[str, str]) -> list[str]:
+        """Import sheet columns that have no faults, and say what changed."""
+        return []
+
+    def shield_from_death(self, work: Work, member: Member) -> str:
+        """Return the rule, if any, by which this character may die now only at their player's request."""
+        return ""
+
+    def names_in_play(self, work: Work) -> Iterable[str]:
+        """Return the names that Control has given to things, which `Ruleset.words` must leave alone."""
+        return ()
+
+
 class Ruleset(ABC, Generic[Work]):
     title: ClassVar[str]
     # Whether characters must meet before they write.
     contact_locks: ClassVar[bool]
-    # Whether play goes in turns, with orders. If not, no shared page or notice speaks of them.
-    has_turns: ClassVar[bool] = True
+    # Without turns, no shared page or notice speaks of them or of orders.
+    turns: Turns[Work] | None = None
+    sheets: Sheets[Work] = Sheets()
     # Whether anything is rolled. If not, none speaks of dice.
     has_dice = False
     # Whether players hide things from one another. If not, the secrecy policies start switched off,
     # and Control's copies need no tag of who is in the thread.
     keeps_secrets: ClassVar[bool] = True
-    # The cast file's columns that belong to the character's sheet.
-    sheet_columns: tuple[str, ...] = ()
+    # The pages of its settings that are about something which this game is played without.
+    unused_pages: tuple[str, ...] = ()
     # The wordings of its mail that are part of the story, and so go in a chronicle.
     story_mail: ClassVar[tuple[str, ...]] = ()
     # Its own rows for the table of words. Each is a `commands.table.Word`, which cannot be imported here.
@@ -119,52 +201,9 @@ class Ruleset(ABC, Generic[Work]):
         """Add the game's own answer to a Control's STATUS or HELP. False if it has none."""
         return False
 
-    def tick(self, work: Work) -> None:
-        """Do whatever has fallen due. Called every few seconds."""
-        return
-
-    def begin(self, work: Work, deadline: str = "") -> None:
-        """Start play, once everybody has been welcomed. `deadline` is as typed, if there is no usual one."""
-        return
-
-    def first_deadline(self, work: Work) -> datetime | None:
-        """That of a game that began now."""
-        return None
-
-    def closes_at(self, work: Work) -> datetime | None:
-        """When the open turn will close by itself."""
-        return None
-
-    def check_house(self, work: Work, house: Any) -> None:
-        """Refuse new house settings that what is already stored would not survive."""
-        return
-
-    def check_stored(self, work: Work) -> None:
-        """The same for its own settings, which may have been changed in the file."""
-        return
-
-    def lacks_page(self, page: str) -> bool:
-        """Whether a page of its settings is about something that this game is played without."""
-        return False
-
-    def sample_mail(self, work: Work) -> Content | None:
-        """A mail that shows Control what the house settings come to."""
-        return None
-
-    def names_in_play(self, work: Work) -> Iterable[str]:
-        """Names that Control has given to things, which `words` must leave alone."""
-        return ()
-
-    def curfew_began(self, work: Work) -> datetime | None:
-        """If letters between players must wait just now: since when."""
-        return None
-
-    def turn_number(self, work: Work) -> int | None:
-        return None
-
-    def is_over(self, work: Work) -> bool:
-        """Whether the last turn has been played."""
-        return False
+    def today(self, work: Work, me: Staff, region: str | None) -> list[Panel]:
+        """Return its own boxes for a Control's Today, for one region or for the whole game."""
+        return []
 
     def chronicle(self, work: Work, player: Member) -> Iterable[Deed]:
         """What the rules add to a player's chronicle: only what they wrote, or have been told."""
@@ -173,15 +212,3 @@ class Ruleset(ABC, Generic[Work]):
     def go_on_without(self, work: Work, member: Member) -> str:
         """Keep play from waiting for a character who is about to die or leave. Say what was mailed."""
         return ""
-
-    def shield_from_death(self, work: Work, member: Member) -> str:
-        """The rule, if any, by which this character may die now only at their player's request."""
-        return ""
-
-    def sheet_faults(self, role: Role, cells: Mapping[str, str]) -> list[str]:
-        """What is wrong with the sheet columns of one row of a cast file."""
-        return []
-
-    def import_sheet(self, work: Work, member: Member, cells: Mapping[str, str]) -> list[str]:
-        """Apply sheet columns that have no faults, and say what changed."""
-        return []

@@ -22,7 +22,8 @@ JOBS = (
 
 def run_timers(game: Game) -> None:
     failures = []
-    for job in (game.ruleset.tick, end_curfew_if_over, *JOBS):
+    turns = game.ruleset.turns
+    for job in (turns.tick, end_curfew_if_over, *JOBS) if turns else JOBS:
         try:
             with game.writing() as work:
                 job(work)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -37,8 +37,6 @@ class Game:
     on_commit: list[Callable[[], None]] = field(default_factory=list)
     # Called when the settings have changed. One that cannot take them up raises Refusal.
     on_reload: list[Callable[[], None]] = field(default_factory=list)
-    # The boxes on one person's Today. The admin supplies them, since each is its pages' own summary.
-    today: Callable[[Work, int], Sequence[object]] = lambda _work, _person_id: ()
 
     def __post_init__(self) -> None:
         self.addressing = Addressing(self.settings.domain, self.settings.mailbox_name)
@@ -53,7 +51,8 @@ class Game:
     def _checked_ruleset(self) -> Ruleset[Work]:
         ruleset = self.load_ruleset()
         with self.reading() as work:
-            ruleset.check_stored(work)
+            if ruleset.turns:
+                ruleset.turns.check_stored(work)
         return ruleset
 
     @cached_property
@@ -114,12 +113,23 @@ class Work:
     def cast(self) -> Cast:
         return self.game.cast_in(self.session)
 
+    @property
+    def turn(self) -> int | None:
+        """The latest turn's number. It is None before the first, and in a game without turns."""
+        turns = self.game.ruleset.turns
+        return turns.number(self) if turns else None
+
+    @property
+    def last_turn_is_over(self) -> bool:
+        turns = self.game.ruleset.turns
+        return turns is not None and turns.is_over(self)
+
     def sayer(self) -> Callable[[str], str]:
         """What puts a sentence of ours into the game's own words. It outlasts the transaction."""
         ruleset = self.game.ruleset
         if not ruleset.words:
             return str
-        names = [*(member.name for member in self.cast.members.values()), *ruleset.names_in_play(self)]
+        names = [*(member.name for member in self.cast.members.values()), *ruleset.sheets.names_in_play(self)]
         return lambda sentence: ruleset.words.say(str(sentence), names)
 
     @contextmanager

@@ -41,7 +41,6 @@ class Letters(Ruleset[Work]):
     title = "Letters"
     house_model = House
     contact_locks = True
-    has_turns = False
     mail_words = (
         Word(("STATUS",), a_player, "your contacts", _answer),
         Word(("HELP",), a_player, "how to play", _answer),

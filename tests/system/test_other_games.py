@@ -48,7 +48,7 @@ def test_two_whole_turns(tmp_path, name):
     with serving(tmp_path) as served:
         served.story.enrol(CAST)
         served.do(sending.welcome, None)
-        served.do(served.game.ruleset.begin)
+        served.do(served.game.ruleset.turns.begin)
         admin = Admin(served.game, "control")
 
         def answer(who, mail, text):

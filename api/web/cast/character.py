@@ -40,7 +40,7 @@ def character(visit: Control, character_id: Id) -> Response:
             "details": _person_record(work, member),
             "notes": notes_record(work, member),
             "flags": flags_of(work, member),
-            "shield": work.game.ruleset.shield_from_death(work, member),
+            "shield": work.game.ruleset.sheets.shield_from_death(work, member),
             "due": due,
             "welcomed": not (due and due.welcome),
             "timeline": history.timeline(work, member, visit.site.histories),

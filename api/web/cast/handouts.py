@@ -10,19 +10,17 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from api.web.guards import Control
-from api.web.sections import Group, Link, Panel, Row, Section
+from api.web.sections import Group, Link, Section
 from api.web.visit import Visit, player_with
 from gateway.errors import Refusal
 from gateway.game.admin import archive
 from gateway.game.admin.archive import DOUBLE_CLICK
-from gateway.game.cast.members import Staff
+from gateway.game.admin.today import DUE_PAGE
 from gateway.game.commands.welcome import unwelcomed_staff, welcome_staff
 from gateway.game.handouts import files as handout_files
 from gateway.game.handouts import sending
 from gateway.game.handouts.files import Pairing
 from gateway.game.outbox import formatting
-from gateway.game.outbox.summaries import in_brief
-from gateway.game.work import Work
 from gateway.mail.documents import Document, read_document
 from gateway.mail.message import MEGABYTE
 from gateway.store.archive import Filter
@@ -41,7 +39,6 @@ class Tab(StrEnum):
 
 
 LETTERS = (Tab.ANNOUNCEMENT, Tab.BRIEFING, Tab.HANDBOOK)
-DUE_PAGE = f"/handouts?kind={Tab.DUE}"
 EVERYONE = "*"
 SHOWN = 12
 # The preview carries the files, so that nothing is kept for one that is never confirmed.
@@ -173,12 +170,4 @@ def _plan(pairings: Sequence[Pairing]) -> list[str]:
     return [f"{each.to.name}: {each.filename}".strip() for each in pairings if each.goes and each.to]
 
 
-def today(work: Work, _me: Staff, region: str | None) -> list[Panel]:
-    lacking = sending.due_to(
-        work, [player for player in work.cast.players if region in (None, player.region)]
-    )
-    rows = [Row(each.player.name, DUE_PAGE, in_brief(each.titles)) for each in lacking]
-    return [Panel("Due to players", DUE_PAGE, rows, order=60)]
-
-
-section = Section(router, links=[Link("Handouts", "/handouts", Group.PEOPLE, 40)], today=today)
+section = Section(router, links=[Link("Handouts", "/handouts", Group.PEOPLE, 40)])

@@ -1,21 +1,18 @@
 """The flag queue."""
 
 from typing import Any
-from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
 
 from api.web.guards import Before, Control
 from api.web.mail.today import chosen_region
-from api.web.sections import Group, Link, Panel, Row, Section
+from api.web.sections import Group, Link, Section
 from api.web.visit import Visit
 from gateway.errors import Refusal
 from gateway.game.admin import flags
 from gateway.game.admin.archive import Missing, open_letter
 from gateway.game.admin.flags import Decision, count_flagged, label_of
-from gateway.game.cast.members import Staff
 from gateway.game.outbox.summaries import Entry, entries
-from gateway.game.work import Work
 from gateway.store.flags import Tray
 from gateway.store.tables.letters import Status
 from rules.phrases import plural
@@ -96,28 +93,7 @@ def _news(decision: Decision, settled: list[Entry]) -> str:
     return f"{DONE[decision]}{sent} {what}.{but}"
 
 
-def panels(work: Work, _me: Staff, region: str | None) -> list[Panel]:
-    found = []
-    for tray, title, order in (
-        (Tray.HELD, "Held letters", 10),
-        (Tray.DELIVERED, "Delivered, but flagged", 60),
-    ):
-        href = f"/flags?{urlencode({'tray': tray, 'region': region or ''})}"
-        rows = [
-            Row(
-                f"{entry.sender_name} to {entry.addressees}",
-                f"{href}#letter-{entry.letter.id}",
-                ", ".join(dict.fromkeys(label_of(flag.policy) for flag in entry.flags))
-                + f" · {entry.subject}",
-                entry.letter.written_at,
-            )
-            for entry in flags.flagged(work, tray, region, size=5).items
-        ]
-        found.append(Panel(title, href, rows, count_flagged(work, tray, region), tray is Tray.HELD, order))
-    return found
-
-
 link = Link(
     "Flags", "/flags", Group.DESK, 10, count=lambda work, me: count_flagged(work, Tray.HELD, me.usual_region)
 )
-section = Section(router, links=[link], today=panels)
+section = Section(router, links=[link])

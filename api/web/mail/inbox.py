@@ -6,11 +6,10 @@ from fastapi import APIRouter, Response
 
 from api.web.guards import AnyStaff, Before, Chosen, Id
 from api.web.mail.threads import attachment_of
-from api.web.sections import Group, Link, Panel, Row, Section
+from api.web.sections import Group, Link, Section
 from gateway.errors import Refusal
 from gateway.game.admin import inbox as admin_inbox
-from gateway.game.cast.members import ALL_STAFF, Staff
-from gateway.game.work import Work
+from gateway.game.cast.members import ALL_STAFF
 from gateway.store.tables.inbox import STRANDED, UNREAD, Fate
 
 router = APIRouter()
@@ -79,30 +78,5 @@ def set_aside(visit: AnyStaff, inbound_id: Id) -> Response:
     return visit.done("Set aside. It is kept under Ignored.", "/inbox")
 
 
-def panels(work: Work, _me: Staff, region: str | None) -> list[Panel]:
-    """Mail with no known writer is in every region's Today."""
-    players = work.cast.players if region else []
-    elsewhere = [each.person_id for each in players if each.person_id and each.region != region]
-    rows = [
-        Row(
-            f"{each.sender_name}: {each.subject}",
-            f"/inbox/{each.inbound.id}",
-            each.inbound.reason,
-            each.inbound.received_at,
-        )
-        for each in admin_inbox.messages(work, STRANDED, except_from=elsewhere).items
-    ]
-    return [
-        Panel(
-            "Mail that is stuck",
-            "/inbox",
-            rows,
-            admin_inbox.count_waiting(work, elsewhere),
-            urgent=True,
-            order=20,
-        )
-    ]
-
-
 link = Link("Inbox", "/inbox", Group.DESK, 30, ALL_STAFF, lambda work, _me: admin_inbox.count_waiting(work))
-section = Section(router, ALL_STAFF, [link], panels)
+section = Section(router, ALL_STAFF, [link])

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from typing import Any
-from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
 
@@ -10,32 +9,24 @@ from api.web.cast.character import notes_record
 from api.web.edits import Field, Record, merge
 from api.web.guards import Control, Id
 from api.web.mail.today import chosen_region
-from api.web.sections import Group, Link, Panel, Row, Section
+from api.web.sections import Group, Link, Section
 from gateway.errors import Refusal
 from gateway.game.admin import npcs
 from gateway.game.admin.archive import browse
+from gateway.game.admin.npcs import npcs_in_view
 from gateway.game.cast import groups
-from gateway.game.cast.members import Member, Staff
-from gateway.game.work import Work
 from gateway.store.archive import Filter
 from gateway.store.tables.admin import Opinion
-from gateway.store.tables.cast import Role
 
 MOST_DEBTS = 30
 router = APIRouter()
-
-
-def _in_view(work: Work, me: Staff, region: str | None) -> list[Member]:
-    """A region's NPCs, and always my own."""
-    everyone = work.cast.with_role(Role.NPC)
-    return [npc for npc in everyone if region in (None, npc.region) or npc.person_id == me.person_id]
 
 
 @router.get("/npcs")
 def roster(visit: Control) -> Response:
     region = chosen_region(visit)
     with visit.reading() as work:
-        shown = _in_view(work, visit.me, region)
+        shown = npcs_in_view(work, visit.me, region)
         debts = npcs.replies_owed(work, shown)
         owed = npcs.with_letters(work, debts[:MOST_DEBTS])
     counts = Counter(debt.npc for debt in debts)
@@ -100,21 +91,4 @@ def _opinion_record(opinion: Opinion) -> Record:
     )
 
 
-def panels(work: Work, me: Staff, region: str | None) -> list[Panel]:
-    debts = npcs.replies_owed(work, _in_view(work, me, region))
-    debts.sort(key=lambda debt: debt.npc.person_id != me.person_id)
-    owed = [
-        Row(
-            f"{npc.name} owes {entry.sender_name}",
-            f"/letters/{entry.letter.id}?voice={npc.id}",
-            entry.subject,
-            entry.letter.written_at,
-        )
-        for npc, entry in npcs.with_letters(work, debts[:5])
-    ]
-    return [
-        Panel("NPC replies owed", f"/npcs?{urlencode({'region': region or ''})}", owed, len(debts), order=30)
-    ]
-
-
-section = Section(router, links=[Link("NPCs", "/npcs", Group.PEOPLE, 40)], today=panels)
+section = Section(router, links=[Link("NPCs", "/npcs", Group.PEOPLE, 40)])

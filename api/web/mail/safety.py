@@ -1,21 +1,18 @@
 """The Safety page: Tap Outs, private mail, liaisons and content opt-outs."""
 
-from datetime import timedelta
 from typing import Any
 
 from fastapi import APIRouter, Response
 
 from api.web.guards import AnyStaff, Before, Chosen, Id
-from api.web.sections import Group, Link, Panel, Row, Section
+from api.web.sections import Group, Link, Section
 from gateway.game.admin import safety
 from gateway.game.admin.archive import browse
-from gateway.game.cast.members import ALL_STAFF, Staff
+from gateway.game.cast.members import ALL_STAFF
 from gateway.game.safety import tap_outs
-from gateway.game.work import Work
 from gateway.store.archive import Filter
 from gateway.store.tables.letters import Kind, Privacy
 
-FRESH = timedelta(days=3)  # How long a Tap Out stays on Today.
 OUT_OF_CHARACTER = Filter((Kind.LETTER,), privacy=Privacy.OUT_OF_CHARACTER)
 router = APIRouter()
 
@@ -78,25 +75,4 @@ def no_reply(visit: AnyStaff, letter_id: Id) -> Response:
     return visit.done("That letter is off your list.", "/")
 
 
-def panels(work: Work, me: Staff, _region: str | None) -> list[Panel]:
-    fresh = [
-        Row(f"{each.player.name} tapped out", "/safety", each.thread.subject if each.thread else "", each.at)
-        for each in safety.my_tap_outs(work)
-        if work.now - each.at < FRESH and not each.settled
-    ]
-    unsettled = [
-        Row(f"Is {each.player.name} all right?", "/safety", each.words, each.at)
-        for each in safety.my_pleas(work)
-    ]
-    unanswered = [
-        Row(entry.sender_name, f"/letters/{entry.letter.id}", entry.subject, entry.letter.written_at)
-        for entry in safety.mail_to_answer(work, me)
-    ]
-    return [
-        Panel("Pleas to settle", "/safety", unsettled, urgent=True, order=0),
-        Panel("Tap Outs", "/safety", fresh, urgent=True, order=0),
-        Panel("Safety mail to answer", "/safety/mail?officer=yes", unanswered, urgent=True, order=1),
-    ]
-
-
-section = Section(router, ALL_STAFF, [Link("Safety", "/safety", Group.PEOPLE, 60, ALL_STAFF)], panels)
+section = Section(router, ALL_STAFF, [Link("Safety", "/safety", Group.PEOPLE, 60, ALL_STAFF)])

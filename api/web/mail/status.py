@@ -5,14 +5,12 @@ from collections import Counter
 from fastapi import APIRouter, Response
 
 from api.web.guards import AnyStaff, Id
-from api.web.rendering import with_code
-from api.web.sections import Group, Link, Panel, Row, Section
+from api.web.sections import Group, Link, Section
 from api.web.visit import Visit
-from gateway.game.cast.members import ALL_STAFF, Staff
+from gateway.game.cast.members import ALL_STAFF
 from gateway.game.outbox import failures
 from gateway.game.upkeep.backups import backup_folder, last_backup
-from gateway.game.upkeep.status import connections, status
-from gateway.game.work import Work
+from gateway.game.upkeep.status import status
 from gateway.store.tables.outbox import Progress
 from rules.phrases import plural
 
@@ -66,23 +64,4 @@ def give_up(visit: AnyStaff, person_id: Id) -> Response:
     return visit.done("That mail will not be tried again.", "/mail")
 
 
-def panels(work: Work, _me: Staff, region: str | None) -> list[Panel]:
-    troubles = [
-        Row(each.name, "/mail", with_code(each.words), each.since)
-        for each in connections(work)
-        if not each.ok
-    ]
-    lost = [
-        Row(f"{plural(each.copies, 'letter')} to {each.member.name}", "/mail", each.error, each.since)
-        for each in failures.unreached(work)
-        if each.member and (each.private or region is None or each.member.region in (None, region))
-    ]
-    return [
-        Panel("Trouble with the mail", "/mail", troubles, urgent=True, order=5),
-        Panel("Undeliverable mail", "/mail", lost, urgent=True, order=25),
-    ]
-
-
-section = Section(
-    router, ALL_STAFF, [Link("Mail status", "/mail", Group.OFFICE, 20, ALL_STAFF)], today=panels
-)
+section = Section(router, ALL_STAFF, [Link("Mail status", "/mail", Group.OFFICE, 20, ALL_STAFF)])

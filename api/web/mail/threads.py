@@ -72,7 +72,7 @@ def threads(
             page = archive.Page[Listing]([], end if len(notes) > end else None)
         else:
             start, end, page = 0, NOTES_ABOVE_MAIL, archive.browse(work, only, q, before)
-        turns = range(work.game.ruleset.turn_number(work) or 0, 0, -1)
+        turns = range(work.turn or 0, 0, -1)
     chosen: dict[str, Any] = {"q": q, "character": character, "region": region, "turn": turn, "show": show}
     chosen |= {"notes": notes[start:end], "note_count": len(notes)}
     return visit.page("mail/threads.html", page=page, turns=turns, complete=complete, **chosen)

@@ -1,13 +1,13 @@
-"""Today: what needs me, gathered from every section."""
+"""Today: the page that shows a member of staff what needs them."""
 
 from fastapi import APIRouter, Response
 
-from api.web.guards import AnyStaff
-from api.web.sections import Group, Link, Panel, Row, Section, panels_for
+from api.web.guards import AnyStaff, Control
+from api.web.sections import Group, Link, Section
 from api.web.visit import Visit
-from gateway.game.cast.members import ALL_STAFF, Staff
-from gateway.game.work import Work
-from gateway.store.tables.cast import Role
+from gateway.game.admin.archive import SILENCE, silent_players
+from gateway.game.admin.today import most_pressing_first, panels_for
+from gateway.game.cast.members import ALL_STAFF
 
 router = APIRouter()
 
@@ -17,19 +17,24 @@ def chosen_region(visit: Visit) -> str | None:
     return visit.request.query_params.get("region", visit.me.usual_region) or None
 
 
+@router.get("/quiet")
+def quiet(visit: Control) -> Response:
+    region = chosen_region(visit)
+    with visit.reading() as work:
+        players = silent_players(work, region)
+    return visit.page("mail/quiet.html", players=players, region=region, days=SILENCE.days)
+
+
 @router.get("/")
 def today(visit: AnyStaff) -> Response:
     region = chosen_region(visit)
     with visit.reading() as work:
-        panels = panels_for(visit.site.sections, work, visit.me, region)
-        turn = work.game.ruleset.turn_number(work)
-    return visit.page("mail/today.html", panels=panels, region=region, turn=turn)
+        panels = panels_for(work, visit.me, region)
+        for section in visit.site.sections:
+            if section.today and visit.me.holds(section.roles):
+                panels += section.today(work, visit.me, region)
+        turn = work.turn
+    return visit.page("mail/today.html", panels=most_pressing_first(panels), region=region, turn=turn)
 
 
-def unused_wording(work: Work, me: Staff, _region: str | None) -> list[Panel]:
-    """The built-in wording goes out in its place, so nothing else would tell Game Control."""
-    faults = work.game.wording.faults() if me.holds(frozenset({Role.GAME_CONTROL})) else ()
-    return [Panel("Your own wording", "/", [Row(fault, "/") for fault in faults], order=90)]
-
-
-section = Section(router, ALL_STAFF, [Link("Today", "/", Group.DESK, 0, ALL_STAFF)], today=unused_wording)
+section = Section(router, ALL_STAFF, [Link("Today", "/", Group.DESK, 0, ALL_STAFF)])

@@ -3,8 +3,8 @@
 from fastapi import APIRouter, HTTPException, Response
 
 from api.web.guards import Control, Id
-from api.web.sections import Group, Link, Panel, Row, Section
-from gateway.game.cast.members import Member, Staff
+from api.web.sections import Group, Link, Section
+from gateway.game.cast.members import Member
 from gateway.game.work import Work
 from gateway.rulesets.pangolune.admin import direct
 from gateway.rulesets.pangolune.characters import whole_party
@@ -47,18 +47,8 @@ def _player(work: Work, character_id: int) -> Member:
     return member
 
 
-def _today(work: Work, me: Staff, region: str | None) -> list[Panel]:
-    rows = [
-        Row(one.member.name, f"/party#sheet-{one.member.id}", f"{one.sheet.d12}; {one.sheet.d6}")
-        for one in whole_party(work)
-        if one.approval is Approval.WAITING
-    ]
-    return [Panel("Characters to approve", "/party", rows, order=20)]
-
-
 section = Section(
     pages=router,
     links=[Link("Party", "/party", Group.GAME, 10)],
-    today=_today,
     sheet_page="/party#sheet-{id}",
 )

@@ -3,9 +3,7 @@
 from fastapi import APIRouter, Response
 
 from api.web.guards import Control
-from api.web.sections import Group, Link, Panel, Row, Section
-from gateway.game.cast.members import Staff
-from gateway.game.work import Work
+from api.web.sections import Group, Link, Section
 from gateway.rulesets.pangolune import overview
 from gateway.rulesets.pangolune.admin import direct
 from rules.pangolune.commands import read_commands
@@ -32,16 +30,4 @@ def give_command(visit: Control) -> Response:
     return visit.done(news, "/play")
 
 
-def _today(work: Work, me: Staff, region: str | None) -> list[Panel]:
-    moves = [
-        Row(f"{one.combat.mover.name}'s move", "/play", f"{one.scene}, round {one.combat.round}")
-        for one in overview.running_combats(work)
-    ]
-    rolls = [
-        Row(", ".join(one.check.waiting_for), "/play", one.scene, one.set_at)
-        for one in overview.open_checks(work)
-    ]
-    return [Panel("In combat", "/play", moves, order=30), Panel("Still to roll", "/play", rolls, order=31)]
-
-
-section = Section(pages=router, links=[Link("Checks and combat", "/play", Group.GAME, 20)], today=_today)
+section = Section(pages=router, links=[Link("Checks and combat", "/play", Group.GAME, 20)])

@@ -56,7 +56,8 @@ def show(visit: GameControl, page: str) -> Response:
     for each in inputs:
         folds.setdefault(each.fold_on(page), []).append(each)
     with visit.reading() as work:
-        sample = visit.game.ruleset.sample_mail(work) if page == GAME else None
+        turns = visit.game.ruleset.turns
+        sample = turns.sample_mail(work) if turns and page == GAME else None
     return step_page(
         visit, "setup/house.html", page=page, folds=folds, record=_record(page, inputs), sample=sample
     )
@@ -78,7 +79,7 @@ def save(visit: GameControl, page: str) -> Response:
     reconfiguring.change_settings(game, actor, own)
     with visit.writing() as work:
         record.keep_replaced(work, edit.values)
-    here = f"/settings/{GAME if game.ruleset.lacks_page(page) else page}"
+    here = f"/settings/{GAME if page in game.ruleset.unused_pages else page}"
     onward = here if visit.form.checked("stay") else finish(visit, page, here)
     if onward != here and not edit.edited:
         return visit.done(to=onward)

@@ -80,7 +80,7 @@ def ready(visit: GameControl) -> Response:
             "mail_faults": stage.mail_faults(visit.game.home),
             "covered": _covered(work, files),
             "briefings": [each for each in pairings if each.goes],
-            "deadline": work.game.ruleset.first_deadline(work),
+            "deadline": starting.first_deadline(work),
         }
     return step_page(visit, "setup/start.html", **values)
 

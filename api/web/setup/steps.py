@@ -5,11 +5,12 @@ from typing import Any
 
 from fastapi import Response
 
-from api.web.sections import Banner, Panel, Row
+from api.web.sections import Banner
 from api.web.visit import Visit
 from gateway.game.cast import stage
 from gateway.game.cast.members import Staff
 from gateway.game.outbox import quota
+from gateway.game.ruleset import Panel, Row
 from gateway.game.setup import start
 from gateway.game.work import Work
 from rules.phrases import plural
@@ -42,7 +43,7 @@ def house_pages(work: Work) -> dict[str, list[str]]:
         extra = field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
         page = str(extra.get("page", GAME))
         # A game with no map has no such step, but must be able to get one.
-        pages.setdefault(GAME if work.game.ruleset.lacks_page(page) else page, []).append(name)
+        pages.setdefault(GAME if page in work.game.ruleset.unused_pages else page, []).append(name)
     return pages
 
 

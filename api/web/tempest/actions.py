@@ -16,7 +16,7 @@ from api.web.tempest.draft_form import (
     typed_keys,
     typed_values,
 )
-from api.web.tempest.urls import entry_at, entry_page, turn_at, turn_view_at
+from api.web.tempest.urls import entry_at, turn_at, turn_view_at
 from api.web.visit import Visit
 from gateway.game.admin import history
 from gateway.game.cast.members import Member
@@ -26,6 +26,7 @@ from gateway.rulesets.tempest.resolution.action_context import RelatedActions, a
 from gateway.rulesets.tempest.resolution.actions import Entry
 from gateway.rulesets.tempest.resolution.record import effect_words, records_in
 from gateway.rulesets.tempest.resolution.turn import TurnView, phase_of
+from gateway.rulesets.tempest.today import entry_page
 from gateway.rulesets.tempest.turns import require_turn
 from rules.tempest.odds import percent
 

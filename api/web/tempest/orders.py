@@ -1,21 +1,18 @@
 """A player's orders for the open turn: entering them on their behalf, and settling those that wait."""
 
-from textwrap import shorten
-
 from fastapi import APIRouter, Response
 
 from api.web.edits import Field, Record, merge
 from api.web.guards import Control, Id
-from api.web.sections import Panel, Row, Section
+from api.web.sections import Section
 from api.web.visit import player_with
 from gateway.errors import Refusal
-from gateway.game.cast.members import Member, Staff
-from gateway.game.work import Work
+from gateway.game.cast.members import Member
 from gateway.rulesets.tempest.orders import by_control
 from gateway.rulesets.tempest.orders.written import written_in
 from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.rulesets.tempest.turns import current_turn, deadline_for, is_rolled, require_turn
-from gateway.store.tables.tempest_orders import NOT_ORDERS, Handling, OrderMail
+from gateway.rulesets.tempest.turns import deadline_for, is_rolled, require_turn
+from gateway.store.tables.tempest_orders import Handling
 from gateway.store.tables.tempest_turns import Turn
 
 WAITING = {
@@ -25,8 +22,6 @@ WAITING = {
     Handling.TALK: "A message that Control has not answered",
 }
 WIPE = "Cancel all of their orders if the box is empty"
-_ROWS_SHOWN = 5
-_LONGEST_DETAIL = 200
 router = APIRouter(prefix="/orders")
 
 
@@ -94,26 +89,4 @@ def dismiss(visit: Control, mail_id: Id) -> Response:
     return visit.done(news)
 
 
-def today(work: Work, me: Staff, region: str | None) -> list[Panel]:
-    waiting = [
-        each
-        for each in by_control.waiting_orders(work)
-        if region in (None, work.cast[each.character_id].region)
-    ]
-    rows = [_row(work, mail, is_shown=place < _ROWS_SHOWN) for place, mail in enumerate(waiting)]
-    return [Panel("Orders waiting for Control", "/turns", rows, urgent=True, order=12)]
-
-
-def _row(work: Work, mail: OrderMail, *, is_shown: bool) -> Row:
-    member, turn = work.cast[mail.character_id], current_turn(work)
-    is_open = turn is not None and mail.turn == turn.number and not is_rolled(work, turn, member.id)
-    is_ready = (
-        is_shown and is_open and mail.handling not in NOT_ORDERS and not by_control.faults_in(work, mail)
-    )
-    kind = f"{mail.handling.capitalize()}{' (a guess)' if mail.guessed else ''}"
-    detail = f"{kind}: {shorten(mail.text, _LONGEST_DETAIL, placeholder='…')}"
-    button = ("Enter", f"/orders/waiting/{mail.id}/accept") if is_ready else None
-    return Row(member.name, f"/orders/{member.id}", detail, mail.received_at, button)
-
-
-section = Section(router, today=today)
+section = Section(router)

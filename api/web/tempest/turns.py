@@ -6,22 +6,20 @@ from fastapi.responses import RedirectResponse
 from api.web.edits import require_shown
 from api.web.guards import Control, Id
 from api.web.mail.today import chosen_region
-from api.web.sections import Group, Link, Panel, Row, Section
+from api.web.sections import Group, Link, Section
 from api.web.tempest.actions import claim_next
-from api.web.tempest.urls import entry_page, turn_view_at
+from api.web.tempest.urls import turn_view_at
 from api.web.visit import download
 from gateway.files.spreadsheets import write_table
-from gateway.game.cast.members import Staff
-from gateway.game.work import Work
 from gateway.rulesets.tempest import schedule
 from gateway.rulesets.tempest.orders.by_control import unread_mail, waiting_orders, warning_of_waiting
 from gateway.rulesets.tempest.resolution.action_context import next_for
-from gateway.rulesets.tempest.resolution.actions import Entry, Stage
+from gateway.rulesets.tempest.resolution.actions import Stage
 from gateway.rulesets.tempest.resolution.contests import news_of_reopening, placings
 from gateway.rulesets.tempest.resolution.export import action_table
 from gateway.rulesets.tempest.resolution.rolling import reasons_to_wait, roll_turn
-from gateway.rulesets.tempest.resolution.turn import Phase, TurnView, phase_of, progress_of
-from gateway.rulesets.tempest.turns import all_turns, current_turn, latest_turn, require_turn
+from gateway.rulesets.tempest.resolution.turn import Phase, TurnView, progress_of
+from gateway.rulesets.tempest.turns import all_turns, latest_turn, require_turn
 from rules.phrases import plural
 
 PAGE = 150
@@ -149,27 +147,4 @@ def roll(visit: Control, turn: Id) -> Response:
     )
 
 
-def today(work: Work, me: Staff, region: str | None) -> list[Panel]:
-    turn = current_turn(work)
-    if turn is None:
-        return []
-    turn_view, page = TurnView(work, turn), f"/turns/{turn.number}"
-    idle = [m for m in turn_view.players if region in (None, m.region) and not turn_view.orders[m.id]]
-    rows = [Row(member.name, f"/orders/{member.id}", member.region or "") for member in idle]
-    panels = [Panel(f"No orders for turn {turn.number}", f"{page}#idle", rows, order=45)]
-    if phase_of(work, turn) is Phase.CLOSED:
-
-        def needs_me(entry: Entry) -> bool:
-            free = entry.claimed_by is None and region in (None, entry.member.region)
-            return entry.stage is not Stage.DONE and (free or entry.claimed_by == me.person_id)
-
-        mine = sorted(filter(needs_me, turn_view.entries), key=lambda entry: entry.claimed_by is None)
-        rows = [
-            Row(f"{each.member.name}: {each.title}", entry_page(turn.number, each), each.stage.capitalize())
-            for each in mine
-        ]
-        panels.append(Panel("Actions to resolve", page, rows, order=15))
-    return panels
-
-
-section = Section(router, links=[Link("Turn", "/turns", Group.GAME, 10)], today=today)
+section = Section(router, links=[Link("Turn", "/turns", Group.GAME, 10)])

@@ -17,13 +17,6 @@ def rules_in(game: Game) -> TurnRules:
     return game.ruleset.house.rules
 
 
-def entry_page(turn: int, entry: Entry) -> str:
-    """Return the page on which an entry is resolved, which is its scene's if it has one."""
-    if entry.scene:
-        return f"/turns/{turn}/scenes/{entry.scene.id}"
-    return f"/turns/{turn}/actions/{entry.member.id}/{entry.number}"
-
-
 def turn_at(work: Work, number: int) -> Turn:
     turn = find_turn(work, number)
     if turn is None:

@@ -91,3 +91,9 @@ def set_opinion(work: Work, npc: Member, player_id: int, regard: int, note: str)
         raise Refusal("Choose an opinion from Hostile to Devoted.")
     work.session.merge(Opinion(npc_id=npc.id, player_id=player_id, regard=regard, note=note))
     work.audit(f"Changed what {npc.name} thinks of {player.name}.")
+
+
+def npcs_in_view(work: Work, me: Staff, region: str | None) -> list[Member]:
+    """A region's NPCs, and always my own."""
+    everyone = work.cast.with_role(Role.NPC)
+    return [npc for npc in everyone if region in (None, npc.region) or npc.person_id == me.person_id]

@@ -64,7 +64,7 @@ def unlock(work: Work, pairs: Iterable[Pair], how: Meeting) -> list[Pair]:
     new = unmet(work, pairs)
     if new:
         cast.add_contacts(work.session, ((one.id, other.id) for one, other in new), how, work.now)
-        turn = work.game.ruleset.turn_number(work)
+        turn = work.turn
         letters.mark_for_recheck(work.session, {one.id for one, _ in new}, "contact", turn)
     return new
 

@@ -82,4 +82,4 @@ def after_change(work: Work, before: Cast) -> None:
         group for group in cast.groups.values() if group.open and group != before.groups.get(group.handle)
     ]
     if introduced := {member.id for group in changed for member in group.members}:
-        letters.mark_for_recheck(work.session, introduced, "contact", work.game.ruleset.turn_number(work))
+        letters.mark_for_recheck(work.session, introduced, "contact", work.turn)

@@ -45,7 +45,7 @@ def mail_faults(home: Path) -> list[str]:
 
 def has_started(work: Work) -> bool:
     ruleset = work.game.ruleset
-    return ruleset.turn_number(work) is not None if ruleset.has_turns else bool(welcomes(work.session))
+    return work.turn is not None if ruleset.turns else bool(welcomes(work.session))
 
 
 def is_in_play(work: Work) -> bool:

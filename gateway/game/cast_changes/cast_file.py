@@ -89,7 +89,7 @@ class FaultyCast(Refusal):
 
 
 def columns(ruleset: Ruleset[Work]) -> list[str]:
-    every = ["name", "role", "region", "address", "email", *ruleset.sheet_columns]
+    every = ["name", "role", "region", "address", "email", *ruleset.sheets.columns]
     return [*every, "knows", "secret", "time zone", "liaison", "pronouns", "about", "groups", "opt-outs"]
 
 
@@ -165,7 +165,7 @@ def read_entry(game: Game, row: Row, faults: list[Fault]) -> Entry | None:
             causes.append("Opt-outs are a person's, so an NPC has none.")
         if secret and role is not Role.NPC:
             causes.append("Only an NPC can be secret.")
-        sheet = game.ruleset.sheet_faults(role, sheet_cells(game.ruleset, cells))
+        sheet = game.ruleset.sheets.faults(role, sheet_cells(game.ruleset, cells))
         causes += [f"{fault[:1].upper()}{fault[1:].removesuffix('.')}." for fault in sheet]
     faults += [Fault(row.number, name or "", cause) for cause in causes]
     if causes or not name or not role:
@@ -188,7 +188,7 @@ def read_entry(game: Game, row: Row, faults: list[Fault]) -> Entry | None:
 
 
 def sheet_cells(ruleset: Ruleset[Work], cells: Mapping[str, str]) -> dict[str, str]:
-    return {column: cells[column] for column in ruleset.sheet_columns if column in cells}
+    return {column: cells[column] for column in ruleset.sheets.columns if column in cells}
 
 
 def _role(cell: str) -> Role:

@@ -192,7 +192,7 @@ def _import(work: Work, rows: Sequence[Row], whole: bool) -> Report:
     cast, ruleset = work.cast, work.game.ruleset
     for line in lines:
         if cells := sheet_cells(ruleset, {column: line.entry.cells[column] for column in line.changed}):
-            line.details += ruleset.import_sheet(work, cast[line.character.id], cells)
+            line.details += ruleset.sheets.apply(work, cast[line.character.id], cells)
         if whole:
             line.remember(work)
     work.session.flush()

@@ -121,7 +121,7 @@ def retire(work: Work, member: Member, standing: Standing, *, requested: bool = 
         raise Refusal(f"{member.name} cannot be marked as {standing}.")
     if work.cast.with_role(Role.GAME_CONTROL) == [member]:
         raise Refusal("The game needs a Game Control. Recast this post, or add another first.")
-    shield = work.game.ruleset.shield_from_death(work, member) if standing is Standing.DEAD else ""
+    shield = work.game.ruleset.sheets.shield_from_death(work, member) if standing is Standing.DEAD else ""
     if shield and not requested:
         raise Refusal(f"{shield} Tick that they asked, or mark them as having dropped out.")
     mailed = work.game.ruleset.go_on_without(work, member)

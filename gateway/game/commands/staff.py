@@ -2,7 +2,7 @@
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
-from gateway.game.admin import access, flags
+from gateway.game.admin import access, flags, today
 from gateway.game.audience.belonging import with_confidant
 from gateway.game.cast.members import Staff, staff
 from gateway.game.letters.recipients import Message
@@ -59,7 +59,7 @@ def decide(work: Work, message: Message, said: Said, letter: Letter) -> Outcome:
 def send_today(work: Work, message: Message, said: Said, _: None) -> Outcome:
     me = _me(work, message)
     with work.acting_as(me.person_id):
-        panels = work.game.today(work, me.person_id)
+        panels = today.panels_for(work, me, me.usual_region)
     # The ruleset's own answer is enough, if nothing else waits.
     if work.game.ruleset.answer_staff(work, message, "STATUS") and not panels:
         return _done(message, said)

@@ -100,13 +100,13 @@ def chronicle_of(work: Work, player: Member) -> Attachment:
         (ending if deed.turn is None else chapters[deed.turn].deeds).append(told)
     pictures |= {_id_of(picture): picture for picture in texts.pictures}
     for letter, shown in _story_mail(work, player, pictures):
-        shelf = chapters[letter.turn or 0].shelf_for(letter, has_turns=work.game.ruleset.has_turns)
+        shelf = chapters[letter.turn or 0].shelf_for(letter, has_turns=bool(work.game.ruleset.turns))
         exchange = shelf.setdefault(letter.thread_id, Exchange(letter.kind, bare_subject(letter.subject)))
         exchange.mail.append(shown)
 
     values = {
         "game": work.game.settings.name,
-        "has_turns": work.game.ruleset.has_turns,
+        "has_turns": bool(work.game.ruleset.turns),
         "contact_locks": work.game.ruleset.contact_locks,
         "you": player,
         "chapters": dict(sorted(chapters.items())),

@@ -66,9 +66,9 @@ def unreached(work: Work) -> tuple[str, ...]:
 
 def warnings(work: Work) -> list[str]:
     """What Control should know before saying yes."""
-    found, ruleset = [], work.game.ruleset
-    turn = ruleset.turn_number(work)
-    if turn and not ruleset.is_over(work):
+    found = []
+    turn = work.turn
+    if turn and not work.last_turn_is_over:
         found.append(f"Turn {turn} has not been released, so its outcomes will be in no chronicle.")
     if held := len(stored.held_by(work.session, LIFTED_BY_DEBRIEF)):
         found.append(f"Held letters that will go unless something else keeps them: {held}.")

@@ -41,7 +41,7 @@ def wait_out_the_curfew(work: Work, draft: Draft) -> Outcome | None:
 
     A letter that is only for NPCs goes, but with the same notice, which would otherwise show who is one.
     """
-    inbound, began = draft.submission.inbound, work.game.ruleset.curfew_began(work)
+    inbound, began = draft.submission.inbound, _curfew_began(work)
     if (
         began is None
         or inbound.received_at < began
@@ -56,8 +56,13 @@ def wait_out_the_curfew(work: Work, draft: Draft) -> Outcome | None:
     return None if goes else wait(inbound, Wait.CURFEW, reason, until=AFTER_THE_CURFEW)
 
 
+def _curfew_began(work: Work) -> datetime | None:
+    turns = work.game.ruleset.turns
+    return turns.curfew_began(work) if turns else None
+
+
 def end_curfew_if_over(work: Work) -> None:
-    if work.game.ruleset.curfew_began(work) is None:
+    if _curfew_began(work) is None:
         inbox.end_curfew(work.session)
 
 

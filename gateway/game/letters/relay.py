@@ -269,7 +269,7 @@ def _explain_hold(work: Work, reviewed: Review, letter: Letter) -> None:
         "only_bcc": letter.purpose == BLIND_COPY,
         "can_trim": could_be_trimmed(work, reviewed),
         "entered": draft.submission.inbound.submitted,
-        "over": work.game.ruleset.is_over(work),
+        "over": work.last_turn_is_over,
         "debriefed": work.cast.debriefed,
     }
     tell_writer(work, draft.submission, notice_types.HELD, letter.id, **values)

@@ -188,7 +188,7 @@ def settings_in_force(work: Work) -> dict[str, Setting]:
 def policy_settings(work: Work) -> list[PolicySetting]:
     """Those that make a difference under this game's rules, in the table's order."""
     ruleset, in_force = work.game.ruleset, settings_in_force(work)
-    applies = {Topic.CONTACTS: ruleset.contact_locks, Topic.ORDERS: ruleset.has_turns}
+    applies = {Topic.CONTACTS: ruleset.contact_locks, Topic.ORDERS: bool(ruleset.turns)}
     return [
         PolicySetting(policy, in_force[policy.name], _default(work, policy))
         for policy in POLICIES

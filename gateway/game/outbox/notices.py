@@ -100,7 +100,7 @@ def render(
         "address": work.game.addressing.address,
         "admin": work.game.settings.admin_base,
         "ruleset": work.game.settings.rules,
-        "has_turns": work.game.ruleset.has_turns,
+        "has_turns": bool(work.game.ruleset.turns),
         "contact_locks": work.game.ruleset.contact_locks,
         "say": lambda sentence: work.sayer()(sentence),
         "your_groups": addresses_for(work, to[0]) if to else [],

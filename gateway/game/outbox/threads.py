@@ -197,7 +197,7 @@ def file_letter(
     letter.thread_id = thread.id
     with work.session.no_autoflush:
         letter.message_id = _new_message_id(work, letter, answering)
-        letter.turn = work.game.ruleset.turn_number(work)
+        letter.turn = work.turn
     letter.written_at = work.now
     letter.parent_id = parent.id if parent else None
     line = [*parent.ancestors, parent.id] if parent else []

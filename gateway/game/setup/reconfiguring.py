@@ -80,7 +80,8 @@ def change_house(game: Game, actor: int | None, values: Mapping[str, object]) ->
         with _in_plain_words(type(before)):
             house = files.change_house(type(before), values)
             with game.reading(actor) as work:
-                game.ruleset.check_house(work, house)
+                if game.ruleset.turns:
+                    game.ruleset.turns.check_house(work, house)
         _put_into_effect(game, files)
         _record(game, actor, [name for name in values if getattr(house, name) != getattr(before, name)])
 

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
@@ -158,4 +159,10 @@ def send_first_mail(
     sending.welcome(work, players)
     welcome_staff(work)
     handout_files.send(work, files)
-    work.game.ruleset.begin(work, deadline)
+    if turns := work.game.ruleset.turns:
+        turns.begin(work, deadline)
+
+
+def first_deadline(work: Work) -> datetime | None:
+    turns = work.game.ruleset.turns
+    return turns.first_deadline(work) if turns else None

@@ -5,12 +5,13 @@ from datetime import datetime
 
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
+from gateway.game.ruleset import Panel, Row
 from gateway.game.work import Work
-from gateway.rulesets.pangolune.characters import adventurer, save
+from gateway.rulesets.pangolune.characters import adventurer, save, whole_party
 from gateway.rulesets.pangolune.checks import check_of
 from gateway.rulesets.pangolune.combat import combats_in_play
 from gateway.store import pangolune as store
-from gateway.store.tables.pangolune import SceneCheck
+from gateway.store.tables.pangolune import Approval, SceneCheck
 from rules.pangolune.checks import Check, tell_call, tell_rollers
 from rules.pangolune.combat import Combat
 from rules.pangolune.names import Objection
@@ -82,3 +83,23 @@ def _in_scenes(work: Work, rows: list[SceneCheck]) -> list[CheckInScene]:
         )
         for row in rows
     ]
+
+
+def approval_panels(work: Work) -> list[Panel]:
+    rows = [
+        Row(one.member.name, f"/party#sheet-{one.member.id}", f"{one.sheet.d12}; {one.sheet.d6}")
+        for one in whole_party(work)
+        if one.approval is Approval.WAITING
+    ]
+    return [Panel("Characters to approve", "/party", rows, order=20)]
+
+
+def play_panels(work: Work) -> list[Panel]:
+    moves = [
+        Row(f"{one.combat.mover.name}'s move", "/play", f"{one.scene}, round {one.combat.round}")
+        for one in running_combats(work)
+    ]
+    rolls = [
+        Row(", ".join(one.check.waiting_for), "/play", one.scene, one.set_at) for one in open_checks(work)
+    ]
+    return [Panel("In combat", "/play", moves, order=30), Panel("Still to roll", "/play", rolls, order=31)]

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from gateway.game.cast.members import Member
+from gateway.game.cast.members import Member, Staff
 from gateway.game.commands.table import Word, a_player
 from gateway.game.outbox.notices import send
-from gateway.game.ruleset import Deed, Outcome, Ruleset, Submission
+from gateway.game.ruleset import Deed, Outcome, Panel, Ruleset, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Section
 from gateway.mail.typed import Said
@@ -92,7 +92,6 @@ class Pangolune(Ruleset[Work]):
     title = "Pangolune"
     house_model = House
     contact_locks = False
-    has_turns = False
     has_dice = True
     keeps_secrets = False
     story_mail = (SCENE.wording,)
@@ -106,6 +105,9 @@ class Pangolune(Ruleset[Work]):
         others = [member for member in work.cast.players if member != player]
         values = {"others": others, "masters": masters(work.cast), "one": adventurer(work, player)}
         send(work, WELCOME, values, [player])
+
+    def today(self, work: Work, me: Staff, region: str | None) -> list[Panel]:
+        return [*overview.approval_panels(work), *overview.play_panels(work)]
 
     def chronicle(self, work: Work, player: Member) -> Iterable[Deed]:
         sheet = adventurer(work, player).sheet

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 
-from gateway.game.cast.members import Member
+from gateway.game.cast.members import Member, Staff
 from gateway.game.outbox import notices
-from gateway.game.ruleset import Deed, Outcome, Ruleset, Submission
+from gateway.game.ruleset import Deed, Outcome, Panel, Ruleset, Sheets, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Content
-from gateway.rulesets.tempest import chronicle, schedule, sheets, turns
+from gateway.rulesets.tempest import chronicle, schedule, sheets, today, turns
 from gateway.rulesets.tempest.house import House
 from gateway.rulesets.tempest.house_changes import check_change, check_stored
 from gateway.rulesets.tempest.mail_words import WORDS
@@ -19,6 +19,70 @@ from gateway.store.tables.letters import Letter
 from rules.tempest import grammar
 from rules.tempest.parsing import quotation
 from rules.tempest.scoring.die import number_in_words
+
+
+class TempestTurns:
+    def __init__(self, house: House) -> None:
+        self.house = house
+
+    def number(self, work: Work) -> int | None:
+        return turns.latest_number(work)
+
+    def is_over(self, work: Work) -> bool:
+        turn = turns.latest_turn(work)
+        return turn is not None and turn.released_at is not None
+
+    def tick(self, work: Work) -> None:
+        turns.close_if_due(work)
+        schedule.send_reminders(work)
+        drafts.send_reminders(work)
+        alerts.tell_of_unconfirmed_drafts(work)
+
+    def begin(self, work: Work, deadline: str = "") -> None:
+        schedule.open_first_turn(work, schedule.read_deadline(work, deadline) if deadline else None)
+
+    def first_deadline(self, work: Work) -> datetime | None:
+        return schedule.usual_deadline(work)
+
+    def closes_at(self, work: Work) -> datetime | None:
+        turn = turns.current_turn(work)
+        return turn.deadline + self.house.grace if turn and not turn.closed_at else None
+
+    def curfew_began(self, work: Work) -> datetime | None:
+        return turns.curfew_began(work)
+
+    def check_house(self, work: Work, house: House) -> None:
+        check_change(work, house)
+
+    def check_stored(self, work: Work) -> None:
+        check_stored(work, self.house)
+
+    def sample_mail(self, work: Work) -> Content:
+        return schedule.sample_turn_email(work)
+
+
+class TempestSheets(Sheets[Work]):
+    def __init__(self, house: House) -> None:
+        self.house = house
+        self.columns = sheets.SHEET_COLUMNS if house.hexes else tuple(sheets.ITEM_COLUMNS)
+
+    def faults(self, role: Role, cells: Mapping[str, str]) -> list[str]:
+        return sheets.sheet_faults(self.house.hexes, role, cells)
+
+    def apply(self, work: Work, member: Member, cells: Mapping[str, str]) -> list[str]:
+        return sheets.import_sheet(work, member, cells)
+
+    def shield_from_death(self, work: Work, member: Member) -> str:
+        first = self.house.first_deadly_turn
+        if member.is_player and (work.turn or 0) < first:
+            return f"Before turn {first}, a character dies only if their player asks or leaves."
+        return ""
+
+    def names_in_play(self, work: Work) -> Iterable[str]:
+        every = sheets.all_sheets(work).values()
+        return {item.name for sheet in every for item in sheet.items} | {
+            injury.name for sheet in every for injury in sheet.injuries
+        }
 
 
 class Tempest(Ruleset[Work]):
@@ -34,7 +98,8 @@ class Tempest(Ruleset[Work]):
         self.zone = house.zone
         self.has_dice = house.rules.dice is not None
         self.words = house.rules.words
-        self.sheet_columns = sheets.SHEET_COLUMNS if house.hexes else tuple(sheets.ITEM_COLUMNS)
+        self.turns, self.sheets = TempestTurns(house), TempestSheets(house)
+        self.unused_pages = () if house.hexes else ("map",)
 
     def welcome(self, work: Work, player: Member) -> None:
         schedule.send_welcome(work, player)
@@ -55,61 +120,8 @@ class Tempest(Ruleset[Work]):
     def has_commands(self, text: str) -> bool:
         return grammar.has_order_lines(quotation.part(text).own, self.house.rules)
 
-    def tick(self, work: Work) -> None:
-        turns.close_if_due(work)
-        schedule.send_reminders(work)
-        drafts.send_reminders(work)
-        alerts.tell_of_unconfirmed_drafts(work)
-
-    def begin(self, work: Work, deadline: str = "") -> None:
-        schedule.open_first_turn(work, schedule.read_deadline(work, deadline) if deadline else None)
-
-    def first_deadline(self, work: Work) -> datetime | None:
-        return schedule.usual_deadline(work)
-
-    def closes_at(self, work: Work) -> datetime | None:
-        turn = turns.current_turn(work)
-        return turn.deadline + self.house.grace if turn and not turn.closed_at else None
-
-    def check_house(self, work: Work, house: House) -> None:
-        check_change(work, house)
-
-    def check_stored(self, work: Work) -> None:
-        check_stored(work, self.house)
-
-    def lacks_page(self, page: str) -> bool:
-        return page == "map" and not self.house.hexes
-
-    def sample_mail(self, work: Work) -> Content:
-        return schedule.sample_turn_email(work)
-
-    def names_in_play(self, work: Work) -> Iterable[str]:
-        every = sheets.all_sheets(work).values()
-        return {item.name for sheet in every for item in sheet.items} | {
-            injury.name for sheet in every for injury in sheet.injuries
-        }
-
-    def curfew_began(self, work: Work) -> datetime | None:
-        return turns.curfew_began(work)
-
-    def turn_number(self, work: Work) -> int | None:
-        return turns.latest_number(work)
-
-    def is_over(self, work: Work) -> bool:
-        turn = turns.latest_turn(work)
-        return turn is not None and turn.released_at is not None
+    def today(self, work: Work, me: Staff, region: str | None) -> list[Panel]:
+        return [today.waiting_orders(work, region), *today.turn_panels(work, me, region)]
 
     def chronicle(self, work: Work, player: Member) -> Iterable[Deed]:
         return chronicle.deeds(work, player)
-
-    def shield_from_death(self, work: Work, member: Member) -> str:
-        first = self.house.first_deadly_turn
-        if member.is_player and (self.turn_number(work) or 0) < first:
-            return f"Before turn {first}, a character dies only if their player asks or leaves."
-        return ""
-
-    def sheet_faults(self, role: Role, cells: Mapping[str, str]) -> list[str]:
-        return sheets.sheet_faults(self.house.hexes, role, cells)
-
-    def import_sheet(self, work: Work, member: Member, cells: Mapping[str, str]) -> list[str]:
-        return sheets.import_sheet(work, member, cells)

@@ -1,7 +1,6 @@
 import lxml.html
 import pytest
 
-from api.web.sections import today_by_mail
 from gateway.game.admin import access
 from gateway.game.commands.welcome import welcome_staff
 from gateway.game.letters.review import set_policy
@@ -121,7 +120,6 @@ def test_a_word_for_the_gateway_sent_anywhere_else_is_warned_of(story):
 
 
 def test_status_is_a_controls_today(story):
-    story.game.today = today_by_mail
     story.write("ada", "ferryman", subject="The toll")
     story.write("dov", "oracle", subject="The omen")
     assert story.send(letter(CONTROL, "orders", "Status?")).reason == "STATUS from North Control."
