@@ -45,6 +45,7 @@ class Wait(StrEnum):
 
 # The `not_before` of what waits out a curfew, since nobody knows when Control will release the turn.
 AFTER_THE_CURFEW = datetime(3000, 1, 1, tzinfo=UTC)
+TRUSTED = "a trusted peer"  # The `proof` of mail that needs no check.
 UNREAD = (Fate.CHECKING, Fate.NEW, Fate.EXTRACTING)
 STRANDED = (Fate.UNCONFIRMED, Fate.FOR_CONTROL, Fate.FAILED)
 

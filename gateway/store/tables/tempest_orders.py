@@ -24,6 +24,8 @@ class OrdersRow(Base):
     mailed_at: Mapped[datetime | None]
     # The deadline that they were last reminded of, so that an extension earns a new reminder.
     reminded_of: Mapped[datetime | None]
+    # The loans and lessons that others have been asked for on their behalf, so that nobody is asked twice.
+    asked: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
 
 
 class ActionRow(Base):

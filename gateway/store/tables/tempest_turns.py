@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from gateway.store.tables.base import Base
@@ -19,6 +19,7 @@ class Turn(Base):
     closed_at: Mapped[datetime | None]
     released_at: Mapped[datetime | None]
     last: Mapped[bool] = mapped_column(default=False)
+    absences_told: Mapped[bool] = mapped_column(default=False, server_default=false())
     # Where the `TurnRules` that its orders were read by differ from Tempest's.
     rules: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
 
