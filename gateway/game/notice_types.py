@@ -61,6 +61,8 @@ HELD_LETTER = Topic(Letter)  # The reader is a Control who may settle it.
 RELAYED_LETTER = Topic(Letter)
 EARLIER_NOTICE = Topic(Letter)  # A reply counts as another reply to that notice.
 UNPROVED_MAIL = Topic(Inbound)
+STUCK_MAIL = Topic(Inbound)  # The reader is a Control, and its writer has not confirmed it.
+ADDRESS_MOVE = Topic(Inbound)  # It asked for a new address, or came from one.
 OWN_TAP_OUT = Topic(TapOut)
 PLEA = Topic(Plea)
 
@@ -90,6 +92,14 @@ CURFEW = Notice("notices/curfew")
 HINT = Notice("notices/hint", about=EARLIER_NOTICE)
 STAFF_HINT = Notice(HINT.wording, Kind.ALERT, EARLIER_NOTICE)
 
+# To a player who asked.
+CONTACTS = Notice("notices/contacts")
+ADDRESS = Notice("notices/address")
+HANDOUT_AGAIN = Notice("notices/handout_again")
+ASK_OLD_MAILBOX = Notice("notices/move_from", about=ADDRESS_MOVE)
+ASK_NEW_MAILBOX = Notice("notices/move_to", about=ADDRESS_MOVE)
+MOVED = Notice("notices/moved")
+
 # About safety.
 ACKNOWLEDGED = Notice("safety/acknowledged", about=OWN_TAP_OUT, urgency=Urgency.SAFETY)
 MAY_THEY_GO_ON = Notice("safety/may_they_go_on", about=OWN_TAP_OUT)
@@ -109,6 +119,8 @@ NEW_ADDRESS = Notice("notices/new_address", urgency=Urgency.SAFETY)
 # To staff.
 HELD_ALERT = Notice("desk/held", Kind.ALERT, HELD_LETTER)
 SETTLED = Notice("desk/settled", Kind.ALERT, EARLIER_NOTICE)
+STUCK_ALERT = Notice("desk/stuck", Kind.ALERT, STUCK_MAIL)
+DONE = Notice("desk/done", Kind.ALERT)
 STILL_WAITING = Notice("desk/waiting", Kind.ALERT)
 UNDELIVERED_ALERT = Notice("desk/undelivered", Kind.ALERT, RELAYED_LETTER)
 STAFF_WELCOME = Notice("staff/welcome", Kind.ALERT)

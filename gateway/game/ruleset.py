@@ -87,6 +87,9 @@ class Turns(Protocol[Given]):
     def is_over(self, work: Given) -> bool:
         """Say whether the last turn has been played."""
 
+    def tell_deadline(self, work: Given, submission: Submission) -> bool:
+        """Answer a player who asks when orders are due. Return False if no turn is open."""
+
     def tick(self, work: Given) -> None:
         """Do whatever has fallen due. It is called every few seconds."""
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 from gateway.game.admin.access import forget_mailed_links
 from gateway.game.admin.archive import prepare_search
 from gateway.game.admin.flags import chase_waiting_flags
+from gateway.game.commands.mailboxes import alert_about_stuck_mail
 from gateway.game.inbox.waiting import end_curfew_if_over
 from gateway.game.outbox.digests import send_digests
 from gateway.game.outbox.failures import report_failures, report_private_delays
@@ -13,6 +14,7 @@ from gateway.store import disclosure, letters
 
 JOBS = (
     chase_waiting_flags,
+    alert_about_stuck_mail,
     send_digests,
     report_failures,
     report_private_delays,

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from gateway.mail.message import Mail
 from gateway.mail.quoting.patterns import INVISIBLE
@@ -105,6 +105,33 @@ def overhear(text: str, phrase: str) -> Said | None:
         if f" {phrase} " in f" {' '.join(words)} " and _NEGATIONS.isdisjoint(words):
             return Said(phrase, firm=True)
     return None
+
+
+def only_sentence(text: str) -> str:
+    """Return all that a short text says, in lower case, without its marks, greeting, manners and name.
+
+    A text of several sentences comes back run together, so it matches no pattern for one.
+    """
+    lines = [line for line in text[:LONGEST_LINE].splitlines() if line.strip()]
+    if len(text.strip()) > LONGEST_LINE or not lines:
+        return ""
+    first, *below = lines[1:] if len(lines) > 1 and is_greeting(lines[0]) else lines
+    if greeting := _GREETING.match(first):
+        first = first[greeting.end() :]
+    # A last line is a name only if it is short and set in capitals as names are.
+    if below and len(name := _WORD.findall(below[-1])) <= 2 and all(map(str.istitle, name)):
+        below = below if says_something(below[-1]) else below[:-1]
+    said = " ".join([first, *(line for line in below if not _SIGN_OFF.match(line.strip()))])
+    words = [_folded(word) for word in _WORD.findall(said)]
+    words = list(dropwhile(_MANNERS.__contains__, words))
+    while words and words[-1] in _MANNERS:
+        words.pop()
+    return " ".join(words).lower().removeprefix("quick question ")
+
+
+def plain_words(text: str) -> list[str]:
+    """Return the words as `only_sentence` spells them."""
+    return [_folded(word).lower() for word in _WORD.findall(text)]
 
 
 def reason_in(said: Said, notice: str) -> tuple[str, str]:

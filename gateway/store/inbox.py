@@ -98,6 +98,11 @@ def copies(session: Session, identity: str) -> Sequence[Inbound]:
     return [session.get_one(Inbound, inbound_id) for inbound_id in ids]
 
 
+def with_fates(session: Session, fates: Collection[Fate], since: datetime) -> Sequence[Inbound]:
+    query = select(Inbound).where(Inbound.fate.in_(fates), Inbound.received_at >= since)
+    return session.scalars(query.order_by(Inbound.id)).all()
+
+
 def answered_since(session: Session, person_id: int, reason: str, since: datetime) -> int:
     query = select(func.count()).where(
         Inbound.person_id == person_id, Inbound.received_at >= since, Inbound.reason == reason

@@ -162,6 +162,17 @@ def alerts_about(session: Session, letter_id: int, purpose: str) -> dict[int | N
     return {row.person_id: row.id for row in session.execute(query.order_by(Letter.id))}
 
 
+def told_about(session: Session, purpose: str, about_ids: Sequence[int]) -> set[int | None]:
+    """Return those of these rows that a notice with this wording has been about."""
+    query = select(Letter.about_id).where(Letter.purpose == purpose, Letter.about_id.in_(about_ids))
+    return set(session.scalars(query))
+
+
+def newest_notice(session: Session, person_id: int | None, purposes: Sequence[str]) -> int | None:
+    query = select(Letter.id).join(Party).where(Letter.purpose.in_(purposes), Party.person_id == person_id)
+    return session.scalar(query.order_by(Letter.id.desc()).limit(1))
+
+
 def people_alerted(session: Session, purpose: str) -> set[int | None]:
     query = (
         select(Party.person_id)

@@ -190,6 +190,10 @@ def has_had_mail(session: Session, person_id: int) -> bool:
     return session.scalar(select(Delivery.id).where(Delivery.person_id == person_id).limit(1)) is not None
 
 
+def fixed_address(session: Session, letter_id: int) -> str | None:
+    return session.scalar(select(Delivery.address).where(Delivery.letter_id == letter_id).limit(1))
+
+
 def fix_address(session: Session, letter_id: int, address: str) -> None:
     """Send this notice to one address, whatever its reader's is by then."""
     session.execute(update(Delivery).where(Delivery.letter_id == letter_id).values(address=address))

@@ -230,6 +230,11 @@ def slots_set_since(session: Session, turn: int | None, character_id: int, momen
     return {slot for slots in session.scalars(later) for slot in slots}
 
 
+def who_wrote(session: Session, turn: int) -> set[int]:
+    """Return the characters for whom anything came to the orders desk in that turn."""
+    return set(session.scalars(select(OrderMail.character_id).where(OrderMail.turn == turn)))
+
+
 def last_handlings(session: Session, turn: int) -> dict[int, Handling]:
     """By character: what became of their last message in that turn, other than prose."""
     query = select(OrderMail.character_id, OrderMail.handling).where(

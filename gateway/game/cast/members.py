@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from gateway.errors import Refusal
+from gateway.mail.typed import plain_words
 from gateway.store import cast as rows
 from gateway.store.database import Session
 from gateway.store.tables.cast import Character, GameState, Role, Standing
@@ -237,6 +238,14 @@ class Cast:
             return self[member.liaison_id]
         controls = self.controls_for([member])
         return min(controls, key=lambda control: control.role is not Role.CONTROL, default=None)
+
+
+def called(name: str, among: Iterable[Member]) -> list[Member]:
+    """Return those with this name, handle or game address, or else those whose names have all its words."""
+    wanted, members = plain_words(name), list(dict.fromkeys(among))
+    exact = [one for one in members if wanted in map(plain_words, (one.name, one.handle, one.address))]
+    words = set(wanted) - {"the", "of"}
+    return exact or [one for one in members if words and words.issubset(plain_words(one.name))]
 
 
 def load_cast(session: Session, addressing: Addressing) -> Cast:

@@ -1,17 +1,20 @@
 """Control's daily work from a mail app: settling held letters, and asking the gateway for things."""
 
+import re
+
 from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.admin import access, flags, today
 from gateway.game.audience.belonging import with_confidant
-from gateway.game.cast.members import Staff, staff
+from gateway.game.cast import contacts
+from gateway.game.cast.members import Member, Staff, called, staff
 from gateway.game.letters.recipients import Message
 from gateway.game.notice_types import Notice, first_notice
 from gateway.game.outbox.notices import send
 from gateway.game.outbox.summaries import entries
 from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
-from gateway.mail.typed import Said, reason_in
+from gateway.mail.typed import LONGEST_LINE, Said, reason_in
 from gateway.store import letters
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Letter, Status
@@ -77,6 +80,51 @@ def choose_copies(work: Work, message: Message, said: Said, _: None) -> Outcome:
     with work.acting_as(person_id):
         access.choose_digest(work, person_id, digest)
     return answer(work, message, said, notice_types.COPIES, digest=digest)
+
+
+def introduce(work: Work, message: Message, said: Said, _: None) -> Outcome | None:
+    """Take one pair from each line that begins with the word. If any is wrong, none is introduced."""
+    if is_a_question(work, message, said):
+        return None
+    news = []
+    for line in [said.rest, *re.findall(r"(?im)^\W*introduce\b(.*)", said.below)]:
+        one, other = _pair_in(work, line)
+        with work.acting_as(message.writer.person_id):
+            contacts.introduce(work, one, other, both_ways=True)
+        news.append(f"{one.name} and {other.name} can now write to each other.")
+    return done(work, message, said, "\n".join([*news, "Their contacts show it. They have not been mailed."]))
+
+
+def _pair_in(work: Work, line: str) -> list[Member]:
+    """Return the two who are named, a player first. A name may itself hold "to" or "and"."""
+    line = re.sub(r"(?i)\W+(?:please|pls|thanks)\W*$", "", line[:LONGEST_LINE])
+    refusal = Refusal("Nothing was done. Write INTRODUCE, one name, TO and the other name.")
+    for joint in re.finditer(r"(?i)\s(?:to|and)\s", line):
+        try:
+            pair = [character_called(work, name) for name in (line[: joint.start()], line[joint.end() :])]
+        except Refusal as error:
+            refusal = error
+        else:
+            return sorted(pair, key=lambda member: not member.is_player)
+    raise refusal
+
+
+def character_called(work: Work, name: str) -> Member:
+    found = called(name, contacts.characters(work))
+    if len(found) == 1:
+        return found[0]
+    fits = f"could be {' or '.join(one.name for one in found)}" if found else "is nobody in the game"
+    raise Refusal(f"Nothing was done: “{name.strip(' :.')[:80]}” {fits}.")
+
+
+def is_a_question(work: Work, message: Message, said: Said) -> bool:
+    """A request that asks something, or is copied to a colleague, is for a person to answer."""
+    own = {part.handle for part in work.cast.parts_of(message.writer.person_id or 0)}
+    return "?" in said.rest or not own.issuperset(message.seats)
+
+
+def done(work: Work, message: Message, said: Said, news: str) -> Outcome:
+    return answer(work, message, said, notice_types.DONE, subject=said.phrase, news=news)
 
 
 def answer(work: Work, message: Message, said: Said, notice: Notice, **values: object) -> Outcome:

@@ -11,9 +11,18 @@ from typing import Any
 
 from gateway.game import notice_types
 from gateway.game.cast.members import Member
-from gateway.game.commands import staff, writers
+from gateway.game.commands import mailboxes, questions, staff, writers
 from gateway.game.letters.recipients import Message, own_tap_out
-from gateway.game.notice_types import HELD_LETTER, OWN_LETTER, OWN_TAP_OUT, PLEA, UNPROVED_MAIL, Topic
+from gateway.game.notice_types import (
+    ADDRESS_MOVE,
+    HELD_LETTER,
+    OWN_LETTER,
+    OWN_TAP_OUT,
+    PLEA,
+    STUCK_MAIL,
+    UNPROVED_MAIL,
+    Topic,
+)
 from gateway.game.ruleset import Outcome
 from gateway.game.safety import incoming, reports, tap_outs
 from gateway.game.work import Work
@@ -47,7 +56,7 @@ class Word:
         return f"{self.phrases[0]} {self.arguments}".strip()
 
 
-_AS_A_WRITER = (OWN_LETTER, UNPROVED_MAIL)
+_AS_A_WRITER = (OWN_LETTER, UNPROVED_MAIL, ADDRESS_MOVE)
 
 
 def anybody(writer: Member) -> bool:
@@ -86,6 +95,9 @@ def _help(work: Work, message: Message, said: Said, _: None) -> Outcome:
 
 
 _about_own_letter = partial(Word, answers=OWN_LETTER, find=writers.own_letter)
+_about_stuck_mail = partial(
+    Word, handle=mailboxes.answer_for_sender, answers=STUCK_MAIL, applies=mailboxes.is_unconfirmed
+)
 
 
 # fmt: off
@@ -98,6 +110,12 @@ WORDS = (
 
     Word(("CONFIRM", "YES"), anybody, "you wrote it", writers.own_up, UNPROVED_MAIL),
     Word(("WITHDRAW", "NO"), anybody, "you did not write it", writers.disown, UNPROVED_MAIL),
+    Word(("NEW ADDRESS",), a_player, "you wrote it, and have moved to the address that it came from",
+         mailboxes.own_new_address, UNPROVED_MAIL),
+    Word(("CONFIRM", "YES"), a_player, "move your mail", mailboxes.confirm_move, ADDRESS_MOVE),
+    Word(("NEW ADDRESS",), a_player, "move your mail there", mailboxes.ask_to_move, arguments="ADDRESS"),
+    Word(("RESEND BRIEFING", "RESEND MY BRIEFING"), a_player, "your briefings and handbooks again",
+         questions.resend_briefing),
 
     _about_own_letter(("CONFIRM",), anybody, "do as the notice about your letter offers", writers.confirm,
                       applies=writers.can_confirm),
@@ -119,6 +137,14 @@ WORDS = (
     Word(("DISMISS",), any_staff, "the plea is story, or has been dealt with", tap_outs.settle_by_mail, PLEA,
          lambda work, plea: not plea.ended_at),
 
+    _about_stuck_mail(("VOUCH",), any_staff, "a player did write the mail that they have not confirmed"),
+    _about_stuck_mail(("NEW ADDRESS",), any_staff, "they did, and have moved to where it came from"),
+    _about_stuck_mail(("DISMISS",), any_staff, "set that mail aside"),
+
+    Word(("INTRODUCE",), any_staff, "let two characters write to each other", staff.introduce,
+         arguments="A TO B"),
+    Word(("NEW ADDRESS",), any_staff, "move a player whose old mailbox is dead", mailboxes.move_player,
+         arguments="NAME ADDRESS"),
     Word(("STATUS",), any_staff, "what needs you now", staff.send_today),
     Word(("DIGEST",), a_control, "one mail a day, in place of your copy of every letter. Held letters, and "
          "letters to you or your NPCs, still come at once", staff.choose_copies),

@@ -256,24 +256,34 @@ def due_to(work: Work, players: Sequence[Member] | None = None) -> list[Due]:
     handouts, addressed, had = stored.every(session), stored.addressees(session), stored.good_copies(session)
     ever_welcomed, welcomed = welcomes(session), stored.good_welcomes(session)
 
-    def is_for(letter: Letter, player: Member) -> bool:
-        # Whoever joins a group is not owed its earlier secrets.
-        if letter.kind is Kind.BRIEFING or letter.groups:
-            return (letter.id, player.id) in addressed
-        return letter.region in (None, player.region)
-
     found = [
         Due(
             player,
             welcome=player.id not in ever_welcomed or (player.id, player.person_id) not in welcomed,
             handouts=[
-                one for one in handouts if is_for(one, player) and (one.id, player.person_id) not in had
+                one
+                for one in handouts
+                if _is_for(one, player, addressed) and (one.id, player.person_id) not in had
             ],
         )
         for player in (work.cast.players if players is None else players)
         if player.is_player and player.active
     ]
     return [due for due in found if due.titles]
+
+
+def briefings_of(work: Work, player: Member) -> list[Letter]:
+    """Return the player's briefings and their region's handbooks, oldest first."""
+    addressed = stored.addressees(work.session)
+    handouts = (one for one in stored.every(work.session) if one.kind is not Kind.ANNOUNCEMENT)
+    return [one for one in handouts if _is_for(one, player, addressed)]
+
+
+def _is_for(letter: Letter, player: Member, addressed: set[tuple[int, int]]) -> bool:
+    # Whoever joins a group is not owed its earlier secrets.
+    if letter.kind is Kind.BRIEFING or letter.groups:
+        return (letter.id, player.id) in addressed
+    return letter.region in (None, player.region)
 
 
 def unwelcomed(work: Work) -> list[Member]:

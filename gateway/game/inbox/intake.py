@@ -19,7 +19,7 @@ from gateway.mail.parse import read_head
 from gateway.store import inbox, letters
 from gateway.store.database import outage
 from gateway.store.tables.cast import GameState
-from gateway.store.tables.inbox import UNREAD, Fate, Inbound, Source
+from gateway.store.tables.inbox import TRUSTED, UNREAD, Fate, Inbound, Source
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ def accept(work: Work, arrival: Arrival) -> int:
         "peer_ip": arrival.peer_ip,
         "helo": arrival.helo,
         "verified": arrival.trusted,
-        "proof": "a trusted peer" if arrival.trusted else "",
+        "proof": TRUSTED if arrival.trusted else "",
         "fate": Fate.NEW if arrival.trusted else Fate.CHECKING,
     }
     return inbox.add(work.session, arrival.raw, row)

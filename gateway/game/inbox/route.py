@@ -10,7 +10,7 @@ that has waited starts again from the top, since the game may have changed, but 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from gateway.game.commands import obeying
+from gateway.game.commands import obeying, questions
 from gateway.game.inbox import duplicates, orders, sender, waiting
 from gateway.game.inbox.intake import Incoming
 from gateway.game.letters import privacy, recipients, relay, rereading
@@ -55,6 +55,7 @@ MAIL_FROM_THE_CAST = (
     recipients.stop_unclear_address,
     orders.let_ruleset_readdress,  # A reply to Pangolune's dice is for the scene.
     recipients.stop_departed_writer,
+    questions.answer_question,  # Such as "Who can I email?"
     # Orders never wait. All else does, which is what ends a loop with an unmarked auto-responder.
     once(orders.enter_orders),
     waiting.keep_to_hourly_limit,

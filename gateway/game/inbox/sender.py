@@ -113,12 +113,14 @@ def take_confirmation(work: Work, incoming: Incoming) -> Outcome | None:
     if incoming.submission:
         return None
     question = _newest_named(work, incoming.mail)
-    asked_about = notice_types.UNPROVED_MAIL.of(work, question)
+    is_a_move = notice_types.ADDRESS_MOVE.of(work, question) is not None
+    topic = notice_types.ADDRESS_MOVE if is_a_move else notice_types.UNPROVED_MAIL
+    asked_about = topic.of(work, question)
     writer = writer_of(work, asked_about.person_id) if asked_about and asked_about.person_id else None
     if writer is None:
         return None
     message = read_addressees(work, Submission(incoming.inbound, incoming.mail, writer, question), {})
-    return obey(work, message, only=notice_types.UNPROVED_MAIL)
+    return obey(work, message, only=topic)
 
 
 def alert_on_unproved_tap_out(work: Work, incoming: Incoming) -> None:
@@ -179,6 +181,7 @@ def stop_stranger_or_ask_to_confirm(work: Work, incoming: Incoming) -> Outcome |
             "to": [box.address for box in (*mail.to, *mail.cc) if work.game.addressing.handle(box.address)],
             "text": mail.new_text[:SHOWN_CHARACTERS],
             "cut": len(mail.new_text) > SHOWN_CHARACTERS,
+            "sender": mail.senders[0].address if len(mail.senders) == 1 else "it",
             "registered": claimed_person(work, mail) is not None,
         }
         tell_writer(work, Submission(inbound, mail, writer, None), notice_types.CONFIRM, inbound.id, **values)

@@ -1,12 +1,16 @@
 """Tempest's rows in the table of words."""
 
+from gateway.errors import Refusal
 from gateway.game.commands.table import Word, a_control, a_player
 from gateway.game.letters.recipients import Message
+from gateway.game.notice_types import first_notice
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
 from gateway.mail.typed import Said
-from gateway.rulesets.tempest.notice_types import OWN_DRAFT, WAITING_ORDERS
-from gateway.rulesets.tempest.orders import alerts, desk
+from gateway.rulesets.tempest.notice_types import FAVOUR, OWN_DRAFT, WAITING_ORDERS
+from gateway.rulesets.tempest.orders import alerts, desk, favours
+from gateway.rulesets.tempest.turns import situation_of
+from gateway.store.tables.cast import Character
 from gateway.store.tables.tempest_orders import WAITING, OrderMail
 from rules.tempest.parsing.instructions import Request
 
@@ -27,6 +31,20 @@ def _yes(work: Work, message: Message, said: Said, _: OrderMail) -> Outcome | No
     return desk.answer_yes(work, message) if _is_bare(message, said) else None
 
 
+def _agree(work: Work, message: Message, said: Said, asker: Character) -> Outcome | None:
+    """Enter what the notice asked for, if the asker's orders of that turn still need it."""
+    if not _is_bare(message, said):
+        return None
+    notice, theirs = first_notice(work, message.parent), situation_of(work, work.cast[asker.id])
+    shown = notice.text if notice and notice.turn == theirs.turn_number else ""
+    orders = [
+        order for order in favours.orders_wanted(work, theirs, message.writer) if order and order in shown
+    ]
+    if not orders:
+        raise Refusal(f"Nothing was entered: {asker.name} is not waiting for anything that YES would give.")
+    return desk.enter_agreed(work, message, "\n".join(dict.fromkeys(orders)))
+
+
 def _undo(work: Work, message: Message, said: Said, _: None) -> Outcome | None:
     return desk.answer_undo(work, message) if _is_bare(message, said) else None
 
@@ -41,6 +59,7 @@ WORDS = (
          WAITING_ORDERS, _waits),
     Word(("DECLINE", "REJECT", "NO"), a_control, "do not enter them", alerts.decide, WAITING_ORDERS, _waits),
     Word(("YES", "CONFIRM"), a_player, "enter your draft", _yes, OWN_DRAFT, _waits),
+    Word(("YES", "CONFIRM"), a_player, "agree to lend or teach", _agree, FAVOUR),
     Word(("UNDO",), a_player, "take back your last change to your draft or orders", _undo),
     Word(("STATUS",), a_player, "your orders, sheet and contacts", _request),
     Word(("RESEND",), a_player, "the turn email again", _request),

@@ -1,15 +1,18 @@
 """The kinds of mail that Tempest writes."""
 
 from gateway.game.notice_types import Notice, Topic
+from gateway.store.tables.cast import Character
 from gateway.store.tables.letters import Kind
 from gateway.store.tables.tempest_orders import OrderMail
 
 OWN_DRAFT = Topic(OrderMail)
 UNCLEAR_WORDS = Topic(OrderMail)  # Their writer has been asked what they meant.
+FAVOUR = Topic(Character)  # Their orders rely on the reader.
 WAITING_ORDERS = Topic(OrderMail)  # The reader is a Control who may accept them.
 
 WAITING_ALERT = Notice("tempest/waiting", Kind.ALERT, WAITING_ORDERS)
 DECIDED = Notice("tempest/decided", about=WAITING_ORDERS)
+ABSENT = Notice("tempest/absent", Kind.ALERT)
 NPC_NEWS = Notice("tempest/npc_news", Kind.ALERT)
 NOT_A_PLAYER = Notice("tempest/not_a_player")
 RESULT = Notice("turns/result", Kind.RULING)
@@ -23,7 +26,8 @@ FROM_THE_DESK = {
     for about, names in (
         (OWN_DRAFT, ("draft", "to_confirm", "refused")),
         (UNCLEAR_WORDS, ("question",)),
-        (None, ("welcome", "turn", "reminder", "status", "help", "news")),
+        (FAVOUR, ("favour",)),
+        (None, ("welcome", "turn", "reminder", "status", "deadline", "help", "news")),
         (None, ("receipt", "late", "declined", "passed", "prose")),
     )
     for name in names

@@ -14,6 +14,7 @@ from gateway.rulesets.tempest.house_changes import check_change, check_stored
 from gateway.rulesets.tempest.mail_words import WORDS
 from gateway.rulesets.tempest.notice_types import CORRECTION, PLACE
 from gateway.rulesets.tempest.orders import alerts, desk, drafts
+from gateway.rulesets.tempest.orders.replies import send_from_desk
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Letter
 from rules.tempest import grammar
@@ -32,11 +33,18 @@ class TempestTurns:
         turn = turns.latest_turn(work)
         return turn is not None and turn.released_at is not None
 
+    def tell_deadline(self, work: Work, submission: Submission) -> bool:
+        situation = turns.situation_of(work, submission.writer)
+        if situation.turn:
+            send_from_desk(work, situation, "deadline", answering=submission)
+        return situation.turn is not None
+
     def tick(self, work: Work) -> None:
         turns.close_if_due(work)
         schedule.send_reminders(work)
         drafts.send_reminders(work)
         alerts.tell_of_unconfirmed_drafts(work)
+        alerts.tell_of_absences(work)
 
     def begin(self, work: Work, deadline: str = "") -> None:
         schedule.open_first_turn(work, schedule.read_deadline(work, deadline) if deadline else None)

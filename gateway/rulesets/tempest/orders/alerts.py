@@ -10,10 +10,11 @@ from gateway.game.work import Work
 from gateway.mail.typed import Said
 from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import house_of
-from gateway.rulesets.tempest.notice_types import DECIDED, WAITING_ALERT
+from gateway.rulesets.tempest.notice_types import ABSENT, DECIDED, WAITING_ALERT
 from gateway.rulesets.tempest.orders import by_control
 from gateway.rulesets.tempest.orders.written import written_in
 from gateway.store import tempest_orders
+from gateway.store.archive import last_letters
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.tempest_orders import Handling, OrderMail
 
@@ -64,6 +65,24 @@ def tell_of_unconfirmed_drafts(work: Work) -> None:
         has_time = record.character_id in longer and work.now <= longer[record.character_id] + grace
         if record.handling is Handling.DRAFT and not (record.control_told or has_time):
             tell_of_waiting(work, record)
+
+
+def tell_of_absences(work: Work) -> None:
+    """Once a turn has closed, tell each Control which of their players sent neither orders nor a letter."""
+    turn = turns.current_turn(work)
+    if turn is None or not turn.closed_at or turn.absences_told:
+        return
+    turn.absences_told = True
+    # Control knows already of anybody whom they have given longer.
+    excused = {*tempest_orders.who_wrote(work.session, turn.number), *turns.extensions(work, turn)}
+    heard = last_letters(work.session, [player.id for player in work.cast.players])
+    absent: dict[Member, list[Member]] = {}
+    for player in work.cast.players:
+        is_silent = player.id not in excused and heard.get(player.id, turn.opened_at) <= turn.opened_at
+        if is_silent and (control := work.cast.liaison_of(player)):
+            absent.setdefault(control, []).append(player)
+    for control, players in absent.items():
+        notices.send(work, ABSENT, {"turn": turn.number, "players": players}, [control])
 
 
 def decide(work: Work, submission: Submission, said: Said, record: OrderMail) -> Outcome:

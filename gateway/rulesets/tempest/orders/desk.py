@@ -54,6 +54,12 @@ def answer_yes(work: Work, submission: Submission) -> Outcome:
     return _Message(work, submission, situation_of(work, submission.writer)).confirm()
 
 
+def enter_agreed(work: Work, submission: Submission, orders: str) -> Outcome:
+    """Take orders that the gateway proposed, and to which the player has said yes."""
+    message = _Message(work, submission, situation_of(work, submission.writer))
+    return message.take(read_orders(orders, message.situation.view), orders)
+
+
 def answer_undo(work: Work, submission: Submission) -> Outcome:
     return _Message(work, submission, situation_of(work, submission.writer)).undo()
 
@@ -121,7 +127,7 @@ class _Message:
 
     def _act(self, guessed: Guess, reading: Reading, text: str, quoted: str) -> Outcome | None:
         if guessed.meaning is Meaning.FORM:
-            return self._orders(reading, text, quoted)
+            return self.take(reading, text, quoted)
         if guessed.meaning is Meaning.UNCLEAR:
             return self._ask(guessed, text)
         if guessed.meaning is Meaning.DRAFT:
@@ -144,7 +150,7 @@ class _Message:
             return self._forget_draft()
         return None
 
-    def _orders(self, reading: Reading, text: str, quoted: str) -> Outcome:
+    def take(self, reading: Reading, text: str, quoted: str = "") -> Outcome:
         if not reading.faults or self._taps_out:
             text = print_instructions(reading.instructions, self.situation.view)
         if quoted:

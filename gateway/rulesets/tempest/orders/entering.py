@@ -11,6 +11,7 @@ from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.house_changes import keep_rules
 from gateway.rulesets.tempest.notice_types import NPC_NEWS
+from gateway.rulesets.tempest.orders.favours import ask_helpers
 from gateway.rulesets.tempest.orders.replies import send_from_desk
 from gateway.rulesets.tempest.turns import Situation, situation_of
 from gateway.store import tempest_orders
@@ -75,7 +76,9 @@ def enter(work: Work, situation: Situation, change: Amendment, record: OrderMail
     _cut_from_drafts(work, situation, record)
     _tell_others(work, player, situation.orders, change.orders)
     stored = load_orders(work.session, number, [player.id])[player.id]
-    return replace(situation, orders=replace(stored, effort=situation.orders.effort))
+    after = replace(situation, orders=replace(stored, effort=situation.orders.effort))
+    ask_helpers(work, after)
+    return after
 
 
 def _cut_from_drafts(work: Work, situation: Situation, record: OrderMail) -> None:

@@ -256,10 +256,10 @@ def test_talk_holds_up_no_dice_and_controls_answer_clears_it(game):
     order(game, RAID)
     order(game, "Thank you so much, that was a lovely turn and I look forward to the next one.")
     assert not game.do(by_control.waiting_orders)
-    order(game, "who can i email?")
+    order(game, "who rules the reef?")
     assert game.do(by_control.waiting_orders)
     assert not game.do(lambda work: by_control.waiting_characters(work, current_turn(work)))
-    game.send(reply("north.control", game.last("north.control", "who can i email?"), "Ben and Cleo."))
+    game.send(reply("north.control", game.last("north.control", "who rules the reef?"), "Ben and Cleo."))
     assert not game.do(by_control.waiting_orders)
 
 
