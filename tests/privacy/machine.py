@@ -283,7 +283,7 @@ class Play(RuleBasedStateMachine):
     )
     def answer_a_notice(self, which, word):
         notice = self.pick(notice_to_writer, which)
-        letter = notice.sent.about or notice.sent
+        letter = notice.sent if notice.sent.number else notice.sent.about or notice.sent
         if letter.writer is notice.owner and not letter.diverted:
             self.oracle.decide(letter, word)
         self.say(notice.owner, word, notice, about=letter)
@@ -477,6 +477,8 @@ class Play(RuleBasedStateMachine):
             writer, f"answers {word}", reply_to(mail, Quoting.BARS, f"{word}\n\n"), Style(1, "", False)
         )
         sent.diverted, sent.about = True, about
+        if about and self.oracle.is_staff(writer):
+            self.oracle.give(sent.text, about.writer, with_the_part=False)  # A Control's words are a reason.
         self.post(sent)
 
     def hear(self, writer, verb, message, style):
@@ -507,7 +509,10 @@ class Play(RuleBasedStateMachine):
         message.with_html = style.with_html
         self.begin(describe(writer, verb, message, style, markers.marker(text)))
         self.own_copy = Mail(writer, message.as_bytes(f"{writer.name} <{writer.address}>", text))
-        return oracle.hear(writer, message, markers.marker(text), new, self.own_copy.markers)
+        sent = oracle.hear(writer, message, markers.marker(text), new, self.own_copy.markers)
+        if (parent := message.answers) and parent.is_from_gateway:
+            sent.about = self.letters.get(parent.held_letter) or (parent.sent and parent.sent.about)
+        return sent
 
     def post(self, sent):
         message, self.own_copy.sent = sent.message, sent

@@ -176,10 +176,12 @@ class Oracle(World):
         for marker in sent.new | sent.carried:
             secret = self.secrets[marker]
             if marker in sent.new and sent.private:
-                secret.kind = Kind.PRIVATE
+                secret.kind, secret.was = Kind.PRIVATE, secret.kind
             if secret.kind is Kind.PRIVATE and not sent.slipped:
                 if secret.author is writer and not sent.private:
-                    secret.kind = Kind.STORY  # Anybody may repeat their own, and Control reads all game mail.
+                    # Anybody may repeat their own, and Control reads all game mail.
+                    secret.kind = secret.was
+                    sent.new.add(marker)
                 else:
                     for person in readers | (heirs if marker in sent.new else set()):
                         self.give(marker, person, with_the_part=person.part == OFFICER)
@@ -352,7 +354,8 @@ def a_message_arrives_or_its_writer_is_told(oracle, mails, cause):
         has_left_a_thread = any(each.writer.part == handle for each in oracle.tap_outs)
         if reader in reached or (has_left_a_thread and not cause.private):
             continue
-        if reader.on_digest and handle in CONTROLS and handle not in cause.message.to and not cause.private:
+        is_copied = handle in CONTROLS and handle not in cause.message.to
+        if reader.on_digest and is_copied and (cause.for_every_control or not cause.private):
             oracle.owed_in_digest.add((reader, cause.text))
         else:
             yield f"{reader} did not get the letter from {cause.writer}"

@@ -47,6 +47,7 @@ class Secret:
     what: str
     author: Person | None = None
     words: str = ""
+    was: Kind | None = None  # It would have been of this kind, had it not been private.
     people: set[Person] = field(default_factory=set)
     parts: set[str] = field(default_factory=set)  # Whoever has one of these parts may have it.
 

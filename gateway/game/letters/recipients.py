@@ -202,8 +202,9 @@ def _staff_behind_the_gateway(work: Work, message: Message) -> list[Member]:
     if staff := [member for member in members_among(work, people) if member.is_staff]:
         message.people = people | message.people
         return staff
+    # Private mail that reached nobody is in the Officer's care, and its subject may be about the liaison.
     if privacy is Privacy.OUT_OF_CHARACTER and (liaison := work.cast.liaison_of(message.writer)):
-        return [liaison]
+        return work.cast.with_role(Role.SAFETY) or [liaison]
     return work.cast.controls_for([message.writer])
 
 

@@ -335,3 +335,9 @@ def test_a_tap_out_in_reply_to_a_former_control_shows_their_successor_nothing_of
     story.do(members.recast, story.member("control"), "successor@home.example")
     story.send(reply("ada", story.last("ada", words), "I am tapping out."))
     assert not story.inbox("control", words) and story.inbox("north.control", "has tapped out")
+
+
+def test_an_answer_about_private_mail_that_reached_nobody_goes_to_the_officer(story):
+    story.send(letter("ada", "ada", prose(20), "OOC: North Control frightens me"))
+    story.send(reply("ada", story.last("ada", "Who is this for?"), answer := prose(9)))
+    assert story.readers(answer) == ["safety"]
