@@ -26,7 +26,7 @@ def check(letter: Letter) -> Iterator[Finding]:
     if files:
         evidence = replace(evidence, summary=f"{evidence.summary} Trimming also drops {listed}.")
     remedy = Remedy(attachments=tuple(file.place for file in (*emails, *files)), history=True)
-    notice = Notice(NAME, {"filename": listed} if files else {})
+    notice = Notice(NAME, {"filename": listed})
     yield Finding(NAME, held=True, evidence=evidence, notice=notice, remedy=remedy)
 
 

@@ -45,7 +45,7 @@ def report(policy: str, exposures: Sequence[Exposure], *, held: bool, remark: st
         source_name=title,
         source_text_id=longest.provenance.text_id,
     )
-    values = {"opening": opening(longest.passage)} | ({"filename": file.name} if file else {})
+    values = {"opening": opening(longest.passage), "filename": file.name if file else ""}
     return Finding(policy, held, evidence, Notice(policy, values) if held else None, _remedy(exposures))
 
 

@@ -14,8 +14,7 @@ from gateway.errors import Refusal
 from gateway.service.accounts import sign_in
 from gateway.service.doctor.checks import examine
 from gateway.service.doctor.own_domain import make_key, records_to_publish
-from gateway.service.doctor.report import facts, without_details
-from gateway.service.doctor.result import Health
+from gateway.service.doctor.report import Health, facts, without_details
 from gateway.transport.dkim import KEY_FILE
 from gateway.transport.resolver import system_resolver
 

@@ -7,7 +7,7 @@ from types import ModuleType
 
 import click
 
-from api.cli import progress_bar
+from api.cli import terminal
 from gateway import progress
 from gateway.errors import Refusal
 
@@ -84,7 +84,7 @@ def tempest() -> None:
 
 def main() -> None:
     try:
-        with progress.shown_by(progress_bar.display):
+        with progress.shown_by(terminal.display):
             tempest(prog_name="tempest")
     except Refusal as refusal:
         sys.exit(str(refusal))

@@ -1,15 +1,19 @@
-"""What the commands share: the game that they are about, and showing what other people wrote."""
+"""What the commands share: the game that they are about, showing other people's text, and progress bars."""
 
 import os
 import re
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+
+import click
 
 from gateway.errors import Refusal
 from gateway.game.setup.folder import open_game
 from gateway.game.work import Game, Work
+from gateway.progress import Advance
 
 
 def game_folder() -> Path:
@@ -48,3 +52,33 @@ def printable(line: str) -> str:
     """A line from a player or a mail server must not be able to drive Control's terminal."""
     encoding = sys.stdout.encoding or "utf-8"
     return _CONTROL_CODES.sub(" ", line).encode(encoding, "replace").decode(encoding)
+
+
+SECONDS_BETWEEN_LINES = 5
+
+
+def display(name: str, size: int) -> AbstractContextManager[Advance]:
+    return _bar(name, size) if sys.stderr.isatty() else _lines(name, size)
+
+
+@contextmanager
+def _bar(name: str, size: int) -> Iterator[Advance]:
+    with click.progressbar(length=size, label=f"{name:<24}", width=24, file=sys.stderr) as bar:
+        yield bar.update
+        # A size may be an estimate.
+        bar.update(size)
+
+
+@contextmanager
+def _lines(name: str, size: int) -> Iterator[Advance]:
+    """For a log: a short job prints nothing."""
+    done, shown_at = 0, time.monotonic()
+
+    def advance(more: int) -> None:
+        nonlocal done, shown_at
+        done += more
+        if time.monotonic() - shown_at >= SECONDS_BETWEEN_LINES:
+            shown_at = time.monotonic()
+            click.echo(f"{name}: {min(done / size, 1):.0%}", err=True)
+
+    yield advance

@@ -179,21 +179,17 @@ def merge(
     record: Record,
     *,
     typed: Mapping[str, Any] | None = None,
-    showed: Mapping[str, str] | None = None,
     unseen_refuses: bool = False,
 ) -> Edit:
     """Lay the sender's changes over the record, and keep the values that they replace.
 
     It refuses if somebody else changed one of the same fields, or with `unseen_refuses` any field.
-    `typed` is for a form whose fields need reading first. `showed` names, for a field, another in which
-    an older form sends the text that it showed. For what is stored outside the database, give no `work`,
-    and call `keep_replaced` once it is saved.
+    `typed` is for a form whose fields need reading first. For what is stored outside the database, give no
+    `work`, and call `keep_replaced` once it is saved.
     """
     form = visit.form
     if form.text("_seen") and form.text("_form") != record.key:
         raise Refusal("Not saved: what this form was about has been replaced since you opened it.")
-    if sent := {name: _mark(form.text(other)) for name, other in (showed or {}).items() if other in form}:
-        form = Form.of([*form.pairs(), ("_seen", urlencode(sent))])
     typed = record.typed_in(form) if typed is None else typed
     stored = record.values
     edited = record.edited(form, typed)

@@ -1,6 +1,5 @@
 """How pages join the admin, and what they share. Any page module's `section = Section(...)` is mounted."""
 
-import hashlib
 import importlib.util
 import pkgutil
 from collections.abc import Callable, Iterator, Sequence
@@ -109,16 +108,12 @@ class Site:
         return scheme.startswith("https") or self.game.settings.admin_base.startswith("https:")
 
     def cookie(self, request: Request, name: str) -> str:
-        # The first release named its cookies after the game's address, and an upgrade signs nobody out.
-        address = f"{self.game.settings.mailbox_name}@{self.game.settings.domain}"
-        tags = (self.game.tag, hashlib.sha256(address.encode()).hexdigest()[:8])
-        now, then = (request.cookies.get(self._cookie_name(request, name, tag), "") for tag in tags)
-        return now or (then if name == "session" else "")
+        return request.cookies.get(self._cookie_name(request, name), "")
 
     def set_cookie(self, request: Request, response: Response, name: str, value: str, seconds: int) -> None:
         """Zero seconds removes it."""
         response.set_cookie(
-            self._cookie_name(request, name, self.game.tag),
+            self._cookie_name(request, name),
             value,
             max_age=seconds,
             httponly=True,
@@ -146,9 +141,9 @@ class Site:
     def keep_session(self, request: Request, response: Response, secret: str) -> None:
         self.set_cookie(request, response, "session", secret, int(access.SESSION_LIFE.total_seconds()))
 
-    def _cookie_name(self, request: Request, name: str, tag: str) -> str:
+    def _cookie_name(self, request: Request, name: str) -> str:
         # Cookies ignore ports, so two games on one host need two names. RFC 6265bis §4.1.3.2 for the prefix.
-        return f"{'__Host-' if self.is_secure(request) else ''}tempest-{tag}-{name}"
+        return f"{'__Host-' if self.is_secure(request) else ''}tempest-{self.game.tag}-{name}"
 
 
 def site_of(request: Request) -> Site:

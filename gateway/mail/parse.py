@@ -22,8 +22,8 @@ from gateway.mail.headers import (
 )
 from gateway.mail.html import html_lines
 from gateway.mail.message import Attachment, Content, Mail, Mailbox
+from gateway.mail.quoting.boilerplate import with_marked_signatures
 from gateway.mail.quoting.lines import as_text, plain_lines, unflow
-from gateway.mail.quoting.marked_signatures import with_marked_signatures
 from gateway.mail.quoting.patterns import CLIENTS
 from gateway.mail.quoting.segments import Reading, read_lines, unwrapped
 

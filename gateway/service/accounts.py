@@ -1,8 +1,9 @@
-"""The mailbox and the smarthost, as the settings describe them."""
+"""The mailbox and the smarthost as the settings describe them, and test mail that skips the outbox."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
+from hashlib import sha256
 from pathlib import Path
 
 from pydantic import SecretStr
@@ -11,10 +12,19 @@ from gateway.config.endpoints import Endpoint
 from gateway.config.providers import MICROSOFT_SCOPE
 from gateway.config.settings import Settings, read_secrets, save_secrets
 from gateway.errors import Refusal
+from gateway.game.cast.members import BARE, NOTICES
+from gateway.game.outbox.bounces import return_path
+from gateway.game.outbox.notices import automatic_headers
+from gateway.game.outbox.threads import threaded
+from gateway.game.work import Game
+from gateway.mail.compose import Head, compose_body, compose_head
+from gateway.mail.message import Content, Mail, Mailbox
 from gateway.service.workers import log_failure
-from gateway.transport.account import Account
+from gateway.transport.account import Account, Client, Tokens, sign_in_on_device
+from gateway.transport.dkim import Signer
 from gateway.transport.faults import ServerFault
-from gateway.transport.oauth import Client, Tokens, sign_in_on_device
+from gateway.transport.smtp_out import Smarthost
+from gateway.transport.smtp_replies import Reply
 from gateway.transport.sockets import client_context
 
 
@@ -92,3 +102,40 @@ def _keep_token(home: Path, token: str) -> None:
 
 def _plain(secret: SecretStr | None) -> str | None:
     return secret.get_secret_value() if secret else None
+
+
+def own_address(game: Game) -> str:
+    return game.addressing.address(BARE if game.settings.fixed_from else NOTICES)
+
+
+def own_message_id(game: Game, subject: str) -> str:
+    """Each of these subjects holds a random word, so the ID can be made from it."""
+    return f"<{sha256(subject.encode()).hexdigest()[:32]}@{game.settings.domain}>"
+
+
+def send_own_mail(
+    game: Game,
+    smarthost: Smarthost,
+    signer: Signer | None,
+    to: str,
+    content: Content,
+    reply_to: str = "",
+    answering: Mail | None = None,
+) -> Reply:
+    """It is marked automatic, so the game ignores it if it comes back."""
+    message_id, now = own_message_id(game, content.subject), game.clock()
+    draft = Head(
+        Mailbox(game.settings.name, own_address(game)),
+        (Mailbox("", to),),
+        (),
+        content.subject,
+        now,
+        message_id,
+        reply_to=Mailbox("", reply_to) if reply_to else None,
+        extra=tuple(automatic_headers(replying=answering is not None)),
+    )
+    earlier = (*answering.references, answering.message_id or "") if answering else ()
+    head = compose_head(threaded(draft, earlier, None))
+    body = compose_body(content)
+    signature = signer.sign(head, body, now) if signer else b""
+    return smarthost.send(return_path(game, message_id), [to], signature + head, body)[0]

@@ -15,7 +15,7 @@ from gateway.game.cast.members import NOTICES
 from gateway.game.upkeep.status import OTHER_COPY_SPELL
 from gateway.game.work import Game, Work
 from gateway.mail.message import Content, Mail
-from gateway.service.own_mail import send_own_mail
+from gateway.service.accounts import send_own_mail
 from gateway.store import incidents
 from gateway.store.inbox import link_states
 from gateway.store.tables.inbox import Link

@@ -20,7 +20,7 @@ from gateway.service.accounts import sign_in
 from gateway.service.doctor.checks import examine
 from gateway.service.doctor.folder import check_folder
 from gateway.service.doctor.own_domain import make_key
-from gateway.service.doctor.result import Check, Health
+from gateway.service.doctor.report import Check, Health
 from gateway.service.workers import log_failure
 from gateway.transport.resolver import system_resolver
 from gateway.transport.sockets import client_context

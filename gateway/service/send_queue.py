@@ -3,17 +3,20 @@
 Whoever has flooded the outbox goes behind everyone else.
 """
 
+import threading
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import timedelta
 
 from gateway.game.outbox import quota
+from gateway.game.outbox.bounces import blames_the_account
 from gateway.game.outbox.failures import provider_pause
 from gateway.game.work import Work
-from gateway.store import outbox
+from gateway.store import messages, outbox
 from gateway.store.outbox import Queued, Result
 from gateway.store.tables.outbox import Progress, Urgency
+from gateway.transport.smtp_replies import Reply
 
 BATCH = 160
 FLOOD = BATCH // 4  # Copies in one batch that one person caused.
@@ -112,7 +115,7 @@ def _sendable(work: Work, batch: Batch, deliveries: list[Queued]) -> list[Queued
 def _pack(work: Work, batch: Batch, deliveries: list[Queued]) -> None:
     if not deliveries:
         return
-    bodies = outbox.bodies(work.session, {each.letter_id for each in deliveries}, SMALL_BODY)
+    bodies = messages.bodies(work.session, {each.letter_id for each in deliveries}, SMALL_BODY)
     threads: dict[int, list[Transaction]] = {}
     filling: dict[tuple[int, int, bytes], Transaction] = {}
     for each in sorted(deliveries, key=lambda each: each.letter_id):
@@ -123,3 +126,31 @@ def _pack(work: Work, batch: Batch, deliveries: list[Queued]) -> None:
             threads.setdefault(each.thread_id, []).append(transaction)
         transaction.deliveries.append(each)
     batch.threads = list(threads.values())
+
+
+class Refusals:
+    """Tells a refusal of one letter from a refusal of the account, when the smarthost's words do not.
+
+    The same refusal of several letters, with nothing accepted between them, is taken to be the account's.
+    If other mail is then accepted, those letters were at fault after all, and cannot stop the mail again.
+    It is safe to share between threads.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._since_acceptance: dict[tuple[int, str], dict[int, Queued]] = {}
+        self._singled_out: set[int] = set()  # Letters that were refused while the account worked.
+
+    def note_acceptance(self) -> None:
+        with self._lock:
+            for alike in self._since_acceptance.values():
+                self._singled_out.update(delivery.letter_id for delivery in alike.values())
+            self._since_acceptance.clear()
+
+    def note_refusal(self, delivery: Queued, reply: Reply) -> list[Queued]:
+        """If the account is to blame, every copy that was refused so. Otherwise none."""
+        with self._lock:
+            alike = self._since_acceptance.setdefault(reply.gist, {})
+            alike[delivery.id] = delivery
+            telling = [each for each in alike.values() if each.letter_id not in self._singled_out]
+            return list(alike.values()) if blames_the_account(telling) else []

@@ -20,10 +20,9 @@ from itertools import groupby
 from gateway.game.outbox.bounces import return_path
 from gateway.game.outbox.failures import take_back
 from gateway.game.work import Game
-from gateway.service.refusals import Refusals
-from gateway.service.send_queue import Batch, Transaction, next_batch, reader_in_thread
+from gateway.service.send_queue import Batch, Refusals, Transaction, next_batch, reader_in_thread
 from gateway.service.workers import ConnectionMonitor
-from gateway.store import outbox
+from gateway.store import messages, outbox
 from gateway.store.outbox import Queued, Result
 from gateway.store.tables.inbox import Link
 from gateway.store.tables.outbox import Progress
@@ -185,7 +184,7 @@ class Sender:
         try:
             letter_id = transaction.deliveries[0].letter_id
             with self._game.reading() as work:
-                body = outbox.bodies(work.session, [letter_id]).get(letter_id)
+                body = messages.bodies(work.session, [letter_id]).get(letter_id)
             yield body
         finally:
             if alone:

@@ -18,6 +18,7 @@ from gateway.service.workers import Worker, log_failure
 from gateway.store import inbox
 from gateway.store.database import JobLock
 from gateway.store.inbox import Unchecked
+from gateway.store.messages import raw_mail, start_of
 from gateway.store.tables.inbox import Source
 from gateway.transport.resolver import DnsTrouble, Resolver
 from gateway.transport.sender_auth import Claim, Proof, prove
@@ -94,7 +95,7 @@ class SenderChecker:
             return Proof(False, "it does not come from exactly one registered address")
         with self._large_message if message.size > LARGE else nullcontext():
             with self._game.reading() as work:
-                raw = inbox.raw_mail(work.session, [message.id]).get(message.id, b"")
+                raw = raw_mail(work.session, [message.id]).get(message.id, b"")
             try:
                 return prove(_claim(self._game, message, sender, raw), self._resolver, self._server(message))
             except DnsTrouble:
@@ -142,7 +143,7 @@ def _claim(game: Game, message: Unchecked, sender: str, raw: bytes) -> Claim:
 
 
 def _claimed(work: Work, message: Unchecked) -> str:
-    senders = read_head(inbox.start_of(work.session, message.id, MAX_HEADER_BYTES)).senders
+    senders = read_head(start_of(work.session, message.id, MAX_HEADER_BYTES)).senders
     return senders[0].address if len(senders) == 1 and work.cast.person_with(senders[0].address) else ""
 
 

@@ -19,13 +19,12 @@ from gateway.game.timed_jobs import keep_house, run_timers
 from gateway.game.upkeep.status import Alarms
 from gateway.game.work import Game
 from gateway.service.accounts import Accounts, accounts_for
-from gateway.service.attachment_readers import AttachmentReaders
 from gateway.service.check_ins import CheckIns
 from gateway.service.intake import Intake
 from gateway.service.mailbox_reader import MailboxReader
 from gateway.service.sender import Sender
 from gateway.service.sender_checks import SenderChecker
-from gateway.service.workers import ConnectionMonitor, Worker
+from gateway.service.workers import AttachmentReaders, ConnectionMonitor, Worker
 from gateway.store import inbox
 from gateway.store.database import DATABASE_ERRORS, JobLock, lock_folder
 from gateway.store.inbox import note_link

@@ -2,15 +2,17 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Self
 
+from gateway.game.inbox.processing import extract_from
 from gateway.game.upkeep.status import HEARTBEAT
 from gateway.game.work import Game
 from gateway.store import incidents
 from gateway.store.database import DATABASE_ERRORS, JobLock
-from gateway.store.inbox import link_states, note_link
+from gateway.store.inbox import Waiting, first_of_each_writer, link_states, note_link
 from gateway.store.tables.inbox import Link
 from gateway.transport.faults import Cause, ServerFault
 
@@ -148,3 +150,36 @@ class ConnectionMonitor:
         with self._game.database.writing() as session:
             refused = fault.cause not in (Cause.NETWORK, Cause.BUSY)
             note_link(session, self._link, self._failed_at, str(fault), refused=refused)
+
+
+AT_ONCE = 4
+
+
+class AttachmentReaders:
+    """Reads each writer's attachments on a thread of their own, so that one album delays nobody else."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._serving: set[int | None] = set()
+        self.worker = Worker(
+            "attachment reader", self.step, rest=0.1, lock=JobLock(game.database, "extraction")
+        )
+
+    def step(self) -> None:
+        # Copied before the query, or a message finished in between would be read again.
+        serving = self._serving.copy()
+        with self._game.reading() as work:
+            waiting = [each for each in first_of_each_writer(work.session) if each.person_id not in serving]
+        for message in waiting[: AT_ONCE - len(serving)]:
+            self._serving.add(message.person_id)
+            # Left behind at a stop, which loses nothing: the message still waits.
+            threading.Thread(target=self._read, args=(message,), name="attachments", daemon=True).start()
+
+    def _read(self, message: Waiting) -> None:
+        try:
+            extract_from(self._game, message.inbound_id)
+        except Exception as error:
+            log_failure("The attachment reader failed, and will keep trying", error)
+            time.sleep(LONGEST_BACKOFF)
+        self._serving.discard(message.person_id)
+        self.worker.wake()

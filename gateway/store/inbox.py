@@ -8,8 +8,6 @@ from sqlalchemy import Row, bindparam, exists, func, insert, or_, select, update
 from sqlalchemy.orm import Session, aliased
 
 from gateway.store.messages import add_raw
-from gateway.store.messages import raw_mail as raw_mail
-from gateway.store.messages import start_of as start_of
 from gateway.store.tables.inbox import (
     AFTER_THE_CURFEW,
     Extraction,

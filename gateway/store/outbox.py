@@ -8,7 +8,6 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, bindparam, case, func, or_, select, update
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from gateway.store.messages import bodies as bodies
 from gateway.store.tables.inbox import AFTER_THE_CURFEW, UNREAD, Fate, Inbound
 from gateway.store.tables.letters import Kind, Letter, Thread
 from gateway.store.tables.outbox import Delivery, Progress, Urgency

@@ -1,24 +1,22 @@
-"""Pools of dice: rolling them, the notation `E4 T2 A6 I1`, and their score by the game's way of scoring."""
+"""Pools of dice: rolling them, the notation `E4 T2 A6 I1`, their score, and their exact odds."""
 
 import random
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import lru_cache
 
 from rules.tempest.scoring import highest, lowest_point
-from rules.tempest.scoring.die import TEMPEST_DICE, DiceRules, Scoring
-from rules.tempest.scoring.die import Die as Die
-from rules.tempest.scoring.die import DieType as DieType
-from rules.tempest.scoring.die import Score as Score
-from rules.tempest.scoring.die import number_in_words as number_in_words
-from rules.tempest.scoring.die import successes_in_words as successes_in_words
-from rules.tempest.scoring.lowest_point import heaviest as heaviest
-from rules.tempest.scoring.lowest_point import lowest as lowest
-from rules.tempest.scoring.lowest_point import weights as weights
-
-# Tempest's own numbers.
-FACES = TEMPEST_DICE.faces
-SUCCESS_FROM = TEMPEST_DICE.success_face
-ARCANE_DOUBLES = (FACES[0], FACES[-1])
+from rules.tempest.scoring.die import (
+    TEMPEST_DICE,
+    DiceRules,
+    Die,
+    DieType,
+    Odds,
+    Score,
+    Scoring,
+)
 
 MAX_POOL = 30  # No game's settings allow a larger one.
 
@@ -61,3 +59,22 @@ def read_dice(text: str, rules: DiceRules = TEMPEST_DICE) -> tuple[Die, ...]:
             )
         dice.append(Die(types[letter], int(face), rules))
     return tuple(dice)
+
+
+def odds(pool: Iterable[DieType], rules: DiceRules = TEMPEST_DICE) -> Odds:
+    """The odds of a pool of at least one die."""
+    counts = Counter(pool)
+    return _odds(tuple(counts[die_type] for die_type in DieType), rules)
+
+
+def percent(chance: Fraction) -> str:
+    """`41.7%`; only the certain and the impossible are shown as 100% and 0%."""
+    if chance in (0, 1):
+        return f"{int(chance) * 100}%"
+    return f"{min(max(float(chance) * 100, 0.1), 99.9):.1f}%"
+
+
+@lru_cache(maxsize=1024)
+def _odds(counts: tuple[int, ...], rules: DiceRules) -> Odds:
+    pool = dict(zip(DieType, counts, strict=True))
+    return highest.odds(pool, rules) if rules.scoring is Scoring.HIGHEST else lowest_point.odds(pool, rules)

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from rules.tempest.dice import BadDice, Die, DieType
+from rules.tempest.dice import BadDice
 from rules.tempest.orders import Action
+from rules.tempest.scoring.die import Die, DieType
 from rules.tempest.sheet import Injury, Item, ItemKind
 from rules.tempest.turn_rules import TEMPEST, TurnRules
 

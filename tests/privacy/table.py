@@ -21,7 +21,7 @@ from gateway.mail.attachments.extracted import Collector
 from gateway.mail.attachments.file_types import read_file
 from gateway.rulesets.tempest.schedule import open_first_turn
 from gateway.service.send_queue import FLOOD, next_batch
-from gateway.store import outbox
+from gateway.store import messages, outbox
 from gateway.store.outbox import Result
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Letter
@@ -118,7 +118,7 @@ def _send_all(game):
         while (batch := next_batch(work)).threads:
             transactions = list(chain.from_iterable(batch.threads))
             copies = sorted(copy for each in transactions for copy in each.deliveries)
-            bodies = outbox.bodies(work.session, {copy.letter_id for copy in copies})
+            bodies = messages.bodies(work.session, {copy.letter_id for copy in copies})
             for copy in copies:
                 outgoing.append(
                     (copy.address or batch.addresses[copy.person_id], copy.head + bodies[copy.letter_id])

@@ -12,7 +12,7 @@ from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.rulesets.tempest.schedule import close_turn, open_first_turn
 from gateway.service.doctor.checks import examine
-from gateway.service.doctor.result import Health
+from gateway.service.doctor.report import Health
 from gateway.service.server import Gateway
 from gateway.store.tables.cast import Address
 from gateway.transport.catcher import Catcher

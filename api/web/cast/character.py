@@ -85,7 +85,7 @@ def edit_person(visit: Control, character_id: Id) -> Response:
 def keep_notes(visit: Control, character_id: Id) -> Response:
     with visit.writing() as work:
         member = member_with(work, character_id)
-        edit = merge(visit, work, notes_record(work, member), showed={"notes": "_replacing"})
+        edit = merge(visit, work, notes_record(work, member))
         npcs.keep_notes(work, member, edit["notes"])
     return edit.done("The notes are saved.", visit.here or f"/cast/{character_id}")
 

@@ -28,7 +28,7 @@ from gateway.rulesets.tempest.resolution.record import effect_words, records_in
 from gateway.rulesets.tempest.resolution.turn import TurnView, phase_of
 from gateway.rulesets.tempest.today import entry_page
 from gateway.rulesets.tempest.turns import require_turn
-from rules.tempest.odds import percent
+from rules.tempest.dice import percent
 
 router = APIRouter(prefix="/turns/{turn}/actions/{character_id}/{number}")
 

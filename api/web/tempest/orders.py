@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from api.web.edits import Field, Record, merge
+from api.web.edits import Field, Record, merge, require_shown
 from api.web.guards import Control, Id
 from api.web.sections import Section
 from api.web.visit import player_with
@@ -22,6 +22,7 @@ WAITING = {
     Handling.TALK: "A message that Control has not answered",
 }
 WIPE = "Cancel all of their orders if the box is empty"
+CHANGED = "Their orders have changed."
 router = APIRouter(prefix="/orders")
 
 
@@ -44,6 +45,7 @@ def orders(visit: Control, character_id: Id) -> Response:
             rolled=is_rolled(work, turn, member.id),
             text=(text := by_control.orders_as_text(work, member)),
             record=_record(turn, member, text),
+            standing={CHANGED: text},
             waiting=[
                 (mail, by_control.whole_turn_with(work, mail), by_control.faults_in(work, mail))
                 for mail in by_control.waiting_orders(work)
@@ -62,9 +64,8 @@ def enter(visit: Control, character_id: Id) -> Response:
         member = player_with(work, character_id)
         turn = require_turn(work, form.number("turn"))
         standing = by_control.orders_as_text(work, member)
-        text = merge(
-            visit, work, _record(turn, member, standing), showed={"text": "was"}, unseen_refuses=True
-        )["text"]
+        require_shown(form, {CHANGED: standing})
+        text = merge(visit, work, _record(turn, member, standing), unseen_refuses=True)["text"]
         if standing and not text and not form.checked("wipe"):
             raise Refusal(
                 f"Nothing changed: the box is empty. To leave {member.name} with no orders, tick “{WIPE}”."

@@ -24,7 +24,7 @@ def rewards_page(visit: Control) -> Response:
 def save_rewards(visit: Control) -> Response:
     with visit.writing() as work:
         rows = {f"reward_{count}": count for count in outcomes.reward_rows(work)}
-        edit = merge(visit, work, _record(work), showed={name: f"was_{rows[name]}" for name in rows})
+        edit = merge(visit, work, _record(work))
         outcomes.set_rewards(work, {rows[name]: edit[name] for name in edit.edited})
     return edit.done("The rewards table is saved.", "/rewards")
 

@@ -12,8 +12,9 @@ from gateway.game.outbox.notices import writer_of
 from gateway.game.work import Work
 from gateway.mail.message import MAX_MESSAGE_BYTES, Content, Mail, OverLimit
 from gateway.mail.parse import read_head, read_mail
-from gateway.store import archive, inbox
+from gateway.store import archive
 from gateway.store import archive as queries
+from gateway.store.messages import raw_mail
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import STRANDED, UNREAD, Fate, Inbound
 from gateway.store.tables.letters import Letter, Privacy
@@ -93,7 +94,7 @@ def _message(work: Work, inbound: Inbound) -> Message:
 
 
 def _raw_mail(work: Work, inbound_id: int) -> Mail | None:
-    raw = inbox.raw_mail(work.session, [inbound_id]).get(inbound_id)
+    raw = raw_mail(work.session, [inbound_id]).get(inbound_id)
     return _read(raw) if raw else None
 
 

@@ -24,7 +24,8 @@ from gateway.game.notice_types import (
     Topic,
 )
 from gateway.game.ruleset import Outcome
-from gateway.game.safety import incoming, reports, tap_outs
+from gateway.game.safety import incoming, tap_outs
+from gateway.game.safety import incoming as reports
 from gateway.game.work import Work
 from gateway.mail.typed import Said
 

@@ -26,7 +26,7 @@ from gateway.mail.parse import read_mail
 from gateway.mail.quoting.trimming import without_label
 from gateway.mail.subjects import bare_subject
 from gateway.mail.typed import first_line
-from gateway.store import inbox
+from gateway.store import messages
 from gateway.store.admin import last_from_admin
 from gateway.store.safety import who_left
 from gateway.store.tables.cast import Role
@@ -89,7 +89,7 @@ def _just_sent(work: Work, person_id: int, mail: Mail) -> bool:
     last = last_from_admin(work.session, person_id, since=work.now - DOUBLE_CLICK)
     if last is None:
         return False
-    before = read_mail(inbox.raw_mail(work.session, [last])[last])
+    before = read_mail(messages.raw_mail(work.session, [last])[last])
     same_people = (before.senders, set(before.to)) == (mail.senders, set(mail.to))
     return same_people and replace(before.content, subject="") == replace(mail.content, subject="")
 

@@ -17,7 +17,7 @@ from gateway.game.work import Game, Work
 from gateway.mail.attachments.extraction import Extracted, extract
 from gateway.mail.message import Mail, OverLimit
 from gateway.mail.parse import read_head, read_mail
-from gateway.store import inbox, letters
+from gateway.store import inbox, letters, messages
 from gateway.store.database import outage
 from gateway.store.messages import raw_mail
 from gateway.store.tables.inbox import UNREAD, Fate, Inbound
@@ -28,7 +28,7 @@ def process_waiting(game: Game) -> int:
     """Deal with one batch, and say how much that was."""
     with game.reading() as work:
         due = inbox.next_batch(work.session, Fate.NEW, work.now)
-        raws = inbox.raw_mail(work.session, due) if due else {}
+        raws = messages.raw_mail(work.session, due) if due else {}
         rechecks = letters.due_a_recheck(work.session)
     for letter_id in rechecks:
         recheck(game, letter_id)

@@ -17,8 +17,8 @@ from gateway.game.letters import privacy, recipients, relay, rereading
 from gateway.game.letters.drafts import new_draft
 from gateway.game.letters.recipients import Message
 from gateway.game.ruleset import Outcome
+from gateway.game.safety import incoming as reports
 from gateway.game.safety import incoming as tap_outs
-from gateway.game.safety import reports
 from gateway.game.work import Work
 from gateway.store.tables.inbox import Fate
 

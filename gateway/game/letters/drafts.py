@@ -18,7 +18,7 @@ from gateway.mail.attachments.extraction import Extracted, needs_extraction
 from gateway.mail.message import Mail
 from gateway.mail.parse import read_mail
 from gateway.mail.quoting.trimming import trim, without_label
-from gateway.store import inbox, letters, safety
+from gateway.store import letters, messages, safety
 from gateway.store.tables.inbox import Inbound
 from gateway.store.tables.letters import Letter, Privacy, Seat, Thread
 
@@ -75,7 +75,7 @@ def stored_draft(work: Work, letter: Letter) -> Draft:
     """A waiting letter, read again from the mail as it arrived."""
     assert letter.inbound_id and letter.sender_id and letter.person_id
     inbound = work.session.get_one(Inbound, letter.inbound_id)
-    mail = read_mail(inbox.raw_mail(work.session, [inbound.id])[inbound.id])
+    mail = read_mail(messages.raw_mail(work.session, [inbound.id])[inbound.id])
     voice = work.cast[letter.sender_id]
     # The part may have changed hands, and it is the writer's real name that must be hidden.
     as_then = replace(voice, person_id=letter.person_id)

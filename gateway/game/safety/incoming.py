@@ -1,4 +1,4 @@
-"""The router's steps for Tap Outs.
+"""The router's steps for Tap Outs and reports. A report reaches staff alone, never the one it is about.
 
 Mail that taps out, and mail from a player whose Tap Out stands, never reaches another player.
 """
@@ -14,18 +14,24 @@ from gateway.game.letters.recipients import (
     only_safety,
     only_staff,
     own_tap_out,
+    seats_for,
 )
-from gateway.game.letters.relay import relay
+from gateway.game.letters.relay import kept_private, relay
+from gateway.game.letters.review import raise_flags
 from gateway.game.letters.tap_out_phrases import Heard, hear_plea, hear_tap_out
 from gateway.game.outbox.notices import tell_writer
+from gateway.game.outbox.threads import surely_answers
 from gateway.game.ruleset import Outcome
 from gateway.game.safety import tap_outs
 from gateway.game.work import Work
 from gateway.mail.message import Section
-from gateway.mail.subjects import bare_subject
+from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
 from gateway.mail.typed import Said
+from gateway.store.confidences import REPORT
+from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate
-from gateway.store.tables.letters import Privacy, TapOut
+from gateway.store.tables.letters import Kind, Privacy, TapOut
+from policies.finding import Evidence, Finding
 
 _PASSED_ON = Outcome(Fate.ANSWERED, "It was passed on privately.")
 
@@ -115,3 +121,58 @@ def _enter_orders(work: Work, message: Message) -> None:
     for_control = message.to_orders or only_staff(work, message.seats)
     if for_control and message.writer.active and ruleset.has_commands(message.mail.new_text):
         ruleset.submit(work, message)
+
+
+LONGEST_REPORT = 500
+
+
+def take_report(work: Work, message: Message, said: Said, _: None) -> Outcome | None:
+    """Taken for a letter, "REPORT he is rude" would go to him. A heading all in capitals is a letter."""
+    with_reason = said.leads and said.capitals and said.rest != said.rest.upper()
+    is_meant = said.alone or with_reason or (said.polite and only_staff(work, message.seats))
+    if not is_meant or _is_a_heading(work, message):
+        return None
+    return _report(work, message, f"{said.remark or (said.rest if with_reason else '')} {said.below}")
+
+
+def take_follow_up(work: Work, message: Message) -> Outcome | None:
+    """A reply to their own sent copy quotes the report, and is addressed to the player it is about."""
+    follows = message.writer.is_player and message.parent and message.parent.purpose == REPORT
+    return _report(work, message, again=True) if follows and not only_staff(work, message.seats) else None
+
+
+def _is_a_heading(work: Work, message: Message) -> bool:
+    """A spy's fresh letter to their captain may well open with "Report"."""
+    fresh = message.parent is None and outer_prefix(message.mail.content.subject) is Prefix.NONE
+    return fresh and not only_staff(work, message.seats)
+
+
+def _letter_is_sure(work: Work, message: Message) -> bool:
+    """A fresh message to staff answers no letter, so there is none to mistake."""
+    if message.parent:
+        return surely_answers(work, message.mail, message.parent)
+    return not message.mail.in_reply_to and outer_prefix(message.mail.content.subject) is Prefix.NONE
+
+
+def _report(work: Work, message: Message, why: str = "", *, again: bool = False) -> Outcome:
+    """To Control alone, whoever else it was addressed to; to the Safety Officer if it may concern one."""
+    writer, officers = message.writer, work.cast.with_role(Role.SAFETY)
+    sure = again or _letter_is_sure(work, message)
+    reported = message.parent if sure else None
+    accused = work.cast.post_of(reported.person_id) if reported and reported.person_id else None
+    about_staff = accused is not None and accused.is_staff
+    controls = work.cast.controls_for([writer])
+    # With no Officer, the other Controls hear of it without the one who is accused.
+    others = [control for control in controls if not accused or control.person_id != accused.person_id]
+    closed = privacy.of_report(work, message, about_staff=about_staff, letter_is_sure=sure)
+    readers = officers if closed is Privacy.SAFETY else others or controls
+    draft = kept_private(work, Draft(message, message.mail, writer, seats_for(readers), closed))
+    report, outcome = relay(work, draft, apart=True)
+    report.purpose = REPORT
+    if draft.privacy is Privacy.GAME and not again:
+        words = " ".join(why.split())[:LONGEST_REPORT]
+        summary = f"{writer.name} reported this letter" + (f": {words}" if words else ".")
+        flagged = reported if reported and reported.kind is Kind.LETTER else report
+        raise_flags(work, flagged, [Finding(REPORT, False, Evidence(summary))])
+    tell_writer(work, message, notice_types.REPORTED, to_officer=draft.privacy is Privacy.SAFETY, again=again)
+    return outcome

@@ -23,7 +23,7 @@ from gateway.mail.masking.signatures import has_telephone_number, without_alias_
 from gateway.mail.masking.substitutions import Record
 from gateway.mail.masking.text_views import ESCAPES, LINE_BREAKS, TAGS, Edit, Reading, edited
 from gateway.mail.message import MAX_TEXT_CHARACTERS, Attachment, Content, Mailbox, OverLimit
-from gateway.mail.metadata.home_folders import without_home_folders
+from gateway.mail.metadata.documents import without_home_folders
 from gateway.mail.metadata.stripping import with_pictures_stripped, without_metadata
 from gateway.mail.parse import read_mail
 

@@ -14,10 +14,15 @@ from gateway.mail.html import html_lines
 from gateway.mail.masking.cutting import without_spans, without_words
 from gateway.mail.masking.text_views import Edit, Span
 from gateway.mail.message import Content
-from gateway.mail.quoting.alias_banners import alias_banners, may_have_alias_banner
-from gateway.mail.quoting.boilerplate import footer_lines, is_an_order
+from gateway.mail.quoting.boilerplate import (
+    alias_banners,
+    footer_lines,
+    is_an_order,
+    letters_of,
+    may_have_alias_banner,
+    with_marked_signatures,
+)
 from gateway.mail.quoting.lines import Line, plain_lines
-from gateway.mail.quoting.marked_signatures import letters_of, with_marked_signatures
 from gateway.mail.quoting.openings import opening_at
 from gateway.mail.quoting.segments import MAY_OPEN
 

@@ -1,4 +1,4 @@
-"""Lines that a server added: a warning above the text, and a disclaimer or a scanner's note below it.
+"""Lines that nobody typed: a server's warning or disclaimer, an alias banner, or a marked signature.
 
 They are still relayed, and still searched for secrets. They are just not their sender's words, so they hide
 no command, join no Action, and are not taken for a paste when a colleague's mail ends the same way.
@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 
+from gateway.mail.quoting.lines import Line
 from gateway.mail.quoting.patterns import BOILERPLATE, CLIENTS, fold
 
 BANNERS, WARNINGS, HEADINGS, FOOTERS, SEQUELS = (
@@ -142,3 +143,86 @@ def _kinds(text: str) -> set[str]:
 
 def _has(text: str, phrases: Iterable[str]) -> bool:
     return any(phrase in text for phrase in phrases)
+
+
+# What one version of a body has and the other lacks: a link's target, or what stands for a picture.
+_ASIDES = re.compile(
+    r"<[^<>\s]{1,2000}>|\((?:https?|mailto|tel):[^()\s]*+\)|\[(?:cid|image):[^\[\]]{0,300}\]"
+)
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_MOST_SIGNATURES = 20
+_MOST_TRIES = 500
+_LONGEST_SIGNATURE = 60  # Lines.
+
+
+def letters_of(text: str) -> str:
+    """Return the letters and digits that a reader sees, which are the same in both versions of a body."""
+    return _NOT_LETTERS.sub("", _ASIDES.sub("", text))
+
+
+def with_marked_signatures(plain: Sequence[Line], rich: Sequence[Line]) -> list[Line]:
+    """Return the plain lines, marked wherever a run of them says what a signature in the HTML says."""
+    boxes = (list(lines) for marked, lines in groupby(rich, key=lambda line: line.signature) if marked)
+    signatures = dict.fromkeys("".join(letters_of(line.text) for line in box) for box in boxes)
+    lines = list(plain)
+    letters = [letters_of(line.text) for line in lines] if any(signatures) else []
+    for signature in list(signatures)[:_MOST_SIGNATURES]:
+        starts = (start for start, opening in enumerate(letters) if opening and signature.startswith(opening))
+        for start in islice(starts, _MOST_TRIES):
+            end = _end_of(signature, letters, start)
+            has_logo = end > start > 0 and not letters[start - 1] and lines[start - 1].text.startswith("[")
+            for index in range(start - has_logo, end):
+                lines[index] = lines[index]._replace(signature=True)
+    return lines
+
+
+def _end_of(signature: str, letters: Sequence[str], start: int) -> int:
+    """Return the line after the signature, or `start` if the lines from there do not spell all of it."""
+    done = 0
+    for index in range(start, min(start + _LONGEST_SIGNATURE, len(letters))):
+        if not signature.startswith(letters[index], done):
+            break
+        done += len(letters[index])
+        if done == len(signature):
+            return index + 1
+    return start
+
+
+# A bare link on a line of its own may be the start of the letter, and so may the word "More".
+_LINK = r"(?: ?[<(\[]|[\t\x20]*+)https?://\S++"
+_DUCK_WORDS = "More|Deactivate|Report Spam|Unable to verify sender identity|→"
+_DUCK_BUTTON = rf" ?(?:{_DUCK_WORDS})(?=[\t\x20]*+(?:\Z|[\n<(\[]|http|{_DUCK_WORDS}))"
+_RELAY_BUTTON = r"\d+ email trackers? removed|Manage this mask|Upgrade for more protection"
+# A space stands for any gap, since a quote may be wrapped anywhere.
+_BANNERS = (
+    # DuckDuckGo.
+    rf"DuckDuckGo (?:removed|did not)[^.]{{1,30}}?trackers?[^.]{{0,80}}\.(?:{_DUCK_BUTTON}|{_LINK})+",
+    # Firefox Relay, in text and in HTML.
+    r"This email was sent to your alias .{0,400}?---Begin Email---",
+    rf"Forwarded from \S+@.{{1,200}}?by Firefox Relay(?: Premium)?(?: (?:{_RELAY_BUTTON})|{_LINK})*",
+    # addy.io, in text and in HTML.
+    r"<!--banner-info-->.{0,2000}?<!--banner-info-->",
+    r"This email was sent to \S+@.{1,800}?[Dd]eactivate this alias"
+    rf"(?: copy and paste the url below into your web browser\. \S++)?(?:{_LINK})*",
+    rf"Actions: Deactivate(?: ?(?:\||Block email|Block domain)|{_LINK})+",
+)
+_BANNER = re.compile("|".join(_BANNERS).replace(" ?", r"[\s>]*+").replace(" ", r"[\s>]++"), re.DOTALL)
+_SIGNS = ("DuckDuckGo", "alias", "Firefox", "banner-info", "Deactivate")
+
+
+def may_have_alias_banner(text: str) -> bool:
+    return any(sign in text for sign in _SIGNS)
+
+
+def alias_banners(text: str) -> list[tuple[int, int]]:
+    """Return where each banner starts and ends."""
+    return [banner.span() for banner in _BANNER.finditer(text)] if may_have_alias_banner(text) else []
+
+
+def alias_banner_lines(lines: Sequence[str]) -> set[int]:
+    """Return the indexes of the lines that hold a banner and nothing else."""
+    text = "\n".join(lines)
+    if not may_have_alias_banner(text):
+        return set()
+    rest = _BANNER.sub(lambda banner: "\n" * banner[0].count("\n"), text).split("\n")
+    return {index for index, line in enumerate(rest) if line != lines[index] and not line.strip("> ")}

@@ -11,8 +11,7 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 
 from gateway.mail.message import Section, Segment
-from gateway.mail.quoting.alias_banners import alias_banner_lines
-from gateway.mail.quoting.boilerplate import banner_length, footer_lines
+from gateway.mail.quoting.boilerplate import alias_banner_lines, banner_length, footer_lines
 from gateway.mail.quoting.lines import DIRECTION_MARKS, Line
 from gateway.mail.quoting.openings import (
     ADDRESS,

@@ -11,7 +11,7 @@ from gateway.game.work import Game
 from gateway.service.accounts import accounts_for
 from gateway.service.doctor.folder import check_folder
 from gateway.service.doctor.own_domain import check_records
-from gateway.service.doctor.result import Check, Health
+from gateway.service.doctor.report import Check, Health
 from gateway.service.doctor.round_trip import Tester, check_proof
 from gateway.transport.dkim import load_signer
 from gateway.transport.faults import ServerFault

@@ -13,7 +13,7 @@ from gateway.game.outbox.quota import forecast
 from gateway.game.upkeep.backups import backup_folder, check_backup_folder
 from gateway.game.work import Game
 from gateway.mail.attachments.extraction import ocr_available
-from gateway.service.doctor.result import Check, Health
+from gateway.service.doctor.report import Check, Health
 from gateway.transport.dkim import KEY_FILE
 from gateway.transport.sockets import Certificate
 

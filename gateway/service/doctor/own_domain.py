@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gateway.config.settings import write_privately
 from gateway.errors import Refusal
-from gateway.service.doctor.result import Check, Health
+from gateway.service.doctor.report import Check, Health
 from gateway.transport.dkim import KEY_FILE, Signer, load_signer, new_key, read_tags
 from gateway.transport.resolver import DnsTrouble, Resolver
 

@@ -1,8 +1,10 @@
-"""What makes the doctor's output fit for a bug ticket: the facts of the set-up, and nobody's details."""
+"""The result of each check, and a report of them for a bug ticket, with no address or password."""
 
 import os
 import platform
 import re
+from dataclasses import dataclass
+from enum import StrEnum
 from importlib.metadata import version
 from pathlib import Path
 
@@ -60,3 +62,16 @@ def _kind_of(game: Game, address: str) -> str:
     if handle not in (NOTICES, POSTMASTER):
         return "[address]"
     return f"[mailbox]+{handle}" if game.settings.mailbox_name else f"{handle}@[domain]"
+
+
+class Health(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    health: Health
+    words: str  # What was found and, unless all is well, what to do.

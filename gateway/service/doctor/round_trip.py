@@ -16,10 +16,10 @@ from gateway.mail.auth_results import believed_results
 from gateway.mail.automatic import read_bounce
 from gateway.mail.message import Automatic, Content, Mail
 from gateway.mail.parse import read_head, read_mail
-from gateway.service.doctor.result import Check, Health
+from gateway.service.accounts import own_address, own_message_id, send_own_mail
+from gateway.service.doctor.report import Check, Health
 from gateway.service.intake import Intake
-from gateway.service.own_mail import own_address, own_message_id, send_own_mail
-from gateway.store import inbox, outbox
+from gateway.store import messages, outbox
 from gateway.transport.dkim import Signer
 from gateway.transport.faults import ServerFault
 from gateway.transport.imap import INBOX, Mailbox
@@ -203,7 +203,7 @@ def _watching(game: Game, imap: Mailbox | None) -> Iterator[Finder]:
 
     def find(token: str) -> bytes | None:
         with game.reading() as work:
-            arrived = inbox.raw_mail(work.session, outbox.arrivals_after(work.session, before))
+            arrived = messages.raw_mail(work.session, outbox.arrivals_after(work.session, before))
         return next((raw for _, raw in sorted(arrived.items()) if token.encode() in raw), None)
 
     # If `serve` is not listening, we do for a moment. Whatever else comes is kept for it in the usual way.

@@ -106,10 +106,3 @@ def test_the_command_line_prints_links_and_keeps_tokens(story, admin_as):
     assert run("token", "list").output.startswith("bot\tGame Control")
     run("token", "revoke", "bot")
     assert browser.get("/api/cast", headers=token).status_code == 401
-
-
-def test_a_sign_in_from_the_last_release_lasts_until_it_is_ended(story, admin_as):
-    [secret] = [value for name, value in admin_as().cookies.items() if name.endswith("-session")]
-    browser = admin_as(None, cookies={"tempest-ffca283b-session": secret})
-    browser.press(browser.page("/me").xpath("//form[@action='/logout']")[0])
-    assert browser.get("/me").url.path == "/login"

@@ -55,15 +55,6 @@ def test_saving_an_untouched_form_does_not_claim_a_change(admin_as):
     assert "You changed nothing" in words(admin.press(admin.form("/me", "time_zone")))
 
 
-def test_the_fields_of_the_last_release_still_guard_a_save(story, admin_as):
-    admin, notes = admin_as(), f"/cast/{story.member('ada').id}/notes"
-    admin.submit(notes, notes="Owes a favour.", _replacing="")
-    assert admin.submit(notes, notes="Owes nothing.", _replacing="").status_code == 422
-    admin.submit("/rewards", reward_1="A boon.", was_1="")
-    admin.submit("/rewards", reward_1="", was_1="", reward_2="A treasure.", was_2="")
-    assert admin.form("/rewards", "reward_1").fields["reward_1"] == "A boon."
-
-
 def test_a_person_s_form_and_versions_do_not_outlast_them(story, admin_as):
     admin, ada = admin_as(), story.member("ada")
     for opt_outs in ("No spiders.", "No heights."):

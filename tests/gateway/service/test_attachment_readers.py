@@ -4,7 +4,7 @@ import threading
 from gateway.game.inbox.intake import Arrival, accept
 from gateway.game.inbox.processing import process_waiting
 from gateway.game.letters import attachments
-from gateway.service.attachment_readers import AttachmentReaders
+from gateway.service.workers import AttachmentReaders
 from tests.story import address, letter, real
 
 

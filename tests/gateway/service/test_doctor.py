@@ -6,7 +6,7 @@ import pytest
 
 from gateway.errors import Refusal
 from gateway.service.doctor.checks import examine
-from gateway.service.doctor.result import Health
+from gateway.service.doctor.report import Health
 from gateway.store.tables.inbox import Fate
 from tests.peers.zone import OUTLOOK, Zone, signed
 from tests.story import Received, address, letter, real, reply

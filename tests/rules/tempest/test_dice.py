@@ -4,8 +4,8 @@ from itertools import combinations_with_replacement, product
 
 import pytest
 
-from rules.tempest.dice import BadDice, Die, DieType, explain, read_dice, score, write_dice
-from rules.tempest.odds import odds, percent
+from rules.tempest.dice import BadDice, explain, odds, percent, read_dice, score, write_dice
+from rules.tempest.scoring.die import Die, DieType
 
 TYPES = {die_type.letter: die_type for die_type in DieType}
 

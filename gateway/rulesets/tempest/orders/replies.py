@@ -21,7 +21,7 @@ from gateway.rulesets.tempest.turns import Situation, latest_number
 from gateway.store.tables.letters import Letter
 from rules.phrases import listed
 from rules.tempest.deadlines import Weekly, write_moment
-from rules.tempest.odds import odds, percent
+from rules.tempest.dice import odds, percent
 from rules.tempest.orders import Action
 from rules.tempest.parsing import quotation
 from rules.tempest.pools import build_pool

@@ -10,11 +10,11 @@ from pydantic import TypeAdapter
 from gateway.game.cast.members import Member
 from gateway.store.tables.tempest_turns import Resolution, SceneRow
 from rules.phrases import plural
-from rules.tempest.dice import Die, Score, explain, score
+from rules.tempest.dice import explain, odds, score
 from rules.tempest.effects import Effect
-from rules.tempest.odds import Odds, odds
 from rules.tempest.orders import Action
 from rules.tempest.pools import Slot
+from rules.tempest.scoring.die import Die, Odds, Score
 from rules.tempest.sheet import Injury
 from rules.tempest.turn_rules import TEMPEST, TurnRules
 

@@ -15,8 +15,9 @@ from gateway.rulesets.tempest.resolution.contests import changing_contests
 from gateway.rulesets.tempest.resolution.turn import TurnView, stored_dice
 from gateway.rulesets.tempest.turns import extensions, require_closed_turn, rolled_characters
 from rules.tempest.deadlines import write_moment
-from rules.tempest.dice import BadDice, Die, read_dice, roll, write_dice
+from rules.tempest.dice import BadDice, read_dice, roll, write_dice
 from rules.tempest.pools import fill
+from rules.tempest.scoring.die import Die
 
 
 @dataclass(frozen=True)

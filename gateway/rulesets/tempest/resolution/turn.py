@@ -19,9 +19,9 @@ from gateway.store.tables.tempest_turns import Resolution, SceneRow, Turn
 from gateway.store.tempest_orders import load_orders, load_orders_rows
 from gateway.store.tempest_sheets import load_hexes, load_sheets
 from gateway.store.tempest_turns import load_resolutions, load_scenes, rolled_item_ids
-from rules.tempest.dice import DieType
 from rules.tempest.orders import Action, Handover
 from rules.tempest.pools import Slot, build_pool
+from rules.tempest.scoring.die import DieType
 
 
 class TurnView:

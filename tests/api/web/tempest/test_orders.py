@@ -57,3 +57,11 @@ def test_a_receipt_does_not_ask_for_a_consent_that_has_been_given(story):
     assert "to agree to teach you" in story.last("ada")
     story.send(letter("ada", "orders", orders.format("Ben")))
     assert "to agree to teach you" not in story.last("ada")
+
+
+def test_a_waiting_mail_is_not_entered_over_orders_that_came_after_its_page_was_drawn(game, admin):
+    order(game, "2 effort raiding the customs house with quick fingers")
+    stale = admin.form(f"/orders/{game.member('ada').id}", "settles")
+    order(game, "EXPLORE C3")
+    assert "Their orders have changed" in admin.press(stale).text
+    assert orders_of(game).explore == "C3"

@@ -104,9 +104,9 @@ def test_typing_survives_a_cancelled_action(table, admin):
 
 def test_control_enters_orders_and_accepts_late_ones(table, admin):
     path = f"/orders/{table.id('ada')}"
-    entered = {"turn": 1, "was": "", "text": "ACTION 1: Row\nEffort: 1\nEND"}
-    admin.submit(path, **entered)
-    assert "after you opened" in words(admin.submit(path, **entered | {"text": "EXPLORE B2"}))
+    form = admin.form(path, "text")
+    admin.press(form, text="ACTION 1: Row\nEffort: 1\nEND")
+    assert "after you opened" in words(admin.press(form, text="EXPLORE B2"))
     table.story.wait(days=5)
     table.story.send(letter("ada", "orders", "ACTION 2: Sail\nEffort: 2\nAway.\nEND"))
     assert "Late: ACTION 2: Sail" in admin.read("/")

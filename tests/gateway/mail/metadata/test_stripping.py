@@ -11,8 +11,7 @@ from PIL import Image, ImageOps, PngImagePlugin
 from pypdf import PdfReader, PdfWriter
 from pypdf.annotations import Link, Text
 
-from gateway.mail.metadata.documents import strip_document
-from gateway.mail.metadata.home_folders import without_home_folders
+from gateway.mail.metadata.documents import strip_document, without_home_folders
 from gateway.mail.metadata.photos import stripper_for
 from gateway.mail.metadata.stripping import with_pictures_stripped, without_metadata
 from tests.gateway.mail.samples import paragraph, saved, word_file, zipped
