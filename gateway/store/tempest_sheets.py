@@ -24,7 +24,7 @@ def among(column: InstrumentedAttribute[Any], ids: Collection[int] | None) -> Co
 
 
 def as_item(row: ItemRow) -> Item:
-    return Item(row.id, row.name, row.kind, row.one_use, row.lendable, row.note)
+    return Item(row.id, row.name, row.kind, row.one_use, row.lendable, row.note, row.out_until)
 
 
 def load_sheets(session: Session, ids: Collection[int] | None = None) -> dict[int, Sheet]:
@@ -90,6 +90,11 @@ def items_held_or_listed(session: Session, character_id: int) -> Sequence[ItemRo
 def remove_items(session: Session, item_ids: Collection[int | None]) -> None:
     if item_ids:
         session.execute(update(ItemRow), [{"id": each, "gone": True} for each in item_ids])
+
+
+def return_to_use(session: Session, turn: int) -> None:
+    """End the wait of every item that was out of use until this turn."""
+    session.execute(update(ItemRow).where(ItemRow.out_until <= turn).values(out_until=None))
 
 
 def hand_over_items(session: Session, gifts: Mapping[int | None, tuple[int, str]]) -> None:

@@ -112,6 +112,13 @@ def was_taken_back(session: Session, gains: Sequence[Does], target_id: int) -> b
     return session.scalar(undone.limit(1)) is not None
 
 
+def was_repeated(session: Session, change: ChangeRow) -> bool:
+    """Say whether a later change did the same to the same thing, and still stands."""
+    same = (ChangeRow.does == change.does, ChangeRow.target_id == change.target_id)
+    later = select(ChangeRow.id).where(*same, ChangeRow.id > change.id, ChangeRow.undone_by.is_(None))
+    return session.scalar(later.limit(1)) is not None
+
+
 def names_given_away(session: Session, character_id: int) -> Sequence[str]:
     given = select(ChangeRow.name).where(
         ChangeRow.character_id == character_id, ChangeRow.does == Does.GIVE, ChangeRow.undone_by.is_(None)

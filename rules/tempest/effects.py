@@ -17,6 +17,7 @@ class Does(StrEnum):
     GAIN_ASSET = "gain_asset"
     GAIN_ARCANE = "gain_arcane"
     LOSE_ITEM = "lose_item"
+    DISABLE = "disable"  # An item is out of use for some turns.
     INJURE = "injure"
     HEAL = "heal"
     REVEAL = "reveal"
@@ -37,8 +38,8 @@ ON_CONTACTS = (Does.CONTACT, Does.MEET)
 class Effect:
     does: Does
     name: str = ""  # Of an item or Injury, or a hex's label.
-    target_id: int | None = None  # The item lost, the Injury healed or the character met.
-    turns: int | None = None  # How long an Injury lasts; None is for good.
+    target_id: int | None = None  # The item lost or out of use, the Injury healed or the character met.
+    turns: int | None = None  # How long an Injury or a disuse lasts. An Injury with None is for good.
     one_use: bool = False
     lendable: bool = False
     note: str = ""
@@ -46,7 +47,7 @@ class Effect:
 
 def effect_faults(effects: Sequence[Effect], sheet: Sheet, hexes: HexMap, turn: int, cap: int) -> list[str]:
     """What is wrong with all of one character's effects, applied at the end of `turn`."""
-    faults = [fault for effect in effects if (fault := _fault(effect, sheet, hexes))]
+    faults = [fault for effect in effects if (fault := _fault(effect, sheet, hexes, turn))]
     lost = _targets(effects, Does.LOSE_ITEM)
     names = {plain(item.name) for item in sheet.items if item.id not in lost}
     for effect in effects:
@@ -67,7 +68,18 @@ def _targets(effects: Iterable[Effect], does: Does) -> set[int | None]:
     return {effect.target_id for effect in effects if effect.does is does}
 
 
-def _fault(effect: Effect, sheet: Sheet, hexes: HexMap) -> str | None:
+def _fault_in_disuse(effect: Effect, sheet: Sheet, turn: int) -> str | None:
+    item = next((item for item in sheet.items if item.id == effect.target_id), None)
+    if item is None:
+        return f"“{effect.name}” is not on the sheet, so it cannot be put out of use."
+    if not 1 <= (effect.turns or 0) <= LONGEST_INJURY:
+        return f"An item is out of use for 1 to {LONGEST_INJURY} turns."
+    if (item.out_until or 0) > turn:
+        return f"“{item.name}” is already out of use until the end of turn {item.out_until}."
+    return None
+
+
+def _fault(effect: Effect, sheet: Sheet, hexes: HexMap, turn: int) -> str | None:
     if effect.does in (Does.SPEND, Does.GIVE):
         return "Spending and giving follow from the orders; choose “lose” instead."
     if effect.does in GAINS or effect.does is Does.INJURE:
@@ -83,6 +95,8 @@ def _fault(effect: Effect, sheet: Sheet, hexes: HexMap) -> str | None:
         return f"An Injury lasts 1 to {LONGEST_INJURY} turns, or for good."
     if effect.does is Does.LOSE_ITEM and all(item.id != effect.target_id for item in sheet.items):
         return f"“{effect.name}” is not on the sheet, so it cannot be lost."
+    if effect.does is Does.DISABLE:
+        return _fault_in_disuse(effect, sheet, turn)
     if effect.does is Does.HEAL and all(injury.id != effect.target_id for injury in sheet.injuries):
         return f"The Injury “{effect.name}” is not on the sheet, so it cannot be removed."
     if effect.does in ON_MAP and effect.name not in hexes:

@@ -29,6 +29,7 @@ class Item:
     one_use: bool = False
     lendable: bool = False
     note: str = ""  # Its holder reads this.
+    out_until: int | None = None  # While it is out of use, this is the last turn of that.
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,9 @@ from rules.tempest.effects import GAINS, ON_CONTACTS, ON_MAP, Does, Effect
 
 # A row of the form sends all of these, and its kind says which count.
 _FIELDS = ("does", "name", "note", "use", "turns", "item", "injury", "hex", "who")
-_TARGETS = {Does.LOSE_ITEM: "item", Does.HEAL: "injury"} | dict.fromkeys(ON_CONTACTS, "who")
+_TARGETS = {Does.LOSE_ITEM: "item", Does.DISABLE: "item", Does.HEAL: "injury"} | dict.fromkeys(
+    ON_CONTACTS, "who"
+)
 _HEADINGS = {
     "dropped": "Rejected as irrelevant",
     "assent": "The teacher has agreed",
@@ -151,7 +153,8 @@ def _effect(row: dict[str, str]) -> Effect:
         return Effect(does, name, turns=_number(row["turns"]))
     if does in ON_MAP:
         return Effect(does, row["hex"])
-    return Effect(does, target_id=_number(row[_TARGETS[does]]))
+    turns = _number(row["turns"]) if does is Does.DISABLE else None
+    return Effect(does, target_id=_number(row[_TARGETS[does]]), turns=turns)
 
 
 def _number(text: str) -> int | None:

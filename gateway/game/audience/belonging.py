@@ -45,7 +45,7 @@ def is_personal(work: Work, letter: Letter) -> bool:
     if letter.kind is not Kind.LETTER or letter.groups:
         return False
     characters = _characters(work, (party.character_id for party in letters.parties(work.session, letter.id)))
-    return len(characters) == 1 and characters[0].is_player
+    return len(characters) == 1 and characters[0].has_been_played
 
 
 def is_between_characters(work: Work, letter: Letter, parties: Sequence[Party]) -> bool:
@@ -71,7 +71,7 @@ def mail_to_keep(work: Work, member: Member, reader: Reader | None) -> Iterator[
     for kept in archive.mail_of(work.session, member.id, reader):
         on_it = parties[kept.letter.id]
         had_it = any((one.character_id, one.person_id) == (member.id, member.person_id) for one in on_it)
-        if had_it or not member.is_player or _is_inherited(work, member, kept):
+        if had_it or not member.has_been_played or _is_inherited(work, member, kept):
             yield kept, on_it
 
 

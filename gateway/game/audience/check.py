@@ -267,7 +267,7 @@ def _privacy_of(work: Work, tap_out: TapOut) -> Privacy:
 def _is_note(work: Work, letter: Letter) -> bool:
     """Say whether nobody is on it but staff, and perhaps a player who has since been recast."""
     return all(
-        member.is_staff or (member.is_player and party.person_id not in (None, member.person_id))
+        member.is_staff or member.as_played_by(party.person_id) is not member
         for party in letters.parties(work.session, letter.id)
         for member in [work.cast[party.character_id]]
     )

@@ -74,6 +74,7 @@ class Member:
     liaison_id: int | None
     pronouns: str
     about: str
+    played_by: frozenset[int] = frozenset()  # These people played it, before it became an NPC.
 
     @property
     def byline(self) -> str:
@@ -89,6 +90,11 @@ class Member:
         return self.role is Role.PLAYER
 
     @property
+    def has_been_played(self) -> bool:
+        """It is a player's character, or an NPC who was one, so some of its mail may be a player's own."""
+        return self.is_player or bool(self.played_by)
+
+    @property
     def is_control(self) -> bool:
         return self.role in (Role.CONTROL, Role.GAME_CONTROL)
 
@@ -98,14 +104,14 @@ class Member:
 
     def as_played_by(self, person_id: int | None) -> "Member":
         """A player's character as it was before a recast, for the private mail of the person who had it."""
-        return (
-            self.as_left_by(person_id) if self.is_player and person_id not in (None, self.person_id) else self
-        )
+        was_theirs = self.is_player or person_id in self.played_by
+        return self.as_left_by(person_id) if was_theirs and person_id not in (None, self.person_id) else self
 
     def as_left_by(self, person_id: int | None) -> "Member":
         """Return this part as its former holder has it: they can still be answered, but can do nothing."""
-        name = f"{self.name} ({'former player' if self.is_player else 'former holder'})"
-        return replace(self, name=name, person_id=person_id, standing=Standing.DEPARTED)
+        role = Role.PLAYER if person_id in self.played_by else self.role
+        name = f"{self.name} ({'former player' if role is Role.PLAYER else 'former holder'})"
+        return replace(self, name=name, role=role, person_id=person_id, standing=Standing.DEPARTED)
 
 
 @dataclass(frozen=True)
@@ -279,6 +285,7 @@ def load_cast(session: Session, addressing: Addressing) -> Cast:
             liaison_id=row.liaison_id,
             pronouns=row.pronouns,
             about=row.about,
+            played_by=frozenset(row.played_by),
         )
         for row in characters
     ]

@@ -231,7 +231,8 @@ class Line:
 
     @property
     def is_over(self) -> bool:
-        return self.character.standing is not Standing.ACTIVE
+        has_become_an_npc = bool(self.character.played_by) and self.entry.role is Role.PLAYER
+        return self.character.standing is not Standing.ACTIVE or has_become_an_npc
 
     def fault(self, cause: str) -> Fault:
         return Fault(self.entry.number, self.entry.name, cause)

@@ -258,7 +258,8 @@ def _warnings(work: Work, rows: Sequence[Row], lines: list[Line]) -> list[str]:
     expected = columns(work.game.ruleset)
     warnings = [f"The column “{name}” was not read." for name in rows[0].cells if name not in expected]
     warnings += [
-        f"{line.character.name} is {line.character.standing}, so row {line.entry.number} was not applied."
+        f"{line.character.name} is {'now an NPC' if line.character.played_by else line.character.standing}, "
+        f"so row {line.entry.number} was not applied."
         for line in lines
         if line.is_over
     ]

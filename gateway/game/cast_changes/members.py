@@ -14,6 +14,7 @@ from gateway.game.cast_changes.importing import import_cast
 from gateway.game.handouts import sending
 from gateway.game.outbox.failures import report_private_mail_to_leaver
 from gateway.game.work import Work
+from gateway.store.archive import parties_with
 from gateway.store.cast import cancel_mail_to
 from gateway.store.tables.cast import Character, Person, Role, Standing
 
@@ -147,6 +148,30 @@ def restore(work: Work, member: Member) -> None:
             control = work.cast.liaison_of(member)
             character.person_id = control.person_id if control else None
     work.audit(f"Brought {member.name} back into the game.")
+
+
+def make_npc(work: Work, member: Member) -> Member:
+    """Let a Control voice a dropout's character, at the same address, and return that Control.
+
+    It keeps its contacts and its story. Whatever was the player's own stays theirs, as after a recast.
+    """
+    if not (member.is_player and member.standing is Standing.DEPARTED):
+        raise Refusal("Only the character of a player who has dropped out can become an NPC.")
+    acting = work.cast.post_of(work.actor or 0)
+    voice = (
+        acting if acting and acting.is_control else next(iter(work.cast.with_role(Role.GAME_CONTROL)), None)
+    )
+    if voice is None:
+        raise Refusal("The game has no Control to voice them.")
+    parties = parties_with(work.session, member.id)
+    players = {member.person_id, *(each.person_id for each in parties if each.character_id == member.id)}
+    before = work.cast
+    with _changing(work, member) as character:
+        character.role, character.standing, character.liaison_id = Role.NPC, Standing.ACTIVE, None
+        character.person_id, character.played_by = voice.person_id, sorted(filter(None, players))
+    announce_changes(work, before)
+    work.audit(f"Made {member.name} an NPC, voiced by {voice.name}.")
+    return voice
 
 
 @contextmanager

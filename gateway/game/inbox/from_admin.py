@@ -130,7 +130,7 @@ def reply_form(work: Work, entry: Entry, wanted_voice: int | None = None) -> Rep
     on_it = [
         member.as_played_by(people.get(member.handle))
         for member in (entry.sender, *entry.seated(Seat.TO, Seat.CC))
-        if member and (member.active or (member.is_player and people))
+        if member and (member.active or (member.has_been_played and people))
     ]
     posts = [part for part in work.cast.parts_of(me) if part.active and part.is_staff]
     # The Officer's post speaks first in safety mail, and last anywhere else.

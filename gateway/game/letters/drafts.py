@@ -19,6 +19,7 @@ from gateway.mail.message import Mail
 from gateway.mail.parse import read_mail
 from gateway.mail.quoting.trimming import trim, without_label
 from gateway.store import letters, messages, safety
+from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Inbound
 from gateway.store.tables.letters import Letter, Privacy, Seat, Thread
 
@@ -77,6 +78,8 @@ def stored_draft(work: Work, letter: Letter) -> Draft:
     inbound = work.session.get_one(Inbound, letter.inbound_id)
     mail = read_mail(messages.raw_mail(work.session, [inbound.id])[inbound.id])
     voice = work.cast[letter.sender_id]
+    if letter.person_id in voice.played_by:
+        voice = replace(voice, role=Role.PLAYER)  # It was written under a player's rules, and stays so.
     # The part may have changed hands, and it is the writer's real name that must be hidden.
     as_then = replace(voice, person_id=letter.person_id)
     writer = as_then if voice.is_player else work.cast.post_of(letter.person_id) or as_then

@@ -98,7 +98,9 @@ def by_machine(work: Work, inbound: Inbound, mail: Mail) -> bool:
 
 def _answers_a_former_player(work: Work, parent: Letter | None, handles: Collection[str]) -> bool:
     people = people_on(work, parent)
-    players = [each for each in members_among(work, handles) if each.is_player and each.handle in people]
+    players = [
+        each for each in members_among(work, handles) if each.has_been_played and each.handle in people
+    ]
     return any(not player.as_played_by(people[player.handle]).active for player in players)
 
 

@@ -24,7 +24,9 @@ def deeds(work: Work, player: Member) -> Iterator[Deed]:
                 yield deed
         if turn.number in found_in.values():
             revealed = frozenset(label for label, number in found_in.items() if number <= turn.number)
-            chart = map_picture(Sheet(situation.view.sheet.home, revealed=revealed), situation.view.hexes)
+            chart = map_picture(
+                Sheet(situation.view.sheet.home, revealed=revealed), situation.view.hexes, situation.places
+            )
             yield Deed(turn.number, "Map", f"Your map after turn {turn.number}", picture=chart)
     yield from _at_the_end(situation)
 
@@ -56,7 +58,9 @@ def _at_the_end(situation: Situation) -> Iterator[Deed]:
     ]:
         yield Deed(None, "Sheet", "What you had", changes=held)
     if sheet.charted and hexes:
-        yield Deed(None, "Map", "The world as you knew it", picture=map_picture(sheet, hexes))
+        yield Deed(
+            None, "Map", "The world as you knew it", picture=map_picture(sheet, hexes, situation.places)
+        )
     for place in (situation.places[label] for label in hexes.ordered(situation.places)):
         if place.description:
             yield Deed(None, place.label, place.name or place.label, outcome=place.description)

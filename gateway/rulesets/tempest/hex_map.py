@@ -1,6 +1,8 @@
 """The map: what Control has put in each hex, and each player's own part of it as a picture for their mail."""
 
 import re
+import textwrap
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -12,7 +14,7 @@ from gateway.errors import Refusal
 from gateway.files.spreadsheets import read_table, write_table
 from gateway.game.work import Work
 from gateway.mail.message import Attachment
-from gateway.rulesets.tempest.discoveries import before_rewriting
+from gateway.rulesets.tempest.discoveries import Place, before_rewriting
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.sheets import hex_called, require_map
 from gateway.store.tables.cast import Role
@@ -169,26 +171,40 @@ COLOURS = {
 _WIDTH = 640
 _RADII = (30, 74)
 _MARGIN = 24
+_SMALLEST_NAMED = 44  # In a hex of a smaller radius, a name could not be read.
+_NAME_WIDTH = 12
 _SMOOTHING = 3
 _PALETTE_SIZE = 48
 
 
-def map_picture(sheet: Sheet, hexes: HexMap) -> Attachment:
+def map_picture(sheet: Sheet, hexes: HexMap, places: Mapping[str, Place]) -> Attachment:
+    """`places` are as this player last read of them, so the picture tells nothing new."""
     chart = Sheet(home=sheet.home, revealed=sheet.revealed, visited=sheet.visited)
-    return Attachment("map.png", "image/png", _drawn(chart, hexes), CONTENT_ID, inline=True)
+    names = frozenset((label, places[label].name) for label in chart.charted & places.keys())
+    return Attachment("map.png", "image/png", _drawn(chart, hexes, names), CONTENT_ID, inline=True)
+
+
+def _caption(name: str, radius: int) -> str:
+    """Return a name as it fits in a hex. The font has only plain letters, and the mail lists every name."""
+    letters = unicodedata.normalize("NFKD", name.replace("’", "'"))
+    letters = "".join(each for each in letters if not unicodedata.combining(each))
+    if radius < _SMALLEST_NAMED or not letters.isascii():
+        return ""
+    return textwrap.fill(letters, _NAME_WIDTH, max_lines=2, placeholder="...")
 
 
 @lru_cache(maxsize=128)  # Compatriots start with one map, and a player's changes once a turn.
-def _drawn(sheet: Sheet, hexes: HexMap) -> bytes:
+def _drawn(sheet: Sheet, hexes: HexMap, named: frozenset[tuple[str, str]]) -> bytes:
     radius = min(max(int((_WIDTH - 2 * _MARGIN) / hexes.extent(1)[0]), _RADII[0]), _RADII[1])
     width, height = (round(length) + 2 * _MARGIN for length in hexes.extent(radius))
     picture = Image.new("P", (width, height), 0)
     picture.putpalette(_palette().getpalette() or [])
-    centres = hexes.centres(radius)
+    centres, names = hexes.centres(radius), dict(named)
     for label, sight in sheet.sights(hexes).items():
         x, y = centres[label]
         visited = label in sheet.visited and label not in sheet.charted
-        tile = _tile(label, sight, "home" if sight is Sight.HOME else "visited" if visited else "", radius)
+        standing = "home" if sight is Sight.HOME else "visited" if visited else ""
+        tile = _tile(label, sight, _caption(names.get(label, ""), radius) or standing, radius)
         picture.paste(tile, (round(x) - radius + _MARGIN, round(y) - radius + _MARGIN), _outline(radius))
     png = BytesIO()
     picture.save(png, "PNG")
@@ -203,10 +219,11 @@ def _tile(label: str, sight: Sight, caption: str, radius: int) -> Image.Image:
     tile = Image.new("RGB", (2 * large, 2 * large), SEA)
     pen = ImageDraw.Draw(tile)
     pen.polygon(corners(large, large, large * 0.94), fill=fill)
-    lift = large * 0.12 if caption else 0
+    lift = large * 0.36 if caption else 0
     pen.text((large, large - lift), label, ink, ImageFont.load_default(large * 0.52), anchor="mm")
     if caption:
-        pen.text((large, large * 1.38), caption, ink, ImageFont.load_default(large * 0.3), anchor="mm")
+        font = ImageFont.load_default(large * 0.25)
+        pen.text((large, large * 1.2), caption, ink, font, anchor="mm", align="center")
     return tile.reduce(_SMOOTHING).quantize(palette=_palette(), dither=Image.Dither.NONE)
 
 

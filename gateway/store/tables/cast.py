@@ -90,6 +90,8 @@ class Character(Base):
     about: Mapped[str] = mapped_column(default="", server_default="")  # One line, which contacts see.
     # By name. A group exists while somebody is in it.
     groups: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
+    # For an NPC who was once a player's character, the people who played it.
+    played_by: Mapped[list[int]] = mapped_column(default=list, server_default="[]")
 
 
 class Meeting(StrEnum):

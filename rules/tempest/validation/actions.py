@@ -117,6 +117,11 @@ def _dice(change: Amendment, entry: Entry | None, number: int) -> tuple[tuple[Di
             _not_on_the_sheet(change, entry, mention, dice)
         elif mention.fit is Fit.TYPO:
             change.notes.append(f"“{mention.typed}” was read as {mention.die.name}.")
+    for item in (die.item for die in dice if die.item and die.item.out_until):
+        change.notes.append(
+            f"{item.name} is out of use until the end of turn {item.out_until}, so it is left out."
+        )
+    dice = tuple(die for die in dice if not (die.item and die.item.out_until))
     if len(dice) > (most := change.view.rules.extra_dice):
         allowed = (
             f"at most {number_in_words(most)} Traits, Assets and Arcane dice in all"

@@ -84,6 +84,8 @@ def _why_kept(change: Amendment, item: Item) -> str | None:
         return f"{item.name} only came to you this turn, so you cannot pass it on."
     if item.kind is ItemKind.TRAIT:
         return f"{item.name} is a Trait, and Traits cannot be lent or given."
+    if item.out_until:
+        return f"{item.name} is out of use until the end of turn {item.out_until}, so it stays with you."
     return None if item.lendable else f"{item.name} cannot be lent or given."
 
 

@@ -65,7 +65,9 @@ def send_from_desk(
         [situation.player],
         answering=answering,
         about_id=about_id,
-        attachments=[map_picture(view.sheet, view.hexes), *texts.pictures] if with_map and view.hexes else [],
+        attachments=[map_picture(view.sheet, view.hexes, situation.places), *texts.pictures]
+        if with_map and view.hexes
+        else [],
     )
 
 
@@ -175,6 +177,8 @@ class Desk:
     def _about(self, item: Item) -> str:
         view = self._view
         notes = ["one use"] if item.one_use else []
+        if item.out_until:
+            notes.append(f"out of use until the end of turn {item.out_until}")
         if item.kind is ItemKind.ARCANE and item.lendable:
             notes.append("can be lent")
         if item.kind is ItemKind.ASSET and not item.lendable:
@@ -212,7 +216,7 @@ class Desk:
         """Things of their own, for examples that would work as they stand."""
         view = self._view
         return {
-            "item": next((item.name for item in view.sheet.items), "none"),
+            "item": next((item.name for item in view.sheet.items if not item.out_until), "none"),
             "hex": (view.sheet.in_range(view.hexes) or view.hexes.labels or [""])[0],
         }
 

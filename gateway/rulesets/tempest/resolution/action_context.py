@@ -43,7 +43,8 @@ class RelatedActions:
         return TurnView(self._work, self._turn, only=alike | self._team(character_id) | rivals)
 
     def _is_resolved(self, owner: int) -> bool:
-        return bool(self._turn.released_at) or self._work.cast[owner].standing is not Standing.DEPARTED
+        member = self._work.cast[owner]
+        return bool(self._turn.released_at) or (member.is_player and member.standing is not Standing.DEPARTED)
 
     def _team(self, character_id: int) -> set[int]:
         """The character, and everyone joined to them by a chain of With lines."""

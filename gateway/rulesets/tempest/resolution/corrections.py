@@ -127,7 +127,7 @@ def _already_over(turn_view: TurnView, member: Member, effects: Sequence[Effect]
     ends = {injury.id: injury.last_turn for injury in turn_view.sheets[member.id].injuries}
     faults = []
     for effect in effects:
-        if effect.does is Does.INJURE and effect.turns and turn + effect.turns < now:
+        if effect.does in (Does.INJURE, Does.DISABLE) and effect.turns and turn + effect.turns < now:
             faults.append(
                 f"“{effect.name}” would have ended with turn {turn + effect.turns}, and this is turn {now}. "
                 f"Give it at least {now - turn} turns, or leave it out."

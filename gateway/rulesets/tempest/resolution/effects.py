@@ -22,7 +22,7 @@ from gateway.store.tempest_sheets import (
     remove_injuries,
     remove_items,
 )
-from gateway.store.tempest_turns import record_changes, was_taken_back
+from gateway.store.tempest_turns import record_changes, was_repeated, was_taken_back
 from rules.tempest.effects import GAINS, ON_CONTACTS, ON_MAP, Does, Effect
 from rules.tempest.names import MAX_NAME, plain
 from rules.tempest.sheet import ItemKind
@@ -157,6 +157,8 @@ def _words(effect: Effect, turn: int, rules: TurnRules) -> str:
         return f"You gain the {rules.say(_KINDS[GAINS[effect.does]])} {effect.name}{once}.{note}"
     if effect.does is Does.INJURE:
         return f"You have a new {rules.word_for('injury')}, {effect.name}, {_lasting(effect.turns, turn)}."
+    if effect.does is Does.DISABLE:
+        return f"{effect.name} is out of use {_lasting(effect.turns, turn)}."
     return {
         Does.LOSE_ITEM: f"You lose {effect.name}.",
         Does.HEAL: f"Your {rules.word_for('injury')} {effect.name} has healed.",
@@ -206,6 +208,9 @@ def undo_change(work: Work, record: ChangeRow, correction_id: int) -> None:
         forget_hex(session, record.character_id, record.name, [_KNOWLEDGE[does]])
     elif does is Does.CONTACT:
         contacts.lock(work, work.cast[record.character_id], work.cast[record.target_id or 0])
+    elif does is Does.DISABLE:
+        if not was_repeated(session, record):
+            session.get_one(ItemRow, record.target_id).out_until = None
     elif does in (Does.INJURE, Does.HEAL):
         injury = session.get_one(InjuryRow, record.target_id)
         injury.removed = does is Does.INJURE or was_taken_back(session, [Does.INJURE], injury.id)
@@ -256,6 +261,8 @@ def _alter(work: Work, turn: int, changes: Sequence[Change]) -> None:
     hand_over_items(
         session, {c.effect.target_id: (c.receiver.id, c.arrives_as) for c in changes if c.receiver}
     )
+    for effect in (change.effect for change in doing(Does.DISABLE)):
+        session.get_one(ItemRow, effect.target_id).out_until = turn + (effect.turns or 0)
     remove_injuries(session, [c.effect.target_id for c in doing(Does.HEAL)])
     session.add_all(
         KnownHex(character_id=c.member.id, hex=c.effect.name, how=_KNOWLEDGE[c.effect.does], turn=turn)

@@ -69,7 +69,7 @@ def save_draft(
 
 def with_names(sheet: Sheet, effects: Sequence[Effect]) -> tuple[Effect, ...]:
     """The effects, with the name of each item lost and Injury healed."""
-    names = {(Does.LOSE_ITEM, item.id): item.name for item in sheet.items}
+    names = {(does, item.id): item.name for item in sheet.items for does in (Does.LOSE_ITEM, Does.DISABLE)}
     names |= {(Does.HEAL, injury.id): injury.name for injury in sheet.injuries}
     return tuple(
         replace(each, name=names.get((each.does, each.target_id or 0), each.name)) for each in effects

@@ -24,6 +24,7 @@ LABELS = {
     Does.GAIN_ASSET: "Gains an Asset",
     Does.GAIN_ARCANE: "Gains an Arcane die",
     Does.LOSE_ITEM: "Loses an item",
+    Does.DISABLE: "Has an item out of use",
     Does.INJURE: "Suffers an Injury",
     Does.HEAL: "Recovers from an Injury",
     Does.REVEAL: "Has a hex revealed",

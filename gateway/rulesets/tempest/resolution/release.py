@@ -22,6 +22,7 @@ from gateway.rulesets.tempest.schedule import open_turn
 from gateway.rulesets.tempest.turns import require_closed_turn
 from gateway.store.inbox import end_curfew
 from gateway.store.tables.tempest_turns import Turn
+from gateway.store.tempest_sheets import return_to_use
 from rules.phrases import at_most
 from rules.tempest.effects import Does
 
@@ -58,6 +59,7 @@ def release_turn(
     if obstacles := [each.text for each in unfinished(results) if each.blocks or not anyway]:
         lines = at_most(obstacles, MOST_LISTED)
         raise Refusal("\n".join([f"Turn {turn.number} is not released, as it is unfinished:", *lines]))
+    return_to_use(work.session, turn.number)
     apply_changes(work, turn.number, results.changes)
     results.send(last=last)
     news.announce(work, turn)

@@ -21,6 +21,8 @@ from gateway.store.tempest_turns import up_to_date_on
 from rules.tempest.effects import Does
 from rules.tempest.pools import Slot
 
+_ON_ITEMS = (Does.LOSE_ITEM, Does.DISABLE)
+
 
 @dataclass(frozen=True)
 class Part:
@@ -106,6 +108,15 @@ class Results:
             for injury in self.turn_view.sheets[member.id].injuries
             if injury.last_turn == turn and injury.id not in healed
         ]
+        touched = {
+            change.effect.target_id for change in self._all_of(member) if change.effect.does in _ON_ITEMS
+        }
+        items = self.turn_view.sheets[member.id].items
+        passing += [
+            f"{each.name} can be used again."
+            for each in items
+            if each.out_until == turn and each.id not in touched
+        ]
         others = [change.words for change in self._under[member.id, None]]
         also = [*others, *self._gifts[member.id], *passing]
         return {
@@ -156,12 +167,17 @@ class Results:
 
 
 def _news_of_gifts(turn_view: TurnView, changes: Sequence[Change]) -> dict[int, list[str]]:
-    """By receiver. Each was promised their gift, so hears of one that does not come too."""
+    """Return the lines by reader. A gift that does not come is told of too, to whoever is left to hear."""
     given = {change.effect.target_id: change.arrives_as for change in changes if change.receiver}
     news: dict[int, list[str]] = defaultdict(list)
     for giver, gift in turn_view.gifts:
         name, arrives_as = gift.item.name, given.get(gift.item.id)
-        if arrives_as is None:
+        if not (receiver := turn_view.cast[gift.to_id]).active:
+            # It does not say why, since a death may be a secret.
+            news[giver.id].append(
+                f"Your gift of {name} could not reach {receiver.name}, so it was not given."
+            )
+        elif arrives_as is None:
             news[gift.to_id].append(f"{name}, the gift from {giver.name}, was used up or lost this turn.")
         else:
             renamed = "" if arrives_as == name else f" You have one already, so this one is {arrives_as}."

@@ -47,12 +47,19 @@ class TurnView:
     def players(self) -> list[Member]:
         """Who gets a result, by region and name. The dead still hear how their last Actions went."""
         touched = {*self.orders, *(character_id for character_id, _ in self._rows)}
-        counted = {Standing.DEAD, Standing.DEPARTED} if self.turn.released_at else {Standing.DEAD}
+
+        def has_a_part(member: Member) -> bool:
+            if member.is_player and member.active:
+                return True
+            is_on_record = self.turn.released_at is not None and member.has_been_played
+            is_dead = member.is_player and member.standing is Standing.DEAD
+            return member.id in touched and (is_on_record or is_dead)
+
         players = [
             member
             for member in self.cast.members.values()
             if self.only is None or member.id in self.only
-            if member.is_player and (member.active or (member.id in touched and member.standing in counted))
+            if has_a_part(member)
         ]
         return sorted(players, key=lambda member: (member.region or "", member.name.casefold()))
 
@@ -191,8 +198,8 @@ class TurnView:
         )
 
     def _dropped(self, action: Action, rejected: Collection[int]) -> set[int]:
-        items = {die.item.id for die in action.dice if die.item}
-        return {item_id for item_id in items if item_id in rejected or item_id in self._served}
+        items = (die.item for die in action.dice if die.item)
+        return {item.id for item in items if item.out_until or item.id in rejected or item.id in self._served}
 
     def _effort_moved_to(self, member: Member, action: Action) -> int:
         others = (other for other in self.orders[member.id].actions if other is not action)

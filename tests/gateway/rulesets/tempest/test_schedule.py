@@ -52,7 +52,7 @@ def test_the_deadline_is_in_the_players_own_zone(story, day, deadline, note):
 
 
 def test_the_picture_paints_each_hex_as_the_player_sees_it():
-    png = map_picture(Sheet(home="A3"), HexMap()).content
+    png = map_picture(Sheet(home="A3"), HexMap(), {}).content
     painted = {colour: count for count, colour in Image.open(BytesIO(png)).convert("RGB").getcolors()}
     area = {sight: painted.get(ImageColor.getrgb(fill), 0) for sight, (fill, _) in COLOURS.items()}
     assert [round(area[sight] / area[Sight.HOME]) for sight in Sight] == [1, 0, 8, 10]
