@@ -126,7 +126,7 @@ def change_standing(visit: Control, character_id: Id) -> Response:
 @router.post("/cast/{character_id}/npc")
 def make_npc(visit: Control, character_id: Id) -> Response:
     with visit.writing() as work:
-        voice = changes.make_npc(work, member := member_with(work, character_id))
+        voice = members.make_npc(work, member := member_with(work, character_id))
     return visit.done(f"{member.name} is an NPC, voiced by {voice.name}.", f"/cast/{character_id}")
 
 

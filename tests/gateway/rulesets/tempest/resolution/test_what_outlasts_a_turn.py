@@ -3,10 +3,10 @@
 import pytest
 
 from gateway.errors import Refusal
-from gateway.game.cast.cast_file import read_cast_file
-from gateway.game.cast.changes import make_npc, retire
-from gateway.game.cast.importing import import_cast
-from gateway.game.cast.mail_export import mbox_of
+from gateway.game.cast_changes.cast_file import read_cast_file
+from gateway.game.cast_changes.importing import import_cast
+from gateway.game.cast_changes.members import make_npc, retire
+from gateway.game.debrief.mail_export import mbox_of
 from gateway.rulesets.tempest.hex_map import import_map
 from gateway.rulesets.tempest.resolution.corrections import send_correction
 from gateway.store.tables.cast import Role, Standing
@@ -106,8 +106,8 @@ def test_an_item_is_out_of_use_for_its_turns_and_then_comes_back(story, table):
     assert "so it stays with you" in story.last("ben")
     table.orders("ben", {"using": ["Sabre", "Fencer"]})
     assert [slot.name for slot in table.entry("ben").pool] == ["Effort", "Fencer"]
-    table.resolve("ben", "E4 T4")
-    table.release()
+    table.roll("ben", "E4 T4", anyway=True)
+    table.release(anyway=True)
     assert "Sabre can be used again." in table.result("ben") and not table.items("ben")["Sabre"].out_until
 
 
