@@ -140,7 +140,8 @@ def due_a_recheck(session: Session) -> Sequence[int]:
 
 def last_character_played(session: Session, person_id: int) -> int | None:
     """By their mail, which is all that remembers somebody whose part has been recast."""
-    parts = select(Character.id).where(Character.role != Role.NPC)
+    characters = session.execute(select(Character.id, Character.role, Character.played_by))
+    parts = [key for key, role, played_by in characters if role is not Role.NPC or person_id in played_by]
     query = select(Party.character_id).where(Party.person_id == person_id, Party.character_id.in_(parts))
     return session.scalar(query.order_by(Party.letter_id.desc()).limit(1))
 
