@@ -16,15 +16,15 @@ class Dice:
             mention = replace(mention, stance=Stance.ASKED) if self._is_as_good_as_asked(mention) else mention
             if mention.stance is not Stance.ASKED or not self._is_adrift(mention.span):
                 self.mentions.append(mention)
+        self.emptied: set[int] = set()  # The Actions that are to have no dice but those that follow.
         self.lists: dict[int, list[range]] = {}  # By an Action's number: where its dice were asked for.
 
     def read(self) -> None:
         letter, reader = self.letter, self.reader
-        emptied = set()
         for span in (*letter.find("no_dice"), *letter.find("whole_line")):
             if not is_idle(letter, span) and (plan := reader.owner(span[-1:])):
                 plan.dice = []
-                emptied.add(plan.number)
+                self.emptied.add(plan.number)
                 reader.heard(span, plan)
         for mention in self.mentions:
             if mention.stance is Stance.REFUSED:
@@ -38,7 +38,7 @@ class Dice:
                     name for name in mention.names if name not in spoken_for and not self.sketch.holders(name)
                 )
                 plan = reader.owner(mention.span) if names else None
-                if plan and reader.is_new(plan) and plan.number not in emptied:
+                if plan and reader.is_new(plan) and plan.number not in self.emptied:
                     self._weigh(plan, replace(mention, names=names))
 
     def _is_funded(self, span: range) -> bool:
@@ -100,7 +100,7 @@ class Dice:
         if lists and all(letter.line(each.start).paragraph != line.paragraph for each in lists):
             return
         is_named = mention.stance is Stance.NAMED
-        is_a_detail = (
+        is_a_detail = reader.is_summarised and (
             is_named
             and not (plan.dice or reader.is_early(mention.span))
             and reader.pointed_at(line.words) is plan
@@ -123,6 +123,11 @@ class Dice:
         if plan is None and self._is_only_recalled(mention):
             return
         plan = plan or reader.owner(span) or (None if reader.new else reader.focus)
+        is_a_stray = not (
+            is_change or self._is_funded(span) or letter.has("orders_a_die", letter.sentence(span.start))
+        )
+        if plan and is_a_stray and plan.number in self.emptied:
+            return
         others = [each for name in mention.names for each in sketch.holders(name) if each is not plan]
         if plan is None or (not is_change and any(map(reader.is_new, others))):
             sketch.ask(Topic.WHICH_ACTION, *mention.names)
@@ -142,7 +147,11 @@ class Dice:
         """A die that is spoken of again stays where it is, unless the words move it or claim it."""
         letter, span, part = self.letter, mention.span, self.reader.part_around(mention.span)
         is_moved = letter.precedes("move_before", span) or letter.places(ACTION, letter.sentence(span.start))
-        is_claimed = part is not None and self.reader.is_new(part.plan)
+        is_claimed = (
+            part
+            and self.reader.is_new(part.plan)
+            and letter.line(span.start).paragraph == letter.line(part.funding.start).paragraph
+        )
         return all(map(self.sketch.holders, mention.names)) and not (is_moved or is_claimed)
 
     def _destination(self, mention: Mention) -> Plan | None:

@@ -1,12 +1,22 @@
 """Choosing which of a letter's amounts of Effort to believe. The budget is the check: they must add up."""
 
-from itertools import combinations, pairwise
+from itertools import combinations, dropwhile, pairwise
+from statistics import mean
 
-from rules.tempest.guessing.evidence import Amount, Mood, Share, is_correction, is_requested, meant
-from rules.tempest.guessing.letter import Letter
+from rules.tempest.guessing.evidence import (
+    Amount,
+    Mood,
+    Share,
+    is_correction,
+    is_requested,
+    is_suspect,
+    meant,
+)
+from rules.tempest.guessing.letter import Letter, overlap
 from rules.tempest.guessing.sketch import Sketch
 
-_MOST_WEIGHED = 6
+_MOST_WEIGHED = 8
+_AMONG = 20  # Words.
 _SHORT = 60  # In fewer words than this, a bare number is hardly ever about the story.
 
 
@@ -26,46 +36,99 @@ def believed(letter: Letter, sketch: Sketch, found: list[Amount]) -> list[Amount
         return _in_a_follow_up(letter, sketch, found)
     if letter.says("no_action"):
         return []
-    return _in_new_orders(
-        letter, [each for each in found if each.share is not Share.FREED or letter.says("drop")]
-    )
+    dropping = min((span.start for span in meant(letter, "drop")), default=len(letter.words))
+    usable = (each for each in found if each.share is not Share.FREED or each.span.start > dropping)
+    return _in_new_orders(letter, [each for each in usable if each.number])
 
 
 def _in_new_orders(letter: Letter, found: list[Amount]) -> list[Amount]:
-    """Weaker evidence counts only where the stronger leaves room for it, or as a correction."""
-    live = [each for each in found if each.mood is Mood.LIVE]
-    chosen = [each for each in live if each.is_firm]
-    bare = [each for each in live if not each.is_firm]
+    """Amounts above suspicion count. The others count only where they make up the budget, or correct it."""
+    clear = [each for each in found if not is_suspect(letter, each.span)]
+    chosen = _without_remarks(letter, [each for each in clear if each.is_firm])
+    bare = [each for each in clear if not each.is_firm]
     if not chosen and bare and len(letter.words) < _SHORT:
         return bare
-    # Effort in the past tense may be a story's, if something else shows that the letter is orders.
-    unsure = [each for each in found if each not in live and (chosen or letter.says("explores_now"))]
-    for weaker in ([each for each in unsure if each.is_firm], bare, bare + unsure):
-        chosen += _filling(letter, chosen, [each for each in weaker if each not in chosen])
+    # Suspect Effort may be a story's way of giving orders, if something else shows that the letter is orders.
+    hexes = (span for span in letter.find("hex") if letter.has("explore", letter.line(span.start).words))
+    is_orders = chosen or any(not is_suspect(letter, span) for span in hexes)
+    others = found if is_orders and not letter.says("leaves_effort") else bare
+    chosen += _filling(letter, chosen, [each for each in others if each not in chosen])
     first = min((each.span.start for each in chosen), default=len(letter.words))
-    later = [each for each in bare if each not in chosen and each.span.start > first]
-    chosen += [each for each in later if is_correction(letter, each.span)]
+    for amount in (each for each in found if each not in chosen and each.span.start > first):
+        is_given = letter.follows("goes_on", amount.span) or letter.precedes("becomes", amount.span)
+        if is_given and amount.mood is Mood.LIVE and is_correction(letter, amount.span):
+            chosen.append(amount)
     return sorted(chosen, key=lambda each: each.span.start)
 
 
-def _filling(letter: Letter, chosen: list[Amount], weaker: list[Amount]) -> list[Amount]:
-    """Return the likeliest of the weaker amounts that spend just what the chosen ones leave."""
+def _without_remarks(letter: Letter, firm: list[Amount]) -> list[Amount]:
+    """If there is too much, leave out what is only spoken of, and any preamble to a whole turn with dice."""
+    budget = letter.view.rules.budget
+    if sum(each.number for each in firm) <= budget:
+        return firm
+    kept = [each for each in firm if not _is_a_remark(letter, each.span)]
+    turn = list(dropwhile(lambda each: not _has_dice(letter, each.span), kept))
+    is_whole = sum(each.number for each in turn) == budget and not any(
+        letter.follows("spent_on", each.span) for each in kept if each not in turn
+    )
+    return turn if is_whole and not any(is_correction(letter, each.span) for each in turn) else kept
+
+
+def _is_a_remark(letter: Letter, span: range) -> bool:
+    """Say whether Effort is only spoken of, with no die, no plan and no wish beside it."""
+    sentence = letter.sentence(span.start)
+    is_spent = (
+        letter.follows("spent_on", span)
+        or letter.has("present", sentence)
+        or letter.line(span.start).is_entry
+    )
+    return len(letter.topic(sentence)) > 1 and not (
+        is_spent or _has_dice(letter, span) or is_correction(letter, span)
+    )
+
+
+def _has_dice(letter: Letter, span: range) -> bool:
+    return letter.has(
+        "items", overlap(letter.line(span.start).words, range(span.start - _AMONG, span.stop + 2 * _AMONG))
+    )
+
+
+def _filling(letter: Letter, chosen: list[Amount], others: list[Amount]) -> list[Amount]:
+    """Return the likeliest of the other amounts that spend just what the chosen ones leave."""
     corrected = [
         a for a, b in pairwise(chosen) if letter.precedes("make_it", b.span) and is_correction(letter, b.span)
     ]
     room = letter.view.rules.budget - sum(each.number for each in chosen if each not in corrected)
-    if any(each.share is Share.REST for each in chosen):
-        return []
-    likeliest = sorted(weaker, key=lambda each: (each.share is Share.NUMBER, -each.span.start))[
-        :_MOST_WEIGHED
-    ]
-    for size in range(1, len(likeliest) + 1):
-        for some in combinations(likeliest, size):
-            total = sum(each.number for each in some)
-            has_the_rest = any(each.share is Share.REST for each in some) and bool(chosen or some[1:])
-            if total == room or (total < room and has_the_rest):
-                return list(some)
-    return []
+    scores = {each: _likelihood(letter, each) for each in reversed(others)}
+    likeliest = sorted(scores, key=lambda each: -scores[each])[:_MOST_WEIGHED]
+
+    def fits(some: tuple[Amount, ...]) -> bool:
+        total, has_the_rest = (
+            sum(each.number for each in some),
+            any(each.share is Share.REST for each in (*chosen, *some)),
+        )
+        is_alone = not chosen and not some[1:]
+        return total == room or (total < room and has_the_rest and not is_alone)
+
+    ways = [some for size in range(1, room + 1) for some in combinations(likeliest, size) if fits(some)]
+    best = max(
+        ways,
+        key=lambda some: (sum(each.number for each in some), mean(scores[each] for each in some)),
+        default=(),
+    )
+    has_the_rest = any(each.share is Share.REST for each in chosen)
+    return [] if has_the_rest and any(each.share is not Share.REST for each in chosen) else list(best)
+
+
+def _likelihood(letter: Letter, amount: Amount) -> int:
+    """A player's own Effort tends to stand among her dice, and away from other people and times."""
+    is_worded = amount.is_firm or amount.share is not Share.NUMBER
+    return (
+        is_worded
+        + 2 * _has_dice(letter, amount.span)
+        + 2 * (not is_suspect(letter, amount.span))
+        + (amount.mood is Mood.LIVE)
+    )
 
 
 def _in_a_follow_up(letter: Letter, sketch: Sketch, found: list[Amount]) -> list[Amount]:

@@ -73,7 +73,7 @@ def is_idle(letter: Letter, span: range) -> bool:
         return True
     if cues.has("elsewhen", since) or cues.has("somebody_else", since) or cues.opens("idle_after", after):
         return True
-    is_asked = letter.asks(span.start) and cues.has("question", since + letter.say(span))
+    is_asked = letter.asks(span.start) and cues.has("asking", letter.say(sentence))
     return is_asked and (not cues.has("request", before) or letter.has("rules", sentence))
 
 
@@ -89,17 +89,30 @@ def mood_of(letter: Letter, span: range) -> Mood:
         return Mood.IDLE
     sentence, line = letter.sentence(span.start), letter.line(span.start)
     near = range(max(sentence.start, span.start - _SCOPE), min(sentence.stop, span.stop + _SCOPE))
+    if letter.has("set_aside", letter.introduction(span.start)):
+        return Mood.IDLE
     if cues.has("present", letter.say(near)):
         return Mood.LIVE
     if letter.has("past", near):
         return Mood.PAST
     # A heading or a question sets the subject of the line below it.
-    above = letter.line(max(line.words.start - 1, 0))
-    start = above.words.start if above.is_heading or letter.asks(above.words[-1]) else line.words.start
-    earlier = cues.since("present", letter.say(range(max(start, span.start - _MEMORY), span.start)))
+    lead = letter.say(letter.introduction(span.start)) + letter.say(
+        range(max(line.words.start, span.start - _MEMORY), span.start)
+    )
+    earlier = cues.since("present", lead)
     return (
         Mood.SHADED if cues.has("looking_back", earlier) or cues.has("somebody_else", earlier) else Mood.LIVE
     )
+
+
+def is_suspect(letter: Letter, span: range) -> bool:
+    """Say whether anything at all in its sentence hints at another player, another time or an example."""
+    sentence = letter.sentence(span.start)
+    before = range(max(sentence.start, span.start - _SCOPE), span.start)
+    is_hinted = cues.has("suspect_before", cues.since("own_turn", letter.say(before))) or letter.has(
+        "suspect", letter.clause(span)
+    )
+    return is_hinted or letter.asks(span.start) or mood_of(letter, span) is not Mood.LIVE
 
 
 def is_requested(letter: Letter, span: range) -> bool:
@@ -210,7 +223,7 @@ def _stance(letter: Letter, span: range, *, is_whole: bool) -> Stance:
         return Stance.ASKED
     if not (is_whole or cues.ends("own", before) or letter.is_terse):
         return Stance.SCENERY
-    if cues.has("negation", lead):
+    if cues.has("negation", lead) or letter.has("doubting", range(clause.start, span.start)):
         return Stance.SCENERY
     return Stance.UNSURE if cues.has("hedge", lead + tail) else Stance.NAMED
 

@@ -31,6 +31,8 @@ def read_hexes(reader: Reader) -> None:
     best = _Claim.HINTED
     for span in (each for each in spans if _is_wanted(reader, each)):
         claim = _claim(reader, span)
+        if chosen and letter.words[span.start].value == letter.words[chosen[-1].start].value and claim < best:
+            continue
         if chosen and _amends(reader, chosen[-1], span, claim):
             chosen = [span]
         elif claim >= best:
@@ -49,7 +51,9 @@ def read_hexes(reader: Reader) -> None:
         reader.heard(refusals[-1])
     elif chosen and (best is _Claim.NAMED or reader.new or _is_the_point(letter, chosen[-1])):
         _choose(reader, chosen)
-    elif meant(letter, "will_explore"):
+    elif meant(letter, "will_explore") or (
+        reader.new and not sketch.explore and any(letter.precedes("explore_before", span) for span in spans)
+    ):
         sketch.ask(Topic.WHICH_HEX)
 
 

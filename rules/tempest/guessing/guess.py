@@ -65,7 +65,13 @@ def guess(text: str, reading: Reading, known: Background) -> Guess:
     exact = base.copy()
     exact.apply(reading.instructions)
 
-    is_formal = not reading.faults and all(form.is_formal(each, base) for each in reading.instructions)
+    # Amid other words, a small `explore C3` may only be quoted or recalled.
+    is_amid_talk = len(" ".join(reading.asides).split()) > TERSE and not any(
+        isinstance(each, TypedAction) or commands.is_shouted(each) for each in reading.instructions
+    )
+    is_formal = not (reading.faults or is_amid_talk) and all(
+        form.is_formal(each, base) for each in reading.instructions
+    )
     if is_formal := is_formal and reading.is_orders:
         sketch, is_heard = exact.copy(), True
         form.read_around_the_form(sketch, reading, text, known.last_turn)

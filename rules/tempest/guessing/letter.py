@@ -26,7 +26,8 @@ _ENDINGS = re.compile(r"(?<=...)(?:ing|ery|ers?|ed|es|s|e|y)$")
 _QUOTED = re.compile(r"^[ \t]*[>\\].*", re.MULTILINE)
 _SIGNATURE = re.compile(r"^-- ?$(?:\n(?!\W*p\.?p?\.?s\b).+){1,8}", re.MULTILINE | re.IGNORECASE)
 _ENTRY = re.compile(
-    r"[ \t*_]*(?:[-–—*•·+] |#+ ?\d?|\(?(?:\d|[a-c]|i{1,3})[.)]\W|\d ?[-–—:|\t]\W|\d  |\|)", re.IGNORECASE
+    r"[ \t*_]*(?:[-–—*•·+] |#+ ?\d?|\(?(?:\d|[a-c]|i{1,3})[.)]\W|\d ?[-–—:|\t]\W|\d  |\||\[[ x]\])",
+    re.IGNORECASE,
 )
 _LABEL = re.compile(
     r"[ \t*_|#(]*(\d|[a-c](?=[.)])|i{1,3}(?=[.)]))[ *]*(?:[-–—.):|\t]|(?<=#\d )|(?<=\d  ))(?!\d)",
@@ -75,12 +76,22 @@ class Letter:
         return self._line_at[place]
 
     def introduction(self, place: int) -> range:
-        """Return the line above the list that this word is in, if it is in a short one."""
-        line = self.line(place)
+        """Return the heading, question or lead-in that stands above this word's line, or above its list."""
+        line = first = self.line(place)
         for _ in range(_LONGEST_HEADING):
-            if line.is_entry and line.words.start:
-                line = self.line(line.words.start - 1)
-        return range(0) if place in line.words else line.words
+            above = self.line(max(line.words.start - 1, 0))
+            is_a_lead_in = self.words[above.words[-1]].text in (":", "?")
+            if (
+                above != line
+                and not above.is_entry
+                and (is_a_lead_in or above.is_heading)
+                and not self.has("items", above.words)
+            ):
+                return above.words
+            if above.paragraph != first.paragraph:
+                break
+            line = above
+        return range(0)
 
     def sentence(self, place: int) -> range:
         return self._sentence_at[place]

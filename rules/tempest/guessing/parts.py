@@ -194,7 +194,11 @@ def _boundary(letter: Letter, one: Part, other: Part) -> int:
         and letter.opens("note", line)
         and letter.line(line.start - 1).words != earlier
     )
-    follows_its_story = are_notes or (is_bare and len(letter.topic(range(first, earlier.stop))) < 3)
+    follows_its_story = are_notes or (
+        is_bare
+        and (first in line or len(letter.topic(line)) < 2)
+        and len(letter.topic(range(first, earlier.stop))) < 3
+    )
 
     def likelihood(place: int) -> tuple[int, int]:
         opening = range(place, min(place + 8, anchor.stop))

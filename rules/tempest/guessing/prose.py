@@ -22,9 +22,10 @@ _A_QUARTER = 0.25
 def read_prose(sketch: Sketch, text: str, last_turn: Orders) -> bool:
     """Change the sketch as the text asks, or note a doubt. Return whether the text spoke of the turn."""
     letter, rules = Letter(text, sketch.view), sketch.view.rules
-    if not sketch.plans and letter.says("no_orders_yet") and not meant(letter, "explores_now"):
-        return False
     amounts = evidence.amounts(letter)
+    is_only_a_hex = meant(letter, "explores_now") and not letter.says("effort")
+    if not sketch.plans and letter.says("no_orders_yet") and not is_only_a_hex:
+        return False
     if len([*amounts, *letter.find("weighed")]) > _MOST_NAMED:
         sketch.ask(Topic.WHICH_PLAN)
         return False

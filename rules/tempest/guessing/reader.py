@@ -104,6 +104,10 @@ class Reader:
             )
         return part.plan if is_funded or (self.is_new(part.plan) and (is_near or not is_aimed)) else None
 
+    @property
+    def is_summarised(self) -> bool:
+        return any(map(self._is_in_a_summary, self.parts))
+
     def _is_in_a_summary(self, part: Part) -> bool:
         """Say whether another Action is in the same paragraph, so that what follows may be about either."""
         paragraph = self.letter.line(part.anchor.start).paragraph

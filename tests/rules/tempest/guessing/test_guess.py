@@ -238,6 +238,14 @@ def test_a_draft_in_a_link_survives_losing_its_breaks(width):
     assert entered(run_on) == entered(found.draft)
 
 
+def test_orders_that_are_only_recalled_are_neither_entered_nor_offered():
+    text = (
+        "Could you check something from last turn? What I sent then was:\n\nthe shed, 2 Effort, Sea Legs\n"
+        "explore C3\n\nThe result shows a complication, and I cannot see which of the dice caused it."
+    )
+    assert guessed(text).meaning is Meaning.TALK
+
+
 def test_only_a_question_for_control_is_one():
     text = "Who rings a bell that has no rope? She shouts “Can you hear me?” Is the deadline firm?"
     assert questions_in(text, VIEW) == ["Is the deadline firm?"]
