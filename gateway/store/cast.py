@@ -8,6 +8,7 @@ from itertools import chain
 from sqlalchemy import ColumnElement, bindparam, delete, event, exists, insert, select, update
 from sqlalchemy.orm import Session
 
+from gateway.store.prepared import Prepared
 from gateway.store.tables.cast import Address, Character, Contact, GameState, ImportedRow, Meeting, Person
 from gateway.store.tables.letters import Letter, Party, Privacy
 from gateway.store.tables.outbox import Delivery, Progress
@@ -79,7 +80,7 @@ def remove_contact(session: Session, character_id: int, knows_id: int) -> None:
 
 
 _WATCHED = (Address, Character, GameState, Person)
-_READ = select(GameState.revision)
+_READ = Prepared(select(GameState.revision))
 _WRITE = update(GameState).values(revision=bindparam("fresh"))
 
 
@@ -88,7 +89,7 @@ def cast_revision(session: Session) -> str:
     if _cast_touched(session):
         session.flush()
     if "revision" not in session.info:
-        session.info["revision"] = session.connection().execute(_READ).scalar_one()
+        session.info["revision"] = _READ.scalar(session)
     revision: str = session.info["revision"]
     return revision
 

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from sqlalchemy import select
 from sqlalchemy.orm import Session, aliased
 
+from gateway.store.prepared import Prepared
 from gateway.store.tables.cast import Character, Role
 from gateway.store.tables.letters import Kind, Letter, Party, Privacy, Status, TapOut, Thread
 
@@ -18,8 +19,8 @@ _CLOSED = _LISTED.where(
 )
 _REPORTED = _LISTED.where(Letter.thread_id.in_(select(_REPORTS.thread_id).where(_REPORTS.purpose == REPORT)))
 _HAD = sa.exists().where(Party.letter_id == Letter.id, Party.person_id == sa.bindparam("person"))
-_PRIVATE = sa.union(_CLOSED, _REPORTED)
-_PRIVATE_TO = sa.union(_CLOSED.where(_HAD), _REPORTED.where(_HAD))
+_PRIVATE = Prepared(sa.union(_CLOSED, _REPORTED))
+_PRIVATE_TO = Prepared(sa.union(_CLOSED.where(_HAD), _REPORTED.where(_HAD)))
 _CHARACTERS_ON_IT = (
     select(sa.func.count())
     .join_from(Party, Character)
@@ -30,8 +31,7 @@ _CHARACTERS_ON_IT = (
 
 def private_letters(session: Session, person_id: int | None) -> Sequence[sa.Row[int, str]]:
     """Return the id and Message-ID of all safety mail, out-of-character mail and reports, or one person's."""
-    query = _PRIVATE_TO if person_id else _PRIVATE
-    return session.connection().execute(query, {"person": person_id}).all()
+    return _PRIVATE_TO.rows(session, person=person_id) if person_id else _PRIVATE.rows(session)
 
 
 def tap_outs_with_words(session: Session) -> Sequence[TapOut]:

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from gateway.store.messages import text_to_rely_on
 from gateway.store.packing import opening_of
+from gateway.store.prepared import Prepared
 from gateway.store.tables.disclosure import (
     FiledFingerprint,
     FreshFingerprint,
@@ -50,7 +51,7 @@ _PARTIES = (
     .join(Letter, Letter.id == Party.letter_id)
     .where(Party.letter_id.in_(_WANTED), Letter.status == Status.SENT)
 )
-_ADD_TEXT = insert(GivenText)
+_ADD_TEXT = Prepared(insert(GivenText).returning(GivenText.id))
 _ADD_SHARING = insert(TextSharing)
 
 
@@ -109,9 +110,7 @@ def add_text(session: Session, text: Text, body: str, letter_id: int | None) -> 
         "body": "" if opening else body,
         "opening": opening,
     }
-    key = session.connection().execute(_ADD_TEXT, values).inserted_primary_key
-    assert key is not None
-    return int(key[0])
+    return int(_ADD_TEXT.scalar(session, **values))
 
 
 def add_sharings(session: Session, carrier_id: int, ranges: Mapping[int, Sequence[tuple[int, int]]]) -> None:

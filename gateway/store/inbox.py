@@ -8,6 +8,7 @@ from sqlalchemy import Row, bindparam, exists, func, insert, or_, select, update
 from sqlalchemy.orm import Session, aliased
 
 from gateway.store.messages import add_raw
+from gateway.store.prepared import Prepared
 from gateway.store.tables.inbox import (
     AFTER_THE_CURFEW,
     Extraction,
@@ -26,7 +27,7 @@ from gateway.store.tables.inbox import (
 BATCH = 32
 BATCH_BYTES = 4_000_000
 
-_ADD = insert(Inbound).returning(Inbound.id)
+_ADD = Prepared(insert(Inbound).returning(Inbound.id))
 _AHEAD = aliased(Inbound)
 # One that is over its writer's hourly limit holds up nobody else.
 _IS_BEHIND = exists().where(
@@ -47,13 +48,12 @@ _DELAYED = (
     .where(Inbound.waits_for.in_((Wait.ATTACHMENTS, Wait.EARLIER_LETTER)), Inbound.not_before.is_(None))
     .order_by(Inbound.id.desc())
 )
-_COPIES = select(Inbound.id).where(Inbound.identity == bindparam("identity")).order_by(Inbound.id)
+_COPIES = Prepared(select(Inbound.id).where(Inbound.identity == bindparam("identity")).order_by(Inbound.id))
 _ROWS = select(Inbound).where(Inbound.id.in_(bindparam("ids", expanding=True))).order_by(Inbound.id)
 
 
 def add(session: Session, raw: bytes, row: dict[str, Any]) -> int:
-    connection = session.connection()
-    inbound_id: int = connection.execute(_ADD, row | {"size": len(raw)}).scalar_one()
+    inbound_id: int = _ADD.scalar(session, **row, size=len(raw))
     add_raw(session, inbound_id, raw)
     return inbound_id
 
@@ -92,8 +92,7 @@ def end_curfew(session: Session) -> None:
 
 def copies(session: Session, identity: str) -> Sequence[Inbound]:
     """As of the last flush. There are seldom any, so this asks without the cost of the ORM."""
-    ids = session.connection().execute(_COPIES, {"identity": identity}).scalars().all()
-    return [session.get_one(Inbound, inbound_id) for inbound_id in ids]
+    return [session.get_one(Inbound, row.id) for row in _COPIES.rows(session, identity=identity)]
 
 
 def with_fates(session: Session, fates: Collection[Fate], since: datetime) -> Sequence[Inbound]:

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import BindParameter, Row, and_, bindparam, delete, insert, or_, select, update
 from sqlalchemy.orm import Session
 
-from gateway.store import messages
+from gateway.store.prepared import Prepared
 from gateway.store.tables.cast import Character, Role
 from gateway.store.tables.letters import Flag, Kind, Letter, Party, Seat, Status, Thread, Verdict
 from gateway.store.tables.outbox import Delivery
@@ -20,14 +20,14 @@ _NAMED = select(Letter).where(
         and_(Letter.own_message_id.in_(_IDS), Letter.person_id + 0 == bindparam("person")),
     )
 )
-_WITH_ID = select(Letter.id).where(Letter.message_id == bindparam("id"))
+_WITH_ID = Prepared(select(Letter.id).where(Letter.message_id == bindparam("id")))
 _LINEAGE = (
     select(Letter.message_id, Letter.own_message_id, Letter.person_id)
     .where(Letter.id.in_(_IDS))
     .order_by(Letter.id)
 )
-_PARTIES = select(Party.character_id, Party.seat, Party.person_id).where(
-    Party.letter_id == bindparam("letter")
+_PARTIES = Prepared(
+    select(Party.character_id, Party.seat, Party.person_id).where(Party.letter_id == bindparam("letter"))
 )
 _NTH_LATEST = (
     select(Letter.written_at)
@@ -36,13 +36,13 @@ _NTH_LATEST = (
     .offset(bindparam("skip"))
     .limit(1)
 )
-_RECHECKS = (
+_RECHECKS = Prepared(
     select(Letter.id)
     .where(Letter.status.in_([Status.HELD, Status.PAUSED]), Letter.recheck)
     .order_by(Letter.id)
 )
-_ADD_PARTIES = insert(Party)
-_ADD_DELIVERIES = insert(Delivery)
+_ADD_PARTIES = Prepared(insert(Party))
+_ADD_DELIVERIES = Prepared(insert(Delivery))
 
 
 def named(session: Session, message_ids: Sequence[str], person_id: int | None) -> Sequence[Letter]:
@@ -53,7 +53,7 @@ def named(session: Session, message_ids: Sequence[str], person_id: int | None) -
 
 
 def id_is_taken(session: Session, message_id: str) -> bool:
-    return session.connection().execute(_WITH_ID, {"id": message_id}).first() is not None
+    return _WITH_ID.scalar(session, id=message_id) is not None
 
 
 def lineage(session: Session, ids: Sequence[int]) -> Sequence[Row[str, str | None, int | None]]:
@@ -76,7 +76,7 @@ def sent_under_subject(session: Session, reader_ids: Iterable[int], subjects: It
 
 def parties(session: Session, letter_id: int) -> Sequence[Row[int, Seat, int | None]]:
     """Rows of `character_id`, `seat` and `person_id`."""
-    return session.connection().execute(_PARTIES, {"letter": letter_id}).all()
+    return _PARTIES.rows(session, letter=letter_id)
 
 
 def add_parties(session: Session, letter_id: int, seats: Iterable[tuple[int, Seat, int | None]]) -> None:
@@ -84,21 +84,15 @@ def add_parties(session: Session, letter_id: int, seats: Iterable[tuple[int, Sea
         {"letter_id": letter_id, "character_id": character_id, "seat": seat, "person_id": person_id}
         for character_id, seat, person_id in seats
     ]
-    if rows:
-        session.connection().execute(_ADD_PARTIES, rows)
+    _ADD_PARTIES.run(session, rows)
 
 
 def clear_parties(session: Session, letter_id: int) -> None:
     session.execute(delete(Party).where(Party.letter_id == letter_id))
 
 
-def add_body(session: Session, letter_id: int, raw: bytes) -> None:
-    messages.add_body(session, session.get_one(Letter, letter_id), raw)
-
-
 def add_deliveries(session: Session, rows: list[dict[str, Any]]) -> None:
-    if rows:
-        session.connection().execute(_ADD_DELIVERIES, rows)
+    _ADD_DELIVERIES.run(session, rows)
 
 
 def nth_latest_written(session: Session, person_id: int, count: int) -> datetime | None:
@@ -135,7 +129,7 @@ def mark_for_recheck(session: Session, sender_ids: Iterable[int], policy: str, t
 
 
 def due_a_recheck(session: Session) -> Sequence[int]:
-    return session.connection().execute(_RECHECKS).scalars().all()
+    return [row.id for row in _RECHECKS.rows(session)]
 
 
 def last_character_played(session: Session, person_id: int) -> int | None:

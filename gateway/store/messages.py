@@ -13,6 +13,7 @@ from sqlalchemy.orm import InstrumentedAttribute, Session, object_session
 
 from gateway import progress
 from gateway.store import packing
+from gateway.store.prepared import Prepared
 from gateway.store.tables.base import storable
 from gateway.store.tables.disclosure import GivenText
 from gateway.store.tables.letters import Letter
@@ -30,22 +31,24 @@ def _with_base(table: Table) -> sa.Select[int, bytes, bytes | None]:
     return query.outerjoin(Letter, Letter.id == table.base_id)
 
 
-_READ = {table: _with_base(table).where(key == sa.bindparam("id")) for table, key in _KEYS.items()}
+_READ = {table: Prepared(_with_base(table).where(key == sa.bindparam("id"))) for table, key in _KEYS.items()}
 _ORIGINALS = _with_base(RawMail).where(RawMail.inbound_id.in_(_WANTED))
 _SMALL_BODIES = _with_base(Body).where(Body.letter_id.in_(_WANTED), Body.size <= sa.bindparam("largest"))
-_REPLACE = {table: sa.update(table).where(key == sa.bindparam("id")) for table, key in _KEYS.items()}
-_ADD_RAW = sa.insert(RawMail)
-_ADD_BODY = sa.insert(Body)
+_REPLACE = {
+    table: Prepared(sa.update(table).where(key == sa.bindparam("id"))) for table, key in _KEYS.items()
+}
+_ADD_RAW = Prepared(sa.insert(RawMail))
+_ADD_BODY = Prepared(sa.insert(Body))
 
 
 def add_raw(session: Session, inbound_id: int, raw: bytes) -> None:
-    session.connection().execute(_ADD_RAW, {"inbound_id": inbound_id, "packed": _pack(session, raw)})
+    _ADD_RAW.run(session, [{"inbound_id": inbound_id, "packed": _pack(session, raw)}])
 
 
 def add_body(session: Session, letter: Letter, body: bytes) -> None:
-    connection, text = session.connection(), storable(text_to_rely_on(session, letter))
+    text = storable(text_to_rely_on(session, letter))
     row = {"letter_id": letter.id, "base_id": letter.id, "size": len(body)}
-    connection.execute(_ADD_BODY, row | {"packed": _pack(session, body, text)})
+    _ADD_BODY.run(session, [row | {"packed": _pack(session, body, text)}])
     if letter.inbound_id is not None:
         _rebase(session, RawMail, letter.inbound_id, letter.id, text)
 
@@ -65,8 +68,8 @@ def raw_mail(session: Session, ids: Iterable[int]) -> dict[int, bytes]:
 def start_of(session: Session, inbound_id: int, length: int) -> bytes:
     """Without the cost of attachments that lie further on."""
     start = bytearray()
-    row = session.connection().execute(_READ[RawMail], {"id": inbound_id}).first()
-    for piece in _pieces(session, row) if row else ():
+    rows = _READ[RawMail].rows(session, id=inbound_id)
+    for piece in _pieces(session, rows[0]) if rows else ():
         start += piece[: length - len(start)]
         if len(start) == length:
             break
@@ -112,7 +115,7 @@ def rewrite_all(session: Session, change: Callable[[bytes], bytes]) -> None:
     places = [(table, each) for table, key in _KEYS.items() for each in connection.scalars(sa.select(key))]
     carried: set[str] = set()
     for table, each in progress.counted("Reading the mail", places, len(places)):
-        row = connection.execute(_READ[table], {"id": each}).one()
+        [row] = _READ[table].rows(session, id=each)
         old = b"".join(_pieces(session, row))
         if (new := change(old)) == old:
             carried |= packing.files_named(row.packed, _base(row))
@@ -125,21 +128,20 @@ def rewrite_all(session: Session, change: Callable[[bytes], bytes]) -> None:
 def _replace(session: Session, table: Table, key: int, message: bytes) -> bytes:
     packed = _pack(session, message)
     size = {"size": len(message)} if table is Body else {}
-    session.connection().execute(_REPLACE[table], {"id": key, "base_id": None, "packed": packed, **size})
+    _REPLACE[table].run(session, [{"id": key, "base_id": None, "packed": packed, **size}])
     return packed
 
 
 def _rebase(session: Session, table: Table, key: int, base_id: int | None, base: bytes) -> None:
-    connection = session.connection()
-    if row := connection.execute(_READ[table], {"id": key}).first():
+    for row in _READ[table].rows(session, id=key):
         packed = packing.repack(row.packed, _base(row), base)
-        connection.execute(_REPLACE[table], {"id": key, "base_id": base_id, "packed": packed})
+        _REPLACE[table].run(session, [{"id": key, "base_id": base_id, "packed": packed}])
 
 
 def _pack(session: Session, message: bytes, base: bytes = b"") -> bytes:
     frame, files = packing.pack(message, base)
-    connection = session.connection()
     for digest, data in files.items():
+        connection = session.connection()
         if not connection.scalar(sa.select(SharedFile.digest).where(SharedFile.digest == digest)):
             connection.execute(sa.insert(SharedFile), {"digest": digest, "packed": packing.compress(data)})
     return frame

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, bindparam, case, func, or_, select, update
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
+from gateway.store.prepared import Prepared
 from gateway.store.tables.inbox import AFTER_THE_CURFEW, UNREAD, Fate, Inbound
 from gateway.store.tables.letters import Kind, Letter, Thread
 from gateway.store.tables.outbox import Delivery, Progress, Urgency
@@ -65,11 +66,13 @@ _EARLIER = _QUEUED.where(
 _SETTLE = update(Delivery).where(_D.id == bindparam("which"))
 _SETTLE = _SETTLE.values(attempts=bindparam("tries"), error=bindparam("words"))
 # A bounce can overtake the record of its own sending. So can a limit notice, which counts the attempt.
-_FINISH = _SETTLE.where(_D.progress != Progress.BOUNCED, _D.attempts < bindparam("tries")).values(
-    progress=bindparam("outcome"), finished_at=bindparam("at")
+_FINISH = Prepared(
+    _SETTLE.where(_D.progress != Progress.BOUNCED, _D.attempts < bindparam("tries")).values(
+        progress=bindparam("outcome"), finished_at=bindparam("at")
+    )
 )
 # Progress is left alone, since a Tap Out may have paused the delivery meanwhile.
-_POSTPONE = _SETTLE.values(not_before=bindparam("at"))
+_POSTPONE = Prepared(_SETTLE.values(not_before=bindparam("at")))
 
 
 def due(
@@ -99,7 +102,7 @@ def settle(session: Session, results: Sequence[Result]) -> None:
             }
             for one in alike
         ]
-        session.connection().execute(_POSTPONE if is_postponed else _FINISH, rows)
+        (_POSTPONE if is_postponed else _FINISH).run(session, rows)
 
 
 def sent_since(session: Session, since: datetime) -> int:

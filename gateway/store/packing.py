@@ -52,12 +52,19 @@ class _Encoded(NamedTuple):
     is_file: bool
 
 
+def _options(level: int) -> dict[int, int]:
+    # The checksum makes damage, or a wrong base, an error and never a garbled letter.
+    return {zstd.CompressionParameter.compression_level: level, zstd.CompressionParameter.checksum_flag: 1}
+
+
+# Making a compressor takes longer than packing a head. Threads can share it, as each frame is one call.
+_COMPRESSOR = zstd.ZstdCompressor(options=_options(LEVEL))
+
+
 def compress(data: bytes, base: bytes = b"") -> bytes:
-    options: dict[int, int] = {
-        zstd.CompressionParameter.compression_level: LEVEL if len(data) < LONG else QUICKER_LEVEL,
-        # So that damage, or a wrong base, is an error and never a garbled letter.
-        zstd.CompressionParameter.checksum_flag: 1,
-    }
+    if len(data) < LONG and not base:
+        return _COMPRESSOR.compress(data, _COMPRESSOR.FLUSH_FRAME)
+    options = _options(LEVEL if len(data) < LONG else QUICKER_LEVEL)
     return zstd.compress(data, options=options, zstd_dict=_as_prefix(base))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
+from gateway.store.prepared import Prepared
 from gateway.store.tables.tempest_sheets import Knowledge, KnownHex
 from gateway.store.tables.tempest_turns import (
     ChangeRow,
@@ -24,7 +25,7 @@ from gateway.store.tempest_sheets import among
 from rules.tempest.effects import Does
 
 # Built once, since every letter and order asks.
-_LATEST_NUMBER = select(func.max(Turn.__table__.c.number))
+_LATEST_NUMBER = Prepared(select(func.max(Turn.__table__.c.number)))
 _LATEST = select(Turn).order_by(Turn.number.desc()).limit(1)
 
 
@@ -37,7 +38,7 @@ def latest_turn(session: Session) -> Turn | None:
 
 
 def latest_number(session: Session) -> int | None:
-    number: int | None = session.connection().scalar(_LATEST_NUMBER)
+    number: int | None = _LATEST_NUMBER.scalar(session)
     return number
 
 

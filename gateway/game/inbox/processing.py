@@ -17,11 +17,11 @@ from gateway.game.work import Game, Work
 from gateway.mail.attachments.extraction import Extracted, extract
 from gateway.mail.message import Mail, OverLimit
 from gateway.mail.parse import read_head, read_mail
-from gateway.store import inbox, letters, messages
+from gateway.store import inbox, letters, messages, prepared
 from gateway.store.database import outage
 from gateway.store.messages import raw_mail
 from gateway.store.tables.inbox import UNREAD, Fate, Inbound
-from gateway.store.tables.letters import Letter
+from gateway.store.tables.letters import Letter, Thread
 
 
 def process_waiting(game: Game) -> int:
@@ -47,7 +47,7 @@ def settle(work: Work, incoming: Incoming) -> Outcome:
     if outcome.fate not in UNREAD:
         inbound.waits_for = None
     # The next message may be a copy of this one.
-    work.session.flush()
+    prepared.flush(work.session, simple=(Inbound, Thread))
     return outcome
 
 

@@ -13,7 +13,7 @@ from gateway.game.work import Work
 from gateway.mail.compose import Head, compose_body, compose_head, with_byline
 from gateway.mail.masking import Identity, Masker
 from gateway.mail.message import Content, Mailbox
-from gateway.store import letters
+from gateway.store import letters, messages
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Kind, Letter, Privacy
 from gateway.store.tables.outbox import Progress, Urgency
@@ -121,7 +121,7 @@ def queue(
     subjects = {copy.head.subject for copy in copies} - {content.subject}
     if not is_for_officers_alone(work, letter.privacy, [copy.person_id for copy in copies]):
         check_finished(work, content, *(subject.encode(errors="replace") for subject in subjects))
-    letters.add_body(work.session, letter.id, compose_body(_naming_its_writer(work, letter, content)))
+    messages.add_body(work.session, letter, compose_body(_naming_its_writer(work, letter, content)))
     outgoing = Outgoing(
         content,
         readers={copy.person_id for copy in copies},

@@ -14,7 +14,7 @@ from gateway.mail.compose import Head
 from gateway.mail.message import Mail
 from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
 from gateway.store import letters
-from gateway.store.tables.base import insert_now
+from gateway.store.prepared import insert_now
 from gateway.store.tables.letters import Kind, Letter, Privacy, Seat, Status, Thread
 
 _BRACKETS = re.compile(r" ?\[([^\[\]]{1,2000})\]")

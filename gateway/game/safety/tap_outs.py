@@ -19,7 +19,7 @@ from gateway.game.work import Work
 from gateway.mail.subjects import bare_subject
 from gateway.mail.typed import Said
 from gateway.store import safety
-from gateway.store.tables.base import insert_now
+from gateway.store.prepared import insert_now
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate, Inbound
 from gateway.store.tables.letters import Kind, Letter, Plea, Privacy, SafetyCall, TapOut, Thread

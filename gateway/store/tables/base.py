@@ -2,12 +2,11 @@
 
 from datetime import UTC, datetime
 from enum import Enum
-from functools import cache
-from typing import Any, ClassVar, cast
+from functools import lru_cache
+from typing import Any, ClassVar
 
 import sqlalchemy as sa
-from sqlalchemy.orm import DeclarativeBase, Session, make_transient_to_detached
-from sqlalchemy.orm.attributes import set_committed_value
+from sqlalchemy.orm import DeclarativeBase
 
 from gateway.store import packing
 
@@ -53,15 +52,20 @@ class PackedProse(sa.TypeDecorator[str]):
         return None if value is None else packing.decompress(value).decode()
 
 
+# A letter's copies are written and read one after another, and most have the same head.
+_compress_head = lru_cache(maxsize=2)(packing.compress)
+_decompress_head = lru_cache(maxsize=2)(packing.decompress)
+
+
 class PackedBytes(sa.TypeDecorator[bytes]):
     impl = sa.LargeBinary
     cache_ok = True
 
     def process_bind_param(self, value: bytes | None, dialect: sa.Dialect) -> bytes | None:
-        return None if value is None else packing.compress(value)
+        return None if value is None else _compress_head(value)
 
     def process_result_value(self, value: bytes | None, dialect: sa.Dialect) -> bytes | None:
-        return None if value is None else packing.decompress(value)
+        return None if value is None else _decompress_head(value)
 
 
 class Base(DeclarativeBase):
@@ -83,22 +87,3 @@ class Base(DeclarativeBase):
         list[int]: sa.JSON,
         dict[str, Any]: sa.JSON,
     }
-
-
-def insert_now(session: Session, row: Base) -> None:
-    """Add a row and give it its `id`, without the cost of a flush. Other changes stay unwritten."""
-    statement = _insert_into(type(row))
-    given = {key: value for key, value in vars(row).items() if key in statement.table.c and value is not None}
-    result = session.connection().execute(statement, given)
-    written = {**cast(dict[str, Any], result.last_inserted_params()), "id": result.scalar_one()}
-    for column in statement.table.c:
-        if column.key not in given and (column.key in written or column.server_default is None):
-            set_committed_value(row, column.key, written.get(column.key))
-    make_transient_to_detached(row)
-    session.add(row)
-
-
-@cache
-def _insert_into(table: Any) -> sa.Insert:
-    statement: sa.Insert = table.__table__.insert().returning(table.__table__.c.id)
-    return statement

@@ -1,0 +1,151 @@
+"""The statements that run for every letter, at little more than their cost in SQLite.
+
+SQLAlchemy writes their SQL and converts their values, as for any other. But its bookkeeping around one
+execution takes four times as long as SQLite does, so these go straight to the driver, in the session's own
+transaction. On PostgreSQL the round trip outweighs that, and they run in the usual way.
+"""
+
+from collections import namedtuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.orm import Session, make_transient_to_detached
+from sqlalchemy.orm.attributes import instance_dict, instance_state
+from sqlalchemy.sql.compiler import SQLCompiler
+
+from gateway.store.tables.base import Base
+
+Values = Mapping[str, Any]
+_SQLITE = sqlite.dialect()
+
+
+class Prepared:
+    """A statement that is compiled once. It cannot take a list for `IN`, and it flushes nothing."""
+
+    def __init__(self, statement: sa.Select[Any] | sa.CompoundSelect[Any] | sa.Insert | sa.Update) -> None:
+        self._statement = statement
+        self._compiled: dict[tuple[str, ...], _Compiled] = {}
+
+    def rows(self, session: Session, **values: Any) -> Sequence[Any]:
+        connection = session.connection()
+        if connection.dialect.name != "sqlite":
+            return connection.execute(self._statement, values).all()
+        compiled = self._for(values)
+        found = _driver(connection).execute(compiled.sql, compiled.arguments(values))
+        return [self._row._make(_converted(row, self._readers)) for row in found]
+
+    def scalar(self, session: Session, **values: Any) -> Any:
+        rows = self.rows(session, **values)
+        return rows[0][0] if rows else None
+
+    def run(self, session: Session, rows: Sequence[Values]) -> None:
+        """Run it once for each of the rows, which must all have the same keys."""
+        if not rows:
+            return
+        connection = session.connection()
+        if connection.dialect.name != "sqlite":
+            connection.execute(self._statement, rows)
+            return
+        compiled = self._for(rows[0])
+        _driver(connection).executemany(compiled.sql, map(compiled.arguments, rows))
+
+    def _for(self, values: Values) -> "_Compiled":
+        """The names that are given decide which columns an INSERT or UPDATE writes."""
+        names = tuple(values)
+        if names not in self._compiled:
+            self._compiled[names] = _Compiled(self._statement, names)
+        return self._compiled[names]
+
+    @cached_property
+    def _row(self) -> Any:
+        return namedtuple("Row", self._statement.exported_columns.keys(), rename=True)
+
+    @cached_property
+    def _readers(self) -> "Converters":
+        types = (column.type.dialect_impl(_SQLITE) for column in self._statement.exported_columns)
+        return _converters(each.result_processor(_SQLITE, None) for each in types)
+
+
+class _Compiled:
+    def __init__(self, statement: sa.ClauseElement, names: Sequence[str]) -> None:
+        compiled = statement.compile(dialect=_SQLITE, column_keys=list(names))
+        assert isinstance(compiled, SQLCompiler)
+        expanded = compiled.construct_expanded_state(dict.fromkeys(names), escape_names=False)
+        self.sql, self._order = expanded.statement, expanded.positiontup or []
+        defaults = {column.key: _default(column) for column in compiled.insert_prefetch}
+        self._constants = {**expanded.parameters, **defaults}
+        # A list of constants has become several parameters, whose converters are listed apart.
+        writers = {
+            name: bind.type.dialect_impl(_SQLITE).bind_processor(_SQLITE)
+            for bind, name in compiled.bind_names.items()
+        } | dict(expanded.processors)
+        self._writers = _converters(map(writers.get, self._order))
+
+    def arguments(self, values: Values) -> list[Any]:
+        return _converted(map({**self._constants, **values}.__getitem__, self._order), self._writers)
+
+
+Converters = list[tuple[int, Callable[[Any], Any]]]
+
+
+def _converters(for_each_place: Iterable[Callable[[Any], Any] | None]) -> Converters:
+    return [(place, convert) for place, convert in enumerate(for_each_place) if convert]
+
+
+def _converted(values: Iterable[Any], converters: Converters) -> list[Any]:
+    converted = list(values)
+    for place, convert in converters:
+        converted[place] = convert(converted[place])
+    return converted
+
+
+def _driver(connection: sa.Connection) -> Any:
+    return connection.connection.dbapi_connection
+
+
+def _default(column: Any) -> Any:
+    """Every default in our tables is a constant, or a type such as `list`."""
+    return column.default.arg(None) if column.default.is_callable else column.default.arg
+
+
+def insert_now(session: Session, row: Base) -> None:
+    """Add a row and give it its `id`, without the cost of a flush. Other changes stay unwritten."""
+    statement, columns, defaulted, optional = _how_to_insert(type(row))
+    attributes = instance_dict(row)
+    given = {key: attributes[key] for key in columns if attributes.get(key) is not None}
+    given |= {column.key: _default(column) for column in defaulted if column.key not in given}
+    attributes |= optional | given | {"id": statement.scalar(session, **given)}
+    make_transient_to_detached(row)
+    session.add(row)
+
+
+@cache
+def _how_to_insert(kind: Any) -> tuple[Prepared, list[str], list[sa.Column[Any]], dict[str, None]]:
+    """Return the INSERT, the names of its columns, those with a default, and those that start as NULL."""
+    table = kind.__table__
+    return (
+        Prepared(table.insert().returning(table.c.id)),
+        table.c.keys(),
+        [column for column in table.c if column.default is not None],
+        {column.key: None for column in table.c if column.server_default is None},
+    )
+
+
+def flush(session: Session, simple: tuple[type[Base], ...]) -> None:
+    """Write all changes. If those are only edits to rows of the `simple` kinds, each costs one UPDATE."""
+    edited = session.dirty
+    if not (session.new or session.deleted) and all(isinstance(row, simple) for row in edited):
+        for row in edited:
+            attributes = instance_dict(row)
+            changes = {key: attributes[key] for key in instance_state(row).committed_state}
+            _update_of(type(row)).run(session, [changes | {"which": attributes["id"]}])
+            session.expire(row)
+    session.flush()
+
+
+@cache
+def _update_of(kind: Any) -> Prepared:
+    return Prepared(kind.__table__.update().where(kind.__table__.c.id == sa.bindparam("which")))
