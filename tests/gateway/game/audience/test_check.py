@@ -1,7 +1,7 @@
 """Private words reach nobody but the people who wrote or were sent them."""
 
 import pytest
-from sqlalchemy import event, update
+from sqlalchemy import update
 
 from gateway.errors import Refusal
 from gateway.game.audience import check
@@ -15,6 +15,7 @@ from gateway.mail.message import Attachment, Content
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Letter, Privacy, Status
 from gateway.store.tables.outbox import Delivery, Progress
+from tests.counting import statements
 from tests.story import address, forward, letter, prose, reply, reply_all
 
 STOPPED = "has not been sent to anybody"
@@ -262,17 +263,14 @@ def test_a_former_players_farewell_is_not_forwarded_to_their_successor(story):
 
 def test_an_ordinary_letter_costs_one_query_and_reads_no_private_mail(story):
     complaint(story, prose(30))
-    with story.game.reading() as work:
+    with statements(story.game) as queries, story.game.reading() as work:
         ben, cleo = work.cast.named("ben"), work.cast.named("cleo")
-        queries = []
-        event.listen(
-            work.session.connection(), "before_cursor_execute", lambda *call: queries.append(call[2])
-        )
+        queries.clear()
         outgoing = check.Outgoing(
             Content("Hello", prose(30)), [cleo.person_id], ben.person_id, is_letter=True
         )
         assert check.find_slip(work, outgoing) is None
-    assert len(queries) == 1 and Letter.text.name not in queries[0]
+        assert len(queries) == 1 and Letter.text.name not in queries[0]
 
 
 def test_the_officers_word_to_a_player_carries_no_story_letter_that_they_never_had(story):

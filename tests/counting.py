@@ -1,0 +1,26 @@
+"""Counting what the gateway does. Unlike a time, a count is the same on every machine."""
+
+from contextlib import contextmanager
+
+from sqlalchemy import event
+
+
+@contextmanager
+def statements(game):
+    """List what SQLite runs in the transactions that begin meanwhile: one entry for each row written.
+
+    SQLAlchemy's own events would miss the statements of `gateway.store.prepared`.
+    """
+    run, traced = [], set()
+
+    def trace(connection):
+        traced.add(connection.connection.dbapi_connection)
+        connection.connection.dbapi_connection.set_trace_callback(run.append)
+
+    event.listen(game.database.engine, "begin", trace)
+    try:
+        yield run
+    finally:
+        event.remove(game.database.engine, "begin", trace)
+        for driver in traced:
+            driver.set_trace_callback(None)

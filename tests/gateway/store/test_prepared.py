@@ -1,0 +1,42 @@
+import pytest
+from sqlalchemy import bindparam, select
+
+from gateway.store import prepared
+from gateway.store.tables.inbox import Fate, Inbound
+from gateway.store.tables.letters import Kind, Letter, Status, Thread
+from tests.story import letter
+
+
+def test_a_prepared_query_gives_the_same_values_as_an_ordinary_one(story):
+    story.write("ada", "ben")
+    query = select(Letter.__table__).where(
+        Letter.status.in_([Status.SENT, Status.HELD]), Letter.written_at <= bindparam("now")
+    )
+    with story.game.reading() as work:
+        expected = work.session.execute(query, {"now": work.now}).all()
+        found = prepared.Prepared(query).rows(work.session, now=work.now)
+    assert found == expected != []
+    assert found[0].kind is Kind.LETTER
+
+
+def test_a_row_that_is_inserted_at_once_has_its_defaults_and_can_be_changed(story):
+    with story.game.writing() as work:
+        prepared.insert_now(
+            work.session, thread := Thread(kind=Kind.LETTER, subject="A\0B", last_at=work.now)
+        )
+        assert thread.tag == ""
+        thread.tag = "[Ada]"
+    with story.game.reading() as work:
+        stored = work.session.get_one(Thread, thread.id)
+        assert (stored.subject, stored.tag, stored.last_at) == ("A\ufffdB", "[Ada]", story.now)
+
+
+def test_a_quick_flush_is_part_of_the_transaction(story):
+    inbound_id = story.send(letter("ada", "ben", "Hello.")).id
+    with pytest.raises(ZeroDivisionError), story.game.writing() as work:
+        work.session.get_one(Inbound, inbound_id).fate = Fate.FAILED
+        prepared.flush(work.session, simple=(Inbound,))
+        assert not work.session.dirty
+        assert work.session.scalar(select(Inbound.fate).filter_by(id=inbound_id)) is Fate.FAILED
+        raise ZeroDivisionError
+    assert story.inbound(inbound_id).fate is Fate.RELAYED
