@@ -289,7 +289,7 @@ class Story:
         query = (
             select(Delivery.head, Delivery.letter_id)
             .where(Delivery.person_id == person_id)
-            .where(Delivery.progress.not_in([Progress.PAUSED, Progress.CANCELLED]))
+            .where(Delivery.progress.not_in([Progress.PAUSED, Progress.CANCELLED, Progress.ENCLOSED]))
             .order_by(Delivery.id)
         )
         with self.game.reading() as work:

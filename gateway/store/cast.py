@@ -52,7 +52,8 @@ def welcomes(session: Session) -> dict[int, datetime]:
 
 def cancel_mail_to(session: Session, person_id: int, *, keep_private: bool = False) -> None:
     """Failed copies too, or one press of Send again would still deliver them."""
-    waiting: ColumnElement[bool] = Delivery.progress.not_in((Progress.SENT, Progress.IN_DIGEST))
+    gone = (Progress.SENT, Progress.IN_DIGEST, Progress.ENCLOSED)
+    waiting: ColumnElement[bool] = Delivery.progress.not_in(gone)
     if keep_private:
         waiting &= exists().where(Letter.id == Delivery.letter_id, Letter.privacy == Privacy.GAME)
     session.execute(

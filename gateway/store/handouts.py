@@ -18,7 +18,7 @@ _WELCOME_IDS = sa.select(Letter.id).where(Letter.kind == Kind.RULING, Letter.pur
 _UNDELIVERED = Delivery.progress.in_((Progress.FAILED, Progress.BOUNCED))
 # Nearly every copy is sent, so the search must start from the few handouts.
 _PROGRESS = Unindexed(Delivery.progress)
-_SENT_TO_THIS_ADDRESS = (_PROGRESS == Progress.SENT) & (
+_SENT_TO_THIS_ADDRESS = _PROGRESS.in_((Progress.SENT, Progress.ENCLOSED)) & (
     Person.readdressed_at.is_(None) | (Delivery.finished_at > Person.readdressed_at)
 )
 _GOOD_COPIES = (
@@ -54,6 +54,11 @@ def good_welcomes(session: Session) -> set[tuple[int, int]]:
         .where(Delivery.letter_id.in_(_WELCOME_IDS))
     )
     return {(character_id, person_id) for character_id, person_id in session.execute(query)}
+
+
+def mark_enclosed(session: Session, letter_id: int, person_id: int | None, now: datetime) -> None:
+    copy = sa.update(Delivery).where(Delivery.letter_id == letter_id, Delivery.person_id == person_id)
+    session.connection().execute(copy.values(progress=Progress.ENCLOSED, finished_at=now))
 
 
 def forget_failures(session: Session, person_id: int, letter_ids: Collection[int], *, welcome: bool) -> None:

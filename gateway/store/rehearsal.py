@@ -32,7 +32,10 @@ def strip_private(file: Path) -> None:
             copy.execute(f"DELETE FROM {table} WHERE privacy != ?", [Privacy.GAME.name])
         copy.execute(f"DELETE FROM inbox WHERE fate IN ({', '.join('?' * len(unsettled))})", unsettled)
         copy.execute("DELETE FROM audit WHERE safety")
-        copy.execute("DELETE FROM deliveries WHERE progress != ?", [Progress.SENT.name])
+        copy.execute(
+            "DELETE FROM deliveries WHERE progress NOT IN (?, ?)",
+            [Progress.SENT.name, Progress.ENCLOSED.name],
+        )
         for table in ("tap_outs", "pleas", "access_keys", "link_states"):
             copy.execute(f"DELETE FROM {table}")
         copy.execute("UPDATE game SET secret = ?", [secrets.token_hex(32)])  # It is another game.

@@ -112,7 +112,8 @@ def _undelivered(work: Work, letter_ids: Collection[int]) -> set[tuple[int | Non
     """Letter and player, where no copy has gone or is about to, to whoever played them then or does now."""
     going: dict[tuple[int, int | None], list[bool]] = defaultdict(list)
     for copy in copies_of(work.session, letter_ids):
-        going[copy.letter_id, copy.person_id].append(copy.progress in (Progress.SENT, Progress.QUEUED))
+        is_going = copy.progress in (Progress.SENT, Progress.QUEUED, Progress.ENCLOSED)
+        going[copy.letter_id, copy.person_id].append(is_going)
     lost: set[tuple[int | None, int]] = set()
     for party in parties_on(work.session, letter_ids):
         member = work.cast[party.character_id]

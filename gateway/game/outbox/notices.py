@@ -7,7 +7,7 @@ from html import escape
 from gateway.game.cast.groups import addresses_for
 from gateway.game.cast.members import NOTICES, ORDERS, Member
 from gateway.game.disclosure.index import Origin, register
-from gateway.game.notice_types import Notice
+from gateway.game.notice_types import SIGN_IN, STAFF_WELCOME, Notice
 from gateway.game.outbox.copies import Copy, head_for, masked, queue
 from gateway.game.outbox.threads import KEPT_ANCESTORS, file_letter, thread_to_join
 from gateway.game.ruleset import Submission
@@ -20,13 +20,15 @@ from gateway.store.tables.inbox import Source
 from gateway.store.tables.letters import Kind, Letter, Privacy, Seat, Status
 from gateway.store.tables.outbox import Urgency
 
+# Staff hear that the admin opens on one computer only when they are first sent to it, and when they sign in.
+_FIRST_LINKS = (STAFF_WELCOME.wording, SIGN_IN.wording)
 _FOOTNOTE_STYLE = "max-width:600px;margin:0 auto;padding:0 16px 16px;font:13px sans-serif;color:#5b6168"
 
 
 def send(
     work: Work,
     notice: Notice,
-    values: Mapping[str, object],
+    values: Mapping[str, object] | Content,
     to: Sequence[Member],
     *,
     answering: Submission | None = None,
@@ -40,10 +42,11 @@ def send(
 ) -> Letter:
     """Render, store and queue one message. Its readers see one another in To and Cc.
 
-    `enclosed` is mail of our own to attach. It is masked already, and keeps the headers that a reply needs.
+    `values` fill in the wording, or are what it has already been rendered to. `enclosed` is our own mail or
+    pictures, to attach. They are masked already, and mail keeps the headers that a reply needs.
     """
     settings, addressing, kind = work.game.settings, work.game.addressing, notice.kind
-    content = render(work, notice.wording, values, to, attachments)
+    content = values if isinstance(values, Content) else render(work, notice.wording, values, to, attachments)
     parent = after or (answering.parent if answering else None)
     letter = Letter(
         kind=kind,
@@ -107,8 +110,7 @@ def render(
         "you": to[0] if to else None,
     }
     content = work.game.wording.render(wording, {**common, **values}, work.game.ruleset.words)
-    settings = work.game.settings
-    if settings.admin_is_local and settings.admin_base in content.text + (content.html or ""):
+    if work.game.settings.admin_is_local and wording in _FIRST_LINKS:
         content = _with_footnote(content, work.game.wording.render("desk/local_link", common).text)
     return masked(work, replace(content, attachments=tuple(attachments)))
 

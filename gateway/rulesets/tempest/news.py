@@ -1,19 +1,28 @@
 """The week's news: drafted with a turn, for everybody or a region, and announced at its release.
 
-It goes as announcements and not inside the results, so it may be forwarded, and reaches late joiners.
+It is kept as announcements, though mailed with the results, so it may be quoted, and reaches late joiners.
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
 from gateway.errors import Refusal
 from gateway.game.handouts import sending
 from gateway.game.outbox import formatting
 from gateway.game.work import Work
+from gateway.mail.markdown import Prose
 from gateway.store.tables.tempest_turns import News, Turn
 from gateway.store.tempest_turns import load_news
 
 EVERYBODY = ""
 LONGEST_NEWS = 50_000
+
+
+@dataclass(frozen=True)
+class Announced:
+    letter_id: int
+    region: str | None
+    prose: Prose
 
 
 def drafts(work: Work, turn: Turn) -> dict[str, str]:
@@ -44,14 +53,16 @@ def warnings(work: Work, turn: Turn) -> Iterator[str]:
             yield f"The news for {region or 'everybody'}: {fault}"
 
 
-def announce(work: Work, turn: Turn) -> None:
+def announce(work: Work, turn: Turn) -> list[Announced]:
+    announced = []
     for region, text in drafts(work, turn).items():
         written = formatting.rendered(work, text)
         if written and _has_readers(work, region):
             subject = f"{work.game.settings.name}: news of turn {turn.number}"
-            sending.announce(
-                work, written.as_mail(f"{subject} in {region}" if region else subject), region or None
-            )
+            mail = written.as_mail(f"{subject} in {region}" if region else subject)
+            letter = sending.announce(work, mail, region or None)
+            announced.append(Announced(letter.id, region or None, written))
+    return announced
 
 
 def _has_readers(work: Work, region: str) -> bool:

@@ -44,14 +44,16 @@ def send_welcome(work: Work, player: Member) -> None:
         send_turn_emails(work, [player])
 
 
-def send_turn_emails(work: Work, players: Sequence[Member] | None = None) -> None:
-    """The open turn's email, to these players or else to all."""
-    number = turns.require_turn(work).number
-    players = work.cast.players if players is None else players
-    for row in _rows_of(work, number, players):
-        row.mailed_at = work.now
-    for situation in situations(work, players):
+def send_turn_emails(work: Work, players: Sequence[Member]) -> None:
+    for situation in note_mailed(work, players):
         send_turn_email(work, situation)
+
+
+def note_mailed(work: Work, players: Sequence[Member]) -> list[Situation]:
+    """Record that these players are being told of the open turn, and return what to tell each."""
+    for row in _rows_of(work, turns.require_turn(work).number, players):
+        row.mailed_at = work.now
+    return list(situations(work, players))
 
 
 def send_turn_email(work: Work, situation: Situation, answering: Submission | None = None) -> None:
@@ -122,11 +124,13 @@ def open_first_turn(work: Work, deadline: datetime | None = None) -> Turn:
         raise Refusal(f"Turn {turn.number} is under way. Releasing it opens the next.")
     if not work.cast.players:
         raise Refusal("The cast has no players yet. Add them with `tempest cast import FILE`.")
-    return open_turn(work, 1, deadline)
+    turn = open_turn(work, 1, deadline)
+    send_turn_emails(work, work.cast.players)
+    return turn
 
 
 def open_turn(work: Work, number: int, deadline: datetime | None = None) -> Turn:
-    """Open a turn and mail every player."""
+    """Open a turn. The caller mails the players."""
     if deadline:
         _check_deadline(work, deadline)
     elif (deadline := usual_deadline(work)) is None:
@@ -134,7 +138,6 @@ def open_turn(work: Work, number: int, deadline: datetime | None = None) -> Turn
     turn = Turn(number=number, opened_at=work.now, deadline=deadline)
     work.session.add(turn)
     work.session.flush()
-    send_turn_emails(work)
     work.audit(f"Opened turn {number}.")
     return turn
 

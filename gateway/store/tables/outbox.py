@@ -28,6 +28,7 @@ class Progress(StrEnum):
     # A Control's copy, when the daily limit is short. The digest has a delivery of its own.
     FOR_DIGEST = "for a digest"
     IN_DIGEST = "in a digest"
+    ENCLOSED = "enclosed"  # A handout that went inside another mail, which has a delivery of its own.
 
 
 class Delivery(Base):

@@ -30,7 +30,7 @@ from rules.tempest.parsing.instructions import Reading
 from rules.tempest.parsing.quotation import has_filled_form, is_broken_up, quoted_orders, with_new_orders
 from rules.tempest.printing import print_for_a_link, print_instructions
 
-_WITH_A_FORM = ("tempest/turn", "tempest/reminder")
+_WITH_A_FORM = ("tempest/turn", "tempest/reminder", "turns/release")
 _NAMED_IN_SUBJECT = re.compile(r"\bdraft (\d{1,6}) of turn (\d{1,6})\b", re.IGNORECASE)
 _SHORTEST_WAIT = timedelta(minutes=15)
 

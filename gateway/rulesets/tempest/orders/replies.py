@@ -36,7 +36,7 @@ from rules.tempest.validation.turn import advice_on, unspent
 # The turn email stays short in a big game. STATUS and the welcome letter list everybody.
 CONTACTS_SHOWN = 24
 _LONGEST_LINK = 1900
-_MARKS = {
+MARKS = {
     "opening": quotation.OPENING,
     "closing": quotation.CLOSING,
     "form_opening": quotation.FORM_OPENING,
@@ -73,7 +73,7 @@ def send_from_desk(
 
 def desk_values(work: Work, situation: Situation) -> dict[str, object]:
     rules = _rules_to_tell(situation.view)
-    marks = _MARKS | {"form": quotation.blank_form(rules)}
+    marks = MARKS | {"form": quotation.blank_form(rules)}
     return {"desk": Desk(work, situation), "marks": marks, "rules": rules, "in_words": number_in_words}
 
 

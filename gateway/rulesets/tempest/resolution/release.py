@@ -14,11 +14,12 @@ from gateway.rulesets.tempest.orders.by_control import unread_mail
 from gateway.rulesets.tempest.resolution.actions import Entry, Stage
 from gateway.rulesets.tempest.resolution.contests import Placing, placings
 from gateway.rulesets.tempest.resolution.effects import apply_changes
+from gateway.rulesets.tempest.resolution.mailing import mail_release
 from gateway.rulesets.tempest.resolution.outcomes import faults_in_effects
 from gateway.rulesets.tempest.resolution.results import Results
 from gateway.rulesets.tempest.resolution.rolling import reasons_to_wait
 from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.rulesets.tempest.schedule import open_turn
+from gateway.rulesets.tempest.schedule import note_mailed, open_turn
 from gateway.rulesets.tempest.turns import require_closed_turn
 from gateway.store.inbox import end_curfew
 from gateway.store.tables.tempest_turns import Turn
@@ -61,14 +62,16 @@ def release_turn(
         raise Refusal("\n".join([f"Turn {turn.number} is not released, as it is unfinished:", *lines]))
     return_to_use(work.session, turn.number)
     apply_changes(work, turn.number, results.changes)
-    results.send(last=last)
-    news.announce(work, turn)
+    told = results.tell(last=last)
+    announced = news.announce(work, turn)
     turn.released_at, turn.last = work.now, last
     want_backup(work)
     work.audit(f"Released turn {turn.number}{' as the last' if last else ''}.")
     end_curfew(work.session)
     if not last:
         open_turn(work, turn.number + 1, next_deadline)
+    mail_release(work, turn.number, told, announced, [] if last else note_mailed(work, work.cast.players))
+    results.register_what_was_witnessed()
     return turn
 
 

@@ -34,11 +34,22 @@ class Part:
     shared: str
     private: str
     dice: Sequence[Slot]
+    verdict: str
     explanation: str
+    routine: bool  # The dice and the verdict say it all, so it needs no explanation.
     unrolled: Sequence[str]
     places: Sequence[Place]
     company: Sequence[str]
     changes: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Told:
+    """One player's results, ready to be mailed."""
+
+    member: Member
+    content: Content
+    secret: str  # The story in it, which they may not pass on word for word.
 
 
 class Results:
@@ -69,20 +80,18 @@ class Results:
         self._parts(member, texts := Texts(self.turn_view.work))
         return texts.faults
 
-    def send(self, *, last: bool) -> None:
-        work, turn = self.turn_view.work, self.turn_view.turn.number
+    def tell(self, *, last: bool) -> list[Told]:
+        work, told = self.turn_view.work, []
         for member in self.turn_view.players:
             parts = self._parts(member, texts := Texts(work))
             values = self._values(member, parts, last)
-            letter = notices.send(work, RESULT, values, [member], attachments=texts.pictures)
+            content = notices.render(work, RESULT.wording, values, [member], texts.pictures)
             read_afresh(work, member, [place.label for part in parts for place in part.places])
             prose = [text for part in parts for text in (part.outcome, *(p.description for p in part.places))]
-            if text := "\n\n".join(filter(None, prose)):
-                title = f"{member.name}’s results for turn {turn}"
-                register(work, text, Origin.RESULT, title, audience=[member], letter=letter)
-        self._register_what_was_witnessed()
+            told.append(Told(member, content, "\n\n".join(filter(None, prose))))
+        return told
 
-    def _register_what_was_witnessed(self) -> None:
+    def register_what_was_witnessed(self) -> None:
         """Let those who met quote their scene's text, or their hex's, to one another.
 
         The unseen are left out. They are not told who was there, and a letter that passed would tell them.
@@ -154,7 +163,9 @@ class Results:
             shared=texts.add(entry.shared),
             private=texts.add(entry.draft.outcome),
             dice=entry.pool if entry.rolled else (),
+            verdict=entry.verdict if entry.rolled else "",
             explanation=entry.explanation,
+            routine=_is_routine(entry),
             unrolled=unrolled_items(entry),
             places=[
                 Place(row.label, row.name, texts.add(row.description))
@@ -164,6 +175,11 @@ class Results:
             company=list(dict.fromkeys(self._company[key])),
             changes=[change.words for change in self._under[key]],
         )
+
+
+def _is_routine(entry: Entry) -> bool:
+    overruled = entry.rejected or entry.draft.forced_failure
+    return entry.rolled and not (overruled or entry.complication or any(d.successes > 1 for d in entry.dice))
 
 
 def _news_of_gifts(turn_view: TurnView, changes: Sequence[Change]) -> dict[int, list[str]]:

@@ -44,7 +44,7 @@ def test_a_result_and_its_correction_are_formatted_and_illustrated(story, table)
     result = table.result("ada")
     assert "Ashore\n------\n\nYou <i>lands." in result.text and "A white tower." in result.text
     assert "You &lt;i&gt;land<em>s</em>" in result.html and "<strong>white</strong>" in result.html
-    assert shows_a_picture(result) and not list(table.result("cleo").message.iter_attachments())
+    assert shows_a_picture(result) and table.result("cleo").html.count("cid:") == 1  # Her map.
     story.do(send_correction, 1, table.id("cleo"), "So **sorry**.", (), [Effect(Does.REVEAL, "A2")], seen=0)
     correction = story.last("cleo", "a correction")
     assert "**" not in correction and "<strong>sorry</strong>" in correction.html

@@ -23,7 +23,7 @@ def test_news_goes_with_the_release_and_a_regions_is_its_secret(story, table, ad
     table.release()
     assert story.readers(common) == ["ada", "ben", "cleo", "dov", "eve"]
     assert story.readers(northern) == ["ada", "ben", "cleo"]
-    assert "##" not in story.last("dov", common).text and len(story.inbox("dov", "news of turn 1")) == 1
+    assert "##" not in story.last("dov", common).text and "News in North" not in story.last("dov")
 
     story.introduce("ada", "dov")
     story.send(letter("ada", "dov", common))

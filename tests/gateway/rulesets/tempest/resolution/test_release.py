@@ -1,4 +1,3 @@
-import re
 
 import pytest
 
@@ -34,7 +33,7 @@ def test_nothing_reaches_a_player_or_a_sheet_before_release_and_the_preview_is_w
     assert "Silver Bell" not in table.items("ada")
     assert table.story.readers("The bell is yours") == []
     table.release()
-    assert re.sub("Turn 2 is open.*\n", "", table.result("ada").text) == preview.text
+    assert preview.text in table.result("ada").text
     assert "One success; the lowest die is the Trait 2" in table.result("ada")
     assert table.story.readers("The bell is yours") == ["ada"]
     assert "Silver Bell" in table.story.last("ada", "Turn 2")
