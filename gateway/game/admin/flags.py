@@ -9,6 +9,7 @@ from gateway.game import notice_types
 from gateway.game.admin.archive import Page, open_letter, paged, reader_of, region_members
 from gateway.game.cast.members import Member, staff
 from gateway.game.letters import held
+from gateway.game.letters.alerts import alert_game_control
 from gateway.game.outbox import notices
 from gateway.game.outbox.summaries import Entry, entries
 from gateway.game.work import Work
@@ -16,6 +17,8 @@ from gateway.store import flags as flag_queue
 from gateway.store import flags as queries
 from gateway.store.archive import flags_on
 from gateway.store.flags import Tray
+from gateway.store.letters import alerts_about
+from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Flag, Status, Verdict
 from policies.table import POLICIES
 
@@ -142,6 +145,7 @@ MOST_FLAGS = 200
 
 
 def chase_waiting_flags(work: Work) -> None:
+    """Pass each overdue letter up to Game Control. If it can go no higher, remind its Controls."""
     if not flag_queue.unchased(work.session, work.now - PATIENCE, 1):
         return
     causes: dict[int, set[str]] = {}
@@ -152,14 +156,17 @@ def chase_waiting_flags(work: Work) -> None:
         letters[letter.id] = letter
 
     waiting: dict[int | None, list[dict[str, str]]] = {}
-    for entry in entries(work, list(letters.values())):
+    for entry in entries(work, [one for one in letters.values() if not alert_game_control(work, one)]):
         line = {
             "sender": entry.sender_name,
             "to": entry.addressees,
             "subject": entry.subject,
             "cause": "; ".join(sorted(causes[entry.letter.id])),
         }
-        for person_id in {control.person_id for control in work.cast.controls_for(entry.characters)}:
+        alerted = alerts_about(work.session, entry.letter.id, notice_types.HELD_ALERT.wording)
+        concerned = work.cast.controls_for(entry.characters)
+        highest = {control.person_id for control in concerned if control.role is Role.GAME_CONTROL}
+        for person_id in highest | set(alerted):
             waiting.setdefault(person_id, []).append(line)
     for person_id, lines in waiting.items():
         if control := staff(work.cast, person_id):

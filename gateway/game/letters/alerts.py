@@ -6,19 +6,22 @@ from dataclasses import replace
 from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.cast import groups
+from gateway.game.cast.members import Member
 from gateway.game.disclosure.sharing import held_passages
 from gateway.game.letters.drafts import Draft, seated
 from gateway.game.letters.review import VOICE, Review
 from gateway.game.letters.trimming import could_be_trimmed, has_reader
-from gateway.game.notice_types import SIGNATURE_LEFT_OUT
+from gateway.game.notice_types import HELD_ALERT, SIGNATURE_LEFT_OUT
 from gateway.game.outbox.copies import check_finished, identity_of, masker_of
 from gateway.game.outbox.notices import send, tell_writer
 from gateway.game.work import Work
 from gateway.mail.masking.attachments import is_winmail
 from gateway.mail.masking.substitutions import SIGNATURE, meant
-from gateway.mail.message import MEGABYTE, Content
+from gateway.mail.message import MEGABYTE, Content, OverLimit
+from gateway.mail.parse import read_mail
 from gateway.mail.stubs import missed_files
-from gateway.store import letters
+from gateway.store import letters, messages
+from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Letter, Privacy, Seat
 from policies.table import POLICIES
 
@@ -27,7 +30,7 @@ _TITLES = {policy.name: policy.title for policy in POLICIES}
 
 
 def alert_controls(work: Work, reviewed: Review, letter: Letter, content: Content) -> None:
-    """Each has an alert of their own, so that an answer shows who is deciding."""
+    """Tell the writer's Control, who gets this in place of their copy and can settle it by reply."""
     draft = reviewed.draft
     if letter.privacy is not Privacy.GAME or any(finding.policy == VOICE for finding in reviewed.holds):
         return
@@ -50,17 +53,40 @@ def alert_controls(work: Work, reviewed: Review, letter: Letter, content: Conten
         "can_trim": could_be_trimmed(work, reviewed),
         "incomplete": shown != content,
     }
-    controls = {control.person_id: control for control in work.cast.controls_for([draft.voice, *seats])}
-    for person_id, control in controls.items():
-        if person_id != letter.person_id:
-            send(
-                work,
-                notice_types.HELD_ALERT,
-                values,
-                [control],
-                about_id=letter.id,
-                attachments=shown.attachments,
-            )
+    for control in _first_to_hear(work, letter, draft.voice, list(seats)):
+        send(work, HELD_ALERT, values, [control], about_id=letter.id, attachments=shown.attachments)
+
+
+def _first_to_hear(work: Work, letter: Letter, voice: Member, readers: Sequence[Member]) -> list[Member]:
+    """Return the Control nearest to the writer, and any whose earlier alert this one replaces."""
+    liaison = work.cast.liaison_of(voice)
+    concerned = [
+        one for one in work.cast.controls_for([voice, *readers]) if one.person_id != letter.person_id
+    ]
+    # The sort is stable, so Game Control comes before the readers' Controls.
+    concerned.sort(key=lambda one: (one != liaison, one.region != voice.region))
+    alerted = letters.alerts_about(work.session, letter.id, HELD_ALERT.wording)
+    chosen = [*concerned[:1], *(one for one in concerned if one.person_id in alerted)]
+    return list({one.person_id: one for one in chosen}.values())
+
+
+def alert_game_control(work: Work, letter: Letter) -> bool:
+    """Repeat the alert about a letter that has waited too long. Return whether anybody new has it."""
+    alerted = letters.alerts_about(work.session, letter.id, HELD_ALERT.wording)
+    told = {*alerted, letter.person_id}
+    untold = [one for one in work.cast.with_role(Role.GAME_CONTROL) if one.person_id not in told]
+    if not (alerted and untold):
+        return False
+    alert = work.session.get_one(Letter, max(alerted.values()))
+    try:
+        with work.session.begin_nested():
+            stored = read_mail(messages.bodies(work.session, [alert.id])[alert.id])
+            content = replace(stored.content, subject=alert.subject)
+            for control in untold:
+                send(work, HELD_ALERT, content, [control], about_id=letter.id)
+    except (Refusal, OverLimit):  # It may hold an address that has joined the cast since.
+        return False
+    return True
 
 
 def _fit_to_mail(work: Work, content: Content) -> Content:
