@@ -59,8 +59,8 @@ def _held_letters(work: Work, ledger: Ledger, mailboxes: Mailboxes) -> Iterator[
         if len(notices) != 1:
             yield f"The writer of held letter {letter.token} had {len(notices)} notices."
         alerted = sorted(alert.reader for alert in alerts if letter.token in alert.subject)
-        if alerted != sorted(letter.controls):
-            yield f"Held letter {letter.token} was shown to {alerted}, not {sorted(letter.controls)}."
+        if alerted != [letter.own_control]:
+            yield f"Held letter {letter.token} was shown to {alerted}, not {letter.own_control}."
 
 
 def _threads(work: Work, ledger: Ledger, mailboxes: Mailboxes) -> Iterator[str]:
@@ -120,8 +120,8 @@ def _releases(work: Work, ledger: Ledger, mailboxes: Mailboxes) -> Iterator[str]
     results, openings = defaultdict(list), Counter[tuple[int, str]]()
     for copy in mailboxes.copies:
         if found := re.search(r"results for turn (\d+)", copy.subject):
-            results[int(found[1]), copy.reader].append(copy.text)
-        elif not copy.in_reply_to and (found := re.search(r"Turn (\d+)", copy.subject)):
+            results[int(found[1]), copy.reader].append(copy.text.partition("== Your sheet")[0])
+        if not copy.in_reply_to and (found := re.search(r"Turn (\d+)", copy.subject)):
             openings[int(found[1]), copy.reader] += 1
     for player in work.cast.players:
         for turn in released:

@@ -33,14 +33,18 @@ class Letter:
     let_go: bool = False
 
     @property
+    def own_control(self) -> str:
+        return self.controls[-1]
+
+    @property
     def readers(self) -> set[str]:
-        """Controls are alerted to a held letter, in place of their copy."""
+        """The writer's own Control is alerted to a held letter, in place of their copy."""
         if self.plan is Plan.RELAY:
             return {*self.to, *self.controls}
         if not self.let_go:
             return set()
         blind = [self.blind] if self.blind and self.plan is Plan.RELEASE else []
-        return {*self.to, *blind}
+        return {*self.to, *blind, *self.controls} - {self.own_control}
 
 
 @dataclass(frozen=True)

@@ -239,6 +239,11 @@ class Cast:
         regional = [control for control in self._by_role[Role.CONTROL] if control.region in regions]
         return self._by_role[Role.GAME_CONTROL] + regional
 
+    def controls_nearest(self, member: Member, others: Iterable[Member] = ()) -> list[Member]:
+        """Return the member's liaison and region's Controls, then Game Control, then the others' Controls."""
+        liaison, controls = self.liaison_of(member), self.controls_for([member, *others])
+        return sorted(controls, key=lambda one: (one != liaison, one.region != member.region))
+
     def liaison_of(self, member: Member) -> Member | None:
         if member.liaison_id and self[member.liaison_id].active:
             return self[member.liaison_id]

@@ -59,12 +59,9 @@ def alert_controls(work: Work, reviewed: Review, letter: Letter, content: Conten
 
 def _first_to_hear(work: Work, letter: Letter, voice: Member, readers: Sequence[Member]) -> list[Member]:
     """Return the Control nearest to the writer, and any whose earlier alert this one replaces."""
-    liaison = work.cast.liaison_of(voice)
     concerned = [
-        one for one in work.cast.controls_for([voice, *readers]) if one.person_id != letter.person_id
+        one for one in work.cast.controls_nearest(voice, readers) if one.person_id != letter.person_id
     ]
-    # The sort is stable, so Game Control comes before the readers' Controls.
-    concerned.sort(key=lambda one: (one != liaison, one.region != voice.region))
     alerted = letters.alerts_about(work.session, letter.id, HELD_ALERT.wording)
     chosen = [*concerned[:1], *(one for one in concerned if one.person_id in alerted)]
     return list({one.person_id: one for one in chosen}.values())

@@ -32,8 +32,8 @@ def pass_on(work: Work, player: Member, written: str) -> None:
 
 
 def _tell(work: Work, player: Member, text: str, record: OrderMail | None) -> None:
-    """Mail the liaison alone. Other Controls see what waits on the turn's page, before any release."""
-    if liaison := work.cast.liaison_of(player):
+    """Mail the player's own Control alone. The others see what waits on the turn's page, before any release."""
+    if controls := work.cast.controls_nearest(player):
         is_guess = record is not None and record.guessed
         mails = written_in(work, record.turn, [player.id])[player.id] if record and record.turn else []
         values = {
@@ -45,7 +45,7 @@ def _tell(work: Work, player: Member, text: str, record: OrderMail | None) -> No
             "guessed": is_guess,
             "written": ([mail.text for mail in mails] or [record.written]) if record and is_guess else [],
         }
-        notices.send(work, WAITING_ALERT, values, [liaison], about_id=record.id if record else None)
+        notices.send(work, WAITING_ALERT, values, controls[:1], about_id=record.id if record else None)
 
 
 def note_answer(work: Work, submission: Submission) -> None:

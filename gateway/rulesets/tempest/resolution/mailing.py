@@ -47,7 +47,7 @@ def mail_release(
                 work, FROM_THE_DESK["turn"].wording, values | {"in_release": True}, [player]
             )
             view = situation.view
-            pictures += [map_picture(view.sheet, view.hexes)] if view.hexes else []
+            pictures += [map_picture(view.sheet, view.hexes, situation.places)] if view.hexes else []
         values |= {
             "result": told.content,
             "news": own_news,

@@ -16,10 +16,10 @@ def hold_paste(story):
     return own, secret, story.last(CONTROL, own)
 
 
-def test_a_held_letter_reaches_its_controls_at_once_and_is_not_copied_to_them_again(story):
-    story.do(access.choose_digest, story.member("control").person_id, True)
+def test_a_held_letter_reaches_its_control_at_once_and_is_not_copied_to_them_again(story):
+    story.do(access.choose_digest, story.member(CONTROL).person_id, True)
     own, secret, alert = hold_paste(story)
-    assert story.readers(own) == ["control", CONTROL]
+    assert story.readers(own) == [CONTROL]
     assert alert["Subject"].startswith("Held") and "Pasted briefing" in alert and secret in alert
     story.send(reply_all(CONTROL, alert, "Release."))
     assert story.readers(own) == ["ben", "control", CONTROL]
@@ -36,6 +36,7 @@ def test_trim_by_reply(story):
 @pytest.mark.parametrize("said", ["REJECT\n\n{}", "reject: {}"])
 def test_the_first_decision_stands_and_its_reason_reaches_the_writer(story, said):
     own, _, alert = hold_paste(story)
+    story.wait(hours=2)
     story.send(reply(CONTROL, alert, said.format(reason := prose(9))))
     assert reason in story.last("ada")
     story.send(reply("control", story.last("control", own), "RELEASE"))
@@ -62,7 +63,7 @@ def test_an_alert_reaches_no_player_from_a_mail_app_that_names_no_parent(story):
         story.send(message)
         assert "reached nobody" in story.last(CONTROL)["Subject"]
     story.send(forward(CONTROL, alert, "safety"))
-    assert story.readers("No player has it") == ["control", CONTROL, "safety", "south.control"]
+    assert story.readers("No player has it") == [CONTROL, "safety"]
 
 
 def test_release_is_not_offered_for_a_letter_to_nobody(story):

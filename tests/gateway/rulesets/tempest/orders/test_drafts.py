@@ -167,16 +167,17 @@ def test_the_words_around_a_tap_out_make_no_draft(game):
     assert not game.do(by_control.waiting_orders)
 
 
-def test_the_first_control_to_answer_their_own_alert_decides(game):
+def test_the_players_own_control_is_alerted_and_decides_once(game):
     order(game, LOOSE)
     game.wait(days=5)
     game.wait(minutes=1)
     (alert,) = game.inbox("north.control", "unconfirmed draft")
+    assert game.readers("unconfirmed draft") == ["north.control"]
     assert "Nothing was done" in say(game, alert, "ACCEPT", "south.control")
     game.send(reply("ada", alert, "ACCEPT"))
     assert outline(orders_of(game)) == NOTHING
     assert "are entered" in say(game, alert, "Accept", "north.control")
-    assert "already been entered" in say(game, alert, "DECLINE", "control")
+    assert "already been entered" in say(game, alert, "DECLINE", "north.control")
     assert outline(orders_of(game)) == AS_ENTERED and "Control has entered" in game.last("ada")
 
 
