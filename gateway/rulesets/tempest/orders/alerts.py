@@ -32,7 +32,7 @@ def pass_on(work: Work, player: Member, written: str) -> None:
 
 
 def _tell(work: Work, player: Member, text: str, record: OrderMail | None) -> None:
-    """Mail the player's own Control alone. The others see what waits on the turn's page, before any release."""
+    """Mail the player's own Control alone. The others see what waits on the turn's page."""
     if controls := work.cast.controls_nearest(player):
         is_guess = record is not None and record.guessed
         mails = written_in(work, record.turn, [player.id])[player.id] if record and record.turn else []

@@ -64,7 +64,7 @@ def test_trim_drops_a_recipient(story):
     text = story.write("ada", ["ben", "eve", "nobody"])
     story.send(reply("ada", story.last("ada"), "TRIM"))
     assert story.readers(text) == ["ben", "control", "north.control"]
-    assert "HELD" in story.last("south.control")
+    assert "HELD" in story.last("north.control")
     assert story.last("ben").addresses("To") == [address("ben")]
 
 
