@@ -56,7 +56,7 @@ def send(
         about_id=about_id,
         subject=content.subject,
         text=content.text,
-        attachment_names=[attachment.filename for attachment in attachments],
+        attachment_names=[attachment.filename for attachment in content.attachments],
     )
     # A private answer stays out of the thread that the others are reading.
     joins = after or (parent if parent and parent.kind is kind else None)

@@ -6,6 +6,7 @@ record of who has been given what, so that sharing a mail changes no part's secr
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 
 from markupsafe import Markup
@@ -23,6 +24,7 @@ from gateway.rulesets.tempest.orders.replies import MARKS, desk_values
 from gateway.rulesets.tempest.resolution.results import Told
 from gateway.rulesets.tempest.turns import Situation
 from gateway.store import handouts
+from gateway.store.tables.letters import Letter
 
 # Longer news goes by itself, since Gmail would clip the next turn off the end of the mail.
 LONGEST_ENCLOSED_NEWS = 20_000
@@ -36,39 +38,39 @@ def mail_release(
     """`upcoming` leaves out the dead, and is empty after the last turn."""
     situations = {situation.player.id: situation for situation in upcoming}
     for told in results:
-        player, pictures = told.member, list(told.content.attachments)
-        own_news = _enclose(work, player, news, pictures)
+        player = told.member
+        own_news = _enclose(work, player, news, told.content.attachments)
         situation = situations.get(player.id)
-        values: dict[str, object] = {"marks": MARKS, "turn": turn, "playing_on": situation is not None}
-        next_turn = None
-        if situation:
-            values |= desk_values(work, situation)
-            next_turn = notices.render(
-                work, FROM_THE_DESK["turn"].wording, values | {"in_release": True}, [player]
-            )
-            view = situation.view
-            pictures += [map_picture(view.sheet, view.hexes, situation.places)] if view.hexes else []
-        values |= {
-            "result": told.content,
-            "news": own_news,
-            "next_turn": next_turn,
-            "as_section": _as_section,
-        }
-        # The news's pictures are enclosed, so that they are not recorded as this player's secret.
-        shared = {
-            one.filename: one for each in own_news for one in each.prose.pictures if one not in pictures
-        }
-        letter = notices.send(
-            work,
-            RELEASE if next_turn or own_news else RESULT,
-            values if next_turn or own_news else told.content,
-            [player],
-            attachments=pictures,
-            enclosed=list(shared.values()),
-        )
+        if situation or own_news:
+            letter = _send_together(work, turn, told, own_news, situation)
+        else:
+            letter = notices.send(work, RESULT, told.content, [player])
         if told.secret:
             title = f"{player.name}’s results for turn {turn}"
             register(work, told.secret, Origin.RESULT, title, audience=[player], letter=letter)
+
+
+def _send_together(
+    work: Work, turn: int, told: Told, news: Sequence[Announced], situation: Situation | None
+) -> Letter:
+    to, values = [told.member], desk_values(work, situation) if situation else {"marks": MARKS}
+    own, next_turn = list(told.content.attachments), None
+    if situation:
+        view = situation.view
+        chart = [map_picture(view.sheet, view.hexes, situation.places)] if view.hexes else []
+        next_turn = notices.render(
+            work, FROM_THE_DESK["turn"].wording, values | {"in_release": True}, to, chart
+        )
+        own += next_turn.attachments
+    values |= {"turn": turn, "result": told.content, "news": news, "next_turn": next_turn}
+    values |= {"playing_on": situation is not None, "as_section": _as_section}
+    pictures = {one.filename: one for one in (*own, *(one for each in news for one in each.prose.pictures))}
+    whole = notices.render(work, RELEASE.wording, values, to, list(pictures.values()))
+    # The news's pictures are enclosed, so that they are not recorded as this player's secret.
+    secret = {one.filename for one in own}
+    content = replace(whole, attachments=tuple(one for one in whole.attachments if one.filename in secret))
+    shared = [one for one in whole.attachments if one.filename not in secret]
+    return notices.send(work, RELEASE, content, to, enclosed=shared)
 
 
 def _enclose(
