@@ -1,15 +1,14 @@
-import io
 import re
 
 import pytest
-from PIL import Image
 
 from gateway.game.handouts import sending
 from gateway.game.outbox import formatting
-from gateway.mail import pictures
+from gateway.mail.pictures import fit_for_mail
 from gateway.rulesets.tempest import news
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate
+from tests.pictures import picture
 from tests.story import forward, letter, prose, reply
 from tests.turning import Table
 
@@ -99,14 +98,12 @@ def test_very_long_news_goes_by_itself(story, table):
 
 
 def test_the_map_and_the_newss_pictures_are_shown_and_only_the_map_is_secret(story, table):
-    Image.effect_noise((200, 200), 60).save(png := io.BytesIO(), "PNG")
-    comet = pictures.as_attachment("comet.png", png.getvalue())
-    table.do(formatting.add_picture, comet)
-    release(table, "![A comet](comet.png)")
+    table.do(formatting.add_picture, comet := fit_for_mail("comet.png", picture()))
+    release(table, f"![A comet]({comet.filename})")
     mail = table.result("ada")
     shown = {part["Content-ID"].strip("<>"): part for part in mail.message.walk() if part["Content-ID"]}
     assert len(shown) == 2 and set(re.findall(r'src="cid:([^"]+)', mail.html)) == set(shown)
     for part in shown.values():
         message = letter("ada", "ben", "Look.")
         message.add_attachment(part.get_content(), "image", "png", filename="look.png")
-        assert (story.send(message).fate is Fate.RELAYED) == (part.get_filename() == "comet.png")
+        assert (story.send(message).fate is Fate.RELAYED) == (part.get_filename() == comet.filename)
