@@ -22,7 +22,7 @@ from gateway.store.tables.letters import Status
 from tests.privacy import mail_app, markers
 from tests.privacy.mail_app import Mail, Message, Quoting
 from tests.privacy.oracle import BrokenPromise, Oracle
-from tests.privacy.table import Table, pages
+from tests.privacy.table import Table, pages, release_scene
 from tests.privacy.world import (
     CONTROLS,
     GAME_CONTROL,
@@ -384,6 +384,33 @@ class Play(RuleBasedStateMachine):
         member, people = self.story.member(player), [self.oracle.holders[each] for each in listed(by)]
         mbox = self.table.do(lambda work: b"".join(mbox_of(work, member)), by=by)
         self.oracle.check(markers.in_file(mbox), "the export", self.oracle.holders[player], *people)
+
+    @move(3, three=st.permutations(list(PLAYERS)), hidden=st.booleans(), reader=players, style=styles)
+    def play_a_scene(self, three, hidden, reader, style):
+        """All three read its text, and each their own outcome. Those who are seen meet, and may quote it."""
+        present, seen = three[:3], three[: 3 - hidden]
+        self.begin(f"a scene of {', '.join(present)} is released, in which {', '.join(seen)} are seen")
+        shared = self.note(Kind.STORY, "a scene's text", GAME_CONTROL, 72)
+        own = {part: self.note(Kind.STORY, f"the outcome for {part}", GAME_CONTROL, 72) for part in present}
+        words = self.oracle.secrets[shared].words
+        outcomes = {part: self.oracle.secrets[marker].words for part, marker in own.items()}
+        if not self.table.do(release_scene, words, outcomes, seen):
+            return
+        self.oracle.introduce(seen)
+        for part in present:
+            for marker in (shared, own[part]):
+                self.oracle.give(marker, self.oracle.holders[part], with_the_part=True)
+        reached = {mail.owner.part for mail in self.observe() if shared in mail.markers}
+        if missed := set(present) - reached:
+            raise BrokenPromise(f"a scene arrives: {min(missed)} did not get {shared}")
+        for to, text in dict.fromkeys([(seen[1], words), (seen[1], outcomes[seen[0]]), (reader, words)]):
+            sent = self.hear(self.oracle.holders[seen[0]], "quotes", Message([to], f"{text}\n\n", ""), style)
+            self.post(sent)
+            arrived = self.mail_of(
+                lambda mail, sent=sent: mail.sent is sent and mail.owner is not sent.writer
+            )
+            if text == words and to == seen[1] and to not in {mail.owner.part for mail in arrived}:
+                raise BrokenPromise(f"witnesses may quote a scene: {to} did not get {sent.text}")
 
     # Upheavals.
 

@@ -19,7 +19,13 @@ from gateway.game.commands.welcome import welcome_staff
 from gateway.game.inbox.intake import Arrival, accept
 from gateway.mail.attachments.extracted import Collector
 from gateway.mail.attachments.file_types import read_file
-from gateway.rulesets.tempest.schedule import open_first_turn
+from gateway.rulesets.tempest.resolution import scenes
+from gateway.rulesets.tempest.resolution.actions import UNROLLED, Draft
+from gateway.rulesets.tempest.resolution.outcomes import save_draft
+from gateway.rulesets.tempest.resolution.release import release_turn
+from gateway.rulesets.tempest.resolution.rolling import roll_turn
+from gateway.rulesets.tempest.resolution.turn import TurnView
+from gateway.rulesets.tempest.schedule import close_turn, open_first_turn
 from gateway.service.send_queue import FLOOD, next_batch
 from gateway.store import messages, outbox
 from gateway.store.outbox import Result
@@ -74,6 +80,19 @@ class Table:
             token = self.story.do(access.make_token, self.story.member(person.part), person.label)
             admin.headers["Authorization"] = f"Bearer {token}"
         return self._admins[person].get(path).content
+
+
+def release_scene(work, text, outcomes, seen):
+    """Close the turn, and release it with one scene. `outcomes` are by handle."""
+    turn, players = close_turn(work), [work.cast.named(handle) for handle in outcomes]
+    scene_id = scenes.gather(work, turn.number, [(player.id, UNROLLED) for player in players])
+    unseen = [player.id for player in players if player.handle not in seen]
+    scenes.write(work, turn.number, scene_id, text=text, unseen_ids=unseen)
+    for player in players:
+        entry = TurnView(work, turn).entry(player.id, UNROLLED)
+        save_draft(work, turn.number, *entry.key, Draft(outcome=outcomes[player.handle]), entry.stamp)
+    roll_turn(work, anyway=True)
+    return release_turn(work, anyway=True)
 
 
 @cache
