@@ -8,6 +8,7 @@ import binascii
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from urllib.parse import quote
 
@@ -153,6 +154,7 @@ WIDTH = 76  # RFC 2047 §2, which is stricter than RFC 5322's 78.
 LONGEST_WORD = 900  # Leaves room for a header's name in 998 characters (RFC 5322 §2.1.1).
 _BYTES_IN_ENCODED_WORD = 42
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+_LONG_GAP = re.compile(" {9,}")
 _ATOMS = re.compile(r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~ -]*")
 _NOT_IN_ADDRESS = re.compile(r"[^A-Za-z0-9!#$%&'*+/=?^_`{|}~.@-]")
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]+>")
@@ -160,8 +162,9 @@ _MESSAGE_ID = re.compile(r"<[!-;=?-~]+>")
 
 def text_line(name: str, value: str) -> str:
     """Plain words at either end stay plain, so that `Re:` and tags can be read without decoding."""
-    words = _one_line(value).strip(" ").split(" ")
-    odd = [place for place, word in enumerate(words) if not _is_plain(word)]
+    line = _one_line(value).strip(" ")
+    words = line.split(" ")
+    odd = [] if _is_plain(line) else [place for place, word in enumerate(words) if not _is_plain(word)]
     if odd:
         first, last = odd[0], odd[-1] + 1
         words[first:last] = _encoded_words(" ".join(words[first:last]), _BYTES_IN_ENCODED_WORD - 3)
@@ -173,10 +176,15 @@ def mailbox_line(name: str, mailboxes: Sequence[Mailbox]) -> str:
     for mailbox in mailboxes:
         if words:
             words[-1] += ","
-        phrase = _phrase(mailbox.name)
-        address = _address(mailbox.address)
-        words += [*phrase, f"<{address}>"] if phrase else [address]
+        words += _mailbox_words(mailbox.name, mailbox.address)
     return folded(name, words) if words else ""
+
+
+@lru_cache(maxsize=1024)
+def _mailbox_words(name: str, address: str) -> tuple[str, ...]:
+    """The same few characters are named in letter after letter."""
+    phrase = _phrase(name)
+    return (*phrase, f"<{_address(address)}>") if phrase else (_address(address),)
 
 
 def id_line(name: str, ids: Iterable[str | None]) -> str:
@@ -217,7 +225,7 @@ def folded(name: str, words: Iterable[str]) -> str:
 def _one_line(text: str) -> str:
     if not text.isascii():
         text = text.encode("utf-8", "replace").decode()
-    return re.sub(" {9,}", " ", _CONTROLS.sub(" ", text))
+    return _LONG_GAP.sub(" ", _CONTROLS.sub(" ", text))
 
 
 def _is_plain(word: str) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 
 class OverLimit(Exception):
@@ -74,7 +75,7 @@ class Mail:
     automatic: Automatic | None
     forward: bool
 
-    @property
+    @cached_property
     def new_text(self) -> str:
         return self.text_of(Section.NEW)
 

@@ -261,6 +261,10 @@ def read_head(raw: bytes) -> Mail:
     return replace(head, automatic=automatic_kind(head))
 
 
+def read_senders(raw: bytes) -> tuple[Mailbox, ...]:
+    return _mailboxes(split_message(raw)[0], "from")
+
+
 def with_content(mail: Mail, content: Content) -> Mail:
     """The same message saying something else, segmented afresh."""
     message.check_text(content.text)

@@ -87,18 +87,17 @@ _WRITE = update(GameState).values(revision=bindparam("fresh"))
 
 def cast_revision(session: Session) -> str:
     """Read once a transaction, and again after it changes the cast."""
-    if _cast_touched(session):
+    info = session.info
+    # The relay asks this dozens of times a letter, and hardly ever holds one of the cast's rows.
+    if "holds cast" in info and _cast_touched(session):
         session.flush()
-    if "revision" not in session.info:
-        session.info["revision"] = _READ.scalar(session)
-    revision: str = session.info["revision"]
+    if "revision" not in info:
+        info["revision"] = _READ.scalar(session)
+    revision: str = info["revision"]
     return revision
 
 
 def _cast_touched(session: Session) -> bool:
-    # The relay asks this dozens of times a letter, and hardly ever holds one of these rows.
-    if not session.info.get("holds cast"):
-        return False
     return any(isinstance(row, _WATCHED) for row in chain(session.new, session.dirty, session.deleted))
 
 
@@ -111,7 +110,7 @@ def _notice(session: Session, row: object) -> None:
 
 @event.listens_for(Session, "after_flush")
 def _mark_change(session: Session, _context: object) -> None:
-    if _cast_touched(session):
+    if "holds cast" in session.info and _cast_touched(session):
         # Random, not counted: a change that is rolled back must not share a revision with a later one.
         session.info["revision"] = secrets.token_hex(8)
         session.connection().execute(_WRITE, {"fresh": session.info["revision"]})

@@ -76,16 +76,19 @@ class Member:
     about: str
     played_by: frozenset[int] = frozenset()  # These people played it, before it became an NPC.
 
+    def __hash__(self) -> int:
+        return self.id
+
     @property
     def byline(self) -> str:
         """What their contacts see beside the name."""
         return " · ".join(filter(None, (self.pronouns, self.about)))
 
-    @property
+    @cached_property
     def active(self) -> bool:
         return self.standing is Standing.ACTIVE
 
-    @property
+    @cached_property
     def is_player(self) -> bool:
         return self.role is Role.PLAYER
 
@@ -94,11 +97,11 @@ class Member:
         """It is a player's character, or an NPC who was one, so some of its mail may be a player's own."""
         return self.is_player or bool(self.played_by)
 
-    @property
+    @cached_property
     def is_control(self) -> bool:
         return self.role in (Role.CONTROL, Role.GAME_CONTROL)
 
-    @property
+    @cached_property
     def is_staff(self) -> bool:
         return self.is_control or self.role is Role.SAFETY
 
@@ -177,6 +180,10 @@ class Cast:
             self._by_person.setdefault(member.person_id, []).append(member)
             if member.active:
                 self._by_role[member.role].append(member)
+        self._posts: dict[int | None, Member] = {}
+        for role in _PRECEDENCE:
+            for member in self._by_role[role]:
+                self._posts.setdefault(member.person_id, member)
 
     def __getitem__(self, character_id: int) -> Member:
         return self.members[character_id]
@@ -230,8 +237,7 @@ class Cast:
 
     def post_of(self, person_id: int) -> Member | None:
         """Who a person is when they write as themselves: their staff post or their living character."""
-        own = [m for m in self.parts_of(person_id) if m.active and m.role is not Role.NPC]
-        return min(own, key=lambda member: _PRECEDENCE.index(member.role), default=None)
+        return self._posts.get(person_id)
 
     def controls_for(self, members: Iterable[Member]) -> list[Member]:
         """Game Control, and the Regional Controls of these characters."""
@@ -345,7 +351,7 @@ class Staff:
         """Where their pages start. None is the whole game."""
         return self.regions[0] if len(self.regions) == 1 and not self.is_game_control else None
 
-    @property
+    @cached_property
     def is_control(self) -> bool:
         return self.holds(CONTROLS)
 

@@ -15,7 +15,7 @@ from gateway.game.outbox.threads import mentioned_ids
 from gateway.game.ruleset import Submission
 from gateway.game.work import Game, Work
 from gateway.mail.message import MAX_MESSAGE_BYTES, TOO_LARGE, Mail
-from gateway.mail.parse import read_head
+from gateway.mail.parse import read_head, read_senders
 from gateway.store import inbox, letters
 from gateway.store.database import outage
 from gateway.store.tables.cast import GameState
@@ -67,9 +67,9 @@ def accept(work: Work, arrival: Arrival) -> int:
 
 def admits(work: Work, arrival: Arrival) -> bool:
     """False for a stranger, whoever they write to. Bounces and answers to our mail are let in."""
-    head = read_head(arrival.raw)
-    if any(work.cast.person_with(sender.address) for sender in head.senders):
+    if any(work.cast.person_with(sender.address) for sender in read_senders(arrival.raw)):
         return True
+    head = read_head(arrival.raw)
     if head.automatic or arrival.envelope_from in ("", "<>"):
         return True
     if for_postmaster(work, arrival.envelope_to):

@@ -54,6 +54,10 @@ _STOP = re.compile(
 )
 _SAFETY_TOOL = re.compile(r"\b(?:x[ -]card|safe ?word)")
 _CUE = re.compile(f"{_OUT_OF_CHARACTER.pattern}|{_SAFETY_TOOL.pattern}|stop|comfortable")
+# Every cue opens with one of these. Searching for fixed text is ten times as quick as for the pattern.
+_CUE_OPENINGS = tuple(
+    map(re.compile, ("ooc", "out", "irl", "in real", "as a p", r"\(\(", "x[ -]", "safe", "stop", "comfort"))
+)
 WRAPPED_AT = 55  # No mail app breaks a line shorter than this.
 REACH = 120  # Characters on each side that can belong to the clause.
 
@@ -98,7 +102,8 @@ def hear_plea(text: str) -> Heard | None:
     words = " ".join(text.split())
     lowered = words.lower()
     # Each plea has one of these beside its other words, and they are far quicker to look for.
-    for cue in _CUE.finditer(lowered):
+    places = sorted(found.start() for opening in _CUE_OPENINGS for found in opening.finditer(lowered))
+    for cue in filter(None, (_CUE.match(lowered, place) for place in places)):
         start, end = max(0, cue.start() - REACH), cue.end() + REACH
         near = lowered[start:end]
         uneasy, asks_to_stop = _UNEASE.search(near), _STOP.search(near)
