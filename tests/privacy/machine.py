@@ -122,11 +122,10 @@ class Play(RuleBasedStateMachine):
 
     @rule(data=st.data())
     def make_a_move(self, data):
-        # Hypothesis favours round numbers, but draws bytes evenly.
-        method, is_possible, choices = MOVES[
-            int.from_bytes(data.draw(st.binary(min_size=2, max_size=2))) % len(MOVES)
-        ]
-        if is_possible(self):
+        # Hypothesis favours round numbers, but draws bytes evenly. Zero, which it shrinks to, is no move.
+        number = int.from_bytes(data.draw(st.binary(min_size=2, max_size=2)))
+        method, is_possible, choices = MOVES[number % len(MOVES)]
+        if number and is_possible(self):
             method(self, **data.draw(choices))
 
     # Letters.

@@ -1,6 +1,7 @@
 """Play seeded games against the oracle: `python -m tests.privacy.simulation --steps 100000`."""
 
 import argparse
+import gc
 import os
 import time
 import traceback
@@ -50,6 +51,12 @@ def play(seed, *, games=GAMES_A_SEED, shrink=False):
     return Counter(machine.TOTALS, seconds=time.process_time() - started), failure
 
 
+def _warm_up():
+    compile_statements_once()
+    machine.pages()
+    gc.freeze()  # The collector would otherwise walk every module, again and again.
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=100_000, help="play at least this many")
@@ -59,7 +66,7 @@ def main():
     parser.add_argument("--shrink", action="store_true", help="play one seed, and shorten its failure")
     options = parser.parse_args()
     totals, failures, seeds = Counter(), 0, count(options.seed)
-    with ProcessPoolExecutor(options.processes, initializer=compile_statements_once) as pool:
+    with ProcessPoolExecutor(options.processes, initializer=_warm_up) as pool:
         first = islice(seeds, 1 if options.shrink else options.processes)
         running = {pool.submit(play, seed, shrink=options.shrink) for seed in first}
         while running:

@@ -13,7 +13,8 @@ from gateway.game.cast.members import Group, Member
 from gateway.game.letters.recipients import only_staff
 from gateway.game.ruleset import Submission
 from gateway.game.work import Work
-from gateway.mail.message import Mail, Section
+from gateway.mail.masking import Identity, Masker
+from gateway.mail.message import Content, Mail, Section
 from gateway.mail.parse import with_content
 from gateway.mail.quoting.trimming import trim
 from gateway.store.tables.cast import Role
@@ -78,7 +79,7 @@ def keeping_secrets(
     segments = (*mail.segments, *mail.html_segments)
     quoted = " ".join(each.text for each in segments if each.section in (Section.QUOTED, Section.FORWARDED))
     kept = trim(mail, history=True) if _any_of([*addresses, *names]).search(quoted) else mail
-    kept = _without(kept, _any_of(addresses)) if addresses else kept
+    kept = _without(kept, addresses) if addresses else kept
     return kept, kept is not mail
 
 
@@ -88,12 +89,17 @@ def _any_of(phrases: Iterable[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w.+-])(?:{either})(?!\w)", re.IGNORECASE)
 
 
-def _without(mail: Mail, addresses: re.Pattern[str]) -> Mail:
-    content = mail.content
+def _without(mail: Mail, secret: Collection[str]) -> Mail:
+    """Take these addresses out of the text, and leave out any attached mail or text file that holds one."""
+    content, addresses, files = mail.content, _any_of(secret), mail.content.attachments
+    if files:
+        finder = Masker([Identity(tuple(secret), (), "", "")])
+        files = tuple(file for file in files if not finder.leaks(Content("", "", attachments=(file,))))
     cleaned = replace(
         content,
         subject=addresses.sub(REMOVED, content.subject),
         text=addresses.sub(REMOVED, content.text),
         html=content.html and addresses.sub(REMOVED, content.html),
+        attachments=files,
     )
     return mail if cleaned == content else with_content(mail, cleaned)

@@ -220,3 +220,12 @@ def test_a_secret_address_is_taken_out_of_the_html_too(story):
     )
     story.send(message)
     assert "dreamers" not in story.last("ben", "Never write").html
+
+
+def test_an_attached_mail_that_holds_a_secret_address_is_left_out(story):
+    message = letter("control", "ben", "You might like this.", "OOC: a dream")
+    message.add_attachment(letter("control", "dreamers", prose(9)))
+    message.add_attachment("Nothing secret.", filename="notes.txt")
+    story.send(message)
+    assert "dreamers" not in story.last("ben", "Nothing secret.")
+    assert story.inbox("control", "would have given a secret group away")
