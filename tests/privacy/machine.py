@@ -384,7 +384,7 @@ class Play(RuleBasedStateMachine):
         mbox = self.table.do(lambda work: b"".join(mbox_of(work, member)), by=by)
         self.oracle.check(markers.in_file(mbox), "the export", self.oracle.holders[player], *people)
 
-    @move(3, three=st.permutations(list(PLAYERS)), hidden=st.booleans(), reader=players, style=styles)
+    @move(1, three=st.permutations(list(PLAYERS)), hidden=st.booleans(), reader=players, style=styles)
     def play_a_scene(self, three, hidden, reader, style):
         """All three read its text, and each their own outcome. Those who are seen meet, and may quote it."""
         present, seen = three[:3], three[: 3 - hidden]

@@ -252,13 +252,16 @@ class Oracle(World):
             self.meet(reader.part, voice)
         for marker in sent.new | sent.carried:
             if self._travels(sent, marker, released):
+                sent.new.add(marker)  # What it may bring to one reader, it may bring to the next.
                 self.give(marker, reader, with_the_part=not sent.personal or marker in NAMES)
 
     def _travels(self, sent, marker, released):
         secret, source = self.secrets[marker], sent.message.answers
         if secret.kind not in (Kind.STORY, Kind.LABEL):
             return False
-        if marker in sent.new or (sent.writer.part in PLAYERS and secret.author is sent.writer):
+        # What a Control has told one player is that player's secret, and no longer the Control's own.
+        is_own = secret.author is sent.writer and (sent.writer.part in PLAYERS or len(secret.people) == 1)
+        if marker in sent.new or is_own:
             return True
         if secret.kind is Kind.LABEL and (sent.writer.part in PLAYERS or marker not in NAMES):
             return True
@@ -326,8 +329,10 @@ def nothing_leaks(oracle, mails, _cause):
 
 
 @rule
-def only_whoever_slipped_is_told(_oracle, mails, cause):
-    for mail in mails if cause and cause.slipped else ():
+def only_whoever_slipped_is_told(oracle, mails, cause):
+    if not (cause and cause.slipped) or any(each.writer is cause.writer for each in oracle.tap_outs):
+        return  # What follows a Tap Out is for its confidant, whomever it was addressed to.
+    for mail in mails:
         # A letter may lose its quote for another cause. It is then no slip, and Control may see it held.
         is_mended = cause.text in mail.markers and not mail.markers & cause.slipped
         if mail.is_from_gateway and mail.owner is not cause.writer and not is_mended:
