@@ -100,6 +100,8 @@ def _answer(
     work: Work, message: Message, said: Said, letter: Letter, notice: Notice | None = None
 ) -> Outcome:
     message.inbound.privacy = letter.privacy
+    if notice is None and letter.status is Status.HELD:
+        notice = notice_types.NOT_APPLICABLE  # The word has lifted one hold, and another remains.
     if notice:
         about = {"subject": letter.subject or "(no subject)", "only_bcc": letter.purpose == BLIND_COPY}
         about_id = letter.id if notice.about else None

@@ -157,3 +157,11 @@ def test_an_alert_is_stale_once_the_letter_is_held_for_another_reason(story):
     assert not story.inbox("dov")
     story.send(reply(CONTROL, newer, "RELEASE"))
     assert story.inbox("dov", secret)
+
+
+def test_confirm_is_answered_when_another_rule_still_holds_the_letter(story):
+    mail = story.last("control", story.write("eve", "control"))
+    story.send(reply("control", mail, prose(9), add=["cleo"]))
+    story.send(reply("control", story.last("control", "Not sent yet"), "CONFIRM"))
+    assert story.last("control")["Subject"].startswith("Still waiting")
+    assert not story.inbox("cleo")
