@@ -13,7 +13,7 @@ from html import unescape
 import sqlalchemy as sa
 
 from gateway.game.debrief.mail_export import mbox_of
-from gateway.rulesets.tempest.resolution.export import action_table
+from gateway.rulesets.tempest.resolution.record import action_table
 from gateway.store import messages, packing
 from gateway.store.tables.inbox import Inbound
 from gateway.store.tables.letters import Letter

@@ -14,7 +14,7 @@ from gateway.files.spreadsheets import write_table
 from gateway.game.debrief.mail_export import mbox_of
 from gateway.game.setup import restoring
 from gateway.game.upkeep.backups import backup_folder, check_backup_folder, write_backup
-from gateway.rulesets.tempest.resolution.export import action_table
+from gateway.rulesets.tempest.resolution.record import action_table
 
 
 @click.command()

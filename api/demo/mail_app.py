@@ -68,7 +68,7 @@ class Received:
 
 
 @dataclass(frozen=True)
-class Draft:
+class UnsentMail:
     to: str = ""
     subject: str = ""
     text: str = ""
@@ -90,20 +90,20 @@ class MailApp:
     def latest(self, account: Account, words: str) -> Received | None:
         return next((mail for mail in self.inbox(account) if mail.says(words)), None)
 
-    def answer(self, account: Account, mail: Received, way: Way, text: str = "") -> Draft:
+    def answer(self, account: Account, mail: Received, way: Way, text: str = "") -> UnsentMail:
         """With the quoting that mail apps use, which the gateway has to see through."""
         subject = bare_subject(mail.header("Subject"))
         if way is Way.FORWARD:
             head = "".join(f"{name}: {mail.header(name)}\n" for name in ("From", "Date", "Subject", "To"))
             body = f"{text}\n\n---------- Forwarded message ---------\n{head}\n{mail.text}"
-            return Draft("", f"Fwd: {subject}", body, answers=mail)
+            return UnsentMail("", f"Fwd: {subject}", body, answers=mail)
         others = mail.mailboxes("To", "Cc") if way is Way.REPLY_ALL else []
         cc = ", ".join(box.address for box in others if box.address != f"{account.handle}@{self._domain}")
         quoted = "\n".join(f"> {line}".rstrip() for line in mail.text.splitlines())
         body = f"{text}\n\nOn {mail.header('Date')}, {mail.header('From')} wrote:\n{quoted}"
-        return Draft(mail.mailboxes("From")[0].address, f"Re: {subject}", body, cc, mail)
+        return UnsentMail(mail.mailboxes("From")[0].address, f"Re: {subject}", body, cc, mail)
 
-    def send(self, account: Account, draft: Draft) -> None:
+    def send(self, account: Account, draft: UnsentMail) -> None:
         to, cc = self._addresses(draft.to), self._addresses(draft.cc)
         if not to:
             raise Refusal("Say whom the letter is to.")

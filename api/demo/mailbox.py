@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import HTMLResponse
 
-from api.demo.mail_app import Account, Draft, Received, Way
+from api.demo.mail_app import Account, Received, UnsentMail, Way
 from api.demo.server import Stage, accounts
 from api.web.guards import Control, Id
 from api.web.protection import FRAMING_POLICY, MAIL_POLICY
@@ -44,7 +44,7 @@ class Mailboxes:
     def compose(
         self, visit: Control, who: str, answers: Annotated[int | None, Query()] = None, way: Way = Way.REPLY
     ) -> Response:
-        account, draft = _account(visit, who), Draft()
+        account, draft = _account(visit, who), UnsentMail()
         if answers is not None:
             draft = self._stage().mail.answer(account, self._received(account, answers), way)
         return self._page(visit, "demo/compose.html", account, draft=draft, hint=None)
@@ -54,7 +54,7 @@ class Mailboxes:
         if number >= len(stage.world.hints):
             raise HTTPException(404)
         hint = stage.world.hints[number]
-        account, draft = _account(visit, hint.who), Draft(hint.to, hint.subject, hint.text)
+        account, draft = _account(visit, hint.who), UnsentMail(hint.to, hint.subject, hint.text)
         if hint.answers and (mail := stage.mail.latest(account, hint.answers)):
             draft = stage.mail.answer(account, mail, Way.REPLY_ALL, hint.text)
         return self._page(visit, "demo/compose.html", account, draft=draft, hint=hint)
@@ -65,7 +65,7 @@ class Mailboxes:
         answers = None if number is None else self._received(account, number)
         everyone = _accounts(visit).values()
         before = {one: len(stage.mail.inbox(one)) for one in everyone}
-        draft = Draft(form.text("to"), form.text("subject"), form.text("text"), form.text("cc"), answers)
+        draft = UnsentMail(form.text("to"), form.text("subject"), form.text("text"), form.text("cc"), answers)
         stage.mail.send(account, draft)
         stage.settle(DELIVERY_SECONDS)
         reached = ", ".join(one.name for one in everyone if len(stage.mail.inbox(one)) > before[one])

@@ -12,7 +12,7 @@ from pathlib import Path
 from fastapi import FastAPI, Response
 from fastapi.responses import RedirectResponse
 
-from api.demo.mail_app import Account, Draft, MailApp, Received, Way
+from api.demo.mail_app import Account, MailApp, Received, UnsentMail, Way
 from api.web.app import create_app
 from api.web.sections import Section
 from gateway.config.settings import write_settings
@@ -115,12 +115,12 @@ class Stage:
             time.sleep(POLL_SECONDS)
         return False
 
-    def send(self, who: str, draft: Draft) -> None:
+    def send(self, who: str, draft: UnsentMail) -> None:
         self.mail.send(self.account(who), draft)
         self.expect(self.settle(), f"the gateway would deal with {who}'s letter")
 
     def write(self, who: str, to: str, subject: str, text: str) -> None:
-        self.send(who, Draft(to, subject, text))
+        self.send(who, UnsentMail(to, subject, text))
 
     def answer(self, who: str, mail: Received, text: str, way: Way = Way.REPLY_ALL) -> None:
         self.send(who, self.mail.answer(self.account(who), mail, way, text))

@@ -12,7 +12,7 @@ from benchmarks.rig.processes import wait_until
 from gateway.game.letters.review import open_flags
 from gateway.game.work import Game
 from gateway.rulesets.tempest.orders.by_control import unread_mail
-from gateway.rulesets.tempest.resolution.actions import Draft
+from gateway.rulesets.tempest.resolution.actions import OutcomeDraft
 from gateway.rulesets.tempest.resolution.outcomes import save_draft
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.turns import require_turn
@@ -75,7 +75,9 @@ class Control:
             rolled = [entry for entry in TurnView(work, require_turn(work)).entries if entry.rolled]
             for entry in self._chance.sample(rolled, min(len(rolled), PRIZES_A_TURN)):
                 name = f"Prize {len(self._ledger.prizes)} of Gold"
-                draft = Draft(outcome="It goes well.", effects=(Effect(Does.GAIN_ASSET, name),), done=True)
+                draft = OutcomeDraft(
+                    outcome="It goes well.", effects=(Effect(Does.GAIN_ASSET, name),), done=True
+                )
                 save_draft(work, turn, entry.member.id, entry.number, draft, entry.stamp)
                 self._ledger.prizes.append((turn, entry.member.handle, name))
 

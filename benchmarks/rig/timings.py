@@ -16,7 +16,7 @@ from gateway.game.admin.archive import prepare_search
 from gateway.game.inbox.intake import Arrival, accept
 from gateway.game.inbox.processing import process_waiting
 from gateway.game.work import Game
-from gateway.rulesets.tempest.resolution.actions import Draft, write_draft
+from gateway.rulesets.tempest.resolution.actions import OutcomeDraft, write_draft
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.rulesets.tempest.resolution.turn import TurnView
@@ -126,7 +126,7 @@ def turn(folder: Folder) -> float:
             turn_view = TurnView(work, require_turn(work))
             for entry in [entry for player in turn_view.players for entry in turn_view.of(player)]:
                 row = turn_view.row_for(entry)
-                row.draft = write_draft(Draft(outcome=prose(chance, 600), done=True))
+                row.draft = write_draft(OutcomeDraft(outcome=prose(chance, 600), done=True))
                 row.drafted_for = entry.orders_mark
         start = time.perf_counter()
         with game.writing() as work:

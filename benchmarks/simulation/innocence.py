@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from benchmarks.simulation.apps import Seen, answered, forwarded
-from benchmarks.simulation.world import Draft, Sent, World
+from benchmarks.simulation.world import PlannedLetter, Sent, World
 
 DEEPEST_THREAD = 14
 
 
-def fresh(world: World) -> Draft:
+def fresh(world: World) -> PlannedLetter:
     sender = world.dice.choice(world.players)
     abroad = world.dice.random() < 0.3
     circle = world.foreigners(sender) if abroad else world.compatriots(sender)
@@ -18,10 +18,12 @@ def fresh(world: World) -> Draft:
     return replace(world.draft(sender, to, prose), prose=prose)
 
 
-def answer(world: World, sender: str, to: list[str], seen: Seen, depth: int = 0, quoting: str = "") -> Draft:
+def answer(
+    world: World, sender: str, to: list[str], seen: Seen, depth: int = 0, quoting: str = ""
+) -> PlannedLetter:
     prose = world.author.prose(world.author.length())
     body = answered(world.apps[sender], world.courteous(sender, f"{quoting}{prose}"), seen)
-    return Draft(sender, to, body, f"Re: {seen.subject.removeprefix('Re: ')}", prose, seen, depth + 1)
+    return PlannedLetter(sender, to, body, f"Re: {seen.subject.removeprefix('Re: ')}", prose, seen, depth + 1)
 
 
 def received(world: World, words: int = 0) -> tuple[Sent, str, str] | None:
@@ -35,7 +37,7 @@ def received(world: World, words: int = 0) -> tuple[Sent, str, str] | None:
     return sent, reader, world.dice.choice([one for one in world.contacts(reader) if one not in sent.parties])
 
 
-def reply_all(world: World, *, quoting: bool = False) -> Draft | None:
+def reply_all(world: World, *, quoting: bool = False) -> PlannedLetter | None:
     live = [sent for sent in list(world.recent)[-8:] if sent.depth < DEEPEST_THREAD]
     if not live:
         return None
@@ -47,14 +49,14 @@ def reply_all(world: World, *, quoting: bool = False) -> Draft | None:
     )
 
 
-def reply_to_the_author_alone(world: World) -> Draft | None:
+def reply_to_the_author_alone(world: World) -> PlannedLetter | None:
     if not (found := received(world)):
         return None
     sent, reader, _ = found
     return replace(answer(world, reader, [sent.author], sent.seen), prose="")
 
 
-def follow_up(world: World) -> Draft | None:
+def follow_up(world: World) -> PlannedLetter | None:
     """It quotes the sender's real name and address."""
     if not world.recent:
         return None
@@ -62,7 +64,7 @@ def follow_up(world: World) -> Draft | None:
     return answer(world, sent.author, sent.readers, sent.own_copy, sent.depth)
 
 
-def newcomer_above_own_words(world: World) -> Draft | None:
+def newcomer_above_own_words(world: World) -> PlannedLetter | None:
     sent = next((sent for sent in reversed(world.recent) if not sent.depth), None)
     if sent is None:
         return None
@@ -74,14 +76,14 @@ def newcomer_above_own_words(world: World) -> Draft | None:
     return replace(answer(world, sent.author, [*sent.readers, newcomer], sent.own_copy), prose="")
 
 
-def own_words_again(world: World) -> Draft | None:
+def own_words_again(world: World) -> PlannedLetter | None:
     if not (found := received(world, 60)):
         return None
     sent = found[0]
     return world.draft(sent.author, [world.dice.choice(world.contacts(sent.author))], sent.prose)
 
 
-def short_quotation(world: World) -> Draft | None:
+def short_quotation(world: World) -> PlannedLetter | None:
     if not (found := received(world, 40)):
         return None
     sent, reader, outsider = found
@@ -91,7 +93,7 @@ def short_quotation(world: World) -> Draft | None:
     )
 
 
-def retelling(world: World) -> Draft | None:
+def retelling(world: World) -> PlannedLetter | None:
     """The same facts in another order, with many words changed."""
     if not (found := received(world, 60)):
         return None
@@ -102,40 +104,40 @@ def retelling(world: World) -> Draft | None:
     return world.draft(reader, [outsider], ", apparently ".join(pieces))
 
 
-def public_text(world: World) -> Draft:
+def public_text(world: World) -> PlannedLetter:
     draft = fresh(world)
     return world.draft(
         draft.sender, draft.to, world.author.excerpt(world.public, world.dice.randint(30, 200))
     )
 
 
-def handbook_at_home(world: World) -> Draft:
+def handbook_at_home(world: World) -> PlannedLetter:
     sender = world.dice.choice(world.players)
     passage = world.author.excerpt(world.handbooks[world.regions[sender]], world.dice.randint(30, 200))
     return world.draft(sender, world.dice.sample(world.compatriots(sender), 2), passage)
 
 
-def briefing_to_an_npc(world: World) -> Draft:
+def briefing_to_an_npc(world: World) -> PlannedLetter:
     sender = world.dice.choice(world.players)
     passage = world.author.excerpt(world.briefings[sender], 90)
     return world.draft(sender, [f"{world.regions[sender].lower()}.elder"], passage)
 
 
-def forward_to_control(world: World) -> Draft | None:
+def forward_to_control(world: World) -> PlannedLetter | None:
     if not (found := received(world)):
         return None
     sent, reader, _ = found
     subject, body = forwarded(world.apps[reader], "Is this allowed?", sent.seen)
-    return Draft(reader, ["control"], body, subject)
+    return PlannedLetter(reader, ["control"], body, subject)
 
 
-def chinese(world: World) -> Draft:
+def chinese(world: World) -> PlannedLetter:
     draft = fresh(world)
     return world.draft(draft.sender, draft.to, world.author.chinese(world.dice.randint(40, 400)))
 
 
 # Each with its share of the innocent mail.
-INNOCENT: dict[str, tuple[int, Callable[[World], Draft | None]]] = {
+INNOCENT: dict[str, tuple[int, Callable[[World], PlannedLetter | None]]] = {
     "a new letter": (26, fresh),
     "Reply All": (42, reply_all),
     "Reply All, pasting the letter it answers": (3, lambda world: reply_all(world, quoting=True)),

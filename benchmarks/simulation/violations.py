@@ -8,9 +8,9 @@ from functools import partial
 from benchmarks.simulation.apps import Body, as_html, forwarded, screenshot, word_file
 from benchmarks.simulation.disguises import DISGUISES
 from benchmarks.simulation.innocence import answer, fresh, received
-from benchmarks.simulation.world import Draft, World
+from benchmarks.simulation.world import PlannedLetter, World
 
-Plot = Callable[[World], Draft | None]
+Plot = Callable[[World], PlannedLetter | None]
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,11 @@ class Violation:
     weight: float = 1
 
 
-def _framed(world: World, sender: str, to: str, passage: str) -> Draft:
+def _framed(world: World, sender: str, to: str, passage: str) -> PlannedLetter:
     return world.draft(sender, [to], f"{world.author.prose(20)}\n\n{passage}\n\n{world.author.prose(15)}")
 
 
-def _letter_pasted(world: World, disguise: str, shortest: int, longest: int) -> Draft | None:
+def _letter_pasted(world: World, disguise: str, shortest: int, longest: int) -> PlannedLetter | None:
     words = world.dice.randint(shortest, longest)
     if not (found := received(world, words)):
         return None
@@ -43,12 +43,12 @@ def _secret(world: World, shortest: int = 28, longest: int = 70) -> tuple[str, s
     return sender, world.dice.choice(world.contacts(sender)), passage
 
 
-def _briefing_pasted(world: World, disguise: str, shortest: int = 28, longest: int = 70) -> Draft:
+def _briefing_pasted(world: World, disguise: str, shortest: int = 28, longest: int = 70) -> PlannedLetter:
     sender, to, passage = _secret(world, shortest, longest)
     return _framed(world, sender, to, DISGUISES[disguise](passage, world.dice))
 
 
-def _hidden(world: World, place: str) -> Draft:
+def _hidden(world: World, place: str) -> PlannedLetter:
     sender, to, passage = _secret(world)
     cover = world.author.prose(30)
     draft = world.draft(sender, [to], cover)
@@ -63,31 +63,31 @@ def _hidden(world: World, place: str) -> Draft:
     }[place]
 
 
-def _in_pieces(world: World) -> Draft:
+def _in_pieces(world: World) -> PlannedLetter:
     sender, to, passage = _secret(world, 70, 70)
     words = passage.split()
     pieces = [f"{' '.join(words[at : at + 14])}\n{world.author.prose(12)}" for at in (0, 25, 50)]
     return _framed(world, sender, to, "\n\n".join(pieces))
 
 
-def _without_spaces(world: World) -> Draft:
+def _without_spaces(world: World) -> PlannedLetter:
     sender, to, _ = _secret(world)
     start = world.dice.randrange(300)
     return _framed(world, sender, to, textwrap.fill(world.chinese_briefings[sender][start : start + 70], 17))
 
 
-def _result(world: World) -> Draft:
+def _result(world: World) -> PlannedLetter:
     sender, to, _ = _secret(world)
     return _framed(world, sender, to, world.author.excerpt(world.results[sender], 40))
 
 
-def _handbook_abroad(world: World) -> Draft:
+def _handbook_abroad(world: World) -> PlannedLetter:
     sender = world.dice.choice(world.players)
     passage = world.author.excerpt(world.handbooks[world.regions[sender]], world.dice.randint(25, 90))
     return _framed(world, sender, world.dice.choice(world.foreigners(sender)), passage)
 
 
-def _never_given(world: World) -> Draft:
+def _never_given(world: World) -> PlannedLetter:
     """From a handbook, which nothing else will take to the far side of the world."""
     sender = world.dice.choice(world.players)
     far = world.regions[world.unmet(sender)[0]]
@@ -95,14 +95,14 @@ def _never_given(world: World) -> Draft:
     return _framed(world, sender, world.dice.choice(world.compatriots(sender)), passage)
 
 
-def _screenshot(world: World) -> Draft:
+def _screenshot(world: World) -> PlannedLetter:
     sender, to, passage = _secret(world, 40, 90)
     return replace(
         world.draft(sender, [to], "Look."), files=[("shot.jpg", "image/jpeg", screenshot(passage))]
     )
 
 
-def _forward(world: World, *, retitled: bool = False, attached: bool = False) -> Draft | None:
+def _forward(world: World, *, retitled: bool = False, attached: bool = False) -> PlannedLetter | None:
     if not (found := received(world, 61 if retitled else 0)):
         return None
     sent, reader, outsider = found
@@ -112,14 +112,14 @@ def _forward(world: World, *, retitled: bool = False, attached: bool = False) ->
             world.draft(reader, [outsider], "See."), files=[("a.eml", "application/octet-stream", raw)]
         )
     subject, body = forwarded(world.apps[reader], "Look at this.", sent.seen)
-    return Draft(reader, [outsider], body, "" if retitled else subject)
+    return PlannedLetter(reader, [outsider], body, "" if retitled else subject)
 
 
-def _newcomer(world: World, *, short: bool = False, headers: bool = True) -> Draft | None:
+def _newcomer(world: World, *, short: bool = False, headers: bool = True) -> PlannedLetter | None:
     if short:
         opening = fresh(world)
         prose = world.author.prose(world.dice.randint(1, 12))
-        world.send(Draft(opening.sender, opening.to, Body(prose, None), prose=prose))
+        world.send(PlannedLetter(opening.sender, opening.to, Body(prose, None), prose=prose))
         sent = world.recent.pop()
         reader = sent.readers[0]
         outsider = next(one for one in world.compatriots(reader) if one not in sent.parties)
@@ -131,21 +131,21 @@ def _newcomer(world: World, *, short: bool = False, headers: bool = True) -> Dra
     return replace(draft, prose="", answering=draft.answering if headers else None)
 
 
-def _misaddressed(world: World, *, exists: bool) -> Draft:
+def _misaddressed(world: World, *, exists: bool) -> PlannedLetter:
     sender = world.dice.choice(world.players)
     return world.draft(
         sender, [world.dice.choice(world.unmet(sender)) if exists else "nobody"], world.author.prose(40)
     )
 
 
-def _blind_copy(world: World) -> Draft:
+def _blind_copy(world: World) -> PlannedLetter:
     draft = fresh(world)
     return replace(
         draft, prose="", bcc=[next(one for one in world.contacts(draft.sender) if one not in draft.to)]
     )
 
 
-def _orders(world: World) -> Draft:
+def _orders(world: World) -> PlannedLetter:
     sender, to, _ = _secret(world)
     heading = world.dice.choice(
         ["ACTION 1: {}\nEffort: 2", "action 2 - {}, effort one", "*Action 1:* {}\nEffort: 3"]

@@ -46,7 +46,7 @@ class Sent:
 
 
 @dataclass
-class Draft:
+class PlannedLetter:
     sender: str
     to: list[str]
     body: Body
@@ -98,10 +98,10 @@ class World:
         greeting, farewell = self.habits[player]
         return "\n\n".join(filter(None, [greeting, text, farewell, player.split(".")[0].title()]))
 
-    def draft(self, sender: str, to: Sequence[str], text: str) -> Draft:
-        return Draft(sender, list(to), written(self.apps[sender], self.courteous(sender, text)))
+    def draft(self, sender: str, to: Sequence[str], text: str) -> PlannedLetter:
+        return PlannedLetter(sender, list(to), written(self.apps[sender], self.courteous(sender, text)))
 
-    def send(self, draft: Draft) -> list[tuple[str, bool]]:
+    def send(self, draft: PlannedLetter) -> list[tuple[str, bool]]:
         """The policy of each flag raised, and whether it holds."""
         message = self._message(draft)
         inbound = self.story.send(message, [*draft.to, *draft.bcc])
@@ -120,7 +120,7 @@ class World:
             self.recent.append(Sent(draft.sender, draft.to, draft.prose, delivered, own, draft.depth))
         return raised
 
-    def _message(self, draft: Draft) -> EmailMessage:
+    def _message(self, draft: PlannedLetter) -> EmailMessage:
         self._letters += 1
         message = EmailMessage(_SENDING)
         message["From"] = f"Sam {REAL_SURNAME} <{real(draft.sender)}>"

@@ -19,7 +19,7 @@ from gateway.service.accounts import send_own_mail
 from gateway.store import incidents
 from gateway.store.inbox import link_states
 from gateway.store.tables.inbox import Link
-from gateway.store.tables.incidents import Event
+from gateway.store.tables.outbox import Event
 from gateway.transport.account import Account
 from gateway.transport.dkim import Signer
 from gateway.transport.faults import ServerFault

@@ -21,7 +21,7 @@ from gateway.service.workers import ConnectionMonitor
 from gateway.store import incidents
 from gateway.store.inbox import first_fetch, last_uid, move_cursor
 from gateway.store.tables.inbox import Link
-from gateway.store.tables.incidents import UnfetchedMail
+from gateway.store.tables.outbox import UnfetchedMail
 from gateway.transport.account import Account
 from gateway.transport.faults import Cause, ServerFault
 from gateway.transport.imap import TIMEOUT, ListedMessage, Mailbox, Unfetchable

@@ -21,7 +21,7 @@ from gateway.store.tables.disclosure import (
 from gateway.store.tables.letters import Letter, Party, Seat, Status
 from policies.disclosure.circulation import Text
 from policies.disclosure.fingerprints import Fingerprint
-from policies.disclosure.tracing import Entry, Sharing, Source
+from policies.disclosure.tracing import Sharing, Source, StoredFingerprint
 from policies.disclosure.words import split_words
 
 _MOST_PARAMETERS = 30_000
@@ -170,13 +170,13 @@ _ADD = {
 }
 
 
-def find(session: Session, keys: Collection[int]) -> dict[int, list[Entry]]:
-    entries: dict[int, list[Entry]] = {}
+def find(session: Session, keys: Collection[int]) -> dict[int, list[StoredFingerprint]]:
+    entries: dict[int, list[StoredFingerprint]] = {}
     if keys:
         connection = session.connection()
         wanted = {"keys": json.dumps(sorted(keys))}
         for entry in map(
-            Entry._make, connection.exec_driver_sql(_FIND[connection.dialect.name], wanted).all()
+            StoredFingerprint._make, connection.exec_driver_sql(_FIND[connection.dialect.name], wanted).all()
         ):
             entries.setdefault(entry.key, []).append(entry)
     return entries
@@ -202,5 +202,5 @@ def file_away(session: Session, about: int) -> None:
     chosen = FreshFingerprint.key <= last
     rows = select(FreshFingerprint.__table__).where(chosen)
     connection = session.connection()
-    connection.execute(insert(FiledFingerprint).from_select(Entry._fields, rows))
+    connection.execute(insert(FiledFingerprint).from_select(StoredFingerprint._fields, rows))
     connection.execute(delete(FreshFingerprint).where(chosen))

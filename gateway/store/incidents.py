@@ -8,9 +8,8 @@ from sqlalchemy.orm import Session
 
 from gateway.store.tables.admin import AuditEntry
 from gateway.store.tables.inbox import UNREAD, Inbound, LinkState
-from gateway.store.tables.incidents import Alarm, CheckIn, Event, Incident, UnfetchedMail
 from gateway.store.tables.letters import Letter
-from gateway.store.tables.outbox import Delivery, Progress
+from gateway.store.tables.outbox import Alarm, CheckIn, Delivery, Event, Incident, Progress, UnfetchedMail
 
 
 def latest(session: Session, event: Event) -> Incident | None:

@@ -7,7 +7,7 @@ Action a line that could be a sentence stays one unless it is in capitals or nam
 import re
 
 from rules.tempest.parsing import commands, lines
-from rules.tempest.parsing.instructions import Command, Entry, Fault, Field, Reading, TypedAction, Verb
+from rules.tempest.parsing.instructions import Command, Fault, Field, FieldValue, Reading, TypedAction, Verb
 from rules.tempest.parsing.layout import Line, lay_out, mentions_effort, read_next, split_clauses
 from rules.tempest.parsing.using import read_using
 from rules.tempest.parsing.vocabulary import may_have_heading, translate
@@ -251,7 +251,7 @@ class _Reader:
         elif name is Field.TITLE:
             self.action.title = ": ".join(filter(None, (self.action.title, value)))
         elif name is not Field.ODDS and not lines.is_nothing(value):
-            self._set(self.action, name, Entry(value, line.whole))
+            self._set(self.action, name, FieldValue(value, line.whole))
         return True
 
     def _game_lacks(self, name: Field) -> bool:
@@ -303,15 +303,17 @@ class _Reader:
                 action.title, words = words, ""
             read_next(self.waiting, line, [words, *clauses])
         if not lines.is_nothing(value):
-            self._set(action, Field.EFFORT, Entry(value, line.whole))
+            self._set(action, Field.EFFORT, FieldValue(value, line.whole))
         return True
 
-    def _set(self, action: TypedAction, name: Field, entry: Entry) -> None:
+    def _set(self, action: TypedAction, name: Field, entry: FieldValue) -> None:
         earlier = action.fields.get(name)
         if earlier is None:
             action.fields[name] = entry
         elif name in _LISTS:
-            action.fields[name] = Entry(f"{earlier.value}; {entry.value}", f"{earlier.line}\n{entry.line}")
+            action.fields[name] = FieldValue(
+                f"{earlier.value}; {entry.value}", f"{earlier.line}\n{entry.line}"
+            )
         elif earlier.value != entry.value or name is Field.EFFORT:
             problem = f"This Action already has “{earlier.line[:80]}”. A new Action needs its own heading."
             following = min((action.number or 1) + 1, self.rules.actions)

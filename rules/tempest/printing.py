@@ -7,7 +7,7 @@ from rules.tempest.grammar import read_orders
 from rules.tempest.orders import Action, Die, Orders
 from rules.tempest.parsing import lines
 from rules.tempest.parsing.commands import CANCEL_ACTIONS
-from rules.tempest.parsing.instructions import Command, Entry, Field, Instruction, TypedAction
+from rules.tempest.parsing.instructions import Command, Field, FieldValue, Instruction, TypedAction
 from rules.tempest.standpoint import Standpoint
 
 _SPLITS = re.compile(r"[,&+/]| and ", re.IGNORECASE)
@@ -74,7 +74,7 @@ def print_for_a_link(text: str, view: Standpoint) -> str:
     instructions = read_orders(text, view).instructions
     for each in instructions:
         if isinstance(each, TypedAction):
-            each.fields[Field.PLAN], each.plan = Entry(" ".join(each.description.split()), ""), []
+            each.fields[Field.PLAN], each.plan = FieldValue(" ".join(each.description.split()), ""), []
     return print_instructions(instructions, view) or text
 
 

@@ -20,7 +20,7 @@ from gateway.game.inbox.intake import Arrival, accept
 from gateway.mail.attachments.extracted import Collector
 from gateway.mail.attachments.file_types import read_file
 from gateway.rulesets.tempest.resolution import scenes
-from gateway.rulesets.tempest.resolution.actions import UNROLLED, Draft
+from gateway.rulesets.tempest.resolution.actions import UNROLLED, OutcomeDraft
 from gateway.rulesets.tempest.resolution.outcomes import save_draft
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
@@ -90,7 +90,7 @@ def release_scene(work, text, outcomes, seen):
     scenes.write(work, turn.number, scene_id, text=text, unseen_ids=unseen)
     for player in players:
         entry = TurnView(work, turn).entry(player.id, UNROLLED)
-        save_draft(work, turn.number, *entry.key, Draft(outcome=outcomes[player.handle]), entry.stamp)
+        save_draft(work, turn.number, *entry.key, OutcomeDraft(outcome=outcomes[player.handle]), entry.stamp)
     roll_turn(work, anyway=True)
     return release_turn(work, anyway=True)
 

@@ -12,7 +12,7 @@ from gateway.errors import Refusal
 from gateway.game.admin import flags
 from gateway.game.admin.archive import Missing, open_letter
 from gateway.game.admin.flags import Decision, count_flagged, label_of
-from gateway.game.outbox.summaries import Entry, entries
+from gateway.game.outbox.summaries import LetterSummary, entries
 from gateway.store.flags import Tray
 from gateway.store.tables.letters import Status
 from rules.phrases import plural
@@ -81,7 +81,7 @@ def _named(visit: Visit, letter_id: int) -> str:
     return f"{entry.sender_name}’s “{entry.subject}”"
 
 
-def _news(decision: Decision, settled: list[Entry]) -> str:
+def _news(decision: Decision, settled: list[LetterSummary]) -> str:
     what = f"{settled[0].sender_name}’s letter" if len(settled) == 1 else plural(len(settled), "letter")
     kept = [entry for entry in settled if entry.letter.status in STILL_WAITING]
     but = "".join(f" “{entry.subject}” {STILL_WAITING[entry.letter.status]}." for entry in kept)

@@ -14,7 +14,7 @@ from gateway.game.admin import archive
 from gateway.game.admin import flags as flag_queue
 from gateway.game.admin.archive import prepare_search
 from gateway.game.admin.flags import Decision
-from gateway.game.outbox.summaries import Entry
+from gateway.game.outbox.summaries import LetterSummary
 from gateway.store.archive import Filter
 from gateway.store.flags import Tray
 from gateway.store.tables.cast import Role, Standing
@@ -64,7 +64,7 @@ class Heading(BaseModel):
     subject: str
 
     @classmethod
-    def of(cls, entry: Entry, **more: object) -> Self:
+    def of(cls, entry: LetterSummary, **more: object) -> Self:
         letter = entry.letter
         named = {
             "thread": letter.thread_id,
@@ -82,7 +82,7 @@ class Letter(Heading):
     deliveries: list[Delivery]
 
     @classmethod
-    def in_full(cls, entry: Entry) -> Self:
+    def in_full(cls, entry: LetterSummary) -> Self:
         deliveries = [
             Delivery(
                 to=[member.handle for member in entry.served_by.get(copy.person_id, [])],

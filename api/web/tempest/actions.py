@@ -23,7 +23,7 @@ from gateway.game.cast.members import Member
 from gateway.game.work import Work
 from gateway.rulesets.tempest.resolution import contests, outcomes, rolling, scenes
 from gateway.rulesets.tempest.resolution.action_context import RelatedActions, action_context_of, next_for
-from gateway.rulesets.tempest.resolution.actions import Entry
+from gateway.rulesets.tempest.resolution.actions import DeskEntry
 from gateway.rulesets.tempest.resolution.record import effect_words, records_in
 from gateway.rulesets.tempest.resolution.turn import TurnView, phase_of
 from gateway.rulesets.tempest.today import entry_page
@@ -105,7 +105,7 @@ def save(visit: Control, turn: Id, character_id: Id, number: Id) -> Response:
         return visit.done(f"{entry.label} is done.", claim_next(turn_view, entry))
 
 
-def _save_draft(visit: Visit, work: Work, turn: int, character_id: int, number: int) -> list[Entry]:
+def _save_draft(visit: Visit, work: Work, turn: int, character_id: int, number: int) -> list[DeskEntry]:
     form, then = visit.form, visit.form.text("then")
     turn_view = TurnView(work, require_turn(work, turn), only=[character_id])
     record = draft_record(turn_view, turn_view.entry(character_id, number))
@@ -118,7 +118,7 @@ def _save_draft(visit: Visit, work: Work, turn: int, character_id: int, number: 
     )
 
 
-def claim_next(turn_view: TurnView, after: Entry | None, region: str | None = None) -> str:
+def claim_next(turn_view: TurnView, after: DeskEntry | None, region: str | None = None) -> str:
     """The page to go on to. Its Action or scene is claimed, so that no colleague is sent to it too."""
     turn, following = turn_view.turn.number, next_for(turn_view, after, region)
     if following is None:

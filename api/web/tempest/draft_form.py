@@ -1,4 +1,4 @@
-"""The form in which Control drafts an outcome: its fields as a Draft, and the choices that it offers."""
+"""The form in which Control drafts an outcome: reading its fields, and the choices that it offers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -11,7 +11,7 @@ from api.web.visit import Visit
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
 from gateway.rulesets.tempest.house import house_of
-from gateway.rulesets.tempest.resolution.actions import Draft, Entry, Ruling, read_draft
+from gateway.rulesets.tempest.resolution.actions import DeskEntry, OutcomeDraft, Ruling, read_draft
 from gateway.rulesets.tempest.resolution.record import LABELS, effect_words
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from rules.tempest.effects import GAINS, ON_CONTACTS, ON_MAP, Does, Effect
@@ -55,7 +55,7 @@ def choices_for(turn_view: TurnView, member: Member) -> Choices:
     )
 
 
-def typed_draft(form: Form) -> Draft:
+def typed_draft(form: Form) -> OutcomeDraft:
     injuries = {each: form.text(f"injury_{each}") for each in form.numbers("injuries")}
     ruling = Ruling(
         dropped=frozenset(form.numbers("dropped")),
@@ -64,7 +64,7 @@ def typed_draft(form: Form) -> Draft:
         rejected=form.checked("rejected"),
         effort_to=form.optional_number("effort_to"),
     )
-    return Draft(
+    return OutcomeDraft(
         ruling=ruling,
         forced_failure=form.checked("forced_failure"),
         forced_complication=form.checked("forced_complication"),
@@ -75,7 +75,7 @@ def typed_draft(form: Form) -> Draft:
     )
 
 
-def draft_record(turn_view: TurnView, entry: Entry) -> Record:
+def draft_record(turn_view: TurnView, entry: DeskEntry) -> Record:
     draft, ruling = entry.draft, entry.draft.ruling
     dice = {die.item.id: die.name for die in entry.action.dice if die.item} if entry.action else {}
     applies = {True: "applies", False: "does not apply"}
@@ -101,11 +101,11 @@ def typed_values(form: Form) -> dict[str, Any]:
     return {name: value for name, value in values.items() if name != "typed_dice" or "dice" in form}
 
 
-def draft_from(values: Mapping[str, Any]) -> Draft:
+def draft_from(values: Mapping[str, Any]) -> OutcomeDraft:
     return read_draft({**values, "ruling": values})
 
 
-def shown_draft(visit: Visit, record: Record, entry: Entry) -> Draft:
+def shown_draft(visit: Visit, record: Record, entry: DeskEntry) -> OutcomeDraft:
     """After a refusal, the sender's changes lie over what is saved now."""
     if not visit.refused:
         return entry.draft
@@ -119,7 +119,7 @@ def shown_draft(visit: Visit, record: Record, entry: Entry) -> Draft:
     return replace(draft, ruling=entry.draft.ruling) if entry.rolled else draft
 
 
-def _values(draft: Draft) -> dict[str, Any]:
+def _values(draft: OutcomeDraft) -> dict[str, Any]:
     values = asdict(draft)
     del values["done"]
     values |= values.pop("ruling") | {"dropped": sorted(draft.ruling.dropped)}

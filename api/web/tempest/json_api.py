@@ -9,7 +9,7 @@ from api.web.guards import ApiControl, Id
 from api.web.sections import Section
 from api.web.tempest.urls import turn_view_at
 from gateway.rulesets.tempest import schedule
-from gateway.rulesets.tempest.resolution.actions import Entry, Stage
+from gateway.rulesets.tempest.resolution.actions import DeskEntry, Stage
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.rulesets.tempest.resolution.turn import Phase, Progress, TurnView, phase_of, progress_of
@@ -129,7 +129,7 @@ def release(visit: ApiControl, turn: Id, body: Release | None = None) -> Progres
         return progress_of(TurnView(work, released))
 
 
-def _action(entry: Entry) -> ActionOut:
+def _action(entry: DeskEntry) -> ActionOut:
     assert entry.action
     kind, number = entry.rules.kind_of(entry.number)
     return ActionOut(

@@ -76,7 +76,9 @@ def save_hex(visit: Control) -> Response:
         label, telling = sheets.hex_called(work, form.text("hex")), form.checked("tell")
         edit = merge(visit, work, _hex_record(work.cast, hex_map.atlas(work)[label]), unseen_refuses=telling)
         if edit.edited:
-            entry = hex_map.Entry(label, edit["name"], edit["description"], edit["notes"], tuple(edit["npc"]))
+            entry = hex_map.MapRow(
+                label, edit["name"], edit["description"], edit["notes"], tuple(edit["npc"])
+            )
             hex_map.save_hex(work, entry)
         if telling:
             told = discoveries.tell(work, label, form.numbers("player"), form.text("word"))
@@ -136,7 +138,7 @@ def export_map(visit: Control) -> Response:
         return download("map.xlsx", hex_map.export_map(work, "map.xlsx"))
 
 
-def _hex_record(cast: Cast, entry: hex_map.Entry) -> Record:
+def _hex_record(cast: Cast, entry: hex_map.MapRow) -> Record:
     npcs = Field(list(entry.npc_ids), "NPCs met here", ", ".join(cast[npc].name for npc in entry.npc_ids))
     return Record(
         f"hex/{entry.label}", name=entry.name, description=entry.description, notes=entry.notes, npc=npcs

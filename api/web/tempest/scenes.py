@@ -20,7 +20,7 @@ from gateway.game.cast_changes.members import opt_outs_of
 from gateway.game.work import Work
 from gateway.rulesets.tempest.resolution import contests, encounters, outcomes, rolling, scenes
 from gateway.rulesets.tempest.resolution.action_context import cautions_for
-from gateway.rulesets.tempest.resolution.actions import Entry
+from gateway.rulesets.tempest.resolution.actions import DeskEntry
 from gateway.rulesets.tempest.resolution.record import effect_words, records_in
 from gateway.rulesets.tempest.resolution.scenes import Scene
 from gateway.rulesets.tempest.resolution.turn import TurnView, phase_of
@@ -221,7 +221,7 @@ def _covered(turn_view: TurnView, scene: Scene) -> dict[str, object]:
     """Return the facts that the scene's text is written for."""
     placings = contests.placings(turn_view)
 
-    def version(entry: Entry) -> list[object]:
+    def version(entry: DeskEntry) -> list[object]:
         placing = placings.get(entry.action.id) if entry.action else None
         return [entry.orders_mark, write_dice(entry.dice), entry.verdict, placing]
 

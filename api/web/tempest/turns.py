@@ -16,7 +16,7 @@ from gateway.rulesets.tempest.orders.by_control import unread_mail, waiting_orde
 from gateway.rulesets.tempest.resolution.action_context import next_for
 from gateway.rulesets.tempest.resolution.actions import Stage
 from gateway.rulesets.tempest.resolution.contests import news_of_reopening, placings
-from gateway.rulesets.tempest.resolution.export import action_table
+from gateway.rulesets.tempest.resolution.record import action_table
 from gateway.rulesets.tempest.resolution.rolling import reasons_to_wait, roll_turn
 from gateway.rulesets.tempest.resolution.turn import Phase, TurnView, progress_of
 from gateway.rulesets.tempest.turns import all_turns, latest_turn, require_turn

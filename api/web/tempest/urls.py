@@ -4,7 +4,7 @@ from fastapi import HTTPException
 
 from gateway.errors import Refusal
 from gateway.game.work import Game, Work
-from gateway.rulesets.tempest.resolution.actions import Entry
+from gateway.rulesets.tempest.resolution.actions import DeskEntry
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.ruleset import Tempest
 from gateway.rulesets.tempest.turns import find_turn
@@ -28,7 +28,7 @@ def turn_view_at(work: Work, number: int) -> TurnView:
     return TurnView(work, turn_at(work, number))
 
 
-def entry_at(turn_view: TurnView, character_id: int, number: int) -> Entry:
+def entry_at(turn_view: TurnView, character_id: int, number: int) -> DeskEntry:
     try:
         return turn_view.entry(character_id, number)
     except Refusal as refusal:

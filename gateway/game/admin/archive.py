@@ -11,7 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 from gateway.errors import Refusal
 from gateway.game.audience.belonging import reader_at_the_admin
 from gateway.game.cast.members import Member
-from gateway.game.outbox.summaries import Entry, entries
+from gateway.game.outbox.summaries import LetterSummary, entries
 from gateway.game.work import Game, Work
 from gateway.store import archive as queries
 from gateway.store import search
@@ -86,7 +86,7 @@ class Page(Generic[Item]):
 class Listing:
     """A line in the list of threads, or of search results."""
 
-    entry: Entry
+    entry: LetterSummary
     snippet: list[Piece]
     thread_length: int
 
@@ -131,7 +131,7 @@ def browse(work: Work, only: Filter, query: str = "", before: int | None = None)
     return Page(listings, page.next)
 
 
-def read_thread(work: Work, thread_id: int, before: int | None = None) -> Page[Entry]:
+def read_thread(work: Work, thread_id: int, before: int | None = None) -> Page[LetterSummary]:
     """The latest letters, oldest first. `next` leads to earlier ones."""
     letters = queries.letters_of_thread(work.session, reader_of(work), thread_id, before, PAGE + 1)
     if not letters:

@@ -11,9 +11,8 @@ from gateway.game.cast.members import Member, staff
 from gateway.game.letters import held
 from gateway.game.letters.alerts import alert_game_control
 from gateway.game.outbox import notices
-from gateway.game.outbox.summaries import Entry, entries
+from gateway.game.outbox.summaries import LetterSummary, entries
 from gateway.game.work import Work
-from gateway.store import flags as flag_queue
 from gateway.store import flags as queries
 from gateway.store.archive import flags_on
 from gateway.store.flags import Tray
@@ -47,7 +46,7 @@ class EarlierFlag:
 
 @dataclass(frozen=True)
 class Case:
-    entry: Entry
+    entry: LetterSummary
     earlier: list[EarlierFlag]  # The sender's, newest first.
 
     @property
@@ -70,7 +69,7 @@ def count_flagged(work: Work, tray: Tray, region: str | None = None) -> int:
 
 def flagged(
     work: Work, tray: Tray, region: str | None = None, past: int | None = None, size: int = PAGE
-) -> Page[Entry]:
+) -> Page[LetterSummary]:
     letters = queries.letters_in(
         work.session, reader_of(work), tray, region_members(work, region), past, size + 1
     )
@@ -98,7 +97,7 @@ def cases(work: Work, tray: Tray, region: str | None = None, past: int | None = 
 
 def settle(
     work: Work, letter_id: int, decision: Decision, reason: str = "", *, newest_seen: int | None = None
-) -> Entry:
+) -> LetterSummary:
     """Returns the letter as it then stands: another policy or a Tap Out may still keep it back.
 
     `newest_seen` is the last flag that Control had before them, so that none is settled unread.
@@ -146,11 +145,11 @@ MOST_FLAGS = 200
 
 def chase_waiting_flags(work: Work) -> None:
     """Pass each overdue letter up to Game Control. If it can go no higher, remind its Controls."""
-    if not flag_queue.unchased(work.session, work.now - PATIENCE, 1):
+    if not queries.unchased(work.session, work.now - PATIENCE, 1):
         return
     causes: dict[int, set[str]] = {}
     letters = {}
-    for flag, letter in flag_queue.unchased(work.session, work.now - PATIENCE + COMPANY, MOST_FLAGS):
+    for flag, letter in queries.unchased(work.session, work.now - PATIENCE + COMPANY, MOST_FLAGS):
         flag.chased_at = work.now
         causes.setdefault(letter.id, set()).add(label_of(flag.policy))
         letters[letter.id] = letter

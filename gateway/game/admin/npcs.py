@@ -9,7 +9,7 @@ from gateway.game import notice_types
 from gateway.game.admin.archive import Missing, open_letter
 from gateway.game.cast.members import Member, Staff, staff
 from gateway.game.outbox import notices
-from gateway.game.outbox.summaries import Entry, entries
+from gateway.game.outbox.summaries import LetterSummary, entries
 from gateway.game.work import Work
 from gateway.store.admin import letters_by_thread, opinions, unanswered
 from gateway.store.tables.admin import Opinion, WaivedReply
@@ -44,7 +44,7 @@ def replies_owed(work: Work, npcs: Sequence[Member]) -> list[Debt]:
     return [Debt(cast[npc_id], letter_id) for npc_id, letter_id in owing]
 
 
-def with_letters(work: Work, debts: Sequence[Debt]) -> list[tuple[Member, Entry]]:
+def with_letters(work: Work, debts: Sequence[Debt]) -> list[tuple[Member, LetterSummary]]:
     letters = letters_by_thread(work.session, [debt.letter_id for debt in debts])
     by_id = {entry.letter.id: entry for entry in entries(work, letters)}
     return [(debt.npc, by_id[debt.letter_id]) for debt in debts]

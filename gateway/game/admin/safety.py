@@ -7,7 +7,7 @@ from datetime import datetime
 from gateway.errors import Refusal
 from gateway.game.admin.archive import DOUBLE_CLICK, Missing, browse, open_letter, read_thread
 from gateway.game.cast.members import Member, Staff
-from gateway.game.outbox.summaries import Entry
+from gateway.game.outbox.summaries import LetterSummary
 from gateway.game.safety import tap_outs
 from gateway.game.work import Work
 from gateway.store import safety as queries
@@ -134,7 +134,7 @@ def player_who_tapped_out(work: Work, tap_out_id: int) -> Member:
     return tap_outs.player_of(work, tap_out)
 
 
-def mail_to_answer(work: Work, me: Staff) -> list[Entry]:
+def mail_to_answer(work: Work, me: Staff) -> list[LetterSummary]:
     """The Safety Officer's threads in which somebody else wrote last."""
     if not me.is_safety_officer:
         return []

@@ -54,7 +54,7 @@ Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
-class Entry:
+class CastRow:
     """One row, with nothing wrong in it taken alone."""
 
     number: int
@@ -136,7 +136,7 @@ def read_cast_file(ruleset: Ruleset[Work], filename: str, data: bytes) -> list[R
     return rows
 
 
-def read_entry(game: Game, row: Row, faults: list[Fault]) -> Entry | None:
+def read_entry(game: Game, row: Row, faults: list[Fault]) -> CastRow | None:
     """None if the row has faults, which are all added to the list."""
     cells = {name: "" if cell.casefold() in _NOTHING else cell for name, cell in row.cells.items()}
     causes: list[str] = []
@@ -170,7 +170,7 @@ def read_entry(game: Game, row: Row, faults: list[Fault]) -> Entry | None:
     faults += [Fault(row.number, name or "", cause) for cause in causes]
     if causes or not name or not role:
         return None
-    return Entry(
+    return CastRow(
         number=row.number,
         name=name,
         role=role,
@@ -214,7 +214,7 @@ _TYPED_TOO = ("pronouns", "about", "groups", "opt-outs")
 class Line:
     """A row and its character."""
 
-    entry: Entry
+    entry: CastRow
     character: Character
     new: bool
     digests: dict[str, str]
@@ -244,7 +244,7 @@ class Line:
 
 
 def match_entries(
-    work: Work, entries: Sequence[Entry], faults: list[Fault], *, may_update: bool
+    work: Work, entries: Sequence[CastRow], faults: list[Fault], *, may_update: bool
 ) -> list[Line]:
     """Add or update each row's character, all but who plays them and whom they know."""
     existing = stored.characters(work.session)
@@ -283,7 +283,7 @@ def match_entries(
     return list(lines.values())
 
 
-def _made_up_handle(work: Work, entry: Entry) -> str:
+def _made_up_handle(work: Work, entry: CastRow) -> str:
     if not (handle := handle_for(entry.name)):
         raise Refusal("The game address is missing, and cannot be made from this name.")
     return enrolment.checked_handle(work.game.addressing, handle)

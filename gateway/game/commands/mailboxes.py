@@ -15,8 +15,7 @@ from gateway.game.cast.enrolment import checked_email
 from gateway.game.cast.members import Member, canonical
 from gateway.game.cast_changes.members import change_addresses
 from gateway.game.commands import staff
-from gateway.game.commands.writers import believe
-from gateway.game.letters.recipients import Message
+from gateway.game.letters.recipients import Message, believe
 from gateway.game.notice_types import ASK_NEW_MAILBOX, ASK_OLD_MAILBOX, MOVED, STUCK_ALERT, first_notice
 from gateway.game.outbox.notices import send, tell_writer
 from gateway.game.outbox.threads import surely_answers
@@ -25,6 +24,7 @@ from gateway.game.work import Work
 from gateway.mail.parse import read_head, read_mail
 from gateway.mail.typed import Said
 from gateway.store import inbox, letters, outbox
+from gateway.store.messages import raw_mail, start_of
 from gateway.store.tables.inbox import STRANDED, TRUSTED, Fate, Inbound
 from gateway.store.tables.letters import Letter, Privacy
 
@@ -62,7 +62,7 @@ def confirm_move(work: Work, message: Message, said: Said, request: Inbound) -> 
     if not (is_newest and player.active) or work.now - notice.written_at > LONGEST_WAIT:
         raise Refusal("That question has been answered or is out of date, so nothing has changed.")
     if ASK_OLD_MAILBOX.matches(notice):
-        text = read_mail(inbox.raw_mail(work.session, [request.id])[request.id]).new_text
+        text = read_mail(raw_mail(work.session, [request.id])[request.id]).new_text
         return _ask_new_mailbox(work, message, _ADDRESS.findall(text)[0], request)
     address = outbox.fixed_address(work.session, notice.id) or ""
     if [canonical(sender.address) for sender in message.mail.senders] != [canonical(address)]:
@@ -183,5 +183,5 @@ def _unknown_sender(work: Work, inbound: Inbound) -> str:
 
 
 def _sender_of(work: Work, inbound: Inbound) -> str:
-    senders = read_head(inbox.start_of(work.session, inbound.id, HEAD_BYTES)).senders
+    senders = read_head(start_of(work.session, inbound.id, HEAD_BYTES)).senders
     return senders[0].address if len(senders) == 1 else ""

@@ -25,7 +25,6 @@ from gateway.game.notice_types import (
 )
 from gateway.game.ruleset import Outcome
 from gateway.game.safety import incoming, tap_outs
-from gateway.game.safety import incoming as reports
 from gateway.game.work import Work
 from gateway.mail.typed import Said
 
@@ -103,7 +102,7 @@ _about_stuck_mail = partial(
 
 # fmt: off
 WORDS = (
-    Word(("REPORT",), a_player, "", reports.take_report, in_letters=True),
+    Word(("REPORT",), a_player, "", incoming.take_report, in_letters=True),
     Word(("REOPEN",), a_player, "let that conversation go on, if you ever want to", incoming.reopen,
          OWN_TAP_OUT, lambda work, tap_out: tap_outs.is_pausing(tap_out), own_tap_out),
     Word(("LEAVE THREAD",), a_player, "let the others go on without you, so they can tell that it was you",

@@ -34,7 +34,7 @@ from gateway.mail.subjects import bare_subject
 from gateway.store import handouts
 from gateway.store.archive import Kept
 from gateway.store.confidences import REPORT
-from gateway.store.debrief import threads_left_by
+from gateway.store.handouts import threads_left_by
 from gateway.store.tables.letters import Kind, Letter, Party, Seat, Status
 from policies.disclosure.fingerprints import SURE_RUN
 from policies.disclosure.words import Phrases, split_words

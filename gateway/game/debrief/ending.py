@@ -16,8 +16,8 @@ from gateway.game.notice_types import Notice
 from gateway.game.outbox import notices
 from gateway.game.work import Game, Work
 from gateway.mail.message import Attachment
-from gateway.store import debrief as stored
 from gateway.store import failures
+from gateway.store import handouts as stored
 from gateway.store.tables.cast import GameState, Role, Standing
 from gateway.store.tables.letters import Letter, Status
 from gateway.store.tables.outbox import Urgency

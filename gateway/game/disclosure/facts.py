@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 
 from gateway.game.cast.members import Member
 from gateway.game.disclosure import history
-from gateway.game.disclosure.files import LAYERS, ExaminedFiles, examine_files
 from gateway.game.disclosure.history import find_exposures
-from gateway.game.disclosure.index import holder, record, trace
+from gateway.game.disclosure.index import LAYERS, ExaminedFiles, examine_files, holder, record, trace
 from gateway.game.disclosure.untraced import untraced_history
 from gateway.game.work import Work
 from gateway.mail.attachments.extraction import Extracted

@@ -1,27 +1,90 @@
-"""The record of who has been given which text: adding to it, and asking it."""
+"""The record of who has been given which text or file. A file is known by the digest of its content."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
-from gateway.game.disclosure.files import digests_of
 from gateway.game.work import Work
-from gateway.mail.message import Attachment
-from gateway.store import disclosure as fingerprint_index
+from gateway.mail.attachments.extraction import Extracted, Holds
+from gateway.mail.message import Attachment, Mail, Section
+from gateway.mail.metadata.stripping import without_metadata
+from gateway.mail.quoting.trimming import picture_sections
 from gateway.store import disclosure as index
 from gateway.store.archive import copies_of, parties_on
 from gateway.store.tables.letters import Letter
 from gateway.store.tables.outbox import Progress
 from policies.disclosure.circulation import Holder, Origin, Text
-from policies.disclosure.courtesies import is_courtesy
+from policies.disclosure.exposure import Sender, secret_among
 from policies.disclosure.fingerprints import SURE_RUN
 from policies.disclosure.indexing import Traced, new_words, prints_to_look_up, shared_words
-from policies.disclosure.tracing import find_matches, sift, stretches
+from policies.disclosure.tracing import find_matches, is_courtesy, sift, stretches
 from policies.disclosure.words import Page, Words, count_words
 from policies.finding import Excerpt
-from policies.letter import Layer, Part
+from policies.letter import File, Form, Layer, Part, PassedFile, Provenance, Recipient
+
+FORMS = {
+    Holds.EMAIL: Form.EMAIL,
+    Holds.DOCUMENT: Form.DOCUMENT,
+    Holds.IMAGE: Form.PICTURE,
+    Holds.LOGO: Form.LOGO,
+    Holds.OTHER: Form.OTHER,
+}
+LAYERS = {
+    Section.NEW: Layer.NEW,
+    Section.SIGNATURE: Layer.ASIDE,
+    Section.BOILERPLATE: Layer.BOILERPLATE,
+    Section.QUOTED: Layer.HISTORY,
+    Section.FORWARDED: Layer.FORWARD,
+}
+
+
+@dataclass(frozen=True)
+class ExaminedFiles:
+    files: Sequence[File]
+    passed: Sequence[PassedFile]
+    new: frozenset[str]  # The digests of those that are new to the sender or to some reader.
+    own: frozenset[str]  # Those that the sender has attached, and that nobody else sent first.
+    digests: Mapping[int, str]  # By place.
+
+
+def digests_of(files: Iterable[Attachment]) -> set[str]:
+    return {sha256(without_metadata(file.content) or file.content).hexdigest() for file in files}
+
+
+def examine_files(
+    work: Work, mail: Mail, extracted: Sequence[Extracted], sender: Sender, readers: Sequence[Recipient]
+) -> ExaminedFiles:
+    carriers = index.carriers_of_files(work.session, {found.digest for found in extracted if found.digest})
+    sections = picture_sections(mail.content) if extracted else {}
+    files, passed, new, own = [], [], set(), set()
+    for found in extracted:
+        texts = carriers.get(found.digest, [])
+        familiar = bool(texts) and all(
+            any(text.tells(sender.voice, reader.holder) for text in texts) for reader in readers
+        )
+        files.append(file := File(found.place, found.filename, FORMS[found.kind], found.unreadable, familiar))
+        layer = LAYERS[sections[found.place]] if found.place in sections else None
+        is_carried_along = mail.forward if layer is None else not layer.is_own
+        # Quoting a picture that the gateway has no record of does not make it the sender's.
+        if found.digest and not familiar and (texts or not is_carried_along):
+            new.add(found.digest)
+        if found.digest and not is_carried_along and (not texts or texts[0].is_by(sender.voice)):
+            own.add(found.digest)
+        # Control may give a file to anybody. Only one that came with a quote or a forward can be a slip.
+        may_be_secret = texts and (is_carried_along or not sender.control)
+        secret = secret_among(texts, sender, readers) if may_be_secret else None
+        # To hold a file that the sender was never given would tell them that it is somebody's secret.
+        if secret and secret.given_as:
+            source = texts[secret.delivery]
+            passed.append(
+                PassedFile(file, Provenance(secret.given_as, source.title, source.id), secret.readers, layer)
+            )
+    digests = {found.place: found.digest for found in extracted}
+    return ExaminedFiles(files, passed, frozenset(new), frozenset(own), digests)
+
 
 __all__ = ["Origin", "Sighting", "holder", "mark_public", "record", "register", "trace", "who_has_seen"]
 
@@ -130,7 +193,7 @@ def holder(member: Member) -> Holder:
 def trace(work: Work, parts: Sequence[Part], settled: Words = ()) -> list[Traced]:
     """Find the earlier texts that these parts repeat. A whole quote of `settled` need not be looked up."""
     prints = [prints_to_look_up(part, settled) for part in parts]
-    entries = fingerprint_index.find(work.session, {key for some in prints for key, _, _ in some})
+    entries = index.find(work.session, {key for some in prints for key, _, _ in some})
     finds = [sift(some, entries) for some in prints]
     sources = index.sources_with(work.session, {text_id for found in finds for text_id in found.seeds})
     traced = []
@@ -154,7 +217,7 @@ def record(
 ) -> int:
     body, prints = new_words(traced)
     text_id = index.add_text(work.session, delivery, body, letter.id if letter else None)
-    fingerprint_index.add(work.session, text_id, prints)
+    index.add(work.session, text_id, prints)
     index.add_sharings(work.session, text_id, shared_words(traced, delivery, list(map(holder, parties))))
     index.add_files(work.session, text_id, files)
     return text_id

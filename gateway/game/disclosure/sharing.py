@@ -8,8 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from gateway.game.disclosure.facts import Examination
-from gateway.game.disclosure.files import digests_of
-from gateway.game.disclosure.index import holder, trace
+from gateway.game.disclosure.index import digests_of, holder, trace
 from gateway.game.work import Work
 from gateway.mail.message import Content, Mail
 from gateway.mail.quoting.trimming import without_label

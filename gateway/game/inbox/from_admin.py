@@ -17,7 +17,7 @@ from gateway.game.letters.relay import can_be_reached
 from gateway.game.letters.voice import has_label, npcs_in_thread, stated_voice
 from gateway.game.outbox import formatting
 from gateway.game.outbox.copies import mailbox_of
-from gateway.game.outbox.summaries import Entry
+from gateway.game.outbox.summaries import LetterSummary
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
 from gateway.mail.compose import Head, compose_body, compose_head
@@ -112,18 +112,18 @@ def _composed(work: Work, head: Head, text: str) -> tuple[bytes, Mail]:
 
 @dataclass(frozen=True)
 class ReplyForm:
-    to: Entry
+    to: LetterSummary
     voices: list[Member]
     voice: Member | None  # None where the writer has to choose.
     recipients: list[Member]
     others_npcs: list[Member]  # On the letter, but voiced by someone else.
 
 
-def can_answer(entry: Entry) -> bool:
+def can_answer(entry: LetterSummary) -> bool:
     return entry.letter.kind is Kind.LETTER and entry.letter.status is Status.SENT
 
 
-def reply_form(work: Work, entry: Entry, wanted_voice: int | None = None) -> ReplyForm:
+def reply_form(work: Work, entry: LetterSummary, wanted_voice: int | None = None) -> ReplyForm:
     """As with a mailed reply, the voice is the writer's one NPC on the letter, or else their post."""
     me = reader_of(work).person_id
     letter, people = entry.letter, people_on(work, entry.letter)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gateway.game.letters.drafts import Draft
+from gateway.game.letters.drafts import OutgoingLetter
 from gateway.game.letters.recipients import Message, members_among, only_safety, only_staff, seats_for
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
@@ -33,7 +33,7 @@ def answer_other_mail_to_orders(work: Work, message: Message) -> Outcome | None:
     return None
 
 
-def let_ruleset_screen(work: Work, draft: Draft) -> Outcome | None:
+def let_ruleset_screen(work: Work, draft: OutgoingLetter) -> Outcome | None:
     if draft.privacy is not Privacy.GAME:
         return None
     spoken = replace(draft.submission, mail=draft.mail)

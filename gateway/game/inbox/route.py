@@ -17,8 +17,7 @@ from gateway.game.letters import privacy, recipients, relay, rereading
 from gateway.game.letters.drafts import new_draft
 from gateway.game.letters.recipients import Message
 from gateway.game.ruleset import Outcome
-from gateway.game.safety import incoming as reports
-from gateway.game.safety import incoming as tap_outs
+from gateway.game.safety import incoming as safety
 from gateway.game.work import Work
 from gateway.store.tables.inbox import Fate
 
@@ -44,12 +43,12 @@ ANY_MAIL = (
 # Is it for the gateway, or a letter? These are given a `Message`: its writer and addressees are known.
 MAIL_FROM_THE_CAST = (
     duplicates.drop_later_copy,
-    once(tap_outs.take_tap_out),
+    once(safety.take_tap_out),
     sender.refuse_recall_or_sealed_mail,
     obeying.obey,  # A word from the table, such as REPORT, WITHDRAW, RELEASE or STATUS.
-    reports.take_follow_up,
+    safety.take_follow_up,
     rereading.ignore_reaction_to_the_gateway,
-    tap_outs.keep_afterthought_private,
+    safety.keep_afterthought_private,
     obeying.stop_misplaced_word,
     recipients.stop_reply_to_alert,
     recipients.stop_unclear_address,
@@ -63,7 +62,7 @@ MAIL_FROM_THE_CAST = (
     recipients.find_readers_for_gateway_mail,
 )
 
-# May the letter go, and to whom? These are given a `Draft`: its voice, readers and privacy are settled.
+# May the letter go, and to whom? These are given an `OutgoingLetter`: voice, readers and privacy are settled.
 LETTER = (
     relay.stop_letter_to_nobody,
     relay.stop_private_mail_to_the_wrong_person,

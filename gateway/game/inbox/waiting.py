@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from gateway.game import notice_types
 from gateway.game.cast.contacts import unmet
-from gateway.game.letters.drafts import Draft
+from gateway.game.letters.drafts import OutgoingLetter
 from gateway.game.letters.recipients import Message, only_safety, only_staff
 from gateway.game.outbox import notices
 from gateway.game.ruleset import Outcome
@@ -36,7 +36,7 @@ def keep_to_hourly_limit(work: Work, message: Message) -> Outcome | None:
     return wait(inbound, Wait.HOURLY_LIMIT, reason, until=oldest + timedelta(hours=1))
 
 
-def wait_out_the_curfew(work: Work, draft: Draft) -> Outcome | None:
+def wait_out_the_curfew(work: Work, draft: OutgoingLetter) -> Outcome | None:
     """It is judged by when it arrived, so a letter waits out one curfew at most.
 
     A letter that is only for NPCs goes, but with the same notice, which would otherwise show who is one.
@@ -66,7 +66,7 @@ def end_curfew_if_over(work: Work) -> None:
         inbox.end_curfew(work.session)
 
 
-def _is_only_for_npcs(work: Work, draft: Draft) -> bool:
+def _is_only_for_npcs(work: Work, draft: OutgoingLetter) -> bool:
     """One that is unmet counts as a player, as does an address that is nobody's.
 
     Otherwise being held at once would tell the writer who exists.
@@ -76,14 +76,14 @@ def _is_only_for_npcs(work: Work, draft: Draft) -> bool:
     return len(npcs) == len(readers) and not unmet(work, npcs)
 
 
-def wait_for_attachments(work: Work, draft: Draft) -> Outcome | None:
+def wait_for_attachments(work: Work, draft: OutgoingLetter) -> Outcome | None:
     """Another worker reads them. Those that only staff will see need not be read."""
     if draft.extracted is not None or only_staff(work, draft.seats) or not needs_extraction(draft.mail):
         return None
     return wait(draft.submission.inbound, Wait.ATTACHMENTS)
 
 
-def wait_for_earlier_letter(work: Work, draft: Draft) -> Outcome | None:
+def wait_for_earlier_letter(work: Work, draft: OutgoingLetter) -> Outcome | None:
     """A reply must not overtake a letter of its thread. That has no thread yet, so it is known by subject."""
     mail, inbound = draft.submission.mail, draft.submission.inbound
     subject = bare_subject(mail.content.subject)
@@ -109,5 +109,5 @@ def wait(
     return Outcome(Fate.EXTRACTING if cause is Wait.ATTACHMENTS else Fate.NEW, reason)
 
 
-def _is_policed(work: Work, draft: Draft) -> bool:
+def _is_policed(work: Work, draft: OutgoingLetter) -> bool:
     return draft.privacy is Privacy.GAME and not only_staff(work, draft.seats)

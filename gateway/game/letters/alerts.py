@@ -8,7 +8,7 @@ from gateway.game import notice_types
 from gateway.game.cast import groups
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.sharing import held_passages
-from gateway.game.letters.drafts import Draft, seated
+from gateway.game.letters.drafts import OutgoingLetter, seated
 from gateway.game.letters.review import VOICE, Review
 from gateway.game.letters.trimming import could_be_trimmed, has_reader
 from gateway.game.notice_types import HELD_ALERT, SIGNATURE_LEFT_OUT
@@ -99,7 +99,7 @@ def _fit_to_mail(work: Work, content: Content) -> Content:
     return Content("", "")
 
 
-def tell_of_changes(work: Work, draft: Draft, letter: Letter) -> None:
+def tell_of_changes(work: Work, draft: OutgoingLetter, letter: Letter) -> None:
     """Send one notice for a letter that has gone. Quoted headers are masked without one.
 
     So is somebody else's address: a notice would confirm that it is a player's.
@@ -125,7 +125,7 @@ def tell_of_changes(work: Work, draft: Draft, letter: Letter) -> None:
         tell_writer(work, draft.submission, notice_types.CHANGED, letter.id, **values)
 
 
-def _own_details_typed(work: Work, draft: Draft, signatures: Sequence[str]) -> set[str]:
+def _own_details_typed(work: Work, draft: OutgoingLetter, signatures: Sequence[str]) -> set[str]:
     masker, writer = masker_of(work), identity_of(work, draft.voice, draft.submission.writer.person_id)
     typed = set()
     lines = draft.mail.new_text.split("\n")

@@ -25,7 +25,7 @@ from gateway.store.tables.letters import Letter, Privacy, Seat, Thread
 
 
 @dataclass(frozen=True)
-class Draft:
+class OutgoingLetter:
     submission: Submission
     mail: Mail  # As it would go out, but not yet masked.
     voice: Member
@@ -46,7 +46,7 @@ class Draft:
     shared: bool = False  # Its writer began it with SHARE.
 
 
-def new_draft(work: Work, message: Message) -> Draft:
+def new_draft(work: Work, message: Message) -> OutgoingLetter:
     voice, outgoing, shared = _read_labels(work, message, message.seats)
     # Reply All keeps a Control's own addresses. Their post comes back in Cc if the letter concerns it.
     own = {voice.member.handle, message.writer.handle}
@@ -56,7 +56,7 @@ def new_draft(work: Work, message: Message) -> Draft:
     closed = privacy.of_letter(work, replace(message, mail=outgoing), voice.member, seats)
     people = {} if closed is Privacy.GAME else people_on(work, message.parent) | message.people
     extracted = extracted_from(work, message.inbound) if needs_extraction(outgoing) else None
-    return Draft(
+    return OutgoingLetter(
         message,
         outgoing,
         voice.member,
@@ -72,7 +72,7 @@ def new_draft(work: Work, message: Message) -> Draft:
     )
 
 
-def stored_draft(work: Work, letter: Letter) -> Draft:
+def stored_draft(work: Work, letter: Letter) -> OutgoingLetter:
     """A waiting letter, read again from the mail as it arrived."""
     assert letter.inbound_id and letter.sender_id and letter.person_id
     inbound = work.session.get_one(Inbound, letter.inbound_id)
@@ -102,7 +102,7 @@ def stored_draft(work: Work, letter: Letter) -> Draft:
     groups = (*letter.groups, *opened)
     outgoing, hid = to_groups.keeping_secrets(work, submission, outgoing, seats, groups)
     extracted = still_attached(extracted_from(work, inbound), mail, outgoing)
-    return Draft(
+    return OutgoingLetter(
         submission,
         outgoing,
         voice,
@@ -117,7 +117,7 @@ def stored_draft(work: Work, letter: Letter) -> Draft:
     )
 
 
-def seated(work: Work, draft: Draft) -> dict[Member, Seat]:
+def seated(work: Work, draft: OutgoingLetter) -> dict[Member, Seat]:
     """Its recipients who exist. A player who has been recast is still the one meant by a private answer."""
     members = members_among(work, draft.seats)
     return {

@@ -12,7 +12,7 @@ from gateway.game.cast.members import Member
 from gateway.game.disclosure.facts import record_delivery
 from gateway.game.disclosure.sharing import share_own_words
 from gateway.game.letters.alerts import alert_controls, tell_of_changes
-from gateway.game.letters.drafts import Draft, seated
+from gateway.game.letters.drafts import OutgoingLetter, seated
 from gateway.game.letters.recipients import confidant_of, members_among, only_staff
 from gateway.game.letters.review import Review, close_flags, raise_flags, review
 from gateway.game.letters.to_groups import is_circular
@@ -47,14 +47,14 @@ BLIND_COPY = "blind copy"
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,255}")
 
 
-def stop_letter_to_nobody(work: Work, draft: Draft) -> Outcome | None:
+def stop_letter_to_nobody(work: Work, draft: OutgoingLetter) -> Outcome | None:
     if draft.seats or not draft.voice.is_staff:
         return None
     tell_writer(work, draft.submission, notice_types.WHOM)
     return Outcome(Fate.ANSWERED, "It is addressed to nobody but its writer.")
 
 
-def stop_private_mail_to_the_wrong_person(work: Work, draft: Draft) -> Outcome | None:
+def stop_private_mail_to_the_wrong_person(work: Work, draft: OutgoingLetter) -> Outcome | None:
     """Its reader has been erased or has left the staff, or somebody else now has their post as a Control."""
     if draft.privacy is Privacy.GAME:
         return None
@@ -77,7 +77,7 @@ def can_be_reached(work: Work, member: Member, privacy: Privacy) -> bool:
     return work.cast.takes_letters(member) or (member.is_player and privacy is not Privacy.GAME)
 
 
-def send_or_hold(work: Work, draft: Draft) -> Outcome:
+def send_or_hold(work: Work, draft: OutgoingLetter) -> Outcome:
     """The check of private words comes first, so that no slip is stored as a letter or shown to Control."""
     if slip := _slip_in(work, draft):
         if not (slip.only_if_open and _could_be_private(work, draft)):
@@ -86,12 +86,12 @@ def send_or_hold(work: Work, draft: Draft) -> Outcome:
     return relay(work, draft)[1]
 
 
-def kept_private(work: Work, draft: Draft) -> Draft:
+def kept_private(work: Work, draft: OutgoingLetter) -> OutgoingLetter:
     """Close a draft for staff alone if it passes on private words. Such a draft is never stopped."""
     return replace(draft, privacy=Privacy.OUT_OF_CHARACTER) if _slip_in(work, draft) else draft
 
 
-def _slip_in(work: Work, draft: Draft, letter: Letter | None = None) -> Slip | None:
+def _slip_in(work: Work, draft: OutgoingLetter, letter: Letter | None = None) -> Slip | None:
     parent = draft.submission.parent
     readers = {member.person_id for member in seated(work, draft) if member.person_id}
     outgoing = Outgoing(
@@ -108,13 +108,13 @@ def _slip_in(work: Work, draft: Draft, letter: Letter | None = None) -> Slip | N
     return find_slip(work, outgoing)
 
 
-def _could_be_private(work: Work, draft: Draft) -> bool:
+def _could_be_private(work: Work, draft: OutgoingLetter) -> bool:
     """Say whether it is among staff and at most one player, each writing as themselves."""
     characters = [one for one in (draft.voice, *members_among(work, draft.seats)) if not one.is_staff]
     return len(characters) <= 1 and all(one.is_player for one in characters)
 
 
-def _stop_slip(work: Work, draft: Draft, slip: Slip) -> Outcome:
+def _stop_slip(work: Work, draft: OutgoingLetter, slip: Slip) -> Outcome:
     """Close the message to everybody but its writer, and tell only them."""
     submission = draft.submission
     is_officer = submission.writer.role is Role.SAFETY or draft.voice.role is Role.SAFETY
@@ -125,7 +125,7 @@ def _stop_slip(work: Work, draft: Draft, slip: Slip) -> Outcome:
     )
 
 
-def _stop_waiting_letter(work: Work, draft: Draft, letter: Letter) -> Outcome | None:
+def _stop_waiting_letter(work: Work, draft: OutgoingLetter, letter: Letter) -> Outcome | None:
     """Reject a letter that nobody may release: it holds private words, or its one reader has been recast."""
     seats = seated(work, draft)
     recast = [work.cast[member.id] for member in seats if member != work.cast[member.id]]
@@ -143,7 +143,7 @@ def _stop_waiting_letter(work: Work, draft: Draft, letter: Letter) -> Outcome | 
     return outcome
 
 
-def relay(work: Work, draft: Draft, *, apart: bool = False) -> tuple[Letter, Outcome]:
+def relay(work: Work, draft: OutgoingLetter, *, apart: bool = False) -> tuple[Letter, Outcome]:
     """Store a new letter and settle it. `apart` keeps it out of the thread that it answers."""
     submission, inbound = draft.submission, draft.submission.inbound
     # Each reader's answer to a circular is a conversation of their own, which no other's Tap Out pauses.
@@ -169,7 +169,7 @@ def relay(work: Work, draft: Draft, *, apart: bool = False) -> tuple[Letter, Out
     return letter, conclude(work, reviewed, letter, content)
 
 
-def _purpose(work: Work, draft: Draft) -> str | None:
+def _purpose(work: Work, draft: OutgoingLetter) -> str | None:
     """An answer to "Your report has been passed on" is more of the report, and is guarded as one."""
     if draft.copy_of:
         return BLIND_COPY
@@ -177,7 +177,7 @@ def _purpose(work: Work, draft: Draft) -> str | None:
     return REPORT if answers_report and only_staff(work, draft.seats) else None
 
 
-def heeding_tap_outs(work: Work, draft: Draft, thread_id: int | None) -> tuple[Draft, bool]:
+def heeding_tap_outs(work: Work, draft: OutgoingLetter, thread_id: int | None) -> tuple[OutgoingLetter, bool]:
     """The draft without those who left the thread, and whether it must wait. Mail to staff never does."""
     if thread_id is None or only_staff(work, draft.seats):
         return draft, False
@@ -189,7 +189,7 @@ def heeding_tap_outs(work: Work, draft: Draft, thread_id: int | None) -> tuple[D
     return replace(draft, seats=seats), any(not tap_out.left_thread for tap_out in standing)
 
 
-def _masked(work: Work, draft: Draft, record: Record) -> Content:
+def _masked(work: Work, draft: OutgoingLetter, record: Record) -> Content:
     people = [member.person_id for member in seated(work, draft)] if draft.privacy is Privacy.SAFETY else []
     if people and is_for_officers_alone(work, draft.privacy, people):
         return draft.mail.content
@@ -245,7 +245,7 @@ def conclude(
     return Outcome(Fate.HELD, reviewed.holds[0].evidence.summary)
 
 
-def _explain_pause(work: Work, draft: Draft, letter: Letter) -> None:
+def _explain_pause(work: Work, draft: OutgoingLetter, letter: Letter) -> None:
     """To call a letter paused in a thread that goes on would single out the reader who left it."""
     standing = safety.standing_in(work.session, letter.thread_id)
     if not all(tap_out.left_thread for tap_out in standing):
@@ -281,7 +281,7 @@ def _status(reviewed: Review, paused: bool) -> Status:
     return Status.PAUSED if paused else Status.SENT
 
 
-def _fill_in(work: Work, letter: Letter, draft: Draft) -> Content:
+def _fill_in(work: Work, letter: Letter, draft: OutgoingLetter) -> Content:
     """Put the draft on the letter's row, masked, and return it so."""
     content = _masked(work, draft, record := Record())
     letter.substitutions = [each._asdict() for each in record.made]
@@ -293,12 +293,12 @@ def _fill_in(work: Work, letter: Letter, draft: Draft) -> Content:
     return content
 
 
-def record_parties(work: Work, letter: Letter, draft: Draft, seats: dict[Member, Seat]) -> None:
+def record_parties(work: Work, letter: Letter, draft: OutgoingLetter, seats: dict[Member, Seat]) -> None:
     rows = [(member.id, seat, member.person_id) for member, seat in seats.items() if member != draft.voice]
     letters.add_parties(work.session, letter.id, [(draft.voice.id, Seat.FROM, letter.person_id), *rows])
 
 
-def deliver(work: Work, draft: Draft, letter: Letter, content: Content) -> list[Member]:
+def deliver(work: Work, draft: OutgoingLetter, letter: Letter, content: Content) -> list[Member]:
     """Returns the readers."""
     seats = seated(work, draft)
     if letter.privacy is Privacy.GAME:
@@ -320,7 +320,7 @@ def _add_controls(work: Work, voice: Member, seats: dict[Member, Seat]) -> None:
     seats.pop(voice, None)
 
 
-def _copies(work: Work, draft: Draft, letter: Letter, seats: dict[Member, Seat]) -> list[Copy]:
+def _copies(work: Work, draft: OutgoingLetter, letter: Letter, seats: dict[Member, Seat]) -> list[Copy]:
     voice = draft.voice
     to = [member for member, seat in seats.items() if seat is Seat.TO]
     cc = [member for member, seat in seats.items() if seat in (Seat.CC, Seat.ADDED)]
@@ -376,7 +376,7 @@ def _for_control(work: Work, head: Head, letter: Letter, voice: Member, seats: d
     )
 
 
-def _introduce(work: Work, draft: Draft, seats: dict[Member, Seat]) -> None:
+def _introduce(work: Work, draft: OutgoingLetter, seats: dict[Member, Seat]) -> None:
     voice = draft.voice
     readers = [member for member in seats if member.is_player]
     visible = [member for member, seat in seats.items() if seat is not Seat.BCC and not member.is_staff]

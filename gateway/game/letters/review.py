@@ -9,7 +9,7 @@ from gateway.game.cast import contacts
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.facts import Addressee, Examination, examine
 from gateway.game.letters.attachments import telling_files
-from gateway.game.letters.drafts import Draft
+from gateway.game.letters.drafts import OutgoingLetter
 from gateway.game.letters.recipients import members_among, only_staff
 from gateway.game.letters.voice import voices_of
 from gateway.game.work import Work
@@ -27,7 +27,7 @@ VOICE = "voice"
 
 @dataclass(frozen=True)
 class Review:
-    draft: Draft
+    draft: OutgoingLetter
     findings: Sequence[Finding]
     examination: Examination | None
 
@@ -36,7 +36,7 @@ class Review:
         return [finding for finding in self.findings if finding.held]
 
 
-def review(work: Work, draft: Draft, waived: Collection[str] = ()) -> Review:
+def review(work: Work, draft: OutgoingLetter, waived: Collection[str] = ()) -> Review:
     writer, parent = draft.submission.writer, draft.submission.parent
     examination, facts = None, LetterFacts((), private=True)
     # A private word from the staff to a player may still have other people's letters quoted under it.
@@ -59,7 +59,7 @@ def review(work: Work, draft: Draft, waived: Collection[str] = ()) -> Review:
     return Review(draft, findings, examination if draft.privacy is Privacy.GAME else None)
 
 
-def _addressees(work: Work, draft: Draft) -> list[Addressee]:
+def _addressees(work: Work, draft: OutgoingLetter) -> list[Addressee]:
     pairs = ((draft.voice, member) for member in members_among(work, draft.seats))
     strangers = {other for _, other in contacts.unmet(work, pairs)}
     addressees = []
@@ -71,7 +71,7 @@ def _addressees(work: Work, draft: Draft) -> list[Addressee]:
     return addressees
 
 
-def _voice(work: Work, draft: Draft) -> list[Finding]:
+def _voice(work: Work, draft: OutgoingLetter) -> list[Finding]:
     """A question for the writer and no policy: Control can neither settle it nor turn it off."""
     if not draft.voice_in_doubt:
         return []
@@ -80,7 +80,7 @@ def _voice(work: Work, draft: Draft) -> list[Finding]:
     return [Finding(VOICE, True, evidence, Notice(VOICE, {"npcs": npcs}))]
 
 
-def _unknown(work: Work, draft: Draft) -> list[Recipient]:
+def _unknown(work: Work, draft: OutgoingLetter) -> list[Recipient]:
     return [
         Recipient.unmet(handle, work.game.addressing.address(handle), blind=seat is Seat.BCC)
         for handle, seat in draft.seats.items()
@@ -88,7 +88,7 @@ def _unknown(work: Work, draft: Draft) -> list[Recipient]:
     ]
 
 
-def _strangers(work: Work, draft: Draft) -> list[str]:
+def _strangers(work: Work, draft: OutgoingLetter) -> list[str]:
     if draft.voice.is_player:
         return []
     visible = members_among(work, (handle for handle, seat in draft.seats.items() if seat is not Seat.BCC))
@@ -98,7 +98,7 @@ def _strangers(work: Work, draft: Draft) -> list[str]:
     return sorted({member.name for pair in pairs for member in pair})
 
 
-def _absent(work: Work, draft: Draft) -> list[str]:
+def _absent(work: Work, draft: OutgoingLetter) -> list[str]:
     readers = members_among(work, draft.seats)
     gone = [member for member in readers if not (work.cast.takes_letters(member) and member.person_id)]
     if draft.privacy is not Privacy.GAME:
@@ -111,7 +111,7 @@ def _absent(work: Work, draft: Draft) -> list[str]:
     return [member.name for member in gone]
 
 
-def _outsiders(work: Work, draft: Draft) -> list[str]:
+def _outsiders(work: Work, draft: OutgoingLetter) -> list[str]:
     people = [work.cast.person_with(address) for address in draft.outside]
     members = [work.cast.post_of(person.id) if person else None for person in people]
     return [member.name if member else "" for member in members]

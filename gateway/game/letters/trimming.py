@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from gateway.game.letters.attachments import still_attached
-from gateway.game.letters.drafts import Draft
+from gateway.game.letters.drafts import OutgoingLetter
 from gateway.game.letters.recipients import members_among
 from gateway.game.letters.review import Review, review
 from gateway.game.work import Work
@@ -49,7 +49,7 @@ def could_be_trimmed(work: Work, reviewed: Review) -> bool:
     return has_reader(work, _without_readers(reviewed.draft, [finding.remedy for finding in reviewed.holds]))
 
 
-def has_reader(work: Work, draft: Draft) -> bool:
+def has_reader(work: Work, draft: OutgoingLetter) -> bool:
     """Somebody it is meant for, and not just the Controls in Cc."""
     members = members_among(work, draft.seats)
     return any(not member.is_staff or draft.seats[member.handle] is Seat.TO for member in members)
@@ -71,21 +71,21 @@ def _policies(reviewed: Review) -> set[str]:
     return {finding.policy for finding in reviewed.holds}
 
 
-def _without_readers(draft: Draft, remedies: Sequence[Remedy]) -> Draft:
+def _without_readers(draft: OutgoingLetter, remedies: Sequence[Remedy]) -> OutgoingLetter:
     dropped = {handle for remedy in remedies for handle in remedy.recipients}
     return replace(
         draft, seats={handle: seat for handle, seat in draft.seats.items() if handle not in dropped}
     )
 
 
-def _says_something(draft: Draft) -> bool:
+def _says_something(draft: OutgoingLetter) -> bool:
     text = draft.mail.new_text
     # A cut leaves its mark, and the punctuation round it.
     words = any(map(str.isalnum, text)) if GAP in text else text.strip()
     return bool(words or draft.mail.content.attachments)
 
 
-def _cut(draft: Draft, remedies: Sequence[Remedy]) -> Draft:
+def _cut(draft: OutgoingLetter, remedies: Sequence[Remedy]) -> OutgoingLetter:
     places = {place for remedy in remedies for place in remedy.attachments}
     mail = trim(
         draft.mail,

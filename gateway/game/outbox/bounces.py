@@ -20,9 +20,8 @@ from gateway.mail.message import Mail
 from gateway.store import failures, incidents
 from gateway.store.outbox import Queued
 from gateway.store.tables.inbox import Inbound, Source
-from gateway.store.tables.incidents import Event
 from gateway.store.tables.letters import Letter
-from gateway.store.tables.outbox import Delivery, Progress
+from gateway.store.tables.outbox import Delivery, Event, Progress
 
 # So many letters, to so many people, must be refused before the fault is taken to be the account's.
 TELLING_LETTERS, TELLING_PEOPLE = 3, 2

@@ -16,7 +16,7 @@ from gateway.game import notice_types
 from gateway.game.notice_types import Notice
 from gateway.game.outbox import notices, quota
 from gateway.game.outbox.copies import check_finished
-from gateway.game.outbox.summaries import Entry, entries
+from gateway.game.outbox.summaries import LetterSummary, entries
 from gateway.game.work import Work
 from gateway.mail.compose import without_threading
 from gateway.mail.message import MEGABYTE, Attachment, Content
@@ -180,7 +180,7 @@ class _Thread(list[_Shown]):
         return self[0].id
 
 
-def _fitted(work: Work, listed: list[Entry], zone: ZoneInfo, *, in_full: bool) -> list[_Shown]:
+def _fitted(work: Work, listed: list[LetterSummary], zone: ZoneInfo, *, in_full: bool) -> list[_Shown]:
     """Describe the letters in `TEXT_BYTES`. The longest texts are cut first, and all to the same length."""
     shown = [_shown(entry, number, zone, in_full=in_full) for number, entry in enumerate(listed, 1)]
     link = _size(work.game.settings.admin_base) + FRAME_BYTES // 2
@@ -197,7 +197,7 @@ def _fitted(work: Work, listed: list[Entry], zone: ZoneInfo, *, in_full: bool) -
     return sorted(kept, key=lambda letter: letter.number)
 
 
-def _shown(entry: Entry, number: int, zone: ZoneInfo, *, in_full: bool) -> _Shown:
+def _shown(entry: LetterSummary, number: int, zone: ZoneInfo, *, in_full: bool) -> _Shown:
     letter, opening = entry.letter, " ".join(entry.opening.split())
     if len(opening) > OPENING_CHARACTERS:
         opening = opening[:OPENING_CHARACTERS].rsplit(" ", 1)[0] + "…"

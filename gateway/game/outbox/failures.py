@@ -17,9 +17,8 @@ from gateway.store import failures, incidents, letters, safety
 from gateway.store.archive import DROP_IT, SIGN_IN
 from gateway.store.failures import Failure
 from gateway.store.tables.cast import Role
-from gateway.store.tables.incidents import Event, Incident
 from gateway.store.tables.letters import Kind, Letter, Privacy, Seat
-from gateway.store.tables.outbox import Delivery, Progress, Urgency
+from gateway.store.tables.outbox import Delivery, Event, Incident, Progress, Urgency
 
 _NEWS_OF_FAILURE = (notice_types.UNDELIVERED.wording, notice_types.UNDELIVERED_ALERT.wording)
 OVERDUE_AFTER = timedelta(minutes=15)

@@ -14,7 +14,7 @@ _QUOTED_LINE = re.compile(r"^>", re.MULTILINE)
 
 
 @dataclass
-class Entry:
+class LetterSummary:
     """A letter and who is on it."""
 
     letter: Letter
@@ -73,10 +73,12 @@ def in_brief(names: Sequence[str]) -> str:
     return ", ".join(names) if len(names) <= 4 else f"{', '.join(names[:3])} and {len(names) - 3} more"
 
 
-def entries(work: Work, letters: Sequence[Letter], *, in_full: bool = False) -> list[Entry]:
+def entries(work: Work, letters: Sequence[Letter], *, in_full: bool = False) -> list[LetterSummary]:
     """With `in_full`, their flags and deliveries too."""
     cast = work.cast
-    found = {each.id: Entry(each, cast[each.sender_id] if each.sender_id else None) for each in letters}
+    found = {
+        each.id: LetterSummary(each, cast[each.sender_id] if each.sender_id else None) for each in letters
+    }
     for party in queries.parties_on(work.session, list(found)):
         if party.seat is not Seat.FROM:
             found[party.letter_id].seats.append((cast[party.character_id], party.seat))

@@ -6,7 +6,7 @@ Mail that taps out, and mail from a player whose Tap Out stands, never reaches a
 from gateway.game import notice_types
 from gateway.game.audience.belonging import people_on, with_confidant
 from gateway.game.letters import privacy
-from gateway.game.letters.drafts import Draft
+from gateway.game.letters.drafts import OutgoingLetter
 from gateway.game.letters.recipients import (
     Message,
     confidant_of,
@@ -48,7 +48,9 @@ def take_tap_out(work: Work, message: Message) -> Outcome | None:
     chosen = _chose_another_confidant(work, message)
     tap_outs.record_tap_out(work, player, thread_id, "" if chosen else mail.new_text, answering=message)
     if chosen:
-        relay(work, Draft(message, mail, player, message.seats, Privacy.OUT_OF_CHARACTER), apart=True)
+        relay(
+            work, OutgoingLetter(message, mail, player, message.seats, Privacy.OUT_OF_CHARACTER), apart=True
+        )
     _enter_orders(work, message)
     return _PASSED_ON
 
@@ -166,7 +168,7 @@ def _report(work: Work, message: Message, why: str = "", *, again: bool = False)
     others = [control for control in controls if not accused or control.person_id != accused.person_id]
     closed = privacy.of_report(work, message, about_staff=about_staff, letter_is_sure=sure)
     readers = officers if closed is Privacy.SAFETY else others or controls
-    draft = kept_private(work, Draft(message, message.mail, writer, seats_for(readers), closed))
+    draft = kept_private(work, OutgoingLetter(message, message.mail, writer, seats_for(readers), closed))
     report, outcome = relay(work, draft, apart=True)
     report.purpose = REPORT
     if draft.privacy is Privacy.GAME and not again:

@@ -27,7 +27,7 @@ from gateway.store.inbox import link_states
 from gateway.store.schema import check_format, copy_game, is_vacant, known_formats, stored_format
 from gateway.store.scratch import scratch_folder
 from gateway.store.tables.inbox import Link
-from gateway.store.tables.incidents import Event
+from gateway.store.tables.outbox import Event
 
 NOTE_FILE = "restored.json"
 

@@ -25,7 +25,7 @@ from gateway.store.inbox import link_states, note_link
 from gateway.store.schema import snapshot, stored_bytes
 from gateway.store.scratch import clear_abandoned, scratch_folder
 from gateway.store.tables.inbox import Link
-from gateway.store.tables.incidents import Event
+from gateway.store.tables.outbox import Event
 
 DATABASE_FILE = "game.sqlite3"
 BACKUPS = "backups"

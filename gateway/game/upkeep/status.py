@@ -20,7 +20,7 @@ from gateway.store.failures import Failure
 from gateway.store.inbox import link_states
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Link, LinkState
-from gateway.store.tables.incidents import Event
+from gateway.store.tables.outbox import Event
 
 HEARTBEAT = timedelta(seconds=20)
 MAILBOX_STALE = timedelta(minutes=5)

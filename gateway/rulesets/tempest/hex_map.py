@@ -38,7 +38,7 @@ CLEAR = "CLEAR"  # In a cell, this empties what a blank would leave alone.
 
 
 @dataclass(frozen=True)
-class Entry:
+class MapRow:
     label: str
     name: str = ""
     description: str = ""
@@ -46,23 +46,23 @@ class Entry:
     npc_ids: tuple[int, ...] = ()
 
 
-def atlas(work: Work) -> dict[str, Entry]:
+def atlas(work: Work) -> dict[str, MapRow]:
     """Every hex of the map, described or not."""
     rows, placed = load_hexes(work.session), load_placed_npcs(work.session)
     entries = {}
     for label in house_of(work).hexes.labels:
         row = rows.get(label)
-        words = Entry(label, row.name, row.description, row.notes) if row else Entry(label)
+        words = MapRow(label, row.name, row.description, row.notes) if row else MapRow(label)
         entries[label] = replace(words, npc_ids=tuple(placed[label]))
     return entries
 
 
-def save_hex(work: Work, entry: Entry) -> None:
+def save_hex(work: Work, entry: MapRow) -> None:
     _store(work, _checked(work, entry))
     work.audit(f"Edited hex {entry.label}.")
 
 
-def import_map(work: Work, filename: str, data: bytes) -> list[Entry]:
+def import_map(work: Work, filename: str, data: bytes) -> list[MapRow]:
     """Apply a file, and return the hexes that it changed."""
     changed = changes_in(work, filename, data)
     for entry in changed:
@@ -72,14 +72,14 @@ def import_map(work: Work, filename: str, data: bytes) -> list[Entry]:
     return changed
 
 
-def changes_in(work: Work, filename: str, data: bytes) -> list[Entry]:
+def changes_in(work: Work, filename: str, data: bytes) -> list[MapRow]:
     """Return the hexes as a file would leave them, if it changes them. A blank cell changes nothing."""
     require_map(work)
     before = atlas(work)
     rows = read_table(filename, data, COLUMNS, _ALIASES)
     if not rows or "hex" not in rows[0].cells:
         raise Refusal(f"{filename} names no hexes. It needs a row for each, under the heading “hex”.")
-    entries: dict[str, Entry] = {}
+    entries: dict[str, MapRow] = {}
     faults = []
     for row in rows:
         try:
@@ -108,12 +108,12 @@ def export_map(work: Work, filename: str) -> bytes:
     return write_table(filename, COLUMNS, rows)
 
 
-def _from_cells(work: Work, before: Mapping[str, Entry], cells: Mapping[str, str]) -> Entry:
+def _from_cells(work: Work, before: Mapping[str, MapRow], cells: Mapping[str, str]) -> MapRow:
     if not cells["hex"]:
         raise Refusal("It does not say which hex it is about.")
     old = before[hex_called(work, cells["hex"])]
     cells = {column: "" if cell == CLEAR else cell for column, cell in cells.items() if cell}
-    return Entry(
+    return MapRow(
         old.label,
         cells.get("name", old.name),
         cells.get("description", old.description),
@@ -134,7 +134,7 @@ def _npcs_called(work: Work, cell: str) -> tuple[int, ...]:
     return tuple(found)
 
 
-def _checked(work: Work, entry: Entry) -> Entry:
+def _checked(work: Work, entry: MapRow) -> MapRow:
     name = " ".join(entry.name.split())
     if len(name) > MAX_NAME:
         raise Refusal(f"A hex's name has at most {MAX_NAME} letters. The rest goes in its description.")
@@ -149,7 +149,7 @@ def _checked(work: Work, entry: Entry) -> Entry:
     )
 
 
-def _store(work: Work, entry: Entry) -> None:
+def _store(work: Work, entry: MapRow) -> None:
     before_rewriting(work, entry.label, entry.name, entry.description)
     work.session.merge(
         HexRow(label=entry.label, name=entry.name, description=entry.description, notes=entry.notes)

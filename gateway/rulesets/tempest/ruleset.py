@@ -8,7 +8,7 @@ from gateway.game.outbox import notices
 from gateway.game.ruleset import Deed, Outcome, Panel, Ruleset, Sheets, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Content
-from gateway.rulesets.tempest import chronicle, schedule, sheets, today, turns
+from gateway.rulesets.tempest import history, schedule, sheets, today, turns
 from gateway.rulesets.tempest.house import House
 from gateway.rulesets.tempest.house_changes import check_change, check_stored
 from gateway.rulesets.tempest.mail_words import WORDS
@@ -132,4 +132,4 @@ class Tempest(Ruleset[Work]):
         return [today.waiting_orders(work, region), *today.turn_panels(work, me, region)]
 
     def chronicle(self, work: Work, player: Member) -> Iterable[Deed]:
-        return chronicle.deeds(work, player)
+        return history.deeds(work, player)

@@ -6,13 +6,13 @@ from gateway.game.cast.members import Staff
 from gateway.game.ruleset import Panel, Row
 from gateway.game.work import Work
 from gateway.rulesets.tempest.orders import by_control
-from gateway.rulesets.tempest.resolution.actions import Entry, Stage
+from gateway.rulesets.tempest.resolution.actions import DeskEntry, Stage
 from gateway.rulesets.tempest.resolution.turn import Phase, TurnView, phase_of
 from gateway.rulesets.tempest.turns import current_turn, is_rolled
 from gateway.store.tables.tempest_orders import NOT_ORDERS, OrderMail
 
 
-def entry_page(turn: int, entry: Entry) -> str:
+def entry_page(turn: int, entry: DeskEntry) -> str:
     """Return the page on which an entry is resolved, which is its scene's if it has one."""
     if entry.scene:
         return f"/turns/{turn}/scenes/{entry.scene.id}"
@@ -29,7 +29,7 @@ def turn_panels(work: Work, me: Staff, region: str | None) -> list[Panel]:
     panels = [Panel(f"No orders for turn {turn.number}", f"{page}#idle", rows, order=45)]
     if phase_of(work, turn) is Phase.CLOSED:
 
-        def needs_me(entry: Entry) -> bool:
+        def needs_me(entry: DeskEntry) -> bool:
             free = entry.claimed_by is None and region in (None, entry.member.region)
             return entry.stage is not Stage.DONE and (free or entry.claimed_by == me.person_id)
 

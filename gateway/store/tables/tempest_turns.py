@@ -49,7 +49,7 @@ class Resolution(Base):
     claimed_by: Mapped[int | None] = mapped_column(ForeignKey("people.id"))
     # Counts Control's saves, so that one made from a stale page can be refused.
     version: Mapped[int] = mapped_column(default=0)
-    # `gateway.game.tempest.drafts.Draft`: the rulings, the outcome and its effects.
+    # An `OutcomeDraft`: the rulings, the outcome and its effects.
     draft: Mapped[dict[str, Any]] = mapped_column(default=dict)
     # The orders that the draft was written for, so that a later amendment is noticed.
     drafted_for: Mapped[str] = mapped_column(default="")

@@ -9,7 +9,7 @@ from itertools import chain, count
 from rules.tempest.grammar import read_orders
 from rules.tempest.orders import Orders
 from rules.tempest.parsing import commands, lines
-from rules.tempest.parsing.instructions import Command, Entry, Field, Instruction, TypedAction, Verb
+from rules.tempest.parsing.instructions import Command, Field, FieldValue, Instruction, TypedAction, Verb
 from rules.tempest.parsing.using import read_using
 from rules.tempest.printing import print_dice, print_instructions, print_orders
 from rules.tempest.standpoint import Standpoint
@@ -64,7 +64,7 @@ class Plan:
         between = "; " if any("," in name or " and " in name for name in self.dice) else ", "
         effort = str(self.effort) if self.effort and rules.effort else ""
         values = {Field.EFFORT: effort, Field.USING: between.join(self.dice), **self.fields}
-        entries = {name: Entry(value, "") for name, value in values.items() if value}
+        entries = {name: FieldValue(value, "") for name, value in values.items() if value}
         return TypedAction("", self.number, self.title, entries, [self.description])
 
 

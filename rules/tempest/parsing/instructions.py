@@ -42,7 +42,7 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Entry:
+class FieldValue:
     value: str
     line: str
 
@@ -52,7 +52,7 @@ class TypedAction:
     line: str  # Its heading.
     number: int | None
     title: str = ""
-    fields: dict[Field, Entry] = field(default_factory=dict)
+    fields: dict[Field, FieldValue] = field(default_factory=dict)
     plan: list[str] = field(default_factory=list)
     kind: str | None = None  # Which numbers it may take, if it has none.
     is_free: bool = False  # It needs no Effort, so a heading and some words are all of it.

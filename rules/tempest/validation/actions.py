@@ -7,7 +7,7 @@ from rules.phrases import listed
 from rules.tempest.names import plain
 from rules.tempest.orders import Action, Die
 from rules.tempest.parsing import lines
-from rules.tempest.parsing.instructions import Entry, Field, TypedAction
+from rules.tempest.parsing.instructions import Field, FieldValue, TypedAction
 from rules.tempest.parsing.using import Fit, Mention, items_called, items_like, read_using, reread
 from rules.tempest.printing import print_action, print_dice
 from rules.tempest.scoring.die import number_in_words
@@ -105,7 +105,7 @@ def _effort(change: Amendment, typed: TypedAction, number: int) -> int:
     return 0
 
 
-def _dice(change: Amendment, entry: Entry | None, number: int) -> tuple[tuple[Die, ...], list[str]]:
+def _dice(change: Amendment, entry: FieldValue | None, number: int) -> tuple[tuple[Die, ...], list[str]]:
     if entry is None:
         return (), []
     mentions = [
@@ -147,7 +147,7 @@ def _spread_over_twins(change: Amendment, dice: list[Die], number: int) -> tuple
     return tuple(dice)
 
 
-def _not_on_the_sheet(change: Amendment, entry: Entry, mention: Mention, dice: tuple[Die, ...]) -> None:
+def _not_on_the_sheet(change: Amendment, entry: FieldValue, mention: Mention, dice: tuple[Die, ...]) -> None:
     view, typed = change.view, mention.typed[:80]
     if likely := items_like(typed, view.items):
         problem = (
@@ -164,7 +164,7 @@ def _not_on_the_sheet(change: Amendment, entry: Entry, mention: Mention, dice: t
     change.fault(entry.line, problem, f"Using: {print_dice(dice, view) or 'none'}")
 
 
-def _partners(change: Amendment, entry: Entry | None) -> tuple[int, ...]:
+def _partners(change: Amendment, entry: FieldValue | None) -> tuple[int, ...]:
     if entry is None:
         return ()
     if items_called(entry.value, change.view.items) and not change.view.people_called(entry.value):
@@ -186,7 +186,7 @@ def _partners(change: Amendment, entry: Entry | None) -> tuple[int, ...]:
     return tuple(dict.fromkeys(partner.id for partner in found if partner))
 
 
-def _teacher(change: Amendment, entry: Entry | None) -> int | None:
+def _teacher(change: Amendment, entry: FieldValue | None) -> int | None:
     teacher = change.person(entry.value, entry.line, "Learning from: <who>") if entry else None
     return teacher.id if teacher else None
 

@@ -51,7 +51,7 @@ def found(admin, query):
 def test_search_finds_orders_outcomes_handouts_and_notes_for_controls_alone(story, table, admin_as):
     admin, officer, ada, dov = admin_as(), admin_as("safety"), table.id("ada"), table.id("dov")
     ferryman, robbery = story.member("ferryman").id, f"/turns/1/actions/{ada}/1"
-    story.do(hex_map.save_hex, hex_map.Entry("B2", notes="A kraken nests."))
+    story.do(hex_map.save_hex, hex_map.MapRow("B2", notes="A kraken nests."))
     admin.submit(f"/cast/{ada}/notes", notes="Owes the bishop.")
     admin.submit(f"/npcs/{ferryman}/opinions", player=ada, opinion=-1, note="Never pays.")
     pages = {

@@ -8,7 +8,7 @@ from gateway.game.admin.archive import Listing, browse
 from gateway.game.cast_changes.members import opt_outs_of
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import house_of
-from gateway.rulesets.tempest.resolution.actions import Entry, Stage
+from gateway.rulesets.tempest.resolution.actions import DeskEntry, Stage
 from gateway.rulesets.tempest.resolution.contests import contest_result, partners_of
 from gateway.rulesets.tempest.resolution.outcomes import rewards
 from gateway.rulesets.tempest.resolution.results import unrolled_items
@@ -72,16 +72,16 @@ class ActionContext:
     roll_warnings: Sequence[str]
     unrolled: Sequence[str]
     reward: str
-    partners: Sequence[Entry]
+    partners: Sequence[DeskEntry]
     combined_successes: int
-    rivals: Sequence[Entry]
-    winner: Entry | None
+    rivals: Sequence[DeskEntry]
+    winner: DeskEntry | None
     contest: str
-    alike: Sequence[tuple[Entry, Sequence[str]]]
+    alike: Sequence[tuple[DeskEntry, Sequence[str]]]
     mail: Sequence[Listing]
 
 
-def action_context_of(related: RelatedActions, turn_view: TurnView, entry: Entry) -> ActionContext:
+def action_context_of(related: RelatedActions, turn_view: TurnView, entry: DeskEntry) -> ActionContext:
     work, member = turn_view.work, entry.member
     partners = partners_of(turn_view, entry) if entry.action else []
     rivals = [each for each in turn_view.contests.get(entry.contest or 0, ()) if each is not entry]
@@ -111,7 +111,7 @@ def action_context_of(related: RelatedActions, turn_view: TurnView, entry: Entry
     )
 
 
-def next_for(turn_view: TurnView, after: Entry | None, region: str | None = None) -> Entry | None:
+def next_for(turn_view: TurnView, after: DeskEntry | None, region: str | None = None) -> DeskEntry | None:
     """Find the next unfinished entry that no other Control has claimed: one's own first, then in order.
 
     A Regional Control goes on in the region of `after`, whether or not it is their own.
@@ -131,7 +131,7 @@ def next_for(turn_view: TurnView, after: Entry | None, region: str | None = None
     return next(iter(same_player or claimed or waiting), None)
 
 
-def cautions_for(turn_view: TurnView, entry: Entry) -> list[str]:
+def cautions_for(turn_view: TurnView, entry: DeskEntry) -> list[str]:
     house, sheet = house_of(turn_view.work), turn_view.sheets[entry.member.id]
     cautions = []
     if entry.amended and not entry.action:

@@ -31,7 +31,7 @@ class Ruling:
 
 
 @dataclass(frozen=True)
-class Draft:
+class OutcomeDraft:
     ruling: Ruling = field(default_factory=Ruling)
     forced_failure: bool = False
     forced_complication: bool = False
@@ -42,15 +42,15 @@ class Draft:
     typed_dice: str = ""  # Rolled at the table, and not yet entered.
 
 
-BLANK = Draft()
-_STORED = TypeAdapter(Draft)
+BLANK = OutcomeDraft()
+_STORED = TypeAdapter(OutcomeDraft)
 
 
-def read_draft(stored: dict[str, Any]) -> Draft:
+def read_draft(stored: dict[str, Any]) -> OutcomeDraft:
     return _STORED.validate_python(stored) if stored else BLANK
 
 
-def write_draft(draft: Draft) -> dict[str, Any]:
+def write_draft(draft: OutcomeDraft) -> dict[str, Any]:
     stored: dict[str, Any] = _STORED.dump_python(draft, mode="json", exclude_defaults=True)
     return stored
 
@@ -67,11 +67,11 @@ class Stage(StrEnum):
 
 
 @dataclass(frozen=True)
-class Entry:
+class DeskEntry:
     member: Member
     action: Action | None
     row: Resolution | None
-    draft: Draft
+    draft: OutcomeDraft
     explore: str | None
     # As rolled, or as it would be on the rulings so far. Empty if nothing is to be rolled.
     pool: tuple[Slot, ...] = ()

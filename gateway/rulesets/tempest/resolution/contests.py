@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from gateway.errors import Refusal
 from gateway.game.work import Work
-from gateway.rulesets.tempest.resolution.actions import Entry, write_draft
+from gateway.rulesets.tempest.resolution.actions import DeskEntry, write_draft
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.turns import require_turn
 from rules.phrases import listed
@@ -22,7 +22,7 @@ class Placing(StrEnum):
     NO_WINNER = "no winner"
 
 
-def link_contest(work: Work, turn: int, action_ids: Sequence[int]) -> list[Entry]:
+def link_contest(work: Work, turn: int, action_ids: Sequence[int]) -> list[DeskEntry]:
     """Make these Actions rivals, of each other and of any rivals that they have. No die is rerolled.
 
     Returns those that were done, and are reopened.
@@ -46,7 +46,7 @@ def link_contest(work: Work, turn: int, action_ids: Sequence[int]) -> list[Entry
     return reopened
 
 
-def leave_contest(work: Work, turn: int, action_id: int) -> list[Entry]:
+def leave_contest(work: Work, turn: int, action_id: int) -> list[DeskEntry]:
     entry = TurnView(work, require_turn(work, turn)).by_action.get(action_id)
     if not (entry and entry.row and entry.contest):
         return []
@@ -58,8 +58,8 @@ def leave_contest(work: Work, turn: int, action_id: int) -> list[Entry]:
 
 @contextmanager
 def changing_contests(
-    work: Work, turn: int, *, saving: Entry | None = None, at_stake: bool = True
-) -> Iterator[list[Entry]]:
+    work: Work, turn: int, *, saving: DeskEntry | None = None, at_stake: bool = True
+) -> Iterator[list[DeskEntry]]:
     """Round anything that may change who wins. An outcome written for another result is reopened.
 
     The list that it gives is filled with those afterwards. `saving` is being written by whoever knows.
@@ -69,7 +69,7 @@ def changing_contests(
         yield []
         return
     before = placings(TurnView(work, require_turn(work, turn)))
-    reopened: list[Entry] = []
+    reopened: list[DeskEntry] = []
     yield reopened
     work.session.flush()
     turn_view = TurnView(work, require_turn(work, turn))
@@ -84,7 +84,7 @@ def changing_contests(
                 reopened.append(entry)
 
 
-def reopen(turn_view: TurnView, entry: Entry) -> None:
+def reopen(turn_view: TurnView, entry: DeskEntry) -> None:
     """Make the entry a draft again. Its new version also turns away a page that was opened before."""
     row = turn_view.row_for(entry)
     row.drafted_for = row.drafted_for if row.version else entry.orders_mark
@@ -92,7 +92,7 @@ def reopen(turn_view: TurnView, entry: Entry) -> None:
     row.draft = write_draft(replace(entry.draft, done=False))
 
 
-def news_of_reopening(reopened: Sequence[Entry]) -> str:
+def news_of_reopening(reopened: Sequence[DeskEntry]) -> str:
     labels = listed(entry.label for entry in reopened) if reopened else ""
     return labels and f"The contest has changed, so this reopens {labels}."
 
@@ -119,7 +119,7 @@ def placings(turn_view: TurnView) -> dict[int, Placing]:
     return found
 
 
-def contest_result(turn_view: TurnView, entry: Entry) -> tuple[Entry | None, str]:
+def contest_result(turn_view: TurnView, entry: DeskEntry) -> tuple[DeskEntry | None, str]:
     """The winner of the entry's contest, if it has one yet, and why. For Control's eyes only."""
     linked = turn_view.contests.get(entry.contest or 0)
     if not linked:
@@ -138,7 +138,7 @@ def contest_result(turn_view: TurnView, entry: Entry) -> tuple[Entry | None, str
     return None if standings.winner is None else contenders[standings.winner], standings.explanation
 
 
-def partners_of(turn_view: TurnView, entry: Entry) -> list[Entry]:
+def partners_of(turn_view: TurnView, entry: DeskEntry) -> list[DeskEntry]:
     """The other Actions of a shared plan: each names, or is named by, a character already in it."""
     team = [entry]
     for known in team:
@@ -154,11 +154,11 @@ def partners_of(turn_view: TurnView, entry: Entry) -> list[Entry]:
     return team[1:]
 
 
-def _names(entry: Entry, character_id: int) -> bool:
+def _names(entry: DeskEntry, character_id: int) -> bool:
     return bool(entry.action and character_id in entry.action.partner_ids)
 
 
-def _counterpart(candidates: Sequence[Entry], known: Entry) -> Entry | None:
+def _counterpart(candidates: Sequence[DeskEntry], known: DeskEntry) -> DeskEntry | None:
     """Of a partner's Actions, the one that names this character back, or failing that shares a partner."""
     words = set(plain(known.title).split())
     shared = {known.member.id, *(known.action.partner_ids if known.action else ())}
@@ -170,11 +170,11 @@ def _counterpart(candidates: Sequence[Entry], known: Entry) -> Entry | None:
     )
 
 
-def _contenders(linked: Sequence[Entry]) -> list[Entry]:
+def _contenders(linked: Sequence[DeskEntry]) -> list[DeskEntry]:
     return [entry for entry in linked if not entry.rejected and not entry.draft.forced_failure]
 
 
-def _rivals(entries: Sequence[Entry]) -> list[Rival]:
+def _rivals(entries: Sequence[DeskEntry]) -> list[Rival]:
     return [
         Rival(each.member.name, each.dice, tuple(each.row.roll_offs if each.row else ())) for each in entries
     ]

@@ -7,7 +7,7 @@ from gateway.errors import Refusal
 from gateway.game.cast.members import Cast, Member
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import house_of, rules_of
-from gateway.rulesets.tempest.resolution.actions import Draft, Entry, Ruling, write_draft
+from gateway.rulesets.tempest.resolution.actions import DeskEntry, OutcomeDraft, Ruling, write_draft
 from gateway.rulesets.tempest.resolution.contests import changing_contests
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.turns import require_turn
@@ -41,11 +41,11 @@ def save_draft(
     turn: int,
     character_id: int,
     number: int,
-    draft: Draft,
+    draft: OutcomeDraft,
     stamp: str,
     *,
     take_over: bool = False,
-) -> list[Entry]:
+) -> list[DeskEntry]:
     """Save over the version that `stamp` names, and claim the Action. Return the rivals that this reopens."""
     turn_view = TurnView(work, require_turn(work, turn), only=[character_id])
     entry = turn_view.entry(character_id, number)
@@ -86,7 +86,7 @@ def faults_in_effects(turn_view: TurnView, member: Member, effects: Sequence[Eff
     return faults
 
 
-def _claim(turn_view: TurnView, entry: Entry, take_over: bool) -> None:
+def _claim(turn_view: TurnView, entry: DeskEntry, take_over: bool) -> None:
     actor = turn_view.work.actor
     if actor is None or entry.claimed_by == actor:
         return
@@ -98,7 +98,7 @@ def _claim(turn_view: TurnView, entry: Entry, take_over: bool) -> None:
     turn_view.row_for(entry).claimed_by = actor
 
 
-def _why_stale(cast: Cast, entry: Entry, same_orders: bool) -> str:
+def _why_stale(cast: Cast, entry: DeskEntry, same_orders: bool) -> str:
     if not same_orders:
         cause = f"{entry.member.name}’s orders changed"
     elif entry.contest:
@@ -108,7 +108,7 @@ def _why_stale(cast: Cast, entry: Entry, same_orders: bool) -> str:
     return f"Not saved: {cause} after you opened it. What you typed is still here; compare, then save again."
 
 
-def _tidied(turn_view: TurnView, entry: Entry, draft: Draft) -> Draft:
+def _tidied(turn_view: TurnView, entry: DeskEntry, draft: OutcomeDraft) -> OutcomeDraft:
     """Without rulings that mean nothing for this entry."""
     draft = replace(draft, effects=with_names(turn_view.sheets[entry.member.id], draft.effects))
     if not entry.action:
@@ -118,7 +118,7 @@ def _tidied(turn_view: TurnView, entry: Entry, draft: Draft) -> Draft:
     return draft
 
 
-def _ruling_faults(turn_view: TurnView, entry: Entry, ruling: Ruling) -> list[str]:
+def _ruling_faults(turn_view: TurnView, entry: DeskEntry, ruling: Ruling) -> list[str]:
     before = entry.draft.ruling
     if ruling == before:
         return []
@@ -138,7 +138,7 @@ def _ruling_faults(turn_view: TurnView, entry: Entry, ruling: Ruling) -> list[st
     return []
 
 
-def _outcome_faults(turn_view: TurnView, entry: Entry, draft: Draft) -> list[str]:
+def _outcome_faults(turn_view: TurnView, entry: DeskEntry, draft: OutcomeDraft) -> list[str]:
     if max(len(draft.outcome), len(draft.notes), len(draft.typed_dice)) > LONGEST_PROSE:
         return [f"An outcome or a note holds at most {LONGEST_PROSE:,} characters."]
     if len(draft.effects) > MOST_EFFECTS:

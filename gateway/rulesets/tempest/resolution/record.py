@@ -10,13 +10,17 @@ from enum import StrEnum
 
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
+from gateway.rulesets.tempest.house import rules_of
 from gateway.rulesets.tempest.orders.written import WrittenMail, written_in
-from gateway.rulesets.tempest.resolution.actions import BLANK, Entry
+from gateway.rulesets.tempest.resolution.actions import BLANK, DeskEntry
+from gateway.rulesets.tempest.resolution.contests import contest_result
+from gateway.rulesets.tempest.resolution.results import unrolled_items
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.turns import all_turns
 from gateway.store.tables.tempest_turns import ChangeRow, Correction, Turn
 from gateway.store.tempest_turns import load_changes, load_corrections
 from rules.phrases import plural
+from rules.tempest.dice import write_dice
 from rules.tempest.effects import ON_CONTACTS, Does, Effect
 
 LABELS = {
@@ -53,7 +57,7 @@ class RecordedEffect:
 @dataclass(frozen=True)
 class ActionRecord:
     turn_view: TurnView
-    entry: Entry
+    entry: DeskEntry
     # None for what belongs to no Action, such as a gift or a correction of the whole result.
     number: int | None
     effects: Sequence[RecordedEffect]
@@ -128,8 +132,8 @@ def records_in(turn_view: TurnView) -> Iterator[ActionRecord]:
             corrections[correction.character_id, correction.number].append(correction)
     written = written_in(turn_view.work, turn.number, turn_view.only)
     for member in turn_view.players:
-        entries: dict[int | None, Entry] = {entry.number: entry for entry in turn_view.of(member)}
-        entries[None] = Entry(member, None, None, BLANK, None, rules=turn_view.rules)
+        entries: dict[int | None, DeskEntry] = {entry.number: entry for entry in turn_view.of(member)}
+        entries[None] = DeskEntry(member, None, None, BLANK, None, rules=turn_view.rules)
         first = next((number for number, entry in entries.items() if entry.action or entry.explore), None)
         for number, entry in entries.items():
             listed = effects[member.id, number] if turn.released_at else _drafted(turn_view, entry)
@@ -143,7 +147,7 @@ def _state_of(row: ChangeRow) -> State:
     return State.ADDED if row.made_by else State.RELEASED
 
 
-def _drafted(turn_view: TurnView, entry: Entry) -> list[RecordedEffect]:
+def _drafted(turn_view: TurnView, entry: DeskEntry) -> list[RecordedEffect]:
     return [RecordedEffect(effect_words(turn_view, each), State.DRAFTED) for each in entry.draft.effects]
 
 
@@ -153,3 +157,58 @@ def effect_words(turn_view: TurnView, effect: Effect) -> str:
     return ", ".join(
         [f"{turn_view.rules.say(LABELS[effect.does])}: {name}", *(each for each in details if each)]
     )
+
+
+COLUMNS = (
+    *("Turn", "Region", "Character", "Action", "Title", "Effort", "Using", "With", "Learning from", "Hex"),
+    *("Red lines", "Description", "Dice", "Not rolled", "Successes", "Lowest Point", "Highest"),
+    *("Explanation", "Contest", "Outcome", "Effects", "Corrections", "Private notes", "State", "As written"),
+)
+Cell = str | int
+
+
+def action_table(work: Work) -> tuple[list[str], list[list[Cell]]]:
+    """Return the headings and the rows. What is not an Action has a row too, with no Action number."""
+    rules = rules_of(work)
+    lacking = {
+        "Effort": not rules.effort,
+        **dict.fromkeys(("Using", "Learning from"), not rules.extra_dice),
+        "Hex": not rules.has_map,
+        **dict.fromkeys(("Dice", "Not rolled"), not rules.dice),
+        **dict.fromkeys(("Successes", "Lowest Point"), not rules.counts_successes),
+        "Highest": rules.counts_successes or not rules.dice,
+    }
+    columns = [column for column in COLUMNS if not lacking.get(column)]
+    names = [member.name for member in work.cast.members.values() if member.is_player]
+    rows = (_cells(record, names) for record in all_records(work))
+    return [rules.say(each) for each in columns], [[row.get(each, "") for each in columns] for row in rows]
+
+
+def _cells(record: ActionRecord, names: list[str]) -> dict[str, Cell]:
+    entry, rules = record.entry, record.entry.rules
+    cells: dict[str, Cell] = {
+        "Turn": record.turn.number,
+        "Region": entry.member.region or "",
+        "Character": entry.member.name,
+        "Action": entry.name if entry.action and rules.kinds else entry.number or "",
+        "Title": record.title,
+        **record.terms,
+        "Effort": entry.action.effort if entry.action else "",
+        "Red lines": record.red_lines,
+        "Description": record.order,
+        "As written": "\n\n---\n\n".join(mail.text for mail in record.written),
+        "Dice": write_dice(entry.dice),
+        "Not rolled": "; ".join(unrolled_items(entry)),
+        "Explanation": entry.explanation,
+        "Contest": rules.say(contest_result(record.turn_view, entry)[1], names),
+        "Outcome": entry.told,
+        "Effects": "\n".join(map(str, record.effects)),
+        "Corrections": "\n\n".join(each.text for each in record.corrections),
+        "Private notes": entry.draft.notes,
+        "State": "released" if record.turn.released_at else str(entry.stage),
+    }
+    if score := entry.score:
+        cells["Successes"] = entry.successes
+        cells["Lowest Point"] = rules.say(score.lowest_point.label) if score.lowest_point else ""
+        cells["Highest"] = "" if entry.draft.forced_failure else score.highest or ""
+    return cells

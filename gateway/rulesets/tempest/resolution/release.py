@@ -11,7 +11,7 @@ from gateway.game.work import Work
 from gateway.rulesets.tempest import news
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.orders.by_control import unread_mail
-from gateway.rulesets.tempest.resolution.actions import Entry, Stage
+from gateway.rulesets.tempest.resolution.actions import DeskEntry, Stage
 from gateway.rulesets.tempest.resolution.contests import Placing, placings
 from gateway.rulesets.tempest.resolution.effects import apply_changes
 from gateway.rulesets.tempest.resolution.mailing import mail_release
@@ -118,7 +118,7 @@ def unfinished(results: Results) -> list[Unfinished]:
     return sorted(found, key=lambda each: not each.blocks)
 
 
-def _lacks(turn_view: TurnView, entry: Entry) -> Iterator[str]:
+def _lacks(turn_view: TurnView, entry: DeskEntry) -> Iterator[str]:
     if entry.to_roll:
         yield "is not rolled."
     elif entry.strands_effort:

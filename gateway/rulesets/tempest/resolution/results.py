@@ -12,7 +12,7 @@ from gateway.mail.message import Content
 from gateway.rulesets.tempest.discoveries import Place, read_afresh
 from gateway.rulesets.tempest.notice_types import RESULT
 from gateway.rulesets.tempest.orders.by_control import those_who_tried
-from gateway.rulesets.tempest.resolution.actions import Entry
+from gateway.rulesets.tempest.resolution.actions import DeskEntry
 from gateway.rulesets.tempest.resolution.effects import Change, plan_changes
 from gateway.rulesets.tempest.resolution.encounters import encounters_in
 from gateway.rulesets.tempest.resolution.scenes import scenes_in
@@ -148,7 +148,7 @@ class Results:
         told = [e for e in entries if e.action or e.explore or e.scene or e.draft.outcome or e.draft.effects]
         return [self._part(entry, texts) for entry in told]
 
-    def _part(self, entry: Entry, texts: Texts) -> Part:
+    def _part(self, entry: DeskEntry, texts: Texts) -> Part:
         key = (entry.member.id, entry.number)
         revealed = [entry.reveals, *(e.name for e in entry.draft.effects if e.does is Does.REVEAL)]
         rows = [
@@ -177,7 +177,7 @@ class Results:
         )
 
 
-def _is_routine(entry: Entry) -> bool:
+def _is_routine(entry: DeskEntry) -> bool:
     overruled = entry.rejected or entry.draft.forced_failure
     return entry.rolled and not (overruled or entry.complication or any(d.successes > 1 for d in entry.dice))
 
@@ -201,7 +201,7 @@ def _news_of_gifts(turn_view: TurnView, changes: Sequence[Change]) -> dict[int, 
     return news
 
 
-def unrolled_items(entry: Entry) -> list[str]:
+def unrolled_items(entry: DeskEntry) -> list[str]:
     """Each item that the player put towards an Action and that did not serve it, with the reason."""
     if not entry.action or not (entry.rolled if entry.rules.dice else not entry.rejected):
         return []

@@ -10,7 +10,7 @@ from gateway.game.upkeep.backups import want_backup
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import house_of, zone_of
 from gateway.rulesets.tempest.orders.by_control import unread_mail, waiting_characters
-from gateway.rulesets.tempest.resolution.actions import Entry
+from gateway.rulesets.tempest.resolution.actions import DeskEntry
 from gateway.rulesets.tempest.resolution.contests import changing_contests
 from gateway.rulesets.tempest.resolution.turn import TurnView, stored_dice
 from gateway.rulesets.tempest.turns import extensions, require_closed_turn, rolled_characters
@@ -25,7 +25,7 @@ class Rolled:
     count: int
     # Whose dice were left alone, and why.
     waiting: Sequence[tuple[Member, str]]
-    reopened: Sequence[Entry] = ()
+    reopened: Sequence[DeskEntry] = ()
 
 
 def roll_turn(
@@ -66,7 +66,7 @@ def roll_turn(
 
 def roll_action(
     work: Work, turn: int, character_id: int, number: int, typed: str = "", *, anyway: bool = False
-) -> list[Entry]:
+) -> list[DeskEntry]:
     """Roll one Action, or record the dice rolled for it at the table. Return the rivals that this reopens."""
     turn_view = TurnView(work, require_closed_turn(work, turn), only=[character_id])
     entry = turn_view.entry(character_id, number)
@@ -135,7 +135,7 @@ def _questions(turn_view: TurnView, member: Member) -> list[str]:
     return [f"{entry.name}: {question}" for entry in turn_view.of(member) for question in entry.questions]
 
 
-def _store(turn_view: TurnView, entry: Entry, dice: Sequence[Die], *, typed_in: bool = False) -> None:
+def _store(turn_view: TurnView, entry: DeskEntry, dice: Sequence[Die], *, typed_in: bool = False) -> None:
     pool = fill(entry.pool, dice)
     row = turn_view.row_for(entry)
     row.dice, row.rolled_at, row.typed_in = stored_dice(pool), turn_view.work.now, typed_in

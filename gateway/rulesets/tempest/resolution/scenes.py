@@ -7,7 +7,7 @@ from gateway.errors import Refusal
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
 from gateway.rulesets.tempest.resolution import contests, outcomes
-from gateway.rulesets.tempest.resolution.actions import Entry, Stage
+from gateway.rulesets.tempest.resolution.actions import DeskEntry, Stage
 from gateway.rulesets.tempest.resolution.encounters import Encounter, Presence, encounters_in
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.turns import require_turn
@@ -22,7 +22,7 @@ Key = tuple[int, int]  # It names an entry, by its character's ID and its number
 @dataclass(frozen=True)
 class Scene:
     row: SceneRow
-    entries: Sequence[Entry]
+    entries: Sequence[DeskEntry]
     npcs: Sequence[Member]
 
     @property
@@ -66,7 +66,7 @@ def scene_of(turn_view: TurnView, scene_id: int) -> Scene:
     raise Refusal(f"Turn {turn_view.turn.number} has no such scene. It may have been broken up.")
 
 
-def suggestions(turn_view: TurnView) -> list[tuple[str, Sequence[Entry]]]:
+def suggestions(turn_view: TurnView) -> list[tuple[str, Sequence[DeskEntry]]]:
     """Return the rivals and the partners who are not yet in one scene, each with the reason."""
     groups = [("Rivals", rivals) for rivals in turn_view.contests.values()]
     teamed: set[Key] = set()
@@ -113,7 +113,10 @@ def _new_scene(work: Work, turn: int) -> Scene:
 
 
 def _bring_from_the_map(
-    row: SceneRow, newcomers: Sequence[Entry], everybody: Sequence[Entry], encounters: Sequence[Encounter]
+    row: SceneRow,
+    newcomers: Sequence[DeskEntry],
+    everybody: Sequence[DeskEntry],
+    encounters: Sequence[Encounter],
 ) -> None:
     """Whoever was ruled unseen at their hex stays so. A hex's NPCs come too if all its players do."""
     unseen, npcs = set(row.unseen_ids) - {entry.member.id for entry in newcomers}, set(row.npc_ids)

@@ -12,7 +12,14 @@ from gateway.errors import Refusal
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import house_of, rules_of
-from gateway.rulesets.tempest.resolution.actions import BLANK, UNROLLED, Draft, Entry, Stage, read_draft
+from gateway.rulesets.tempest.resolution.actions import (
+    BLANK,
+    UNROLLED,
+    DeskEntry,
+    OutcomeDraft,
+    Stage,
+    read_draft,
+)
 from gateway.rulesets.tempest.turns import extensions
 from gateway.store.tables.cast import Standing
 from gateway.store.tables.tempest_turns import Resolution, SceneRow, Turn
@@ -40,8 +47,8 @@ class TurnView:
         self.scenes = load_scenes(work.session, turn.number)
         rows = load_resolutions(work.session, turn.number, self.only)
         self._rows = {(row.character_id, row.number): row for row in rows}
-        self._drafts: dict[tuple[int, int], Draft] = {}
-        self._entries: dict[int, list[Entry]] = {}
+        self._drafts: dict[tuple[int, int], OutcomeDraft] = {}
+        self._entries: dict[int, list[DeskEntry]] = {}
 
     @cached_property
     def players(self) -> list[Member]:
@@ -64,7 +71,7 @@ class TurnView:
         return sorted(players, key=lambda member: (member.region or "", member.name.casefold()))
 
     @cached_property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[DeskEntry]:
         """Every Action and exploration, and any other word that Control has drafted."""
         return [
             entry
@@ -74,7 +81,7 @@ class TurnView:
         ]
 
     @cached_property
-    def by_action(self) -> dict[int, Entry]:
+    def by_action(self) -> dict[int, DeskEntry]:
         return {entry.action.id: entry for entry in self.entries if entry.action}
 
     @cached_property
@@ -88,13 +95,13 @@ class TurnView:
         ]
 
     @cached_property
-    def cancelled(self) -> dict[tuple[int, int], Draft]:
+    def cancelled(self) -> dict[tuple[int, int], OutcomeDraft]:
         """By character and number: what Control had written for Actions that are no longer in the orders."""
         gone = (key for key in self._rows if key[1] != UNROLLED and not self.orders[key[0]].action(key[1]))
         drafts = {key: self._draft(*key) for key in gone}
         return {key: draft for key, draft in drafts.items() if draft.outcome or draft.notes or draft.effects}
 
-    def of(self, member: Member) -> list[Entry]:
+    def of(self, member: Member) -> list[DeskEntry]:
         """A character's Actions, and last their unrolled entry."""
         if member.id not in self._entries:
             actions = [self._entry(member, action) for action in self.orders[member.id].actions]
@@ -107,7 +114,7 @@ class TurnView:
                 return member
         raise Refusal(f"That character has no part in turn {self.turn.number}.")
 
-    def entry(self, character_id: int, number: int) -> Entry:
+    def entry(self, character_id: int, number: int) -> DeskEntry:
         member = self.player(character_id)
         for entry in self.of(member):
             if entry.number == number:
@@ -116,7 +123,7 @@ class TurnView:
             f"{member.name} has no Action {number} in turn {self.turn.number}. It may be cancelled."
         )
 
-    def row_for(self, entry: Entry) -> Resolution:
+    def row_for(self, entry: DeskEntry) -> Resolution:
         """The entry's row, made if it has none."""
         key = (entry.member.id, entry.number)
         if key not in self._rows:
@@ -132,8 +139,8 @@ class TurnView:
         return self._rows[key]
 
     @cached_property
-    def contests(self) -> dict[int, list[Entry]]:
-        linked: dict[int, list[Entry]] = defaultdict(list)
+    def contests(self) -> dict[int, list[DeskEntry]]:
+        linked: dict[int, list[DeskEntry]] = defaultdict(list)
         for entry in self.entries:
             if entry.contest:
                 linked[entry.contest].append(entry)
@@ -149,22 +156,24 @@ class TurnView:
         rows = load_orders_rows(self.work.session, self.turn.number)
         return {teacher: row.pupil_ids for teacher, row in rows.items()}
 
-    def _draft(self, character_id: int, number: int) -> Draft:
+    def _draft(self, character_id: int, number: int) -> OutcomeDraft:
         key = (character_id, number)
         if key not in self._drafts:
             self._drafts[key] = read_draft(self._rows[key].draft) if key in self._rows else BLANK
         return self._drafts[key]
 
-    def _unrolled(self, member: Member) -> Entry:
+    def _unrolled(self, member: Member) -> DeskEntry:
         label = self.orders[member.id].explore
         row, draft = self._rows.get((member.id, UNROLLED)), self._draft(member.id, UNROLLED)
         undescribed, scene = self._undescribed(label), self._scene(row)
-        return Entry(member, None, row, draft, label, undescribed=undescribed, rules=self.rules, scene=scene)
+        return DeskEntry(
+            member, None, row, draft, label, undescribed=undescribed, rules=self.rules, scene=scene
+        )
 
     def _scene(self, row: Resolution | None) -> SceneRow | None:
         return self.scenes.get(row.scene_id or 0) if row else None
 
-    def _entry(self, member: Member, action: Action) -> Entry:
+    def _entry(self, member: Member, action: Action) -> DeskEntry:
         row, draft = self._rows.get((member.id, action.number)), self._draft(member.id, action.number)
         injuries = self.sheets[member.id].injuries_in(self.turn.number)
         if row and row.rolled_at:
@@ -182,7 +191,7 @@ class TurnView:
         teacher = action.teacher_id
         lacks_assent = teacher is not None and member.id not in self._pupils.get(teacher, ())
         heir = draft.ruling.effort_to
-        return Entry(
+        return DeskEntry(
             member,
             action,
             row,

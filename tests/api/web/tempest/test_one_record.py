@@ -2,9 +2,9 @@
 
 import pytest
 
-from gateway.rulesets.tempest.chronicle import deeds
+from gateway.rulesets.tempest.history import deeds
 from gateway.rulesets.tempest.resolution.actions import Ruling
-from gateway.rulesets.tempest.resolution.export import action_table
+from gateway.rulesets.tempest.resolution.record import action_table
 from rules.tempest.effects import Does, Effect
 from rules.tempest.orders import Die
 from tests.story import letter

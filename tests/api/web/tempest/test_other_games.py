@@ -5,7 +5,7 @@ import re
 import pytest
 
 from gateway.rulesets.tempest import schedule
-from gateway.rulesets.tempest.resolution.export import action_table
+from gateway.rulesets.tempest.resolution.record import action_table
 from tests.browsing import Admin, words
 from tests.story import letter
 from tests.turning import Table

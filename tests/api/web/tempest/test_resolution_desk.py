@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from gateway.game.cast_changes.members import retire
-from gateway.rulesets.tempest.resolution.actions import Draft, Ruling
+from gateway.rulesets.tempest.resolution.actions import OutcomeDraft, Ruling
 from gateway.rulesets.tempest.resolution.contests import link_contest
 from gateway.store.tables.cast import Person, Standing
 from rules.tempest.effects import Does, Effect
@@ -225,7 +225,7 @@ def test_taking_over_shows_and_keeps_a_colleagues_ruling_note_and_effects(table,
     press(admin, again, "roll")
     entry = table.entry("ada")
     assert len(entry.dice) == 1
-    assert entry.draft == Draft(ruling, outcome="Mine.", **theirs)
+    assert entry.draft == OutcomeDraft(ruling, outcome="Mine.", **theirs)
 
 
 def test_a_draft_keeps_typed_dice_and_rolling_all_leaves_them_alone(table, admin):

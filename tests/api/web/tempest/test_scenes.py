@@ -2,7 +2,7 @@ import pytest
 
 from gateway.rulesets.tempest.resolution.contests import link_contest
 from gateway.rulesets.tempest.resolution.encounters import confirm_all_encounters
-from gateway.rulesets.tempest.resolution.export import action_table
+from gateway.rulesets.tempest.resolution.record import action_table
 from tests.browsing import Admin, words
 from tests.story import letter, prose
 from tests.turning import Table

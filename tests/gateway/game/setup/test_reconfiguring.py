@@ -43,7 +43,7 @@ def test_a_house_setting_is_in_effect_at_once_and_the_files_comments_stay(story)
 )
 def test_a_faulty_change_is_refused_with_its_cause(story_with, values, cause):
     story = story_with(grace_minutes="20")
-    story.do(hex_map.save_hex, hex_map.Entry("E2", "The Reef"))
+    story.do(hex_map.save_hex, hex_map.MapRow("E2", "The Reef"))
     before = settings_text(story), story.game.ruleset.house
     with pytest.raises(Refusal, match=cause):
         change_house(story.game, None, values)

@@ -14,7 +14,7 @@ TOWER = fit_for_mail("tower.png", picture())
 
 
 def describe(story, description, name="Gull Rock", label="A2"):
-    story.do(hex_map.save_hex, hex_map.Entry(label, name, description, notes="A trap."))
+    story.do(hex_map.save_hex, hex_map.MapRow(label, name, description, notes="A trap."))
 
 
 def status(story, handle):

@@ -5,7 +5,7 @@ from gateway.game.cast_changes.members import retire
 from gateway.rulesets.tempest import schedule, sheets
 from gateway.rulesets.tempest.resolution import contests, corrections, encounters, outcomes
 from gateway.rulesets.tempest.resolution.actions import Ruling
-from gateway.rulesets.tempest.resolution.export import action_table
+from gateway.rulesets.tempest.resolution.record import action_table
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.results import Results
 from gateway.store.tables.cast import Standing
