@@ -34,6 +34,10 @@ class Action:
     id: int = field(default=0, compare=False)
     revision: int = field(default=0, compare=False)
 
+    @property
+    def version(self) -> str:
+        return f"{self.id}.{self.revision}"
+
 
 @dataclass(frozen=True)
 class Handover:

@@ -29,7 +29,7 @@ class Standpoint:
     # Those whom standing orders name, but who can no longer be written to.
     former: tuple[Acquaintance, ...] = ()
     rules: TurnRules = TEMPEST
-    teacher_ids: frozenset[int] = frozenset()  # Those whose orders agree to teach this character.
+    teacher_ids: frozenset[int] = frozenset()  # Those who have agreed to teach this character.
 
     def say(self, sentence: str, titles: Iterable[str] = ()) -> str:
         """In the game's own words, but with the names of things and people as they are."""

@@ -156,19 +156,29 @@ def situations(work: Work, players: Sequence[Member]) -> list[Situation]:
         sheet, own, loans = sheets[player.id], orders.get(player.id, Orders()), borrowed.get(player.id, [])
         own = replace(own, effort=house.effort)
         named = _named_in(own) | {loan.lender_id for loan in loans}
+        teachers = {who for who, row in teaching.items() if player.id in row.pupil_ids}
+        teachers |= _teachers_vouched_for(work, turn, player, own) if turn else set()
         view = Standpoint(
             sheet=sheet,
             contacts=tuple(everybody[contact.id] for contact in contacts[player.id]),
             borrowed=tuple(loans),
             hexes=house.hexes,
             rules=house.rules,
-            teacher_ids=frozenset(who for who, row in teaching.items() if player.id in row.pupil_ids),
+            teacher_ids=frozenset(teachers),
             former=tuple(everybody[each] for each in named),
         )
         known = as_read(player.id, sheet, places, memories)
         deadline = longer.get(player.id, turn.deadline) if turn else None
         found.append(Situation(player, view, contacts[player.id], known, own, turn, deadline))
     return found
+
+
+def _teachers_vouched_for(work: Work, turn: Turn, player: Member, orders: Orders) -> set[int]:
+    """Return the teachers whose consent Control has recorded, on Actions that are unchanged since."""
+    lessons = {action.version: action.teacher_id for action in orders.actions if action.teacher_id}
+    rows = tempest_turns.load_resolutions(work.session, turn.number, [player.id]) if lessons else ()
+    agreed = {row.drafted_for for row in rows if row.draft.get("ruling", {}).get("assent")}
+    return {teacher for version, teacher in lessons.items() if version in agreed}
 
 
 def _named_in(orders: Orders) -> set[int]:

@@ -130,7 +130,7 @@ class DeskEntry:
     @property
     def orders_mark(self) -> str:
         """Changes whenever the player amends what this entry is about."""
-        return f"{self.action.id}.{self.action.revision}" if self.action else self.explore or "none"
+        return self.action.version if self.action else self.explore or "none"
 
     @property
     def stamp(self) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
 from gateway.rulesets.tempest.orders import by_control
+from gateway.rulesets.tempest.resolution.actions import Ruling
 from gateway.rulesets.tempest.resolution.release import release_turn
 from tests.browsing import Admin
 from tests.ordering import outline
@@ -57,6 +58,12 @@ def test_a_receipt_does_not_ask_for_a_consent_that_has_been_given(story):
     assert "to agree to teach you" in story.last("ada")
     story.send(letter("ada", "orders", orders.format("Ben")))
     assert "to agree to teach you" not in story.last("ada")
+    story.send(letter("ada", "orders", orders.format("Cleo")))
+    table.save("ada", ruling=Ruling(assent=True))
+    story.send(letter("ada", "orders", "EXPLORE B2"))
+    assert "Cleo" in story.last("ada") and "to agree to teach you" not in story.last("ada")
+    story.send(letter("ada", "orders", orders.format("The Ferryman")))
+    assert "needs The Ferryman to agree to teach you" in story.last("ada")
 
 
 def test_a_waiting_mail_is_not_entered_over_orders_that_came_after_its_page_was_drawn(game, admin):
