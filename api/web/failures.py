@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from urllib.parse import quote, unquote
 
 from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from starlette.exceptions import HTTPException
@@ -41,10 +42,14 @@ TITLES = {
 
 
 class SamePage(Response):
-    """The page that a refused form came from, drawn afresh with the reason and what was typed."""
+    """The page that a refused form came from, drawn afresh with the reason and what was typed.
 
-    def __init__(self, address: str, refused: Refused) -> None:
+    If that page now leads elsewhere or is gone, the reason and the typing get a page of their own.
+    """
+
+    def __init__(self, request: Request, address: str, refused: Refused) -> None:
         super().__init__()
+        self.request = request
         self.address = address
         self.refused = refused
 
@@ -59,7 +64,18 @@ class SamePage(Response):
         async def no_body() -> Message:
             return {"type": "http.request", "body": b""}
 
-        await scope["app"](again, no_body, send)
+        answer: list[Message] = []
+
+        async def hold(message: Message) -> None:
+            answer.append(message)
+
+        await scope["app"](again, no_body, hold)
+        if answer[0]["status"] in (303, 404):
+            page = await run_in_threadpool(_failure, self.request, self.refused.status, self.refused.message)
+            await page(scope, receive, send)
+        else:
+            for message in answer:
+                await send(message)
 
 
 def explain_failures(app: FastAPI) -> None:
@@ -77,7 +93,7 @@ def explain_failures(app: FastAPI) -> None:
             return _failure(request, 404, str(refusal))
         status = 403 if isinstance(refusal, OldSignIn) else 422
         if visit and request.method == "POST" and visit.here:
-            return SamePage(visit.here, Refused(str(refusal), request.url.path, visit.form, status))
+            return SamePage(request, visit.here, Refused(str(refusal), request.url.path, visit.form, status))
         return _failure(request, status, str(refusal))
 
     @app.exception_handler(HTTPException)

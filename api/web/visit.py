@@ -70,6 +70,8 @@ class Visit:
         refused = self.refused
         tone, _, news = unquote(self.site.cookie(self.request, "news")).partition(" ")
         saved = unquote(self.site.cookie(self.request, "saved"))
+        if self.request.method == "POST" and status_code == 200:  # A preview carries on what was typed.
+            saved = self.form.text("_draft")
         with self.reading() as work:
             frame = {"visit": self, "me": self.me, "cast": work.cast, "game": self.game, "now": work.now}
             frame |= {"navigation": self._navigation(work), "refused": refused}

@@ -7,17 +7,24 @@ from gateway.rulesets.tempest.hex_map import atlas
 from gateway.store.tables.letters import Letter
 from rules.tempest.effects import Does, Effect
 from tests.browsing import Admin
-from tests.story import letter
+from tests.forms import TYPED, fill_the_desk, forms_on, pages_with_forms
+from tests.story import follow_up, letter
 from tests.turning import Table
 
-# Each form that keeps a draft: its page, and one of its boxes.
-DRAFTED = [
-    ("/turns/1/news", "news_"),
-    ("/map?hex=B2", "description"),
-    ("/rewards", "reward_1"),
-    ("/cast/{ada}", "notes"),
-    ("/settings/game", "name"),
-]
+# Changes every field that a Control could, as typing does, and returns the names of the page's drafts.
+TYPE_EVERYWHERE = """() => {
+  for (const field of document.querySelectorAll("main form[method=post] [name]:enabled")) {
+    if (field.matches(`${NOT_TYPED}, ${TICKED_AFRESH}`)) continue;
+    const texts = {number: "3", "datetime-local": "2030-01-02T03:04"};
+    if (field.options) field.selectedIndex = field.length - 1;
+    else if (["checkbox", "radio"].includes(field.type)) field.checked = !field.defaultChecked;
+    else field.value = texts[field.type] ?? `My ${field.name} for ${field.form.elements._form?.value}`;
+    for (const kind of ["input", "change"]) field.dispatchEvent(new Event(kind, {bubbles: true}));
+  }
+  return [...document.querySelectorAll("[name=_draft]")].map((field) => field.value);
+}"""
+TYPING = """() => [...document.querySelectorAll("main form[method=post]")].flatMap((form) =>
+  [...new FormData(form)].filter(([name, value]) => name[0] !== "_" && value.length))"""
 
 
 @pytest.fixture
@@ -51,9 +58,40 @@ def save_while_stopped(page, box, served_admin):
     served_admin.start()
 
 
-@pytest.mark.parametrize(("path", "name"), DRAFTED)
-def test_a_form_outlasts_leaving_a_restart_and_back(story, table, served_admin, page, path, name):
-    path, box = path.format(ada=table.id("ada")), page.locator(f"[name={name}]")
+def type_restart_and_go_back(page, served_admin, pages):
+    """Returns the addresses of the pages that were tried."""
+    typed = {}
+    for address in [each for each in pages if any(form.xpath(TYPED) for form in forms_on(pages[each]))]:
+        page.goto(address)
+        drafts = page.evaluate(TYPE_EVERYWHERE)
+        assert drafts and len(drafts) == len(set(drafts)), address
+        typed[address] = page.evaluate(TYPING)
+    page.goto("/")
+    served_admin.stop()
+    served_admin.start()
+    for address in reversed(typed):
+        page.go_back()
+        assert page.evaluate(TYPING) == typed[address], address
+    return set(typed)
+
+
+def test_every_form_keeps_its_typing_through_a_restart_and_back(story, served_admin, page):
+    also = fill_the_desk(story)
+    pages = pages_with_forms(Admin(story.game, "control", served_admin.app), *also)
+    assert len(type_restart_and_go_back(page, served_admin, pages)) > 25
+
+
+def test_so_does_the_safety_officers(story, served_admin, page_as):
+    fill_the_desk(story)
+    page = page_as("safety")
+    page.on("dialog", lambda dialog: dialog.accept())
+    pages = {"/safety": Admin(story.game, "safety", served_admin.app).page("/safety")}
+    assert type_restart_and_go_back(page, served_admin, pages)
+
+
+def test_a_draft_clashes_with_what_a_colleague_saved_meanwhile(story, table, served_admin, page):
+    path, name = "/turns/1/news", "news_"
+    box = page.locator(f"[name={name}]")
     colleague = Admin(story.game, "control", served_admin.app)
     page.goto(path)
     box.fill("Mine")
@@ -96,7 +134,35 @@ def test_back_after_done_does_not_undo_a_colleague_or_scramble_effects(table, pa
     assert (draft.outcome, [effect.name for effect in draft.effects]) == ("Theirs.", ["Gong"])
 
 
-def test_a_form_that_keeps_no_draft_asks_before_it_is_left(table, page_as):
+def test_unsaved_effects_come_back_and_clash_with_a_colleagues(table, served_admin, page):
+    table.roll("ada", "E6")
+    page.goto(path := f"/turns/1/actions/{table.id('ada')}/1")
+    for place, name in enumerate(["Bell", "Gong"]):
+        page.locator("[name=effect_does]").last.select_option("gain_asset")
+        page.locator("[name=effect_name]").nth(place).fill(name)
+    save_while_stopped(page, page.get_by_label("Outcome, as"), served_admin)
+    table.save("ada", effects=(Effect(Does.GAIN_TRAIT, "Theirs"),))
+    page.goto(path)
+    press(page, "Save as a draft")
+    expect(page.locator("#meanwhile")).to_contain_text("Theirs")
+    page.goto(path)
+    press(page, "Save as a draft")
+    assert [effect.name for effect in table.entry("ada").draft.effects] == ["Bell", "Gong"]
+
+
+def test_an_answer_that_a_newer_letter_overtook_is_offered_to_copy(story, served_admin, page):
+    sent = story.send(first := letter("ada", "control", "May I?"))
+    page.goto(f"/letters/{sent.letter_id}")
+    page.get_by_label("Your letter").fill("You may.")
+    story.send(follow_up("ada", first, "Well?"))
+    page.reload()
+    expect(page.get_by_label("What you typed")).to_have_value("You may.")
+    with page.expect_navigation():
+        page.get_by_role("link", name="Discard it").click()
+    expect(page.get_by_label("What you typed")).to_have_count(0)
+
+
+def test_prose_that_is_kept_only_in_its_tab_asks_before_it_is_left(table, page_as):
     page = page_as("control")
     page.on("dialog", lambda dialog: dialog.dismiss())
     page.goto(f"/orders/{table.id('ada')}")
@@ -156,10 +222,7 @@ def test_every_mailbox_of_a_rehearsal_can_be_seen_on_a_phone(table, page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
-@pytest.mark.parametrize(
-    "path",
-    ["/turns/1/actions/{ada}/1", "/orders/{ada}", "/handouts?kind=briefing&to=ada", "/threads/{thread}"],
-)
+@pytest.mark.parametrize("path", ["/orders/{ada}", "/threads/{thread}"])
 def test_prose_whose_save_met_a_stopped_gateway_comes_back_until_it_is_saved(
     story, table, served_admin, page, path
 ):

@@ -1,89 +1,145 @@
 // Typing is kept until the gateway says that it is saved. A `drafted` form keeps it in this browser. Any other form
-// with prose may be private, so it keeps it in this tab alone, and asks before it is left. Passwords are never kept.
+// may be private, so it keeps it in this tab alone, and asks before its prose is left. Passwords are never kept.
 "use strict";
 
 const DRAFT_LIFE = 7 * 24 * 60 * 60 * 1000;
 const DRAFT_PREFIX = "tempest draft ";
-// Rows of effects share their names, and a tick that overrides a warning must be given afresh.
-const NOT_KEPT = "[data-effects] *, [name=anyway], [name=take_over]";
-const { writer = "", saved } = document.body.dataset;
+// A tick that overrides a warning, ends something or chooses from a list must be given afresh.
+const TICKED_AFRESH = "[name=anyway], [name=take_over], [name=wipe], [name=last], [form]";
+const NOT_TYPED = "[type=hidden], [type=file], [type=password], button, fieldset";
+const { writer = "", page = "", saved } = document.body.dataset;
+const thisPage = `${writer} ${page}`;
+
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
 // Forms that go to one address are told apart by the record that they edit, or else by their page and hidden
 // fields. So a briefing begun for one player never comes back on the page for another.
 function nameOfForm(form) {
-  const { _form, _seen, _page } = form.elements;
+  const { _form, _seen } = form.elements;
   const hidden = [...form.querySelectorAll("[type=hidden]:not([name^=_])")].map((field) => field.value);
-  const place = [_page?.value, form.dataset.name ?? form.getAttribute("action"), _form?.value];
-  const parts = _seen ? [_form.value] : [...place, ...hidden];
-  return [writer, ...parts].join(" ").replace(/[^ -~]/g, "").slice(0, 300).trim();
+  const parts = [writer, form.dataset.name ?? form.getAttribute("action"), _form?.value, ...(_seen ? [] : [page, ...hidden])];
+  return parts.join(" ").replace(/[^ -~]/g, "").slice(0, 300).trim();
 }
 
-function keepDraft(form, storage) {
+function asDrawn(field) {
+  if (!field.options) return field.defaultValue;
+  return ([...field.options].find((option) => option.defaultSelected) ?? field.options[0])?.value ?? "";
+}
+
+// A part of a form has a `key` in the draft, a `name` in the record, and a state that can be read and written.
+function fieldPart(field) {
+  const isBox = ["checkbox", "radio"].includes(field.type);
+  return {
+    node: field,
+    name: field.name,
+    key: isBox ? `${field.name}=${field.value}` : field.name,
+    drawn: isBox ? field.defaultChecked : asDrawn(field),
+    read: () => (isBox ? field.checked : field.value),
+    write: (state) => (field[isBox ? "checked" : "value"] = state),
+  };
+}
+
+// Rows of effects share their names and are saved as one field, so they are kept as one part.
+function effectsPart(list) {
+  const blank = list.lastElementChild.cloneNode(true);
+  const cellsOf = (row) => [...row.querySelectorAll("[name]")];
+  const rowsBy = (valueOf) => JSON.stringify([...list.children].map((row) => cellsOf(row).map(valueOf)).filter(([does]) => does));
+  const rowOf = (values) => {
+    const row = blank.cloneNode(true);
+    values.forEach((value, place) => (cellsOf(row)[place].value = value));
+    return row;
+  };
+  const name = cellsOf(blank)[0].name.replace(/^(\d+)_.*/, "effects_$1").replace("effect_does", "effects");
+  return {
+    node: list,
+    name,
+    key: name,
+    drawn: rowsBy(asDrawn),
+    read: () => rowsBy((cell) => cell.value),
+    write: (state) => list.replaceChildren(...[...JSON.parse(state), []].map(rowOf)),
+  };
+}
+
+function partsOf(form) {
+  const isKept = (field) => field.name && !field.matches(`${NOT_TYPED}, ${TICKED_AFRESH}, [data-effects] *`);
+  const lists = [...form.querySelectorAll("[data-effects]")];
+  return [...[...form.elements].filter(isKept).map(fieldPart), ...lists.map(effectsPart)];
+}
+
+function draftNotice(words, storage, key) {
+  const notice = element("p", { className: "notice warn row spread draft" });
+  const discard = element("a", { href: "", textContent: "Discard it" });
+  discard.addEventListener("click", () => storage.removeItem(key));
+  notice.append(words, discard);
+  return notice;
+}
+
+// Returns the key that the form's draft is kept under.
+function keepDraft(form) {
+  const parts = partsOf(form);
+  if (!parts.length) return null;
+  const storage = form.matches(".drafted") ? localStorage : sessionStorage;
   const name = nameOfForm(form);
   const key = DRAFT_PREFIX + name;
   const seen = form.elements._seen;
-  const fields = [...form.elements].filter(
-    (field) => field.name && !["hidden", "file", "submit", "password"].includes(field.type) && !field.matches(NOT_KEPT),
-  );
-  const isBox = (field) => ["checkbox", "radio"].includes(field.type);
-  const nameOf = (field) => (isBox(field) ? `${field.name}=${field.value}` : field.name);
-  const stateOf = (field) => (isBox(field) ? field.checked : field.value);
-  const wasShown = (field) => {
-    if (isBox(field)) return field.defaultChecked;
-    if (!field.options) return field.defaultValue;
-    return ([...field.options].find((option) => option.defaultSelected) ?? field.options[0]).value;
-  };
+  // After a refusal the gateway draws some typing itself, so there it does not differ from the page.
+  const wasRefused = (part) => form.dataset.refused && part.node.matches("[data-kept] textarea, [data-effects]") && part.read();
 
   // Keep only what differs from the page, so that a draft never undoes a colleague's change to another field.
   function save() {
-    const wasRefused = (field) => form.dataset.refused && field.type === "textarea" && field.closest("[data-kept]");
-    const changed = fields.filter((field) => stateOf(field) !== wasShown(field) || (wasRefused(field) && field.value));
-    const typed = Object.fromEntries(changed.map((field) => [nameOf(field), stateOf(field)]));
-    if (changed.length) storage.setItem(key, JSON.stringify({ at: Date.now(), seen: seen?.value, typed }));
-    else storage.removeItem(key);
+    const changed = parts.filter((part) => part.read() !== part.drawn || wasRefused(part));
+    if (!changed.length) return storage.removeItem(key);
+    const typed = Object.fromEntries(changed.map((part) => [part.key, part.read()]));
+    const prose = changed.filter((part) => part.node.matches("textarea") && part.read()).map((part) => part.read());
+    storage.setItem(key, JSON.stringify({ at: Date.now(), page: thisPage, seen: seen?.value, typed, prose }));
   }
 
   function bringBack(draft) {
-    const back = fields.filter((field) => (draft.typed[nameOf(field)] ?? stateOf(field)) !== stateOf(field));
+    const back = parts.filter((part) => (draft.typed[part.key] ?? part.read()) !== part.read());
     if (!back.length) return;
-    for (const field of back) field[isBox(field) ? "checked" : "value"] = draft.typed[nameOf(field)];
+    for (const part of back) part.write(draft.typed[part.key]);
     // These were typed over an older version, so saving them must clash with any newer one.
     if (seen && draft.seen) {
       const [now, then] = [new URLSearchParams(seen.value), new URLSearchParams(draft.seen)];
-      for (const each of ["_version", ...back.map((field) => field.name)]) if (then.has(each)) now.set(each, then.get(each));
+      for (const each of ["_version", ...back.map((part) => part.name)]) if (then.has(each)) now.set(each, then.get(each));
       seen.value = now;
     }
-    const notice = Object.assign(document.createElement("p"), { className: "notice warn row spread" });
-    const discard = Object.assign(document.createElement("a"), { href: "", textContent: "Discard it" });
-    discard.addEventListener("click", () => storage.removeItem(key));
-    notice.append("What you typed last time is back. It is not saved yet.", discard);
-    form.prepend(notice);
+    form.prepend(draftNotice("What you typed last time is back. It is not saved yet.", storage, key));
     form.closest("details")?.setAttribute("open", "");
   }
 
-  form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "_draft", value: name }));
+  form.append(element("input", { type: "hidden", name: "_draft", value: name }));
   const draft = JSON.parse(storage.getItem(key));
   if (draft && !form.dataset.refused) bringBack(draft);
   save();
   form.addEventListener("input", save);
+  addEventListener("beforeunload", (event) => {
+    if (!form.dataset.sent && JSON.parse(sessionStorage.getItem(key))?.prose?.length) event.preventDefault();
+  });
+  return key;
 }
 
-function askBeforeLeaving(form) {
-  let unsaved = Boolean(form.dataset.refused && [...form.querySelectorAll("textarea")].some((box) => box.value));
-  form.addEventListener("input", () => (unsaved = true));
-  // On the window, to hear whether a confirmation stopped the form.
-  addEventListener("submit", (event) => (unsaved &&= event.target !== form || event.defaultPrevented));
-  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+// A form can leave its page, as when its turn is released, or a newer letter is the one to answer.
+function offerToCopy(draft, storage, key) {
+  const box = element("div", { className: "stack" });
+  box.append(draftNotice("This page has changed since you typed this. It was not saved, so here it is to copy.", storage, key));
+  for (const value of draft.prose) box.append(element("textarea", { value, rows: 4, readOnly: true, ariaLabel: "What you typed" }));
+  document.querySelector("main > .heading")?.before(box);
 }
 
-for (const storage of [localStorage, sessionStorage]) {
-  for (const key of Object.keys(storage).filter((each) => each.startsWith(DRAFT_PREFIX))) {
-    const isOld = Date.now() - JSON.parse(storage.getItem(key)).at > DRAFT_LIFE;
-    if (isOld || key === DRAFT_PREFIX + saved) storage.removeItem(key);
-  }
+function storedDrafts() {
+  return [localStorage, sessionStorage].flatMap((storage) =>
+    Object.keys(storage)
+      .filter((key) => key.startsWith(DRAFT_PREFIX))
+      .map((key) => [JSON.parse(storage.getItem(key)), storage, key]),
+  );
 }
-for (const form of document.querySelectorAll("form.drafted")) keepDraft(form, localStorage);
-for (const form of document.querySelectorAll("form[method=post]:not(.drafted):has(textarea)")) {
-  keepDraft(form, sessionStorage);
-  askBeforeLeaving(form);
+
+for (const [draft, storage, key] of storedDrafts()) {
+  if (Date.now() - draft.at > DRAFT_LIFE || key === DRAFT_PREFIX + saved) storage.removeItem(key);
+}
+const keysInUse = [...document.querySelectorAll("form.drafted, form:has([name=_game])")].map(keepDraft);
+for (const [draft, storage, key] of storedDrafts()) {
+  const isStranded = draft.page === thisPage && draft.prose.length && !keysInUse.includes(key);
+  if (isStranded && !document.getElementById("typed")) offerToCopy(draft, storage, key);
 }

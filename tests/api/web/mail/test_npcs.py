@@ -1,6 +1,7 @@
 from tests.browsing import words
 from tests.pictures import picture
 from tests.story import letter, reply, reply_all
+from tests.turning import Table
 
 
 def ask_the_ferryman(story):
@@ -112,3 +113,12 @@ def test_a_letter_past_a_limit_is_refused_in_words(story, admin_as):
     admin = admin_as()
     assert "over the limit" in words(admin.submit("/letters", subject="Long", text="a\n" * 100_002, **fields))
     assert "Keep the subject" in words(admin.submit("/letters", subject="a" * 301, text="Short.", **fields))
+
+
+def test_a_renamed_npc_keeps_its_address_for_letters_and_orders(story, admin_as):
+    admin, table = admin_as(), Table(story)
+    admin.press(admin.form(f"/cast/{table.id('ferryman')}", "name"), name="Old Grey")
+    assert "north.control" in story.readers(story.write("ada", "ferryman"))
+    story.send(letter("ada", "orders", "ACTION 1: Row\nEffort: 1\nLearning from: ferryman\nAll day.\nEND"))
+    assert table.entry("ada").action.teacher_id == table.id("ferryman")
+    assert "Old Grey" in story.last("ada")
