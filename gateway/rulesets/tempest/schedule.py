@@ -13,6 +13,7 @@ from gateway.mail.message import Content
 from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import house_of, zone_of
 from gateway.rulesets.tempest.notice_types import EXTENDED
+from gateway.rulesets.tempest.orders.favours import yet_to_agree
 from gateway.rulesets.tempest.orders.replies import desk_values, send_from_desk
 from gateway.rulesets.tempest.turns import (
     Situation,
@@ -79,7 +80,7 @@ def sample_turn_email(work: Work) -> Content:
 
 
 def send_reminders(work: Work) -> None:
-    """Once for each deadline, to those who still have Effort or their exploration to spend."""
+    """Once for each deadline, to those who still have Effort or their exploration, or wait for a helper."""
     turn, notice = turns.current_turn(work), timedelta(hours=house_of(work).reminder_hours)
     if turn is None or work.now < turn.deadline - notice:
         return
@@ -99,11 +100,13 @@ def send_reminders(work: Work) -> None:
         return
     # A draft has a reminder of its own.
     last = tempest_orders.last_handlings(work.session, turn.number)
-    quiet = {who for who, handling in last.items() if handling in (Handling.PASSED, Handling.DRAFT)}
+    quiet = {who for who, handling in last.items() if handling is Handling.DRAFT}
     quiet |= turns.rolled_characters(work, turn)
     for situation in situations(work, due):
-        if situation.player.id not in quiet and unspent(situation.orders, situation.view.rules):
-            send_from_desk(work, situation, "reminder")
+        who, helpers = situation.player.id, yet_to_agree(work, situation)
+        has_more = last.get(who) is not Handling.PASSED and unspent(situation.orders, situation.view.rules)
+        if who not in quiet and (has_more or helpers):
+            send_from_desk(work, situation, "reminder", helpers=helpers)
 
 
 def _rows_of(work: Work, turn: int, players: Sequence[Member]) -> list[OrdersRow]:

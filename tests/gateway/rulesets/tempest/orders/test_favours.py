@@ -43,6 +43,16 @@ def test_nobody_is_asked_for_what_they_have_agreed(story):
     assert not story.inbox("ben", ASKED)
 
 
+def test_the_reminder_says_who_has_not_answered(story):
+    order(opened(story), action("Using: Sabre from Ben"))
+    order(story, action("Using: Star Chart"), "cleo")
+    for _ in range(14):
+        story.wait(hours=12)
+    [reminder] = story.inbox("ada", "Reminder")
+    assert "still waiting for Ben Thorne" in reminder and "to spend" not in reminder
+    assert not story.inbox("cleo", "Reminder")
+
+
 def test_control_hears_once_who_missed_the_turn(story):
     opened(story).wait(hours=1)
     order(story, "PASS")
