@@ -69,6 +69,7 @@ players, controls, staff = (st.sampled_from(list(each)) for each in (PLAYERS, CO
 parts = st.sampled_from([*PLAYERS, *STAFF])
 handles = st.sampled_from([*PLAYERS, *PLAYERS, *STAFF, *NPCS, *GROUPS, *REGIONS])
 perhaps = st.sampled_from([None] * 12 + [*PLAYERS, *STAFF, *NPCS, *GROUPS])
+decisions = st.sampled_from(["RELEASE", "RELEASE ALWAYS", "TRIM", "REJECT"])
 quotings = st.sampled_from([Quoting.BARS, Quoting.BARS, Quoting.OUTLOOK, Quoting.NOTHING])
 
 
@@ -223,6 +224,58 @@ class Play(RuleBasedStateMachine):
         )  # What staff newly write or attach is free of the mail rules.
         self.post(sent)
 
+    @move(4, given(players_letter), which=recent, add=perhaps, quoting=quotings, style=styles)
+    def share(self, which, add, quoting, style):
+        """SHARE frees what is new in a reply, and nothing that it quotes."""
+        mail = self.pick(players_letter, which)
+        message = reply_to(mail, quoting, "SHARE\n\n", everyone=True)
+        message.cc += listed(add)
+        sent = self.hear(mail.owner, "shares", message, style)
+        self.oracle.shareable |= sent.new
+        self.post(sent)
+
+    # Requests to the gateway.
+
+    @move(
+        3,
+        player=players,
+        question=st.sampled_from(["Who can I email?", "What's {}'s address?", "Resend my briefing"]),
+        about=st.sampled_from([*PLAYERS, *NPCS]),
+    )
+    def ask_the_gateway(self, player, question, about):
+        self.request(self.oracle.holders[player], question.format(about))
+        self.observe()
+
+    @move(1, player=players, helper=players, style=styles)
+    def rely_on_a_teacher(self, player, helper, style):
+        """The teacher hears who is asking, and nothing of the Action."""
+        if self.oracle.has_met(player, helper):
+            self.oracle.meet(helper, player)
+        action = f"ACTION 1: Study\nEffort: 1\nLearning from: {helper}\n"
+        self.send(self.oracle.holders[player], "gives orders", Message(["orders"], action, ""), style)
+
+    @move(1, by=controls, player=players, other=st.sampled_from([*PLAYERS, *NPCS]))
+    def introduce_by_mail(self, by, player, other):
+        self.oracle.introduce([player, other])
+        self.request(self.oracle.holders[by], f"INTRODUCE {player} TO {other}")
+        self.observe()
+
+    @move(1, player=players, by=st.none() | controls)
+    def move_by_mail(self, player, by):
+        """Without a Control's word, both mailboxes confirm."""
+        person = self.oracle.holders[player]
+        old = person.address
+        self.oracle.move(person)
+        if by:
+            self.request(self.oracle.holders[by], f"NEW ADDRESS {player} {person.address}")
+        else:
+            self.request(person, f"NEW ADDRESS {person.address}", sender=old)
+            for sender in (old, person.address):
+                [question] = self.collect(old)
+                self.oracle.check(question.markers, "a question about a move", person)
+                self.request(person, "CONFIRM", sender=sender, answers=question)
+        self.observe(old_address=old)
+
     # Safety.
 
     @move(2, given(players_letter), which=recent, everyone=st.booleans(), style=styles)
@@ -291,7 +344,7 @@ class Play(RuleBasedStateMachine):
         4,
         given(alert),
         which=recent,
-        word=st.sampled_from(["RELEASE", "TRIM", "REJECT"]),
+        word=decisions,
         by=st.none() | controls,
         style=styles,
     )
@@ -307,14 +360,14 @@ class Play(RuleBasedStateMachine):
             self.oracle.give(sent.text, held.writer, with_the_part=False)
         self.post(sent)
 
-    @move(2, given(alert), which=recent, word=st.sampled_from(["RELEASE", "TRIM", "REJECT"]), by=controls)
+    @move(2, given(alert), which=recent, word=decisions, by=controls)
     def decide_in_the_admin(self, which, word, by):
         held = self.letters[self.pick(alert, which).held_letter]
         self.begin(f"{self.oracle.holders[by]} presses {word} on {held.text}")
         reason = self.note(Kind.STORY, "a reason", by)
         self.oracle.give(reason, held.writer, with_the_part=False)
         words = self.oracle.secrets[reason].words
-        entry = self.table.do(flags.settle, held.number, flags.Decision(word.lower()), words, by=by)
+        entry = self.table.do(flags.settle, held.number, flags.Decision[word.replace(" ", "_")], words, by=by)
         if entry:
             self.oracle.decide(held, word)
         reached = {mail.owner.part for mail in self.observe() if held.text in mail.markers}
@@ -326,19 +379,24 @@ class Play(RuleBasedStateMachine):
 
     # What staff do in the admin.
 
-    @move(2, to=st.sampled_from([*PLAYERS, *GROUPS, *REGIONS]))
-    def hand_out(self, to):
-        self.begin(f"Game Control hands a text and a photo to {to}")
+    @move(2, to=st.sampled_from([*PLAYERS, *GROUPS, *REGIONS]), shareable=st.booleans())
+    def hand_out(self, to, shareable):
+        self.begin(f"Game Control hands a text and a photo to {to}, with shareable={shareable}")
         text = self.note(Kind.STORY, "a handout", GAME_CONTROL, 72)
         photo = self.oracle.new_secret(Kind.STORY, "a handout's photo")
         for marker in (text, markers.marker(photo)):
             self.oracle.secrets[marker].parts.update((GROUPS | REGIONS).get(to, [to]))
+            self.oracle.shareable.update([marker] * shareable)
         file = Attachment(
             "photo.jpg", "image/jpeg", markers.photo(photo, self.oracle.holders[GAME_CONTROL].name)
         )
         kind = Handout.BRIEFING if to in PLAYERS else Handout.ANNOUNCEMENT
         content = Content("", self.oracle.secrets[text].words, attachments=(file,))
-        self.table.do(lambda work: sending.hand_out(work, sending.audience_named(work, kind, to), content))
+        self.table.do(
+            lambda work: sending.hand_out(
+                work, sending.audience_named(work, kind, to), content, shareable=shareable
+            )
+        )
         reached = {mail.owner.part for mail in self.observe() if text in mail.markers}
         if missed := self.oracle.secrets[text].parts & PLAYERS.keys() - reached:
             raise BrokenPromise(f"a handout arrives: {min(missed)} did not get {text}")
@@ -496,6 +554,13 @@ class Play(RuleBasedStateMachine):
 
     def send(self, writer, verb, message, style):
         self.post(self.hear(writer, verb, message, style))
+
+    def request(self, writer, text, sender=None, answers=None):
+        """Write to the gateway with no marker, which would make the message more than a request."""
+        self.begin(f"{writer} writes to the gateway: {text}")
+        message = reply_to(answers, Quoting.BARS, text) if answers else Message(["orders"], text, "Hello")
+        sender = sender or writer.address
+        self.table.send(message.as_bytes(sender, f"request{len(self.log)}"), sender, message.addresses)
 
     def say(self, writer, word, mail, about=None):
         """Answer the gateway with one word, and a marker where a name would sign it off."""

@@ -66,6 +66,7 @@ class Oracle(World):
         self.sent = {}  # These are by the marker of their new words.
         self.mailboxes = []
         self.tap_outs = []
+        self.shareable = set()  # Whoever has one of these markers may pass it on.
         self.owed_in_digest = set()
         self.checked = {"mails": 0, "files": 0, "pages": 0}
 
@@ -195,7 +196,8 @@ class Oracle(World):
 
     def decide(self, sent, word):
         """Somebody with the right to has given a word about a letter. The first decision stands."""
-        sent.released |= word == "RELEASE"
+        sent.released |= word.startswith("RELEASE")
+        self.shareable |= sent.carried if word == "RELEASE ALWAYS" else set()
         sent.confirmed |= word == "CONFIRM"
         sent.stopped |= word in ("REJECT", "WITHDRAW") and not (sent.decided or self.tap_outs)
         sent.decided = True
@@ -262,6 +264,8 @@ class Oracle(World):
         # What a Control has told one player is that player's secret, and no longer the Control's own.
         is_own = secret.author is sent.writer and (sent.writer.part in PLAYERS or len(secret.people) == 1)
         if marker in sent.new or is_own:
+            return True
+        if secret.kind is Kind.STORY and marker in self.shareable:
             return True
         if secret.kind is Kind.LABEL and (sent.writer.part in PLAYERS or marker not in NAMES):
             return True
