@@ -17,7 +17,7 @@ from gateway.game.cast import contacts
 from gateway.game.handouts import sending
 from gateway.game.inbox.intake import Arrival, accept
 from gateway.game.inbox.processing import extract_from, process_waiting
-from gateway.game.letters.review import open_flags
+from gateway.game.letters.open_flags import open_flags
 from gateway.game.safety import tap_outs
 from gateway.game.setup.folder import create_game, open_game
 from gateway.game.timed_jobs import keep_house, run_timers

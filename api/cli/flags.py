@@ -6,7 +6,7 @@ import click
 
 from api.cli.terminal import printable, reading, writing
 from gateway.errors import Refusal
-from gateway.game.letters.review import OpenFlag, open_flags
+from gateway.game.letters.open_flags import OpenFlag, open_flags
 
 REASON = click.option("--reason", default="", help="A note. The sender of a held letter is shown it.")
 

@@ -3,11 +3,11 @@
 import gc
 import importlib
 import sys
+from contextlib import AbstractContextManager
 from types import ModuleType
 
 import click
 
-from api.cli import terminal
 from gateway import progress
 from gateway.errors import Refusal
 
@@ -82,9 +82,15 @@ def tempest() -> None:
     """Run a play-by-email game. The game folder is TEMPEST_HOME, or else the current one."""
 
 
+def _display(name: str, size: int) -> AbstractContextManager[progress.Advance]:
+    from api.cli.terminal import display  # It loads the game, which `--help` must not.
+
+    return display(name, size)
+
+
 def main() -> None:
     try:
-        with progress.shown_by(terminal.display):
+        with progress.shown_by(_display):
             tempest(prog_name="tempest")
     except Refusal as refusal:
         sys.exit(str(refusal))

@@ -24,8 +24,8 @@ from gateway.game.handouts import sending
 from gateway.game.setup import start
 from gateway.game.setup.folder import open_game
 from gateway.game.timed_jobs import run_timers
-from gateway.game.upkeep.backups import DATABASE_FILE
 from gateway.game.work import Game, Work
+from gateway.store.database import DATABASE_FILE
 from gateway.store.rehearsal import strip_private
 from gateway.store.schema import snapshot
 from gateway.store.scratch import scratch_folder

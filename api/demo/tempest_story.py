@@ -6,7 +6,7 @@ from dataclasses import replace
 from api.demo.mail_app import Way
 from api.demo.server import Stage
 from gateway.game.handouts.sending import brief, give_handbook
-from gateway.game.letters.review import open_flags
+from gateway.game.letters.open_flags import open_flags
 from gateway.mail.message import Content
 from gateway.rulesets.tempest.hex_map import import_map
 from gateway.rulesets.tempest.resolution import scenes

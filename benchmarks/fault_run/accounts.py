@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sqlalchemy import select
 
 from benchmarks.fault_run.ledger import Ledger, Mailboxes, Plan
-from gateway.game.letters.review import open_flags
+from gateway.game.letters.open_flags import open_flags
 from gateway.game.work import Work
 from gateway.rulesets.tempest.turns import all_turns
 from gateway.store.messages import raw_mail

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from benchmarks.fault_run.ledger import Ledger, Plan
 from benchmarks.rig.forked import ForkedFolder
 from benchmarks.rig.processes import wait_until
-from gateway.game.letters.review import open_flags
+from gateway.game.letters.open_flags import open_flags
 from gateway.game.work import Game
 from gateway.rulesets.tempest.orders.by_control import unread_mail
 from gateway.rulesets.tempest.resolution.actions import OutcomeDraft

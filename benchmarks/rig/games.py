@@ -20,9 +20,9 @@ from gateway.game.inbox.intake import Arrival, accept
 from gateway.game.inbox.processing import process_waiting
 from gateway.game.setup.folder import open_game
 from gateway.game.timed_jobs import keep_house
-from gateway.game.upkeep.backups import DATABASE_FILE
 from gateway.game.work import Game
 from gateway.store import disclosure
+from gateway.store.database import DATABASE_FILE
 from gateway.store.tables.outbox import Delivery, Progress
 
 FILL_BATCH = 500

@@ -7,7 +7,6 @@ import re
 import tomllib
 from pathlib import Path
 
-import chardet
 import webencodings
 
 from gateway.errors import Refusal
@@ -25,9 +24,18 @@ def decode_text(data: bytes, charset: str | None = None) -> str:
     if declared := webencodings.lookup(charset or ""):
         text: str = webencodings.decode(data, declared)[0]
     else:
-        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_LIKELY)
-        text = data.decode(found["encoding"] or "utf-8", "replace")
+        text = data.decode(_encoding_of(data), "replace")
     return text.replace("\x00", "")
+
+
+def _encoding_of(data: bytes) -> str:
+    """The detector takes 38 MB and a tenth of a second to load, so it is not asked about plain UTF-8."""
+    # UTF-16 and ISO-2022-JP can be valid UTF-8 too, but have NULs or escapes.
+    if b"\0" not in data and b"\x1b" not in data and data.decode(errors="ignore").encode() == data:
+        return "utf-8-sig"
+    import chardet
+
+    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_LIKELY)["encoding"] or "utf-8"
 
 
 def unix_lines(text: str) -> str:

@@ -22,6 +22,7 @@ from sqlalchemy.sql.functions import FunctionElement
 
 from gateway.errors import Refusal
 
+DATABASE_FILE = "game.sqlite3"
 WRITER_LOCK = 0x54454D50
 BUSY_SECONDS = 60
 # So that each end notices in about half a minute that the other's machine has vanished. PostgreSQL then

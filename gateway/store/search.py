@@ -10,7 +10,6 @@ import unicodedata
 from dataclasses import dataclass
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import TSQUERY
 from sqlalchemy.orm import Session
 
 from gateway.store.tables.letters import Kind, Letter
@@ -68,6 +67,8 @@ def matches(session: Session, terms: list[Term]) -> sa.ColumnElement[bool]:
     if _is_sqlite(session):
         query = " ".join(f'"{" ".join(term.words)}"{"*" * term.stem}' for term in terms)
         return INDEX.c.words.bool_op("MATCH")(query)
+    from sqlalchemy.dialects.postgresql import TSQUERY  # It is slow to import, and few games need it.
+
     phrases = (" <-> ".join(f"'{word}'" for word in term.words) + ":*" * term.stem for term in terms)
     return INDEX.c.words.bool_op("@@")(sa.cast(" & ".join(phrases), TSQUERY))
 

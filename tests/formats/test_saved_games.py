@@ -14,10 +14,10 @@ from gateway import progress
 from gateway.game.letters import held
 from gateway.game.setup.folder import open_game
 from gateway.game.setup.restoring import restore
-from gateway.game.upkeep.backups import DATABASE_FILE
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.store import messages
+from gateway.store.database import DATABASE_FILE
 from gateway.store.disclosure import sources_with
 from gateway.store.schema import known_formats
 from gateway.store.tables import all_tables

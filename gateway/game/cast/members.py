@@ -8,7 +8,6 @@ from functools import cache, cached_property
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from gateway.errors import Refusal
-from gateway.mail.typed import plain_words
 from gateway.store import cast as rows
 from gateway.store.database import Session
 from gateway.store.tables.cast import Character, GameState, Role, Standing
@@ -259,6 +258,8 @@ class Cast:
 
 def called(name: str, among: Iterable[Member]) -> list[Member]:
     """Return those with this name, handle or game address, or else those whose names have all its words."""
+    from gateway.mail.typed import plain_words  # Every command loads the cast, but few read mail.
+
     wanted, members = plain_words(name), list(dict.fromkeys(among))
     exact = [one for one in members if wanted in map(plain_words, (one.name, one.handle, one.address))]
     words = set(wanted) - {"the", "of"}

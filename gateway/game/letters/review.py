@@ -2,11 +2,9 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from datetime import datetime
 
 from gateway.errors import Refusal
 from gateway.game.cast import contacts
-from gateway.game.cast.members import Member
 from gateway.game.disclosure.facts import Addressee, Examination, examine
 from gateway.game.letters.attachments import telling_files
 from gateway.game.letters.drafts import OutgoingLetter
@@ -115,36 +113,6 @@ def _outsiders(work: Work, draft: OutgoingLetter) -> list[str]:
     people = [work.cast.person_with(address) for address in draft.outside]
     members = [work.cast.post_of(person.id) if person else None for person in people]
     return [member.name if member else "" for member in members]
-
-
-@dataclass(frozen=True)
-class OpenFlag:
-    id: int
-    letter_id: int
-    policy: str
-    sender: Member | None
-    held: bool
-    subject: str
-    summary: str
-    raised_at: datetime
-
-
-def open_flags(work: Work) -> list[OpenFlag]:
-    """Those on game mail. Flags on private mail are for its own parties, in the admin."""
-    return [
-        OpenFlag(
-            id=flag.id,
-            letter_id=letter.id,
-            policy=flag.policy,
-            sender=work.cast[letter.sender_id] if letter.sender_id else None,
-            held=flag.held,
-            subject=letter.subject,
-            summary=flag.evidence["summary"],
-            raised_at=flag.raised_at,
-        )
-        for flag, letter in letters.open_flags(work.session)
-        if letter.privacy is Privacy.GAME
-    ]
 
 
 def raise_flags(work: Work, letter: Letter, findings: Iterable[Finding]) -> None:

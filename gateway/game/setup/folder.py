@@ -1,4 +1,7 @@
-"""Making and opening the folder that holds one game."""
+"""Making and opening the folder that holds one game.
+
+Every command loads this, so what only founding or upgrading needs is imported where it is used.
+"""
 
 import pkgutil
 import random
@@ -19,12 +22,10 @@ from gateway.config.settings import (
     write_settings,
 )
 from gateway.errors import Refusal
-from gateway.game.cast_changes.cast_file import template
 from gateway.game.ruleset import Ruleset
-from gateway.game.upkeep.backups import BACKUPS, DATABASE_FILE, write_backup
 from gateway.game.work import Clock, Game, Work
 from gateway.store.cast import game_state
-from gateway.store.database import AlreadyServed, Database, no_gateway
+from gateway.store.database import DATABASE_FILE, AlreadyServed, Database, no_gateway
 from gateway.store.schema import check_format, known_formats, migrate, open_database, stored_format
 from gateway.store.tables.cast import GameState
 
@@ -95,6 +96,8 @@ def _prepare(database: Database, settings: Settings, home: Path, clock: Clock) -
 
 def _upgrade(database: Database, home: Path, stored: str, clock: Clock) -> None:
     """Back the game up and migrate it, but never under a running gateway, which could then take no mail."""
+    from gateway.game.upkeep.backups import BACKUPS, write_backup
+
     ending = f"-before-upgrade-from-{stored}.zip"
     try:
         with no_gateway(database, home):
@@ -144,6 +147,8 @@ def found_game(
     home: Path, values: Mapping[str, object], secrets: Mapping[str, str], environ: Mapping[str, str]
 ) -> Settings:
     """If it is refused, it can simply be tried again."""
+    from gateway.game.cast_changes.cast_file import template
+
     refuse_second_game(home)
     checked(Settings, {name: value for name, value in values.items() if name != "house"}, environ)
     try:

@@ -18,11 +18,10 @@ from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.outbox.notices import send
 from gateway.game.setup.folder import connect
-from gateway.game.upkeep.backups import DATABASE_FILE
 from gateway.game.upkeep.status import local_time
 from gateway.game.work import Game
 from gateway.store import incidents
-from gateway.store.database import Database
+from gateway.store.database import DATABASE_FILE, Database
 from gateway.store.inbox import link_states
 from gateway.store.schema import check_format, copy_game, is_vacant, known_formats, stored_format
 from gateway.store.scratch import scratch_folder

@@ -20,14 +20,13 @@ from gateway.errors import Refusal
 from gateway.game.work import Game, Work
 from gateway.store import incidents
 from gateway.store.cast import game_state
-from gateway.store.database import Database, outage
+from gateway.store.database import DATABASE_FILE, Database, outage
 from gateway.store.inbox import link_states, note_link
 from gateway.store.schema import snapshot, stored_bytes
 from gateway.store.scratch import clear_abandoned, scratch_folder
 from gateway.store.tables.inbox import Link
 from gateway.store.tables.outbox import Event
 
-DATABASE_FILE = "game.sqlite3"
 BACKUPS = "backups"
 # Settings, secrets, keys, certificates, Control's own wording, and briefings that wait for the start.
 _KEPT = ("*.toml", "*.pem", "*.key", "*.crt", "wording/**/*", "waiting-briefings/*")

@@ -9,8 +9,8 @@ from api.hosting import Admin as Hosted
 from gateway.game.cast import contacts
 from gateway.game.setup import start
 from gateway.game.timed_jobs import keep_house
-from gateway.game.upkeep.backups import DATABASE_FILE
 from gateway.rulesets.tempest import schedule, turns
+from gateway.store.database import DATABASE_FILE
 from gateway.store.tables.cast import Meeting
 from gateway.transport.catcher import Catcher
 from tests.browsing import Admin, words

@@ -1,9 +1,11 @@
 import pytest
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, insert, select, text
 
 from gateway.store import prepared
+from gateway.store.database import DATABASE_ERRORS, outage
 from gateway.store.tables.inbox import Fate, Inbound
 from gateway.store.tables.letters import Kind, Letter, Status, Thread
+from gateway.store.tables.messages import SharedFile
 from tests.story import letter
 
 
@@ -40,3 +42,14 @@ def test_a_quick_flush_is_part_of_the_transaction(story):
         assert work.session.scalar(select(Inbound.fate).filter_by(id=inbound_id)) is Fate.FAILED
         raise ZeroDivisionError
     assert story.inbound(inbound_id).fate is Fate.RELAYED
+
+
+def test_a_full_disk_is_an_outage_and_a_broken_constraint_is_not(story):
+    add = prepared.Prepared(insert(SharedFile))
+    with pytest.raises(DATABASE_ERRORS) as full, story.game.writing() as work:
+        work.session.execute(text("PRAGMA max_page_count=1"))
+        add.run(work.session, [{"digest": "large", "packed": bytes(10_000_000)}])
+    assert outage(full.value) == "database or disk is full"
+    with pytest.raises(DATABASE_ERRORS) as twice, story.game.writing() as work:
+        add.run(work.session, [{"digest": "same", "packed": b""}] * 2)
+    assert outage(twice.value) is None
