@@ -8,9 +8,8 @@ from sqlalchemy.orm import Session, aliased
 
 from gateway.store.prepared import Prepared
 from gateway.store.tables.cast import Character, Role
-from gateway.store.tables.letters import Kind, Letter, Party, Privacy, Status, TapOut, Thread
+from gateway.store.tables.letters import REPORT, Kind, Letter, Party, Privacy, Status, TapOut, Thread
 
-REPORT = "report"  # The `purpose` of a player's report, and the name of its flag.
 _REPORTS = aliased(Letter)
 _LISTED = select(Letter.id, Letter.message_id)
 _CLOSED = _LISTED.where(

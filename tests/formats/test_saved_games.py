@@ -23,6 +23,7 @@ from gateway.store.schema import known_formats
 from gateway.store.tables import all_tables
 from gateway.store.tables.letters import Letter
 from gateway.store.tables.outbox import Delivery
+from gateway.store.tables.tempest_orders import Handling, OrderMail
 from tests.browsing import Admin
 from tests.formats.make import HERE, SECRET
 from tests.ordering_by_mail import order, orders_of
@@ -59,6 +60,24 @@ def test_no_row_is_lost(backup, game, tmp_path):
             if table.name in names:
                 [(count,)] = old.execute(f"SELECT count(*) FROM {table.name}")
                 assert work.session.scalar(sa.select(sa.func.count()).select_from(table)) == count, table.name
+
+
+def test_refused_orders_and_the_old_name_of_a_draft_are_brought_up_to_date(tmp_path):
+    with zipfile.ZipFile(HERE / "0002-tempest.zip") as saved_game:
+        files = {name: saved_game.read(name) for name in saved_game.namelist()}
+    with closing(sqlite3.connect(tmp_path / "old")) as old:
+        (tmp_path / "old").write_bytes(files[DATABASE_FILE])
+        assert old.execute("UPDATE order_mail SET handling = 'REFUSED'").rowcount
+        assert old.execute("UPDATE letters SET purpose = 'tempest/draft' WHERE kind = 'RULING'").rowcount
+        old.commit()
+    with zipfile.ZipFile(tmp_path / "old.zip", "w") as changed:
+        for name, content in (files | {DATABASE_FILE: (tmp_path / "old").read_bytes()}).items():
+            changed.writestr(name, content)
+    restore(tmp_path / "old.zip", tmp_path / "game", environ := own_database())
+    with closing(Story(tmp_path / "game", environ=environ)) as story, story.game.reading() as work:
+        assert set(work.session.scalars(sa.select(OrderMail.handling))) == {Handling.DISMISSED}
+        purposes = set(work.session.scalars(sa.select(Letter.purpose)))
+    assert "tempest/to_confirm" in purposes and "tempest/draft" not in purposes
 
 
 @pytest.mark.parametrize("backup", sorted(HERE.glob("0002-*.zip")), ids=lambda path: path.stem)

@@ -10,9 +10,8 @@ from gateway.mail.message import Content
 from gateway.mail.parse import read_head
 from gateway.store import archive, letters, safety
 from gateway.store.archive import Kept, Reader, readable_letter
-from gateway.store.confidences import REPORT
 from gateway.store.tables.cast import Role
-from gateway.store.tables.letters import Kind, Letter, Party, Privacy, Status
+from gateway.store.tables.letters import REPORT, Kind, Letter, Party, Privacy, Status
 
 
 def reader_at_the_admin(work: Work) -> Reader | None:

@@ -6,7 +6,6 @@ from gateway.game.cast.members import ORDERS
 from gateway.game.letters import held
 from gateway.game.letters.drafts import stored_draft
 from gateway.game.letters.recipients import Message, believe
-from gateway.game.letters.relay import BLIND_COPY
 from gateway.game.letters.review import VOICE
 from gateway.game.letters.voice import voice_named
 from gateway.game.notice_types import Notice
@@ -103,7 +102,7 @@ def _answer(
     if notice is None and letter.status is Status.HELD:
         notice = notice_types.NOT_APPLICABLE  # The word has lifted one hold, and another remains.
     if notice:
-        about = {"subject": letter.subject or "(no subject)", "only_bcc": letter.purpose == BLIND_COPY}
+        about = {"subject": letter.subject or "(no subject)", "only_bcc": letter.is_blind_copy}
         about_id = letter.id if notice.about else None
         tell_writer(work, message, notice, about_id, status=letter.status, **about)
     return Outcome(Fate.ANSWERED, f"{said.phrase} for letter {letter.id}.")

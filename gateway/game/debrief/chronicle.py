@@ -33,7 +33,6 @@ from gateway.mail.pictures import LARGEST_PNG, fit_for_mail
 from gateway.mail.subjects import bare_subject
 from gateway.store import handouts
 from gateway.store.archive import Kept
-from gateway.store.confidences import REPORT
 from gateway.store.handouts import threads_left_by
 from gateway.store.tables.letters import Kind, Letter, Party, Seat, Status
 from policies.disclosure.fingerprints import SURE_RUN
@@ -163,7 +162,7 @@ def _open_mail(work: Work, player: Member) -> Iterator[tuple[Kept, list[Party]]]
     for kept, parties in mail_to_keep(work, player, None):
         letter = kept.letter
         # What answers a report or a notice is about the same thing.
-        is_aside = letter.kind is Kind.NOTICE or letter.purpose == REPORT or letter.parent_id in closed
+        is_aside = letter.kind is Kind.NOTICE or letter.is_report or letter.parent_id in closed
         if is_aside and not is_between_characters(work, letter, parties):
             closed.add(letter.id)
             continue

@@ -16,7 +16,6 @@ from gateway.game.outbox.copies import Copy, head_for, masked, masker_of, queue,
 from gateway.game.outbox.notices import automatic_headers
 from gateway.game.outbox.threads import file_letter
 from gateway.game.work import Work
-from gateway.mail.markdown import render
 from gateway.mail.masking.attachments import is_maskable
 from gateway.mail.message import Attachment, Content, Mailbox
 from gateway.store import handouts as stored
@@ -96,12 +95,12 @@ def give_handbook(work: Work, content: Content, region: str) -> Letter:
 
 
 def announce(work: Work, content: Content, region: str | None = None) -> Letter:
-    """To one region, whose secret it then is, or to everyone, which makes it public."""
+    """Announce to one region, whose secret it then is, or to everyone, which makes it public."""
     return hand_out(work, audience_named(work, Kind.ANNOUNCEMENT, region), content)
 
 
 def hand_out(work: Work, to: Audience, content: Content, *, shareable: bool = False) -> Letter:
-    """It is kept even if there is nobody to read it yet, and is due to whoever joins."""
+    """Send a handout. It is kept even if nobody can read it yet, and is then due to whoever joins."""
     if to.player:
         _require_player(to.player)
     if to.group and not to.readers(work):
@@ -157,13 +156,12 @@ def _refuse_real_addresses(work: Work, to: Audience, content: Content) -> None:
 
 
 def was_handed_out(work: Work, to: Audience, content: Content, since: datetime | None = None) -> bool:
-    """Whether these very words and pictures have gone to this audience."""
+    """Say whether these very words and pictures have gone to this audience."""
     content = masked(work, content)
     words = content.text.split()
     pictures = [each.filename for each in content.attachments if each.inline]
     return any(
-        # The first release kept Markdown's marks in the text.
-        words in (letter.text.split(), render(letter.text).split())
+        words == letter.text.split()
         and set(pictures) <= set(letter.attachment_names)
         and letter.groups == ([to.group.handle] if to.group else [])
         for letter in stored.sent_to(
@@ -173,7 +171,7 @@ def was_handed_out(work: Work, to: Audience, content: Content, since: datetime |
 
 
 def what_became_of(work: Work, to: Audience) -> str:
-    """For Control, of a handout that has just been made."""
+    """Tell Control where a handout that has just been made is going."""
     if to.readers(work):
         return f"The {to.kind} is on its way to {to.name}."
     nobody = f"{to.region} has no players" if to.region else "There are no players"
@@ -187,7 +185,7 @@ def publish(work: Work, content: Content) -> None:
 
 
 def welcome(work: Work, players: Sequence[Member] | None = None) -> list[Member]:
-    """These players, or else all who lack a welcome, with whatever else is due to them."""
+    """Welcome these players, or else all who lack a welcome, and send whatever else is due to them."""
     players = unwelcomed(work) if players is None else list(players)
     for player in players:
         _require_player(player)
@@ -197,7 +195,7 @@ def welcome(work: Work, players: Sequence[Member] | None = None) -> list[Member]
 
 
 def send_due(work: Work, players: Sequence[Member] | None = None) -> list[Due]:
-    """All that these players, or else any, should have had and have not. Returns what was sent."""
+    """Send these players, or else all, whatever they should have had and have not. Return what was sent."""
     _send(work, due := due_to(work, players))
     return due
 
@@ -251,7 +249,7 @@ def _copies(work: Work, letter: Letter, readers: Sequence[Member]) -> list[Copy]
 
 
 def due_to(work: Work, players: Sequence[Member] | None = None) -> list[Due]:
-    """For each of these players, or else of all, who lacks something."""
+    """Return what each of these players, or else each in the game, still lacks."""
     session = work.session
     handouts, addressed, had = stored.every(session), stored.addressees(session), stored.good_copies(session)
     ever_welcomed, welcomed = welcomes(session), stored.good_welcomes(session)

@@ -108,9 +108,9 @@ def tell_of_changes(work: Work, draft: OutgoingLetter, letter: Letter) -> None:
         return
     signatures = [each["written"] for each in letter.substitutions or () if each["place"] == SIGNATURE]
     # A signature comes with every letter, so its writer hears of it only once.
-    if signatures and letter.person_id not in letters.people_alerted(
-        work.session, SIGNATURE_LEFT_OUT.wording
-    ):
+    # Whoever has made a report would take "Your letter has been sent" to mean that the accused has it.
+    is_news = signatures and not letter.is_report
+    if is_news and letter.person_id not in letters.people_alerted(work.session, SIGNATURE_LEFT_OUT.wording):
         tell_writer(work, draft.submission, SIGNATURE_LEFT_OUT, letter.id)
     files = [file for file in missed_files(draft.mail) if file.filename not in letter.attachment_names]
     typed = _own_details_typed(work, draft, signatures) if letter.substitutions else set()

@@ -8,7 +8,7 @@ from gateway.game.audience.belonging import may_read
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.sharing import share_held_passages
 from gateway.game.letters.drafts import stored_draft
-from gateway.game.letters.relay import BLIND_COPY, conclude, heeding_tap_outs, revise
+from gateway.game.letters.relay import conclude, heeding_tap_outs, revise
 from gateway.game.letters.review import VOICE, close_flags, raise_flags, review
 from gateway.game.letters.trimming import has_reader, is_mended, trimmed
 from gateway.game.notice_types import Notice
@@ -174,7 +174,7 @@ def _tell(work: Work, letter: Letter, notice: Notice, reason: str) -> None:
             "subject": letter.subject or "(no subject)",
             "reason": in_character(work, reason),
             "trimmed": letter.trimmed,
-            "only_bcc": letter.purpose == BLIND_COPY,
+            "only_bcc": letter.is_blind_copy,
         }
         send(work, notice, values, [writer], after=letter, about_id=letter.id, privacy=letter.privacy)
 

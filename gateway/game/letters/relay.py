@@ -35,15 +35,22 @@ from gateway.mail.masking.names import with_game_names
 from gateway.mail.masking.substitutions import Record
 from gateway.mail.message import Content, Mailbox
 from gateway.store import letters, safety
-from gateway.store.confidences import REPORT
 from gateway.store.tables.cast import Meeting, Role
 from gateway.store.tables.inbox import Fate, Source
-from gateway.store.tables.letters import Kind, Letter, Privacy, Seat, Status, Thread, Verdict
+from gateway.store.tables.letters import (
+    BLIND_COPY,
+    REPORT,
+    Kind,
+    Letter,
+    Privacy,
+    Seat,
+    Status,
+    Thread,
+    Verdict,
+)
 from gateway.store.tables.outbox import Urgency
 from policies.finding import Notice
 
-# The `purpose` of a Bcc that arrived after its letter. `about_id` is that letter.
-BLIND_COPY = "blind copy"
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,255}")
 
 
@@ -143,7 +150,9 @@ def _stop_waiting_letter(work: Work, draft: OutgoingLetter, letter: Letter) -> O
     return outcome
 
 
-def relay(work: Work, draft: OutgoingLetter, *, apart: bool = False) -> tuple[Letter, Outcome]:
+def relay(
+    work: Work, draft: OutgoingLetter, *, apart: bool = False, purpose: str | None = None
+) -> tuple[Letter, Outcome]:
     """Store a new letter and settle it. `apart` keeps it out of the thread that it answers."""
     submission, inbound = draft.submission, draft.submission.inbound
     # Each reader's answer to a circular is a conversation of their own, which no other's Tap Out pauses.
@@ -159,7 +168,7 @@ def relay(work: Work, draft: OutgoingLetter, *, apart: bool = False) -> tuple[Le
         person_id=submission.writer.person_id,
         own_message_id=None if inbound.source is Source.ADMIN else submission.mail.message_id,
         inbound_id=inbound.id,
-        purpose=_purpose(work, draft),
+        purpose=purpose or _purpose(work, draft),
         about_id=draft.copy_of,
     )
     content = _fill_in(work, letter, draft)
@@ -266,7 +275,7 @@ def _explain_hold(work: Work, reviewed: Review, letter: Letter) -> None:
             reasons.setdefault(finding.notice.wording, finding.notice)
     values = {
         "reasons": list(reasons.values()),
-        "only_bcc": letter.purpose == BLIND_COPY,
+        "only_bcc": letter.is_blind_copy,
         "can_trim": could_be_trimmed(work, reviewed),
         "entered": draft.submission.inbound.submitted,
         "over": work.last_turn_is_over,
@@ -331,7 +340,7 @@ def _copies(work: Work, draft: OutgoingLetter, letter: Letter, seats: dict[Membe
         groups = (Mailbox("", work.game.addressing.address(handle)) for handle in letter.groups)
         staff_head = replace(staff_head, to=(*head.to, *groups))
     have_it = {letter.person_id}
-    if letter.purpose == BLIND_COPY and letter.about_id:
+    if letter.is_blind_copy and letter.about_id:
         have_it |= {party.person_id for party in letters.parties(work.session, letter.about_id)}
     # An alert about a held letter stands in for a Control's copy of it.
     alerted = (

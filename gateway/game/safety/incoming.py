@@ -27,10 +27,9 @@ from gateway.game.work import Work
 from gateway.mail.message import Section
 from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
 from gateway.mail.typed import Said
-from gateway.store.confidences import REPORT
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate
-from gateway.store.tables.letters import Kind, Privacy, TapOut
+from gateway.store.tables.letters import REPORT, Kind, Privacy, TapOut
 from policies.finding import Evidence, Finding
 
 _PASSED_ON = Outcome(Fate.ANSWERED, "It was passed on privately.")
@@ -139,7 +138,7 @@ def take_report(work: Work, message: Message, said: Said, _: None) -> Outcome | 
 
 def take_follow_up(work: Work, message: Message) -> Outcome | None:
     """A reply to their own sent copy quotes the report, and is addressed to the player it is about."""
-    follows = message.writer.is_player and message.parent and message.parent.purpose == REPORT
+    follows = message.writer.is_player and message.parent and message.parent.is_report
     return _report(work, message, again=True) if follows and not only_staff(work, message.seats) else None
 
 
@@ -169,8 +168,7 @@ def _report(work: Work, message: Message, why: str = "", *, again: bool = False)
     closed = privacy.of_report(work, message, about_staff=about_staff, letter_is_sure=sure)
     readers = officers if closed is Privacy.SAFETY else others or controls
     draft = kept_private(work, OutgoingLetter(message, message.mail, writer, seats_for(readers), closed))
-    report, outcome = relay(work, draft, apart=True)
-    report.purpose = REPORT
+    report, outcome = relay(work, draft, apart=True, purpose=REPORT)
     if draft.privacy is Privacy.GAME and not again:
         words = " ".join(why.split())[:LONGEST_REPORT]
         summary = f"{writer.name} reported this letter" + (f": {words}" if words else ".")

@@ -25,7 +25,7 @@ EXTENDED = Notice("turns/extended", Kind.RULING)
 FROM_THE_DESK = {
     name: Notice(f"tempest/{name}", Kind.RULING, about)
     for about, names in (
-        (OWN_DRAFT, ("draft", "to_confirm", "refused")),
+        (OWN_DRAFT, ("to_confirm", "refused")),
         (UNCLEAR_WORDS, ("question",)),
         (FAVOUR, ("favour",)),
         (None, ("welcome", "turn", "reminder", "status", "deadline", "help", "news")),

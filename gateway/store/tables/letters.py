@@ -46,6 +46,10 @@ class Thread(Base):
     last_at: Mapped[datetime] = mapped_column(index=True)
 
 
+REPORT = "report"  # The `purpose` of a player's report, and the name of its flag.
+BLIND_COPY = "blind copy"  # The `purpose` of a Bcc that arrived after its letter, which is `about_id`.
+
+
 class Letter(Base):
     __tablename__ = "letters"
     __table_args__ = (
@@ -95,6 +99,14 @@ class Letter(Base):
     subject: Mapped[str]
     # Last, so that lists do not read past it. As delivered, or as it would be; real names are gone.
     text: Mapped[str] = mapped_column("packed_text", PackedProse, key="text")
+
+    @property
+    def is_report(self) -> bool:
+        return self.purpose == REPORT
+
+    @property
+    def is_blind_copy(self) -> bool:
+        return self.purpose == BLIND_COPY
 
 
 class Seat(StrEnum):

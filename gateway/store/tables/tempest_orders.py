@@ -75,7 +75,6 @@ class HandoverRow(Base):
 class Handling(StrEnum):
     ENTERED = "entered"
     PASSED = "passed"
-    REFUSED = "refused"  # Only in older games. What is refused is now a draft.
     # Waiting, and shown to Control.
     DRAFT = "draft"
     LATE = "late"

@@ -12,7 +12,7 @@ from gateway.game.ruleset import Submission
 from gateway.game.work import Work
 from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import house_of
-from gateway.rulesets.tempest.notice_types import OWN_DRAFT, UNCLEAR_WORDS
+from gateway.rulesets.tempest.notice_types import FROM_THE_DESK, OWN_DRAFT, RELEASE, UNCLEAR_WORDS
 from gateway.rulesets.tempest.orders import entering
 from gateway.rulesets.tempest.orders.own_words import whole_text
 from gateway.rulesets.tempest.orders.replies import Desk, mail_link, send_from_desk
@@ -30,7 +30,7 @@ from rules.tempest.parsing.instructions import Reading
 from rules.tempest.parsing.quotation import has_filled_form, is_broken_up, quoted_orders, with_new_orders
 from rules.tempest.printing import print_for_a_link, print_instructions
 
-_WITH_A_FORM = ("tempest/turn", "tempest/reminder", "turns/release")
+_WITH_A_FORM = (FROM_THE_DESK["turn"], FROM_THE_DESK["reminder"], RELEASE)
 _NAMED_IN_SUBJECT = re.compile(r"\bdraft (\d{1,6}) of turn (\d{1,6})\b", re.IGNORECASE)
 _SHORTEST_WAIT = timedelta(minutes=15)
 
@@ -96,8 +96,8 @@ def in_quote(work: Work, situation: Situation, submission: Submission, reading: 
     if not quoted:
         return ""
     # A direct reply quotes our form as we sent it, so whatever stands in it was typed just now.
-    is_direct = parent and parent.purpose in _WITH_A_FORM and submission.mail.in_reply_to == parent.message_id
-    is_fresh = is_direct and has_filled_form(whole, view)
+    is_direct = parent and submission.mail.in_reply_to == parent.message_id
+    is_fresh = is_direct and any(one.matches(parent) for one in _WITH_A_FORM) and has_filled_form(whole, view)
     if not is_fresh and _is_history(work, situation, print_instructions(quoted, view)):
         return ""
     return print_instructions(with_new_orders(quoted, reading) if is_broken_up(reading) else quoted, view)
@@ -167,8 +167,7 @@ def show(
     send_from_desk(
         work,
         situation,
-        # A game's own `draft` wording may say that the orders were in a quote.
-        "draft" if lead == "quoted" else "to_confirm",
+        "to_confirm",
         answering=answering,
         about_id=draft.id,
         text=draft.text,

@@ -74,7 +74,8 @@ def send_from_desk(
 def desk_values(work: Work, situation: Situation) -> dict[str, object]:
     rules = _rules_to_tell(situation.view)
     marks = MARKS | {"form": quotation.blank_form(rules)}
-    return {"desk": Desk(work, situation), "marks": marks, "rules": rules, "in_words": number_in_words}
+    desk = Desk(work, situation)
+    return {"desk": desk, "marks": marks, "rules": rules, "in_words": number_in_words, "in_release": False}
 
 
 def _rules_to_tell(view: Standpoint) -> TurnRules:

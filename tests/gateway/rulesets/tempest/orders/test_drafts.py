@@ -46,12 +46,6 @@ def test_a_guess_waits_for_a_yes_and_counts_from_its_arrival(game):
     assert not game.do(by_control.waiting_orders)
 
 
-def test_a_games_own_words_for_quoted_orders_are_not_said_of_a_guess(game):
-    (game.home / "wording/tempest").mkdir(parents=True)
-    (game.home / "wording/tempest/draft.txt").write_text("Subject: Mind\n\nThese were in the quote.")
-    assert "This is a guess" in order(game, LOOSE)
-
-
 def test_a_games_older_copy_of_the_shared_parts_is_used_with_those_added_since(game):
     (game.home / "wording/tempest").mkdir(parents=True)
     parts = "{% macro deadline() %}Before the tide turns.{% endmacro %}"
