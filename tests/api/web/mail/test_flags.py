@@ -158,3 +158,21 @@ def test_a_trimmed_letter_that_waits_on_a_tap_out_is_not_called_sent(story, admi
     story.send(reply("ben", story.last("ada", opening), "Tap out."))
     said = words(admin_as().submit("/flags", letter=story.flags()[0].letter_id, decision="trim"))
     assert "Trimmed Ada Marsh’s letter" in said and "thread is paused" in said
+
+
+def test_release_always_is_offered_for_a_passage_and_frees_it(story, admin_as):
+    admin = admin_as()
+    story.write("ada", "dov")
+    assert "Release always" not in admin.read("/flags")
+    secret, _ = paste_briefing(story)
+    assert "Release always" in admin.read("/flags")
+    admin.submit("/flags", letter=story.flags()[-1].letter_id, decision="release_always")
+    story.send(letter("ben", "cleo", secret))
+    assert story.inbox("cleo", secret)
+    assert "Shareable" in admin.read(f"/seen?passage={secret}")
+
+
+def test_a_handout_that_is_ticked_as_shareable_raises_no_flag(story, admin_as):
+    admin_as().submit("/handouts", kind="briefing", to="ada", text=(will := prose(60)), shareable="on")
+    story.send(letter("ada", "ben", will))
+    assert story.inbox("ben", will) and not story.flags()
