@@ -30,7 +30,6 @@ _NEWEST = 1000
 # Response codes (RFC 5530 §3, and Gmail's own) for a fault that will pass by itself.
 _ACCOUNT_AT_LIMIT = re.compile(r"\[(OVERQUOTA|THROTTLED)\]")
 _LOGIN_PUT_OFF = re.compile(r"\[(UNAVAILABLE|LIMIT|INUSE|SERVERBUG)\]|Too many simultaneous connections")
-_FEW, _SMALL = 5, 1_000_000
 
 # It logs whole messages, and passwords, when debugging is on.
 logging.getLogger("imapclient").setLevel(logging.ERROR)
@@ -125,18 +124,6 @@ class Mailbox:
             found = client.search(["UID", str(uid)])
         if uid in found or self.describe([uid], perhaps_gone=[uid]):
             raise Unfetchable(why)
-        return None
-
-    def message_with(self, word: str) -> bytes | None:
-        """Find a small message with the word in its subject or its body, and leave its folder open."""
-        for folder in reversed(self.folders()):
-            self.open(folder)
-            with self._talking() as client:
-                found = client.search(["OR", "SUBJECT", word, "BODY", word])
-            for message in self.describe(sorted(found)[-_FEW:]):
-                with suppress(Unfetchable):
-                    if (raw := self.fetch(message, _SMALL)) and word.encode() in raw:
-                        return raw
         return None
 
     def _ask_twice(self, uids: list[int], items: list[str]) -> dict[int, dict[bytes, Any]]:

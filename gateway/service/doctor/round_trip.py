@@ -22,7 +22,7 @@ from gateway.service.intake import Intake
 from gateway.store import messages, outbox
 from gateway.transport.dkim import Signer
 from gateway.transport.faults import ServerFault
-from gateway.transport.imap import INBOX, Mailbox
+from gateway.transport.imap import INBOX, Mailbox, Unfetchable
 from gateway.transport.resolver import DnsTrouble, Resolver
 from gateway.transport.sender_auth import Claim, prove
 from gateway.transport.smtp_in import Listener
@@ -62,6 +62,7 @@ def check_proof(game: Game, resolver: Resolver, raw: bytes, *, from_outside: boo
 
 
 ROUND_TRIP, REPLIES, OUTSIDE = "Round trip", "Replies", "Outside"
+_LARGEST_READ = 1_000_000
 # The first message to come in that holds these words.
 Finder = Callable[[str], bytes | None]
 
@@ -193,10 +194,26 @@ def _advice(game: Game) -> str:
     return "Check the MX record, and that port 25 leads to the gateway, directly or through your server."
 
 
+def _mailbox_finder(game: Game, imap: Mailbox) -> Finder:
+    """Read each message that arrives from now on, since a server's search for words can lag by minutes."""
+    cursors = {folder: imap.open(folder)[1] for folder in reversed(imap.folders())}
+
+    def find(token: str) -> bytes | None:
+        for folder, cursor in cursors.items():
+            for message in imap.listing(cursor, imap.open(folder)[1], game.clock()):
+                with suppress(Unfetchable):
+                    if token.encode() in (raw := imap.fetch(message, _LARGEST_READ) or b""):
+                        return raw
+                cursors[folder] = message.uid
+        return None
+
+    return find
+
+
 @contextmanager
 def _watching(game: Game, imap: Mailbox | None) -> Iterator[Finder]:
     if imap:
-        yield imap.message_with
+        yield _mailbox_finder(game, imap)
         return
     with game.reading() as work:
         before = max(outbox.arrivals_after(work.session, None), default=0)

@@ -65,6 +65,19 @@ def test_a_reply_is_proved_to_find_its_letter(doctor, rewritten, health, words):
     assert check.health is health and words in check.words
 
 
+def test_the_test_message_is_found_though_the_search_lags_and_other_mail_follows_it(doctor, mailbox):
+    def among_others(raw):
+        mailbox.put(raw)
+        for _ in range(8):
+            mailbox.put(other)
+        return other
+
+    other = letter("ada", "ben", "Hello.").as_bytes()
+    mailbox.unindexed.update(range(100))
+    checks = doctor(sign=among_others)
+    assert (checks["Round trip"].health, checks["Replies"].health) == (Health.OK, Health.OK)
+
+
 def test_a_test_message_that_is_filed_as_junk_is_a_warning(doctor, mailbox):
     assert "to the inbox" in doctor()["Round trip"].words
     mailbox.folder = "Junk"
