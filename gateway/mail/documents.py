@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import PurePath
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from lxml import etree
 from lxml.etree import XMLSyntaxError
@@ -18,8 +18,8 @@ from gateway.errors import Refusal
 from gateway.files.text import decode_text, unix_lines
 from gateway.mail import message
 from gateway.mail.attachments.extraction import extract_files
-from gateway.mail.attachments.office import word_attribute
-from gateway.mail.markdown import render
+from gateway.mail.attachments.office import MAIN_PARTS, word_attribute
+from gateway.mail.markdown import as_typed, render
 from gateway.mail.message import Attachment, Content
 from gateway.mail.pictures import fit_for_mail
 
@@ -49,36 +49,65 @@ def seen_in_markdown(name: str, source: str) -> tuple[str, list[str]]:
     return seen, left_out + ["comments"] * (seen != source)
 
 
-_WORD_TEXT = re.compile(r"word/(?:document|header|footer|footnotes|endnotes)\d*\.xml")
+_TEXT_PART = re.compile(r"word/(?:document|header|footer|footnotes|endnotes)\d*\.xml|(?:content|styles)\.xml")
+_REVIEWING = re.compile(rb"<w:(?:commentReference|delText)[ >]|<office:annotation[ >]|<text:deletion>")
+_HAS_REVIEWS = "has comments or tracked changes, which players would see. Delete or accept them first."
+_HAS_HIDDEN_PARTS = "has a hidden picture or footnote, which players could find. Cut it."
 _OFF = ("0", "false", "off")
-# These are kept in other parts of the file, where taking out the run would leave them.
-_KEPT_ELSEWHERE = ("{*}drawing", "{*}pict", "{*}object", "{*}footnoteReference", "{*}endnoteReference")
+# These are kept in other parts of the file, where taking out the text would leave them.
+_KEPT_ELSEWHERE = [
+    f"{{*}}{name}" for name in ("drawing", "pict", "object", "image", "footnoteReference", "endnoteReference")
+]
+_ODT_TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
+_ODT_STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
+_CONDITIONAL = re.compile(rb'text:display="condition"|<text:hidden-(?:text|paragraph)[ >]')
 
 
-def seen_in_word(name: str, data: bytes) -> tuple[bytes, list[str]]:
-    """The file itself is attached, so its hidden runs are cut out of it (ECMA-376 §17.3.2.41)."""
-    with ZipFile(io.BytesIO(data)) as archive:
-        parts = {part: archive.read(part) for part in archive.namelist()}
+def _seen_in_office_file(name: str, parts: dict[str, bytes]) -> dict[str, bytes]:
+    """Return the parts of a Word or OpenDocument file that had hidden text, with that text cut out."""
     parser = etree.XMLParser(resolve_entities=False, no_network=True)
-    sheet = etree.fromstring(parts.get("word/styles.xml", b"<styles/>"), parser)
-    styles = {word_attribute(style, "styleId"): style for style in sheet.iter("{*}style")}
+    is_word = "word/document.xml" in parts
+    sheet = etree.fromstring(parts.get("word/styles.xml" if is_word else "styles.xml", b"<none/>"), parser)
     changed = {}
-    for part in filter(_WORD_TEXT.fullmatch, parts):
+    for part in filter(_TEXT_PART.fullmatch, parts):
+        if _REVIEWING.search(parts[part]):
+            raise Refusal(f"{name} {_HAS_REVIEWS}")
+        if _CONDITIONAL.search(parts[part]):
+            raise Refusal(f"{name} has text that is hidden on a condition, which players could find. Cut it.")
         root = etree.fromstring(parts[part], parser)
-        hidden = [run for run in root.iter("{*}r") if _is_hidden(run, styles)]
-        for run in hidden:
-            if any(True for _ in run.iter(*_KEPT_ELSEWHERE)):
-                raise Refusal(f"{name} has a hidden picture or footnote, which players could find. Cut it.")
-            run.clear()
+        for element in (hidden := (_hidden_in_word if is_word else _hidden_in_odt)(root, sheet)):
+            if any(True for _ in element.iter(*_KEPT_ELSEWHERE)):
+                raise Refusal(f"{name} {_HAS_HIDDEN_PARTS}")
+            element.text, element[:] = None, []
         if hidden:
             changed[part] = etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
-    if not changed:
-        return data, []
-    with ZipFile(written := io.BytesIO(), "w") as copy:
-        for part, content in (parts | changed).items():
-            # With no date, so that the same file gives the same bytes.
-            copy.writestr(ZipInfo(part), content, ZIP_DEFLATED)
-    return written.getvalue(), ["hidden text"]
+    return changed
+
+
+def _hidden_in_odt(root: etree._Element, sheet: etree._Element) -> list[etree._Element]:
+    """Return the hidden sections, and whatever has a style that hides text or descends from one that does."""
+    styles = [*sheet.iterfind("{*}styles/{*}style"), *root.iterfind("{*}automatic-styles/{*}style")]
+    named = {style.get(f"{_ODT_STYLE}name"): style for style in styles}
+
+    def hides(element: etree._Element) -> bool:
+        display, name = element.get(f"{_ODT_TEXT}display"), element.get(f"{_ODT_TEXT}style-name")
+        # Each style is met once at most, even in a file whose styles are their own ancestors.
+        for _ in styles:
+            if display or (style := named.get(name)) is None:
+                break
+            looks = style.find("{*}text-properties")
+            display = None if looks is None else looks.get(f"{_ODT_TEXT}display")
+            name = style.get(f"{_ODT_STYLE}parent-style-name")
+        return display == "none"
+
+    holders = root.iter(*(_ODT_TEXT + tag for tag in ("section", "p", "h", "span", "a")))
+    return [each for each in holders if (each.text or len(each)) and hides(each)]
+
+
+def _hidden_in_word(root: etree._Element, sheet: etree._Element) -> list[etree._Element]:
+    """Return the hidden runs (ECMA-376 §17.3.2.41)."""
+    styles = {word_attribute(style, "styleId"): style for style in sheet.iter("{*}style")}
+    return [run for run in root.iter("{*}r") if _is_hidden(run, styles)]
 
 
 def _is_hidden(run: etree._Element, styles: dict[str | None, etree._Element]) -> bool:
@@ -95,6 +124,36 @@ def _is_hidden(run: etree._Element, styles: dict[str | None, etree._Element]) ->
     return next((word_attribute(mark) not in _OFF for mark in marks), False)
 
 
+_RTF_TOKEN = re.compile(rb"\\(?P<word>[a-zA-Z]++)(?P<number>-?\d++)? ?|\\'..|\\.|[{}]|[^\\{}]++", re.S)
+# The control words that stand for a character.
+_RTF_CHARACTER = re.compile(rb"u|tab|line|bullet|e[mn](?:dash|space)|[lr](?:dbl)?quote")
+
+
+def _seen_in_rtf(name: str, data: bytes) -> bytes:
+    r"""Text is hidden from `\v` until `\v0`, `\plain` or the end of its group. Its formatting is kept."""
+    kept, outer, hidden, in_styles = bytearray(), [], False, False
+    for token in _RTF_TOKEN.finditer(data):
+        word = token["word"]
+        if word in (b"annotation", b"deleted"):
+            raise Refusal(f"{name} {_HAS_REVIEWS}")
+        if hidden and word in (b"pict", b"object", b"bin"):
+            raise Refusal(f"{name} {_HAS_HIDDEN_PARTS}")
+        if token[0] == b"{":
+            outer.append((hidden, in_styles))
+        elif token[0] == b"}":
+            hidden, in_styles = outer.pop() if outer else (hidden, in_styles)
+        elif word == b"stylesheet":
+            in_styles = True
+        elif word in (b"v", b"plain"):
+            hidden = word == b"v" and token["number"] != b"0" and not in_styles
+        elif hidden and (_RTF_CHARACTER.fullmatch(word) if word else token[0].strip() not in (b"", rb"\*")):
+            # An empty group, so that the control word before the cut cannot run into what follows it.
+            kept += b"" if kept.endswith(b"{}") else b"{}"
+            continue
+        kept += token[0]
+    return bytes(kept)
+
+
 MARKDOWN = (".md", ".markdown", ".mdown")
 ATTACHED = {
     b"%PDF-": (".pdf", "application/pdf"),
@@ -108,11 +167,7 @@ MAX_DOCUMENT_BYTES = 17 * message.MEGABYTE
 LONGEST_TITLE = 100
 HEADING = re.compile(r"#{1,6}[ \t]++(.++)|(.++)\n={3,}+[ \t]*+(?:\n|$)")
 BINARY = re.compile("[\x01-\x08\x0e-\x19]")
-REVIEWING = re.compile(rb"<w:(?:commentReference|delText)[ >]|<office:annotation[ >]|<text:deletion>")
 DAMAGE = (BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError, KeyError, XMLSyntaxError)
-# Hidden text in OpenDocument and RTF files. It is cut out only of Word's.
-HIDDEN_IN_ODT = re.compile(rb'text:display="(?:none|condition)"|<text:hidden-(?:text|paragraph)[ >]')
-HIDDEN_IN_RTF = re.compile(rb"(?<!\\)\\(?:v1?|annotation|deleted)(?![a-zA-Z0-9])")
 
 # Reads a picture that a document names, if there is one beside it.
 Beside = Callable[[str], bytes | None]
@@ -161,7 +216,7 @@ def _read_text(name: str, data: bytes, beside: Beside | None) -> Document:
     heading = HEADING.match(text.lstrip())
     title = (heading[1] or heading[2]).strip("# \t") if heading else ""
     if not is_markdown:
-        return Document(Content(title[:LONGEST_TITLE], text.rstrip().lstrip("\n") + "\n"))
+        return Document(as_typed(title[:LONGEST_TITLE], text.rstrip().lstrip("\n")))
     prose = render(text.strip(), cache(partial(_picture, name, beside)), file=True)
     if prose.missing:
         raise Refusal(f"{name} shows a picture, “{prose.missing[0][:80]}”, that is not with it.")
@@ -180,7 +235,8 @@ def _picture(document: str, beside: Beside | None, name: str) -> Attachment | No
 
 
 def _read_attached(file: Attachment) -> Document:
-    data, left_out = _as_seen(file.filename, file.content)
+    data = _as_seen(file.filename, file.content)
+    left_out = ["hidden text"] * (data != file.content)
     file = replace(file, content=data)
     # A picture's text would come out as noise in the letter, so OCR is only for a document with no other.
     (found,) = extract_files([(0, file)], ocr=False)
@@ -191,26 +247,26 @@ def _read_attached(file: Attachment) -> Document:
     first_line = found.text.partition("\n")[0].strip()
     is_title = len(first_line.split()) <= 10 and first_line[-1].isalnum() and first_line != found.text
     title = first_line[:LONGEST_TITLE] if is_title else ""
-    return Document(Content(title, found.text + "\n", None, (file,)), left_out)
+    return Document(as_typed(title, found.text, (file,)), left_out)
 
 
-def _as_seen(name: str, data: bytes) -> tuple[bytes, list[str]]:
+def _as_seen(name: str, data: bytes) -> bytes:
     """Control's notes, hidden or in the margin, must not travel to a player inside the attachment."""
-    if data.startswith(b"{\\rtf") and HIDDEN_IN_RTF.search(data):
-        raise Refusal(f"{name} has hidden text, comments or tracked changes. Delete them, or save it as PDF.")
     if not data.startswith(b"PK"):
-        return data, []
-    with suppress(*DAMAGE):
-        archive = ZipFile(io.BytesIO(data))
+        return _seen_in_rtf(name, data) if data.startswith(b"{\\rtf") else data
+    with suppress(*DAMAGE), ZipFile(io.BytesIO(data)) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > message.MAX_UNPACKED_BYTES:
             raise Refusal(f"{name} unpacks to over {message.MAX_UNPACKED_BYTES // message.MEGABYTE} MB.")
-        for part in {"word/document.xml", "content.xml"}.intersection(archive.namelist()):
-            if REVIEWING.search(body := archive.read(part)):
-                raise Refusal(
-                    f"{name} has comments or tracked changes, which players would see. "
-                    "Delete the comments and accept the changes first."
-                )
-            if part == "content.xml" and HIDDEN_IN_ODT.search(body + archive.read("styles.xml")):
-                raise Refusal(f"{name} has hidden text, which players would see. Delete it first.")
-            return seen_in_word(name, data)
+        parts = {part: archive.read(part) for part in archive.namelist()}
+        if parts.keys() & MAIN_PARTS:
+            changed = _seen_in_office_file(name, parts)
+            return _zipped(parts | changed) if changed else data
     raise Refusal(f"{name} is damaged, or is not a Word file. {ACCEPTED}")
+
+
+def _zipped(parts: dict[str, bytes]) -> bytes:
+    with ZipFile(written := io.BytesIO(), "w") as copy:
+        for part, content in parts.items():
+            # No date, so that the same file gives the same bytes. OpenDocument's type must not be compressed.
+            copy.writestr(ZipInfo(part), content, ZIP_STORED if part == "mimetype" else ZIP_DEFLATED)
+    return written.getvalue()

@@ -98,6 +98,14 @@ def render(source: str, find: FindPicture | None = None, *, file: bool = False) 
     return prose
 
 
+def as_typed(subject: str, text: str, files: tuple[Attachment, ...] = ()) -> Content:
+    """Plain text as mail. It gets an HTML part too, or else several mail apps would show it in monospace."""
+    # Outlook for Windows ignores `white-space`, so the line breaks are elements.
+    lines = escape(text).replace("\n", "<br>")
+    page = _PAGE.format(f'<div style="white-space:pre-wrap">{lines}</div>\n')
+    return Content(subject, f"{text}\n", page, files)
+
+
 def for_a_page(source: str, address_of: Callable[[str], str | None]) -> str:
     """HTML for a web page, which has a style sheet of its own and says where each picture is."""
 

@@ -60,26 +60,36 @@ def page(visit: Control, kind: Tab = Tab.ANNOUNCEMENT, to: str = "") -> Response
 
 @router.post("")
 def send(visit: Control) -> Response:
-    kind, name, written = Kind(visit.form.choice("kind", LETTERS)), visit.form.text("to"), _written(visit)
+    kind, name = Kind(visit.form.choice("kind", LETTERS)), visit.form.text("to")
+    files = dict(visit.form.uploads("file")[:1]) or _arrived(visit)
+    written = _written(visit, files)
+    if written.note and "_name" not in visit.form:
+        choices = [(each, visit.form.text(each)) for each in ("kind", "to", "subject", "shareable")]
+        carried = [*choices, *_carried(files)]
+        return visit.page("cast/handout_trimmed.html", kind=kind, written=written, carried=carried)
     with visit.writing() as work:
         to = sending.audience_named(work, kind, None if name == EVERYONE else name)
         if sending.was_handed_out(work, to, written.content, since=work.now - DOUBLE_CLICK):
             raise Refusal(f"That has just been sent to {to.name}, so it was not sent again.")
         sending.hand_out(work, to, written.content, shareable=bool(visit.form.text("shareable")))
         news, unread = sending.what_became_of(work, to), not to.readers(work)
-    return visit.done(f"{news} {written.note}".strip(), f"/handouts?kind={kind}", snag=unread)
+    return visit.done(news, f"/handouts?kind={kind}", snag=unread)
 
 
 @router.post("/public")
 def publish(visit: Control) -> Response:
-    written = _written(visit)
+    written = _written(visit, dict(visit.form.uploads("file")[:1]))
     with visit.writing() as work:
         sending.publish(work, written.content)
     return visit.done(f"Anyone may now quote that text. {written.note}".strip(), "/handouts?kind=public")
 
 
-def _written(visit: Visit) -> Document:
-    upload, text, subject = visit.form.upload("file"), visit.form.text("text"), visit.form.text("subject")
+def _written(visit: Visit, files: Mapping[str, bytes]) -> Document:
+    upload, text, subject = (
+        next(iter(files.items()), None),
+        visit.form.text("text"),
+        visit.form.text("subject"),
+    )
     if bool(upload) == bool(text):
         raise Refusal("Type the text or choose a file" + (", not both." if text else "."))
     if upload:
@@ -140,16 +150,20 @@ def _carried(files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
             yield f"_file{place}", encoded[start : start + MEGABYTE]
 
 
-@router.post("/files")
-def send_files(visit: Control) -> Response:
+def _arrived(visit: Visit) -> dict[str, bytes]:
+    """Return the files that a preview's page carried."""
     try:
-        files = {
+        return {
             name: b64decode("".join(visit.form.texts(f"_file{place}")))
             for place, name in enumerate(visit.form.texts("_name"))
         }
     except ValueError:
         raise Refusal("The files did not arrive whole. Choose them again.") from None
-    read = _read(files)
+
+
+@router.post("/files")
+def send_files(visit: Control) -> Response:
+    read = _read(_arrived(visit))
     with visit.writing() as work:
         pairings = handout_files.send(work, read)
         # Refusing here takes back what `send` has queued.

@@ -37,6 +37,14 @@ def test_a_picture_that_is_not_there_stops_the_mail_and_shows_in_the_preview(sto
     assert not story.inbox("ada")
 
 
+def test_one_file_says_what_will_be_left_out_before_it_is_sent(story, admin):
+    file = {"file": ("a.md", b"Go <!-- heir -->north.")}
+    answer = admin.submit("/handouts", files=file, kind="briefing", to="ada", subject="Your road")
+    assert "Left out: comments. This is the rest: Go north." in words(answer) and not story.inbox("ada")
+    admin.submit("/handouts", **fields_of(lxml.html.fromstring(answer.text), "/handouts"))
+    assert story.last("ada").text == "Go north.\n" and "Your road" in story.last("ada")
+
+
 def test_nothing_is_on_its_way_to_a_region_with_no_players(story, admin):
     for handle in ("dov", "eve"):
         story.do(members.retire, story.member(handle), Standing.DEPARTED)

@@ -1,6 +1,7 @@
 """A briefing arrives as its author saw it."""
 
 import io
+import re
 from zipfile import ZipFile
 
 import lxml.html
@@ -8,7 +9,7 @@ import pytest
 from PIL import Image
 
 from gateway.errors import Refusal
-from gateway.mail.documents import read_document
+from gateway.mail.documents import OPEN_DOCUMENT, read_document
 from gateway.mail.html import html_lines
 from gateway.mail.quoting.lines import as_text
 from tests.gateway.mail.samples import WORD_NAMESPACE, paragraph, pdf_file, saved, word_file, zipped
@@ -21,7 +22,10 @@ def run(looks, words, more=""):
 def test_plain_text_is_plain():
     typed = "    4*7*2 &amp; _this_ <!-- too -->\n18. Fox\n2. Hen\n---\n![](map.png)\n"
     document = read_document("ada.txt", typed.encode())
-    assert (document.content.text, document.content.html, document.note) == (typed, None, "")
+    assert (document.content.text, document.note) == (typed, "")
+    page = lxml.html.fromstring(document.content.html)
+    assert page.xpath("//div/div/text()") == typed.splitlines() and "serif" in document.content.html
+    assert as_text(html_lines(document.content.html)).split() == typed.split()
 
 
 @pytest.mark.parametrize(
@@ -95,6 +99,48 @@ def test_words_hidden_text_is_in_neither_the_letter_nor_its_attachment():
     assert not any(b"heir" in attached.read(part) for part in attached.namelist())
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        rb"Go {\v heir {\b heir}\u8217?\'e9}north.",
+        rb"Go \v heir\v0 north.",
+        rb"Go \v\b heir\{\plain north.",
+        rb"{\stylesheet{\cs1\v Aside;}}Go {\cs1\v\b\'e9heir{\v0 north.}heir}",
+    ],
+)
+def test_hidden_text_is_cut_out_of_rtf(body):
+    document = read_document("a.rtf", rb"{\rtf1 %s}" % body)
+    assert (document.content.text, document.note) == ("Go north.\n", "Left out: hidden text.")
+    assert not re.search(rb"heir|8217|e9", document.content.attachments[0].content)
+
+
+def test_rtf_that_hides_nothing_is_attached_as_it_is():
+    data = rb"{\rtf1{\stylesheet{\cs1\v Aside;}}\viewkind4 C:\\v is north.}"
+    document = read_document("a.rtf", data)
+    assert (document.content.attachments[0].content, document.note) == (data, "")
+
+
+def test_hidden_text_is_cut_out_of_opendocument():
+    def part(inside):
+        kinds = ("office", "text", "style")
+        spaces = (f'xmlns:{kind}="urn:oasis:names:tc:opendocument:xmlns:{kind}:1.0"' for kind in kinds)
+        return f"<office:document {' '.join(spaces)}>{inside}</office:document>"
+
+    aside = '<style:style style:name="Aside"><style:text-properties text:display="none"/></style:style>'
+    content = (
+        '<office:automatic-styles><style:style style:name="P1" style:parent-style-name="Aside"/>'
+        '</office:automatic-styles><text:p>Go <text:span text:style-name="Aside">heir</text:span>north.'
+        '</text:p><text:p text:style-name="P1">heir<text:s/>heir</text:p>'
+        '<text:section text:display="none"><text:p>heir</text:p></text:section>'
+    )
+    parts = {"content.xml": part(content), "styles.xml": part(f"<office:styles>{aside}</office:styles>")}
+    document = read_document("a.odt", zipped({"mimetype": OPEN_DOCUMENT, **parts}))
+    assert (document.content.text, document.note) == ("Go north.\n", "Left out: hidden text.")
+    data = document.content.attachments[0].content
+    assert b"heir" not in ZipFile(io.BytesIO(data)).read("content.xml")
+    assert data[30:].startswith(f"mimetype{OPEN_DOCUMENT}".encode())
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_markdown_briefing_reads_the_same_however_it_was_saved(encoding):
     content = read_document("Alda.MD", "\r\n# Alda’s past\r\n\r\n*Café* <b>\r\n".encode(encoding)).content
@@ -123,8 +169,9 @@ def test_a_word_briefing_is_both_the_text_and_an_attachment():
         ("a.md", b"Hello <!-- he is the heir", "never closes"),
         ("a.md", b"<!-- to do -->", "but for what its editor hides"),
         ("a.docx", word_file(f"<w:p>{run('<w:vanish/>', '', '<w:drawing/>')}</w:p>"), "hidden picture"),
-        ("a.rtf", rb"{\rtf1 Hello {\v heir}}", "hidden text"),
-        ("a.odt", zipped({"content.xml": '<a text:display="none"/>', "styles.xml": ""}), "hidden text"),
+        ("a.rtf", rb"{\rtf1 Hello {\v{\pict 00}}}", "hidden picture"),
+        ("a.rtf", rb"{\rtf1 Hello {\*\annotation heir}}", "comments or tracked changes"),
+        ("a.odt", zipped({"content.xml": '<a text:display="condition"/>'}), "hidden on a condition"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
