@@ -5,6 +5,8 @@ A fault never quotes a line, as it may be secret.
 
 import re
 import tomllib
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import webencodings
@@ -17,25 +19,36 @@ _LIKELY = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r", "mac-roman"),
     *("cp932", "euc-jp", "iso-2022-jp", "cp949", "gb18030", "big5"),
 )
+# Digits and some signs count as letters, since East Asian encodings use them as a character's second byte.
+_ACCENTED_WORD = re.compile(rb"(?<![0-9@-\xff])[0-9@-\x7f]*+[\x80-\xff][0-9@-\xff]*+")
+_WORDS_JUDGED = 5000
+# One accent fits several encodings, and chardet has no option to say that one is by far the commonest.
+_HEAD_START = 0.02
 
 
 def decode_text(data: bytes, charset: str | None = None) -> str:
     """Decode by the declared charset, or else by the detector's. It never raises, and leaves no NUL."""
     if declared := webencodings.lookup(charset or ""):
         text: str = webencodings.decode(data, declared)[0]
+    elif b"\x00" in data or b"\x1b" in data:  # UTF-16, UTF-32 and ISO-2022 cannot be cut into words.
+        text = data.decode(_detect(data), "replace")
     else:
-        text = data.decode(_encoding_of(data), "replace")
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+        # English reads the same in every encoding, and would drown the few words that tell them apart.
+        words = islice(_ACCENTED_WORD.finditer(data), _WORDS_JUDGED)
+        # Only an old Mac ends its lines with CR alone.
+        usual = "MacRoman" if b"\r" in data and b"\n" not in data else "Windows-1252"
+        text = data.decode(_detect(b" ".join(word[0] for word in words), usual), "replace")
     return text.replace("\x00", "")
 
 
-def _encoding_of(data: bytes) -> str:
-    """The detector takes 38 MB and a tenth of a second to load, so it is not asked about plain UTF-8."""
-    # UTF-16 and ISO-2022-JP can be valid UTF-8 too, but have NULs or escapes.
-    if b"\0" not in data and b"\x1b" not in data and data.decode(errors="ignore").encode() == data:
-        return "utf-8-sig"
-    import chardet
+def _detect(sample: bytes, usual: str = "") -> str:
+    import chardet  # It is slow to import, and every command reads a settings file.
 
-    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_LIKELY)["encoding"] or "utf-8"
+    guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_LIKELY)
+    best = max(guesses, key=lambda each: each["confidence"] + _HEAD_START * (each["encoding"] == usual))
+    return best["encoding"] or "utf-8"
 
 
 def unix_lines(text: str) -> str:

@@ -4,7 +4,10 @@ from gateway.files.spreadsheets import read_table
 from gateway.files.text import decode_text, read_toml
 from gateway.mail.documents import read_document
 
-WESTERN = ["Zoë Okë", "Søren Ångström", "Jürgen Weiß", "Thief’s Tools – “mine”", "Íñigo Muñoz"]
+WESTERN = [
+    *("Zoë Okë", "Naïma", "Ýrr", "£5 purse", "Thief’s Tools – “mine”", "Íñigo Muñoz", "Søren Ångström"),
+    *("Jürgen Weiß", "Hélène", "Irène", "Inês", "Niccolò", "Éowyn", "Håkon", "½ share"),
+]
 
 
 @pytest.mark.parametrize(
@@ -31,10 +34,23 @@ def test_a_cast_file_a_briefing_and_settings_read_the_same_bytes_alike(name, enc
     assert read_toml(tmp_path / "game.toml") == {"name": name}
 
 
-@pytest.mark.parametrize("word", ["£5", "Chloë", "Peña"])
-def test_one_accent_in_english_prose_is_read_as_western(word):
-    text = f"You owe the guild a great deal, and nobody must learn of {word} before the storm has passed."
-    assert decode_text(text.encode("cp1252")) == text
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        *((word, "cp1252") for word in (*WESTERN, "£5", "Chloë", "Peña", "Anaïs, Agnès, João and Loïc")),
+        ("Michał Wałęsa", "cp1250"),
+        ("Jiří Dvořák", "cp1250"),
+        ("Ayşe Yılmaz", "cp1254"),
+        ("Мария Иванова", "cp1251"),
+        ("あなたは女王の密偵です。表には出ないでください。", "cp932"),
+        ("あなたは女王の密偵です。", "iso-2022-jp"),
+        ("你是女王的密探，不要讓任何人知道這件事。", "big5"),
+        ("Hélène’s café, and Jürgen’s “château”", "mac-roman"),
+    ],
+)
+def test_a_few_foreign_words_in_english_prose_are_read_rightly(words, encoding):
+    text = "You owe the guild a great deal. " * 1000 + f"Nobody must learn of {words} before the storm."
+    assert decode_text(text.encode(encoding))[-100:] == text[-100:]
 
 
 def test_an_accent_at_the_end_of_a_long_file_counts():
