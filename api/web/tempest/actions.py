@@ -75,8 +75,6 @@ def _earlier(visit: Visit, work: Work, member: Member, turn: int) -> list[histor
 def save(visit: Control, turn: Id, character_id: Id, number: Id) -> Response:
     """Every button of the page saves first, so that none of them loses what was typed."""
     form, then = visit.form, visit.form.text("then")
-    if then == "save" and form.text("dice"):
-        then = "roll"  # The last release's page sends this for Enter in the box for dice.
     with visit.writing() as work:
         where = (work, turn, character_id, number)
         reopened = _save_draft(visit, *where)
@@ -92,10 +90,6 @@ def save(visit: Control, turn: Id, character_id: Id, number: Id) -> Response:
         elif then == "gather":
             scene_id = scenes.gather(work, turn, [(character_id, number), *typed_keys(form, "with")])
             return visit.done(to=f"/turns/{turn}/scenes/{scene_id}")
-        elif then == "unlink":  # This and the rivals below come from a page that the last release drew.
-            reopened += contests.leave_contest(work, turn, form.number("action_id"))
-        if rival := form.optional_number("rival") or form.optional_number("any_rival"):
-            reopened += contests.link_contest(work, turn, [form.number("action_id"), rival])
         here = f"/turns/{turn}/actions/{character_id}/{form.optional_number('go_to') or number}"
         if reopened or then != "done":
             news = f"{'Rolled' if then == 'roll' else 'Saved'}. {contests.news_of_reopening(reopened)}"

@@ -179,15 +179,6 @@ def test_every_page_opens_before_during_and_after_a_turn(story):
     ]
 
 
-def test_typed_dice_and_a_chosen_rival_count_whichever_button_is_pressed(table, admin):
-    table.orders("ada", {})
-    table.orders("ben", {})
-    table.close()
-    page = admin.page(f"/turns/1/actions/{table.id('ada')}/1")
-    press(admin, page, "save", dice="E5", any_rival=table.entry("ben").action.id)
-    assert (str(*table.entry("ada").dice), table.entry("ben").contest) == ("E5", 1)
-
-
 @pytest.mark.parametrize("zone", [None, "Asia/Tokyo"])
 def test_the_deadline_that_a_page_offers_is_the_one_that_it_sets(story, zone):
     control = story.member("control").person_id
@@ -203,7 +194,7 @@ def test_an_actions_page_finds_its_rivals_and_its_partners_partners(table, admin
     table.orders("cleo", {"title": "Steer", "partner_ids": (table.id("ben"),)})
     table.orders("dov", {"title": "Defend"})
     path = f"/turns/1/actions/{table.id('ada')}/1"
-    press(admin, admin.page(path), "link", any_rival=table.entry("dov").action.id)
+    table.do(link_contest, 1, [table.entry(handle).action.id for handle in ("ada", "dov")])
     offered = " ".join(admin.page(path).get_element_by_id("gather").text_content().split())
     assert "Cleo Wren: SteerA partner" in offered and "Dov Ferré: DefendA rival" in offered
 
@@ -265,8 +256,8 @@ def test_a_contests_result_is_shown_and_a_late_link_reopens(table, admin, dice, 
         table.orders(handle, {})
     table.resolve("ada", "E2")
     table.roll("ben", dice)
-    ben = admin.page(f"/turns/1/actions/{table.id('ben')}/1")
-    assert "reopens Ada Marsh’s Action 1" in words(press(admin, ben, "", rival=table.entry("ada").action.id))
+    reopened = table.do(link_contest, 1, [table.entry(handle).action.id for handle in ("ben", "ada")])
+    assert [entry.label for entry in reopened] == ["Ada Marsh’s Action 1"]
     assert admin.page("/turns/1").xpath("//td[1]/span[contains(@class, 'badge')]/text()") == badges
     assert above_outcome in admin.read(f"/turns/1/actions/{table.id('ada')}/1").partition("Outcome, as")[0]
 
