@@ -177,39 +177,35 @@ class Ruleset(ABC, Generic[Work]):
         return None
 
     def guide(self, work: Work) -> Content | None:
-        """The page for players, in Markdown. It names no character, since everybody gets the same."""
+        """Return the page for players, in Markdown. It names no character, since everybody gets the same."""
         return None
 
     def has_orders(self, text: str) -> bool:
-        """Whether this new text holds orders, which are for Control's eyes only."""
+        """Say whether this new text holds orders, which are for Control's eyes only."""
         return False
 
     def has_commands(self, text: str) -> bool:
-        """Whether `submit` should see this new text even though it is also, or only, a letter to others."""
+        """Say whether `submit` should see this new text, though it may be a letter to others."""
         return self.has_orders(text)
 
     def readdress(self, work: Work, submission: Submission) -> list[Member]:
-        """Whom a message to `orders@` is really a letter to. If anyone, `submit` does not see it."""
+        """Return those to whom mail to `orders@` is really a letter. If any, `submit` does not see it."""
         return []
 
     def screen(self, work: Work, submission: Submission, readers: list[Member]) -> Outcome | None:
-        """A look at a letter before the policies. An outcome means it is dealt with, and not relayed."""
+        """Look at a letter before the policies do. If this returns an outcome, the letter is not relayed."""
         return None
 
     def follow(self, work: Work, submission: Submission, letter: Letter) -> None:
         """Act on a letter that has just been relayed."""
         return
 
-    def answer_staff(self, work: Work, submission: Submission, word: str) -> bool:
-        """Add the game's own answer to a Control's STATUS or HELP. False if it has none."""
-        return False
-
     def today(self, work: Work, me: Staff, region: str | None) -> list[Panel]:
         """Return its own boxes for a Control's Today, for one region or for the whole game."""
         return []
 
     def chronicle(self, work: Work, player: Member) -> Iterable[Deed]:
-        """What the rules add to a player's chronicle: only what they wrote, or have been told."""
+        """Return what the rules add to a player's chronicle: only what they wrote, or have been told."""
         return ()
 
     def go_on_without(self, work: Work, member: Member) -> str:

@@ -49,8 +49,9 @@ _FILLERS = _MANNERS | _set(
 # They answer a question too, so "No, that is fine" must not count.
 _SHORT_ANSWERS = _set("yes no")
 _NEGATIONS = _set("no not never dont isnt wasnt doesnt didnt cant wont shouldnt wouldnt neednt")
-_HESITATIONS = _NEGATIONS | _set(
-    "or but if unless when once after until only maybe perhaps probably possibly wait actually later tomorrow"
+_DOUBTS = _set("if unless before maybe perhaps possibly wait")
+_HESITATIONS = (
+    _NEGATIONS | _DOUBTS | _set("or but when once after until only probably actually later tomorrow")
 )
 
 
@@ -98,11 +99,12 @@ def read_word(text: str, phrases: Collection[str]) -> Said | None:
 
 
 def overhear(text: str, phrase: str) -> Said | None:
-    """Find a phrase anywhere in an opening line, unless that asks something or its clause denies it."""
+    """Find a phrase anywhere in an opening line, unless that asks, or its clause denies or doubts it."""
     lines = (line[:LONGEST_LINE] for line, _, _ in _openings(text) if not _asks(line))
     for clause in (clause for line in lines for clause in _BREAK.split(line)):
         words = [_folded(word) for word in _WORD.findall(clause)]
-        if f" {phrase} " in f" {' '.join(words)} " and _NEGATIONS.isdisjoint(words):
+        before, found, _ = f" {' '.join(words)} ".partition(f" {phrase} ")
+        if found and _NEGATIONS.isdisjoint(words) and _DOUBTS.isdisjoint(before.split()):
             return Said(phrase, firm=True)
     return None
 
@@ -220,7 +222,7 @@ def _asks(text: str) -> bool:
 
 
 def _folded(word: str) -> str:
-    """The same from any keyboard: full-width letters, a Turkish dotted I or an accent that a phone added."""
+    """Spell a word alike from any keyboard, despite full-width letters, a dotted I or an added accent."""
     if not word.isascii():
         word = "".join(one for one in unicodedata.normalize("NFKD", word) if not unicodedata.combining(one))
     return word.upper().replace("'", "").replace("’", "")

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from gateway.game.cast.contacts import contacts_of
 from gateway.game.cast.members import Member
-from gateway.game.commands.table import Word, a_player
+from gateway.game.commands.table import Word, a_player, help_for
 from gateway.game.notice_types import Notice
 from gateway.game.outbox.notices import render, send
 from gateway.game.ruleset import Outcome, Ruleset, Submission
@@ -27,7 +27,8 @@ def _answer(work: Work, message: Submission, said: Said, _: None) -> Outcome | N
     if not message.writer.active:
         return None
     notice = HELP if said.phrase == "HELP" else CONTACTS
-    send(work, notice, _values(work, message.writer), [message.writer], answering=message)
+    values = _values(work, message.writer) | help_for(work, message.writer)
+    send(work, notice, values, [message.writer], answering=message)
     return Outcome(Fate.ANSWERED)
 
 

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from datetime import timedelta
 
-from gateway.errors import Refusal
+from gateway.errors import RefusedWord
 from gateway.game import notice_types
 from gateway.game.admin import inbox as stranded
 from gateway.game.cast.enrolment import checked_email
@@ -50,7 +50,7 @@ def own_new_address(work: Work, message: Message, said: Said, unproved: Inbound)
     """The old mailbox says that a message came from the player's new one."""
     _notice_answered(work, message)
     if not (address := _unknown_sender(work, unproved)) or unproved.fate is not Fate.UNCONFIRMED:
-        raise Refusal("Nothing was done. To move, write NEW ADDRESS and the address on one line.")
+        raise RefusedWord("no address")
     believe(unproved, unproved.person_id, "confirmed through the registered address")
     return _ask_new_mailbox(work, message, address, unproved)
 
@@ -60,13 +60,13 @@ def confirm_move(work: Work, message: Message, said: Said, request: Inbound) -> 
     steps = [step.wording for step in (ASK_OLD_MAILBOX, ASK_NEW_MAILBOX, MOVED, notice_types.NEW_ADDRESS)]
     is_newest = letters.newest_notice(work.session, player.person_id, steps) == notice.id
     if not (is_newest and player.active) or work.now - notice.written_at > LONGEST_WAIT:
-        raise Refusal("That question has been answered or is out of date, so nothing has changed.")
+        raise RefusedWord("old question")
     if ASK_OLD_MAILBOX.matches(notice):
         text = read_mail(raw_mail(work.session, [request.id])[request.id]).new_text
         return _ask_new_mailbox(work, message, _ADDRESS.findall(text)[0], request)
     address = outbox.fixed_address(work.session, notice.id) or ""
     if [canonical(sender.address) for sender in message.mail.senders] != [canonical(address)]:
-        raise Refusal("Nothing has changed. That answer must come from the new address itself.")
+        raise RefusedWord("wrong mailbox")
     _move(work, player, address)
     return Outcome(Fate.ANSWERED, f"{player.name} confirmed a new address from both mailboxes.")
 
@@ -76,7 +76,7 @@ def move_player(work: Work, message: Message, said: Said, _: None) -> Outcome | 
     if staff.is_a_question(work, message, said):
         return None
     if not (typed := _ADDRESS.search(said.rest)):
-        raise Refusal("Nothing was done. Write NEW ADDRESS, the character and the address on one line.")
+        raise RefusedWord("no address")
     name = re.sub(r"(?i)^\W*(?:for|of)\b|\b(?:is|to)\W*$", "", said.rest[: typed.start()])
     return _move_by_control(work, message, said, staff.character_called(work, name), typed[0])
 
@@ -86,17 +86,17 @@ def answer_for_sender(work: Work, message: Message, said: Said, stuck: Inbound) 
     _notice_answered(work, message)
     player = work.cast.post_of(stuck.person_id or 0)
     if stuck.fate is not Fate.UNCONFIRMED or player is None:
-        raise Refusal("That message has already been settled, so nothing has changed.")
+        raise RefusedWord("settled")
     address = _unknown_sender(work, stuck)
     with work.acting_as(message.writer.person_id):
         if said.phrase == "DISMISS":
             stranded.set_aside(work, stuck.id)
-            return staff.done(work, message, said, "That message is set aside.")
+            return staff.done(work, message, said)
         stranded.vouch(work, stuck.id, player)
     if said.phrase == "VOUCH":
-        return staff.done(work, message, said, f"It goes ahead as {player.name}'s, from when it arrived.")
+        return staff.done(work, message, said, player=player)
     if not address:
-        raise Refusal("That message came from no new address. Reply VOUCH if it is theirs.")
+        raise RefusedWord("known address")
     return _move_by_control(work, message, said, player, address)
 
 
@@ -128,7 +128,7 @@ def _notice_answered(work: Work, message: Message) -> Letter:
     """A match by subject will not do: it proves no mailbox, and two notices may have the same one."""
     notice = first_notice(work, message.parent)
     if not (notice and message.parent and surely_answers(work, message.mail, message.parent)):
-        raise Refusal("Nothing was done. Reply to the mail that asked you.")
+        raise RefusedWord("not a reply")
     return notice
 
 
@@ -144,10 +144,10 @@ def _ask_new_mailbox(work: Work, message: Message, typed: str, cause: Inbound) -
 
 def _move_by_control(work: Work, message: Message, said: Said, player: Member, typed: str) -> Outcome:
     if not (player.is_player and player.active):
-        raise Refusal(f"{player.name} is not a player in the game. Change other addresses in the admin.")
+        raise RefusedWord("not a player", name=player.name)
     with work.acting_as(message.writer.person_id):
         _move(work, player, _checked(work, player, typed))
-    return staff.done(work, message, said, f"{player.name} has moved. Both addresses have been told.")
+    return staff.done(work, message, said, player=player)
 
 
 def _move(work: Work, player: Member, address: str) -> None:
@@ -173,7 +173,7 @@ def _checked(work: Work, player: Member, typed: str) -> str:
     """Refuse only the player's own main address. To refuse another's would show that they are playing."""
     address = checked_email(work.game.addressing, typed)
     if canonical(address) in map(canonical, work.cast.people[player.person_id or 0].emails[:1]):
-        raise Refusal("The mail goes to that address already.")
+        raise RefusedWord("same address")
     return address
 
 

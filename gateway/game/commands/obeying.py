@@ -7,15 +7,17 @@ copied to a colleague is a question to them, and decides nothing.
 
 from typing import Any
 
-from gateway.errors import Refusal
+from gateway.errors import Refusal, RefusedWord
 from gateway.game import notice_types
-from gateway.game.commands.table import Word, every_word
+from gateway.game.cast.members import NOTICES, ORDERS, Member
+from gateway.game.commands.table import Word, every_word, words_of
 from gateway.game.letters.recipients import Message, members_among, only_staff
 from gateway.game.notice_types import Topic, first_notice
 from gateway.game.outbox.notices import tell_writer
 from gateway.game.outbox.threads import surely_answers
-from gateway.game.ruleset import Outcome
+from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
+from gateway.mail.automatic import is_reaction
 from gateway.mail.message import Mail
 from gateway.mail.subjects import bare_subject
 from gateway.mail.typed import Said, overhear, read_word
@@ -32,7 +34,7 @@ def word_in(work: Work, mail: Mail) -> Said | None:
     phrases = {phrase for word in every_word(work) for phrase in word.phrases}
     if text := mail.new_text.strip():
         return read_word(text, phrases)
-    said = None if mail.in_reply_to else read_word(mail.content.subject, phrases)
+    said = read_word(mail.content.subject, phrases)
     return said if said and said.polite else None
 
 
@@ -52,9 +54,23 @@ def obey(work: Work, message: Message, only: Topic[Any] | None = None) -> Outcom
     return None
 
 
+def stop_reaction(work: Work, message: Message) -> Outcome | None:
+    """A thumbs-up on a receipt asks for nothing. On mail that awaits a word it may mean yes, so we ask."""
+    parent = message.parent
+    if parent is None or parent.sender_id or not only_staff(work, message.seats):
+        return None
+    # The ruleset answers one on a draft.
+    if (parent.kind is Kind.RULING and parent.about_id) or not is_reaction(message.mail):
+        return None
+    if _offered(work, message.writer, parent) and not notice_types.OWN_TAP_OUT.covers(parent):
+        _hint(work, message)
+        return Outcome(Fate.ANSWERED, "It is only an emoji, in answer to mail that awaits a word.")
+    return Outcome(Fate.IGNORED, "It is only an emoji, in answer to the gateway's own mail.")
+
+
 def stop_misplaced_word(work: Work, message: Message) -> Outcome | None:
-    """Such a word reaches no player. Staff get it as a letter, and `answer_passed_on` then says so."""
-    said, readers = _misplaced(work, message), _other_readers(work, message)
+    """Keep a misplaced word from players. Staff get it as a letter, and `answer_passed_on` then says so."""
+    said, readers = misplaced_word(work, message), _other_readers(work, message)
     # Nobody stands behind the gateway's addresses for staff, as Control does for a player.
     to_nobody = message.writer.is_staff and not readers and (message.to_orders or message.to_notices)
     if said and (to_nobody or not only_staff(work, readers)):
@@ -68,9 +84,10 @@ def stop_misplaced_word(work: Work, message: Message) -> Outcome | None:
 
 def answer_passed_on(work: Work, message: Message) -> None:
     """Tell the writer of a letter to staff, if it may have been meant for the gateway, where it went."""
-    if message.inbound.submitted or not only_staff(work, message.seats):
+    if message.orders_outcome or not only_staff(work, message.seats):
         return
-    notice, said = _notice_answered(message), _misplaced(work, message)
+    notice = None if message.inbound.submitted else _notice_answered(message)
+    said = misplaced_word(work, message)
     # Staff may talk an alert over among themselves, unless it waits for their word.
     is_reply = notice and message.to_notices and (notice.about_id or not message.writer.is_staff)
     if said or (is_reply and not _is_a_loop(work, notice)):
@@ -90,7 +107,8 @@ def _try(work: Work, message: Message, word: Word, said: Said) -> Outcome | None
         with work.session.begin_nested():
             return word.handle(work, message, said, about)
     except Refusal as refusal:
-        _hint(work, message, refusal=str(refusal))
+        values = refusal.values if isinstance(refusal, RefusedWord) else {}
+        _hint(work, message, None, refusal=str(refusal), **values)
         return Outcome(Fate.ANSWERED, f"{said.phrase} changed nothing.")
 
 
@@ -111,7 +129,7 @@ def _is_a_request(work: Work, message: Message, word: Word, said: Said) -> bool:
     return to_us and not message.mail.forward and bool(word.arguments or is_all)
 
 
-def _misplaced(work: Work, message: Message) -> Said | None:
+def misplaced_word(work: Work, message: Submission) -> Said | None:
     """Return the word, if it is surely meant as one of ours though no handler took it."""
     said = word_in(work, message.mail)
     if said is None or said.phrase in _EVERYDAY or message.inbound.source is Source.ADMIN:
@@ -122,10 +140,18 @@ def _misplaced(work: Work, message: Message) -> Said | None:
         about_a_notice = _notice_answered(message) is not None or message.mail.forward
         meant = said.alone or (said.firm and (said.capitals or about_a_notice))
     elif may_answer:
-        meant = said.alone and (said.capitals or not said.says_more)
+        # To a character, "Withdraw please" is story. To the gateway it is not.
+        is_bare = said.alone or (said.polite and _is_to_us_alone(work, message))
+        meant = (said.alone and said.capitals) or (is_bare and not said.says_more)
+    elif _is_to_us_alone(work, message) and any(w.who(message.writer) and not w.arguments for w in rows):
+        meant = False  # It is in the right place, and its handler has left it to Control.
     else:
         meant = said.alone and said.capitals and not said.says_more
     return said if rows and meant else None
+
+
+def _is_to_us_alone(work: Work, message: Submission) -> bool:
+    return {ORDERS, NOTICES}.issuperset(map(work.game.addressing.handle, message.inbound.envelope_to))
 
 
 def _is_for_the_gateway(work: Work, message: Message) -> bool:
@@ -144,8 +170,8 @@ def _other_readers(work: Work, message: Message) -> set[str]:
     return set(message.seats) - {part.handle for part in parts if part.is_staff}
 
 
-def _notice_answered(message: Message) -> Letter | None:
-    """A ruling is left out, since the ruleset answers every reply to one."""
+def _notice_answered(message: Submission) -> Letter | None:
+    """Return the notice or alert that this answers. The ruleset answers every reply to a ruling."""
     parent = message.parent
     return parent if parent and parent.kind in (Kind.NOTICE, Kind.ALERT) else None
 
@@ -162,21 +188,26 @@ def _is_a_loop(work: Work, notice: Letter | None) -> bool:
     return notice_types.HINT.matches(notice) and notice_types.HINT.matches(before)
 
 
+def _offered(work: Work, writer: Member, notice: Letter | None) -> list[Word]:
+    return [
+        word
+        for word in words_of(work, writer)
+        if word.answers and (about := word.answers.of(work, notice)) and word.applies(work, about)
+    ]
+
+
 def _hint(work: Work, message: Message, said: Said | None = None, **values: object) -> None:
     """Say what became of the message, and which words would work."""
     writer, parent = message.writer, _notice_answered(message)
-    theirs = [word for word in every_word(work) if word.help and word.who(writer)]
     # A reply to the hint must not decide anything that a reply to the notice could not.
     is_sure = parent and _was_sent(work, message) and surely_answers(work, message.mail, parent)
     notice = first_notice(work, parent) if is_sure else None
-    offered = [
-        word
-        for word in theirs
-        if word.answers and (about := word.answers.of(work, notice)) and word.applies(work, about)
-    ]
-    meant = next((word for word in theirs if said and said.phrase in word.phrases), None)
+    rows = [word for word in words_of(work, writer) if said and said.phrase in word.phrases]
+    # If the word is also a request, that is the way which works from here.
+    meant = min(rows, key=lambda word: word.answers is not None, default=None)
     subject = bare_subject(message.mail.content.subject) or "(no subject)"
-    values = {"subject": subject, "refusal": "", "passed_to": [], "word": said and said.phrase} | values
+    values = {"refusal": "", "why": "", "passed_to": [], "word": said and said.phrase} | values
+    values |= {"subject": subject, "offered": _offered(work, writer, notice), "meant": meant}
     # What follows an alert is an alert too, and so can never be passed to a player.
     hint = notice_types.STAFF_HINT if parent and parent.kind is Kind.ALERT else notice_types.HINT
-    tell_writer(work, message, hint, notice.id if notice else None, offered=offered, meant=meant, **values)
+    tell_writer(work, message, hint, notice.id if notice else None, **values)

@@ -2,7 +2,7 @@
 
 import re
 
-from gateway.errors import Refusal
+from gateway.errors import Refusal, RefusedWord
 from gateway.game import notice_types
 from gateway.game.admin import access, flags, today
 from gateway.game.audience.belonging import with_confidant
@@ -59,12 +59,11 @@ def decide(work: Work, message: Message, said: Said, letter: Letter) -> Outcome:
     )
 
 
-def send_today(work: Work, message: Message, said: Said, _: None) -> Outcome:
+def send_today(work: Work, message: Message, said: Said, _: None, *, if_empty: bool = True) -> Outcome:
     me = _me(work, message)
     with work.acting_as(me.person_id):
         panels = today.panels_for(work, me, me.usual_region)
-    # The ruleset's own answer is enough, if nothing else waits.
-    if work.game.ruleset.answer_staff(work, message, "STATUS") and not panels:
+    if not (panels or if_empty):
         return _done(message, said)
     values = {"panels": panels, "region": me.usual_region, "most": ROWS_A_PANEL}
     return answer(work, message, said, notice_types.TODAY, **values)
@@ -86,23 +85,23 @@ def introduce(work: Work, message: Message, said: Said, _: None) -> Outcome | No
     """Take one pair from each line that begins with the word. If any is wrong, none is introduced."""
     if is_a_question(work, message, said):
         return None
-    news = []
+    pairs = []
     for line in [said.rest, *re.findall(r"(?im)^\W*introduce\b(.*)", said.below)]:
         one, other = _pair_in(work, line)
         with work.acting_as(message.writer.person_id):
             contacts.introduce(work, one, other, both_ways=True)
-        news.append(f"{one.name} and {other.name} can now write to each other.")
-    return done(work, message, said, "\n".join([*news, "Their contacts show it. They have not been mailed."]))
+        pairs.append((one, other))
+    return done(work, message, said, pairs=pairs)
 
 
 def _pair_in(work: Work, line: str) -> list[Member]:
     """Return the two who are named, a player first. A name may itself hold "to" or "and"."""
     line = re.sub(r"(?i)\W+(?:please|pls|thanks)\W*$", "", line[:LONGEST_LINE])
-    refusal = Refusal("Nothing was done. Write INTRODUCE, one name, TO and the other name.")
+    refusal = RefusedWord("no pair")
     for joint in re.finditer(r"(?i)\s(?:to|and)\s", line):
         try:
             pair = [character_called(work, name) for name in (line[: joint.start()], line[joint.end() :])]
-        except Refusal as error:
+        except RefusedWord as error:
             refusal = error
         else:
             return sorted(pair, key=lambda member: not member.is_player)
@@ -111,10 +110,9 @@ def _pair_in(work: Work, line: str) -> list[Member]:
 
 def character_called(work: Work, name: str) -> Member:
     found = called(name, contacts.characters(work))
-    if len(found) == 1:
-        return found[0]
-    fits = f"could be {' or '.join(one.name for one in found)}" if found else "is nobody in the game"
-    raise Refusal(f"Nothing was done: “{name.strip(' :.')[:80]}” {fits}.")
+    if len(found) != 1:
+        raise RefusedWord("which character", name=name.strip(" :.")[:80], found=found)
+    return found[0]
 
 
 def is_a_question(work: Work, message: Message, said: Said) -> bool:
@@ -123,8 +121,8 @@ def is_a_question(work: Work, message: Message, said: Said) -> bool:
     return "?" in said.rest or not own.issuperset(message.seats)
 
 
-def done(work: Work, message: Message, said: Said, news: str) -> Outcome:
-    return answer(work, message, said, notice_types.DONE, subject=said.phrase, news=news)
+def done(work: Work, message: Message, said: Said, **values: object) -> Outcome:
+    return answer(work, message, said, notice_types.DONE, word=said.phrase, **values)
 
 
 def answer(work: Work, message: Message, said: Said, notice: Notice, **values: object) -> Outcome:

@@ -35,8 +35,8 @@ class Word:
     phrases: tuple[str, ...]
     who: Callable[[Member], bool]
     help: str  # What it does. A word with none is never listed.
-    # It is also given the row that the answered notice is about. It may raise `Refusal`, which its writer
-    # is told. None passes the message on.
+    # It is also given the row that the answered notice is about. It may raise `Refusal`, and the writer
+    # is told why. Returning None passes the message on.
     handle: Callable[[Work, Message, Said, Any], Outcome | None]
     # The notices that it answers. Without any it is a request, which is made to the gateway's addresses.
     answers: Topic[Any] | None = None
@@ -79,19 +79,21 @@ def every_word(work: Work) -> tuple[Word, ...]:
     return (*work.game.ruleset.mail_words, *WORDS)
 
 
+def words_of(work: Work, reader: Member) -> list[Word]:
+    return [word for word in every_word(work) if word.help and word.who(reader)]
+
+
 def help_for(work: Work, reader: Member) -> dict[str, list[Word]]:
     """Return the values for a wording that lists this reader's words."""
-    theirs = [word for word in every_word(work) if word.help and word.who(reader)]
+    theirs = words_of(work, reader)
     return {
         "requests": [word for word in theirs if not word.answers],
         "decisions": [word for word in theirs if word.answers and word.answers not in _AS_A_WRITER],
     }
 
 
-def _help(work: Work, message: Message, said: Said, _: None) -> Outcome:
-    outcome = staff.answer(work, message, said, notice_types.STAFF_HELP, **help_for(work, message.writer))
-    work.game.ruleset.answer_staff(work, message, "HELP")
-    return outcome
+def send_staff_help(work: Work, message: Message, said: Said, _: None) -> Outcome:
+    return staff.answer(work, message, said, notice_types.STAFF_HELP, **help_for(work, message.writer))
 
 
 _about_own_letter = partial(Word, answers=OWN_LETTER, find=writers.own_letter)
@@ -113,7 +115,7 @@ WORDS = (
     Word(("NEW ADDRESS",), a_player, "you wrote it, and have moved to the address that it came from",
          mailboxes.own_new_address, UNPROVED_MAIL),
     Word(("CONFIRM", "YES"), a_player, "move your mail", mailboxes.confirm_move, ADDRESS_MOVE),
-    Word(("NEW ADDRESS",), a_player, "move your mail there", mailboxes.ask_to_move, arguments="ADDRESS"),
+    Word(("NEW ADDRESS",), a_player, "move your mail there", mailboxes.ask_to_move, arguments="YOUR-EMAIL"),
     Word(("RESEND BRIEFING", "RESEND MY BRIEFING"), a_player, "your briefings and handbooks again",
          questions.resend_briefing),
 
@@ -150,6 +152,6 @@ WORDS = (
          "letters to you or your NPCs, still come at once", staff.choose_copies),
     Word(("EVERY LETTER",), a_control, "the copies again", staff.choose_copies),
     Word(("SIGN IN", "SIGNIN", "LOG IN", "LOGIN"), any_staff, "a link to the admin", staff.sign_in),
-    Word(("HELP",), any_staff, "what you can do by mail", _help),
+    Word(("HELP",), any_staff, "what you can do by mail", send_staff_help),
 )
 # fmt: on

@@ -10,19 +10,19 @@ from gateway.store.tables.cast import Role
 
 
 def unwelcomed_staff(work: Work) -> list[Staff]:
-    """Each person once, however many posts they hold."""
+    """Return each unwelcomed person once, however many posts they hold."""
     welcomed, cast = letters.people_alerted(work.session, notice_types.STAFF_WELCOME.wording), work.cast
     return [me for person_id in cast.people if person_id not in welcomed and (me := staff(cast, person_id))]
 
 
 def welcome_latecomer(work: Work, post: Member) -> bool:
-    """Whether they were mailed. Until the others have been, the cast is still being put together."""
+    """Welcome new staff, unless nobody has been welcomed yet. Return whether they were mailed."""
     begun = bool(letters.people_alerted(work.session, notice_types.STAFF_WELCOME.wording))
     return begun and bool(welcome_staff(work, only=post))
 
 
 def welcome_staff(work: Work, only: Member | None = None) -> list[Member]:
-    """Those who have not been welcomed yet."""
+    """Mail the staff who have not been welcomed yet, and return their posts."""
     cast = work.cast
     newcomers = [me for me in unwelcomed_staff(work) if only is None or me.person_id == only.person_id]
     for me in newcomers:

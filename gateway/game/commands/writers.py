@@ -1,6 +1,6 @@
 """A writer's answers about their own mail: a letter that waits, or a message whose sender was not proved."""
 
-from gateway.errors import Refusal
+from gateway.errors import RefusedWord
 from gateway.game import notice_types
 from gateway.game.cast.members import ORDERS
 from gateway.game.letters import held
@@ -20,7 +20,7 @@ from policies import introduction, orders
 
 
 def own_letter(work: Work, message: Message) -> Letter | None:
-    """Find it from a reply to their own sent copy, or one whose In-Reply-To the provider has overwritten."""
+    """Find the letter meant by a reply to the writer's own sent copy, or by a reply that names no parent."""
     parent, person_id = message.parent, message.writer.person_id
     if parent and parent.person_id == person_id and (message.to_notices or is_waiting(work, parent)):
         return parent
@@ -80,7 +80,7 @@ def confirm(work: Work, message: Message, said: Said, letter: Letter) -> Outcome
 
 
 def _enter_as_orders(work: Work, letter: Letter) -> bool:
-    """They count from when they first arrived."""
+    """Enter a held letter as orders, which count from when the letter first arrived."""
     original = stored_draft(work, letter).submission
     if original.inbound.submitted:
         return False
@@ -127,6 +127,6 @@ def disown(work: Work, message: Message, said: Said, asked_about: Inbound) -> Ou
 
 def _unconfirmed_copies(work: Work, asked_about: Inbound) -> list[Inbound]:
     if asked_about.fate is not Fate.UNCONFIRMED:
-        raise Refusal("That message had already been settled when your answer came, so nothing has changed.")
+        raise RefusedWord("settled")
     copies = inbox.copies(work.session, asked_about.identity or "")
     return [copy for copy in copies if copy.fate is Fate.UNCONFIRMED]

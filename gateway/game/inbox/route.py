@@ -13,7 +13,7 @@ from typing import TypeVar
 from gateway.game.commands import obeying, questions
 from gateway.game.inbox import duplicates, orders, sender, waiting
 from gateway.game.inbox.intake import Incoming
-from gateway.game.letters import privacy, recipients, relay, rereading
+from gateway.game.letters import privacy, recipients, relay
 from gateway.game.letters.drafts import new_draft
 from gateway.game.letters.recipients import Message
 from gateway.game.ruleset import Outcome
@@ -47,7 +47,7 @@ MAIL_FROM_THE_CAST = (
     sender.refuse_recall_or_sealed_mail,
     obeying.obey,  # A word from the table, such as REPORT, WITHDRAW, RELEASE or STATUS.
     safety.take_follow_up,
-    rereading.ignore_reaction_to_the_gateway,
+    obeying.stop_reaction,
     safety.keep_afterthought_private,
     obeying.stop_misplaced_word,
     recipients.stop_reply_to_alert,

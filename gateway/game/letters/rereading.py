@@ -1,10 +1,7 @@
-"""A second reading, with what the game knows: which words are new, and whether they say anything."""
+"""A second reading, with what the game knows: which words of a reply are new."""
 
-from gateway.game.letters.recipients import Message, only_staff
 from gateway.game.letters.tap_out_phrases import hear_tap_out
-from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
-from gateway.mail.automatic import is_reaction
 from gateway.mail.html import html_lines
 from gateway.mail.message import Mail, OverLimit, Section, Segment
 from gateway.mail.parse import read_mail
@@ -12,7 +9,6 @@ from gateway.mail.quoting.additions import quotes, with_additions, with_ending_a
 from gateway.mail.quoting.lines import as_text
 from gateway.mail.quoting.openings import people_in
 from gateway.store import messages
-from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Kind, Letter
 
 OPENING_LINES = 4
@@ -58,17 +54,6 @@ def _compared(work: Work, mail: Mail, parent: Letter, person_id: int | None) -> 
     if parent.kind is Kind.RULING and not hear_tap_out(compared.new_text):
         return with_additions(mail, originals, inside=False)
     return compared
-
-
-def ignore_reaction_to_the_gateway(work: Work, message: Message) -> Outcome | None:
-    """A thumbs-up on a receipt asks for nothing. On a draft it may mean yes, so the ruleset must answer."""
-    parent = message.parent
-    if parent is None or parent.sender_id or not only_staff(work, message.seats):
-        return None
-    awaits_an_answer = parent.kind is Kind.RULING and parent.about_id is not None
-    if awaits_an_answer or not is_reaction(message.mail):
-        return None
-    return Outcome(Fate.IGNORED, "It is only an emoji, in answer to the gateway's own mail.")
 
 
 def _versions_of(work: Work, letter: Letter, person_id: int | None) -> list[str]:

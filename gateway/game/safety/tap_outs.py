@@ -5,7 +5,7 @@ A plea is words that may be a Tap Out or may be story. Staff are asked, and it s
 
 from collections.abc import Mapping
 
-from gateway.errors import Refusal
+from gateway.errors import Refusal, RefusedWord
 from gateway.game import notice_types
 from gateway.game.audience.belonging import with_confidant
 from gateway.game.cast.members import Member
@@ -250,7 +250,7 @@ def dismiss(work: Work, plea: Plea) -> None:
 
 def settle_by_mail(work: Work, message: Message, said: Said, plea: Plea) -> Outcome:
     if not tap_outs.is_in_care_of(work, plea, message.writer.person_id):
-        raise Refusal("Somebody else looks after that now, so nothing has changed.")
+        raise RefusedWord("not their plea")
     with work.acting_as(message.writer.person_id):
         tap_out = None if said.phrase == "DISMISS" else uphold(work, plea)
         if tap_out is None:

@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from gateway.game.cast.members import Member, Staff
-from gateway.game.commands.table import Word, a_player
+from gateway.game.commands.staff import send_today
+from gateway.game.commands.table import Word, a_control, a_player, help_for, send_staff_help
+from gateway.game.letters.recipients import Message
 from gateway.game.outbox.notices import send
 from gateway.game.ruleset import Deed, Outcome, Panel, Ruleset, Submission
 from gateway.game.work import Work
@@ -76,8 +79,15 @@ def _answer(work: Work, submission: Submission, word: str) -> None:
         "party": [one for one in whole_party(work) if player in (None, one.member)],
         "checks": overview.open_checks(work, player),
         "combats": overview.running_combats(work, player),
+        **help_for(work, writer),
     }
-    send(work, HELP if word == "HELP" else STATUS, values, [writer], answering=submission)
+    send(
+        work,
+        HELP if word == "HELP" else STATUS,
+        values,
+        [writer],
+        answering=submission,
+    )
 
 
 def _answer_player(work: Work, submission: Submission, said: Said, _: None) -> Outcome | None:
@@ -86,6 +96,14 @@ def _answer_player(work: Work, submission: Submission, said: Said, _: None) -> O
         return None
     _answer(work, submission, said.phrase)
     return Outcome(Fate.ANSWERED)
+
+
+def _answer_master(work: Work, message: Message, said: Said, _: None) -> Outcome:
+    """The MC gets the gateway's answer too, unless that would only say that nothing waits."""
+    usual = send_staff_help if said.phrase == "HELP" else partial(send_today, if_empty=False)
+    outcome = usual(work, message, said, None)
+    _answer(work, message, said.phrase)
+    return outcome
 
 
 class Pangolune(Ruleset[Work]):
@@ -98,6 +116,7 @@ class Pangolune(Ruleset[Work]):
     mail_words = (
         Word(("STATUS",), a_player, "your sheet, and what waits for you", _answer_player),
         Word(("HELP",), a_player, "the commands", _answer_player),
+        Word(("STATUS", "HELP"), a_control, "", _answer_master),
     )
     house: House
 
@@ -147,11 +166,6 @@ class Pangolune(Ruleset[Work]):
                 None if submission.mail.content.attachments else Outcome(Fate.ENTERED, "A character sheet.")
             )
         return None
-
-    def answer_staff(self, work: Work, submission: Submission, word: str) -> bool:
-        if submission.writer.is_control:
-            _answer(work, submission, word)
-        return submission.writer.is_control
 
     def screen(self, work: Work, submission: Submission, readers: list[Member]) -> Outcome | None:
         commands = _commands_in(submission)

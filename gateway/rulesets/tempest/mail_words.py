@@ -1,12 +1,12 @@
 """Tempest's rows in the table of words."""
 
-from gateway.errors import Refusal
+from gateway.errors import RefusedWord
 from gateway.game.commands.table import Word, a_control, a_player
 from gateway.game.letters.recipients import Message
 from gateway.game.notice_types import first_notice
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
-from gateway.mail.typed import Said
+from gateway.mail.typed import Said, read_word
 from gateway.rulesets.tempest.notice_types import FAVOUR, OWN_DRAFT, WAITING_ORDERS
 from gateway.rulesets.tempest.orders import alerts, desk, favours
 from gateway.rulesets.tempest.turns import situation_of
@@ -14,17 +14,19 @@ from gateway.store.tables.cast import Character
 from gateway.store.tables.tempest_orders import WAITING, OrderMail
 from rules.tempest.parsing.instructions import Request
 
+_ONE_WORD_ORDERS = ("PASS", *Request.__members__)  # On the line below, each would pass for a name.
+
 
 def _request(work: Work, message: Message, said: Said, _: None) -> Outcome | None:
-    """With anything below it, the desk reads the whole message: it may hold orders too."""
-    if not message.writer.active or (said.below.strip() and message.to_orders):
+    if not message.writer.active or (message.to_orders and not _is_bare(message, said)):
         return None
     return desk.answer_request(work, message, Request[said.phrase])
 
 
 def _is_bare(message: Message, said: Said) -> bool:
     """With anything more, the desk reads the whole message, since Control may have to see it too."""
-    return message.writer.active and said.polite and not (said.says_more or message.mail.content.attachments)
+    has_more = said.says_more or read_word(said.below, _ONE_WORD_ORDERS) or message.mail.content.attachments
+    return message.writer.active and said.polite and not has_more
 
 
 def _yes(work: Work, message: Message, said: Said, _: OrderMail) -> Outcome | None:
@@ -41,7 +43,7 @@ def _agree(work: Work, message: Message, said: Said, asker: Character) -> Outcom
         order for order in favours.orders_wanted(work, theirs, message.writer) if order and order in shown
     ]
     if not orders:
-        raise Refusal(f"Nothing was entered: {asker.name} is not waiting for anything that YES would give.")
+        raise RefusedWord("no favour", name=asker.name)
     return desk.enter_agreed(work, message, "\n".join(dict.fromkeys(orders)))
 
 

@@ -78,7 +78,8 @@ def test_a_question_a_condition_or_a_sentence_is_not_firm(text):
 
 def test_a_word_is_overheard_unless_it_is_denied_or_asked():
     assert overhear("Good grief, I would pause that one", "PAUSE")
-    assert overhear("No, pause it", "PAUSE")
+    assert overhear("No, pause it", "PAUSE") and overhear("Pause it before he writes again", "PAUSE")
+    assert not overhear("I will talk to her and then maybe pause", "PAUSE")
     assert not overhear("Don’t pause it", "PAUSE") and not overhear("Should I pause it?", "PAUSE")
 
 

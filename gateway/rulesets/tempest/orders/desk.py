@@ -6,10 +6,13 @@ from functools import cached_property
 from typing import Any
 
 from gateway.game.cast.members import ORDERS
+from gateway.game.commands.obeying import misplaced_word
+from gateway.game.commands.table import help_for
 from gateway.game.letters.tap_out_phrases import hear_tap_out
 from gateway.game.outbox import notices
 from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
+from gateway.mail.quoting.segments import says_something
 from gateway.mail.subjects import bare_subject
 from gateway.mail.typed import read_word
 from gateway.rulesets.tempest import turns
@@ -28,7 +31,6 @@ from rules.tempest.deadlines import write_moment
 from rules.tempest.grammar import MAX_CHARACTERS, read_orders
 from rules.tempest.guessing.drafts import questions_in, sounds_like_orders
 from rules.tempest.guessing.guess import Guess, Meaning, guess
-from rules.tempest.parsing import lines
 from rules.tempest.parsing.instructions import Command, Reading, Request, TypedAction, Verb
 from rules.tempest.parsing.quotation import is_broken_up
 from rules.tempest.printing import print_instructions
@@ -80,8 +82,6 @@ class _Message:
             text = said.below if said else text
             outcomes.append(self.confirm())
         reading = read_orders(text, self.situation.view)
-        if not text.strip() and (request := lines.as_request(bare_subject(mail.content.subject))):
-            reading.requests.append(request)
 
         quoted = "" if confirming else drafts.in_quote(self.work, self.situation, self.submission, reading)
         guessed = self._guess(text, reading, quoted)
@@ -90,8 +90,10 @@ class _Message:
             outcome := self._act(guessed, reading, text, quoted)
         ):
             outcomes.append(outcome)
+        # "Help! I do not understand Effort" is for Control as well.
+        is_talk = not outcomes and (not reading.requests or any(map(says_something, reading.asides)))
         outcomes += [self.request(request) for request in reading.requests]
-        if not outcomes:
+        if is_talk:
             self._talk(text, guessed)
             return None
         if len(text.split()) >= _REMARK_WORDS and not self.is_kept:
@@ -287,7 +289,7 @@ class _Message:
 
     def request(self, request: Request) -> Outcome:
         if request is Request.HELP:
-            self._reply("help")
+            self._reply("help", **help_for(self.work, self.situation.player))
         elif request is Request.RESEND and self.situation.turn:
             send_turn_email(self.work, self.situation, self.submission)
         else:
@@ -308,6 +310,8 @@ class _Message:
             self._record(Handling.TALK, text)
         elif is_of_this_turn and len(text.split()) > _THANKS_WORDS:
             self._record(Handling.NOTED, "")
+        if not (may_be_orders or draft) and misplaced_word(self.work, self.submission):
+            return  # The gateway's hint says where it went.
         self._reply(
             "prose",
             files=files,
@@ -358,7 +362,7 @@ class _Message:
         return record
 
     def _reply(
-        self, wording: str, about_id: int | None = None, with_map: bool = False, **values: object
+        self, wording: str, about_id: int | None = None, with_map: bool = False, **values: Any
     ) -> None:
         send_from_desk(
             self.work,

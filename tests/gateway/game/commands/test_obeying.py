@@ -1,10 +1,12 @@
+from contextlib import closing
+
 import pytest
 
 from gateway.errors import Refusal
 from gateway.game.commands.table import Word, a_control
 from gateway.game.ruleset import Outcome
 from gateway.store.tables.inbox import Fate
-from tests.story import follow_up, forward, letter, prose, real, reply, reply_all
+from tests.story import Story, follow_up, forward, letter, prose, real, reply, reply_all
 
 CONTROL = "north.control"
 
@@ -115,3 +117,49 @@ def test_a_follow_up_keeps_its_voice_and_quotes_no_label(story, label):
     assert len(story.inbox("ada", first)) == 2
     for got in story.inbox("ada"):
         assert "North Control" in got["From"] and "as control" not in got.text.lower()
+
+
+@pytest.mark.parametrize("said", ["WITHDRAW", "Withdraw please", "trim pls\n\nAda"])
+def test_a_fresh_answer_to_the_orders_desk_gets_one_hint_and_goes_to_control(story, held, said):
+    before = len(story.inbox("ada"))
+    story.send(letter("ada", "orders", said))
+    [hint] = story.inbox("ada")[before:]
+    assert "has gone to" in hint and "works only in reply to the mail that offers it" in hint
+    assert story.flags() and story.inbox(CONTROL, said)
+
+
+def test_a_hint_shows_what_must_follow_a_request(story):
+    story.send(letter("ada", "orders", "NEW ADDRESS"))
+    assert "with NEW ADDRESS YOUR-EMAIL" in story.last("ada")
+
+
+def test_a_request_that_only_control_can_meet_is_not_told_to_try_again(story):
+    story.send(letter("ada", "orders", "RESEND BRIEFING"))
+    assert "gone to Control" in story.last("ada") and not story.inbox("ada", "it will be done")
+
+
+def test_a_thumbs_up_on_an_alert_is_told_the_words_that_work(story, held):
+    story.send(reply(CONTROL, story.last(CONTROL), "👍"))
+    assert "RELEASE -" in story.last(CONTROL) and story.flags()
+    story.send(reply(CONTROL, story.last(CONTROL), "release"))
+    assert story.send(reply(CONTROL, story.last(CONTROL, "has been sent"), "👍")).fate is Fate.IGNORED
+
+
+@pytest.mark.parametrize("rules", ["tempest", "letters", "pangolune"])
+def test_a_players_help_lists_their_requests_from_the_table(tmp_path, rules):
+    with closing(Story(tmp_path, rules=rules)) as story:
+        story.send(letter("ada", "orders", "help pls\n\nAda" if rules == "tempest" else "help pls"))
+        mail = story.last("ada")
+    for part in (mail.text, mail.html):
+        assert "your briefings and handbooks again" in part and "STATUS" in part and "RELEASE" not in part
+
+
+def test_help_with_a_remark_below_it_reaches_control_too(story):
+    story.send(letter("ada", "orders", "Help!\nI do not get how effort works"))
+    assert story.inbox("ada", "How to give orders") and story.inbox(CONTROL, "how effort works")
+
+
+def test_a_report_is_not_called_a_letter_that_has_been_sent(story):
+    story.write("ben", "ada")
+    story.send(reply("ada", story.last("ada"), "REPORT\n\n-- \nSam Trueborn\n07700 900123"))
+    assert story.inbox("ada", "Control alone") and not story.inbox("ada", "has been sent")
