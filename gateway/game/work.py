@@ -134,7 +134,7 @@ class Work:
 
     @contextmanager
     def acting_as(self, person_id: int | None) -> Iterator[None]:
-        """For staff's mail: the audit log names them, and they can do no more than in the admin."""
+        """Act for a member of staff who mailed. The audit log names them, and the admin's limits apply."""
         before, self.actor = self.actor, person_id
         try:
             yield

@@ -105,7 +105,7 @@ def region_members(work: Work, region: str | None) -> list[int] | None:
 
 
 def paged(rows: Sequence[Item], key: Callable[[Item], int], size: int = PAGE) -> Page[Item]:
-    """From a query that asked for one row more than a page."""
+    """Make a page from a query that asked for one row more than the page holds."""
     return Page(rows[:size], key(rows[size - 1]) if len(rows) > size else None)
 
 
@@ -165,7 +165,7 @@ SILENCE = timedelta(days=4)
 
 
 def silent_players(work: Work, region: str | None) -> list[tuple[Member, datetime]]:
-    """Each with when they last wrote, or else were welcomed. The longest silence first."""
+    """Return the silent players, longest first, with when each last wrote or else was welcomed."""
     players = {player.id: player for player in work.cast.players if region in (None, player.region)}
     heard = sorted(last_letters(work.session, players).items(), key=lambda pair: pair[1])
     return [(players[player_id], at) for player_id, at in heard if work.now - at >= SILENCE]

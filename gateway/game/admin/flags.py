@@ -51,7 +51,7 @@ class Case:
 
     @property
     def flags(self) -> list[Flag]:
-        """Those that wait, or all of them once none does."""
+        """Return the flags that are open, or all of them once none is."""
         return [flag for flag in self.entry.flags if flag.verdict is Verdict.OPEN] or self.entry.flags
 
     @property
@@ -132,7 +132,7 @@ def _already_settled(work: Work, flag: Flag) -> str:
 
 
 def flags_of(work: Work, sender: Member) -> list[EarlierFlag]:
-    """Newest first."""
+    """Return the earlier flags, newest first."""
     found = queries.flags_of_senders(work.session, reader_of(work), [sender.id])
     return [EarlierFlag(letter_id, policy, verdict) for _, letter_id, policy, verdict in found]
 

@@ -56,7 +56,7 @@ Source = Callable[[Work, Member | None], Iterable[Moment]]
 
 
 def timeline(work: Work, member: Member, sources: Iterable[Source]) -> list[Moment]:
-    """Oldest first."""
+    """Return a character's history, oldest first."""
     briefings = [
         Moment(
             BRIEFING,

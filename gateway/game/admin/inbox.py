@@ -72,7 +72,7 @@ def open_message(work: Work, inbound_id: int) -> Message:
 
 
 def as_it_came(work: Work, message: Message) -> Mail | None:
-    """None where its words are not Control's to read here.
+    """Return the mail as it arrived, or None if Control may not read its words here.
 
     Unread mail and second copies may be Tap Outs, and a bounce may quote private mail or a sign-in link.
     """
@@ -83,7 +83,7 @@ def as_it_came(work: Work, message: Message) -> Mail | None:
 
 
 def content_of(work: Work, letter: Letter) -> Content:
-    """With its HTML and attachments: as it was sent, or as it arrived if it never went."""
+    """Return a letter's HTML and files too: as it was sent, or as it arrived if it never went."""
     body = archive.stored_body(work.session, letter)
     mail = _read(body) if body else _raw_mail(work, letter.inbound_id) if letter.inbound_id else None
     return mail.content if mail else Content(letter.subject, letter.text)

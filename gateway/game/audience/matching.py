@@ -111,7 +111,7 @@ class Shown:
 
     @cached_property
     def quoted(self) -> str:
-        """All but what the writer typed. The HTML may quote what the plain part does not."""
+        """Return all but what the writer typed. The HTML may quote what the plain part does not."""
         lines = f"{self.content.text}\n{_without_tags(self.content.html or '')}".split("\n")
         typed = _in_a_line(split_words(self._typed))
         others = [line for line in lines if _in_a_line(split_words(line)) not in typed]

@@ -14,7 +14,7 @@ Pair = tuple[Member, Member]
 
 
 def known_from_the_start(work: Work, one: Member, other: Member) -> bool:
-    """Or for some other reason that needs no meeting: an open group, or the debrief."""
+    """Say whether they need no meeting, because of a shared region, an open group or the debrief."""
     cast = work.cast
     if not work.game.ruleset.contact_locks or cast.debriefed or one.id == other.id:
         return True
@@ -44,7 +44,7 @@ def contacts_of(work: Work, member: Member) -> list[Member]:
 
 
 def contacts_of_each(work: Work, members: Sequence[Member]) -> dict[int, list[Member]]:
-    """By character id, in one query."""
+    """Return these members' contacts by character id, in one query."""
     unlocked = cast.unlocked_for(work.session, [member.id for member in members])
     characters = [member for member in work.cast.members.values() if not member.is_staff]
     characters.sort(key=lambda member: member.name.casefold())

@@ -53,7 +53,7 @@ def checked_name(words: str, what: str = "name") -> str:
 
 
 def checked_handle(addressing: Addressing, words: str) -> str:
-    """From `alda` or a whole game address."""
+    """Read a handle from `alda` or from a whole game address."""
     written = words.strip().lower().removesuffix("@")
     handle = addressing.handle(written) if "@" in written else written
     if handle is None:
@@ -89,7 +89,7 @@ def _public_line(words: str, column: str, longest: int) -> str:
 
 
 def checked_groups(words: str) -> list[str]:
-    """From `Dreamers; Salt Council`."""
+    """Read the names in a list such as `Dreamers; Salt Council`."""
     groups: dict[str, str] = {}
     for name in (checked_name(piece, "group") for piece in re.split(r"[;,\n]", words) if piece.strip()):
         handle = handle_for(name)
@@ -104,7 +104,7 @@ def checked_groups(words: str) -> list[str]:
 
 
 def checked_email(addressing: Addressing, words: str) -> str:
-    """From an address as it is typed or pasted: `Robin <robin@example.org>`, `mailto:robin@example.org`."""
+    """Read an address as it is pasted: `Robin <robin@example.org>` or `mailto:robin@example.org`."""
     written = words.strip().rpartition("<")[2].removesuffix(">").strip().lower().removeprefix("mailto:")
     try:
         valid = validate_email(written[:400], check_deliverability=False, allow_smtputf8=False)
@@ -136,7 +136,7 @@ def checked_emails(addressing: Addressing, words: str) -> tuple[str, ...]:
 
 
 def checked_time_zone(words: str) -> str | None:
-    """From `Europe/London`, or just `London`."""
+    """Read a time zone from `Europe/London`, or from just `London`."""
     key = words.strip().casefold().replace(" ", "_")
     if not key:
         return None
@@ -160,7 +160,7 @@ def new_person(work: Work, emails: Sequence[str]) -> int:
 
 
 def set_addresses(work: Work, person_id: int, emails: Sequence[str]) -> None:
-    """These and no others, the main one first. They have been checked, and are nobody else's."""
+    """Replace a person's addresses, the main one first. The caller has checked that they are free."""
     rows = {row.email: row for row in addresses_of(work.session, person_id)}
     was = next((row.email for row in rows.values() if row.main), None)
     # What went to an address that they never wrote from may have reached nobody, so it is due again.
@@ -179,7 +179,7 @@ def set_addresses(work: Work, person_id: int, emails: Sequence[str]) -> None:
 
 
 def faults_in(work: Work) -> Iterator[tuple[Member, Member | None, str]]:
-    """Each broken rule: whom it concerns, with whom they clash, and the cause."""
+    """Yield each broken rule as the member concerned, the member they clash with, and the cause."""
     cast = work.cast
     names: dict[str, Member] = {}
     for member in cast.members.values():

@@ -30,7 +30,7 @@ def find(work: Work, handle: str) -> Group | None:
 
 
 def every(work: Work) -> list[Group]:
-    """All that staff can write to."""
+    """Return every group that staff can write to."""
     handles = dict.fromkeys([EVERYONE, *map(handle_for, work.cast.regions), *work.cast.groups])
     return [group for handle in handles if (group := find(work, handle)) and group.active]
 
@@ -48,7 +48,7 @@ def addresses_for(work: Work, player: Member) -> list[Group]:
 
 
 def hides_its_members(work: Work, handle: str) -> bool:
-    """Of an address that a letter went to. A group that has since gone is taken to have been secret."""
+    """Say whether a letter's group address is secret. A group that has since gone counts as secret."""
     group = find(work, handle)
     return not (group and group.open)
 

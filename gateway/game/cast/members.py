@@ -42,7 +42,7 @@ class Addressing:
 
 
 def canonical(email: str) -> str:
-    """One spelling for a real address. Gmail ignores dots and has two domains; other hosts do not."""
+    """Return one spelling of a real address. Only Gmail ignores dots and has two domains."""
     local, _, domain = email.strip().lower().rpartition("@")
     if domain in ("gmail.com", "googlemail.com"):
         return f"{local.replace('.', '')}@gmail.com"
@@ -93,7 +93,7 @@ class Member:
 
     @property
     def has_been_played(self) -> bool:
-        """It is a player's character, or an NPC who was one, so some of its mail may be a player's own."""
+        """Say whether a player has ever had this character, so that some of its mail may be their own."""
         return self.is_player or bool(self.played_by)
 
     @cached_property
@@ -208,7 +208,7 @@ class Cast:
 
     @cached_property
     def safety_posts(self) -> Sequence[Member]:
-        """Those that are held come first. Mail for one that is empty is no less private."""
+        """Return the Safety posts, held ones first. Mail for an empty post is no less private."""
         posts = [member for member in self.members.values() if member.role is Role.SAFETY]
         return sorted(posts, key=lambda post: not post.active)
 
@@ -376,7 +376,7 @@ def staff(cast: Cast, person_id: int | None, usual_zone: ZoneInfo = UTC) -> Staf
 
 
 def staff_named(cast: Cast, words: str | None) -> Staff:
-    """By post, game address or real address. With no words, Game Control."""
+    """Find staff by post, game address or real address. If nobody is named, return Game Control."""
     if not words:
         posts = cast.with_role(Role.GAME_CONTROL)
         if not posts:

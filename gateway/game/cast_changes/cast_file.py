@@ -137,7 +137,7 @@ def read_cast_file(ruleset: Ruleset[Work], filename: str, data: bytes) -> list[R
 
 
 def read_entry(game: Game, row: Row, faults: list[Fault]) -> CastRow | None:
-    """None if the row has faults, which are all added to the list."""
+    """Read one row. If it has faults, add them all to the list and return None."""
     cells = {name: "" if cell.casefold() in _NOTHING else cell for name, cell in row.cells.items()}
     causes: list[str] = []
 

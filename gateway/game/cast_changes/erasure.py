@@ -27,7 +27,7 @@ MOST_TYPED_NAMES = 20
 
 
 def former_people(cast: Cast) -> list[tuple[Profile, list[Member]]]:
-    """Those who have no part left in the game and are not yet erased, with the parts still in their name."""
+    """Return the people who have left and are not yet erased, with the parts still in their name."""
     return [
         (person, [part for part in cast.parts_of(person.id) if part.role is not Role.NPC])
         for person in cast.people.values()
@@ -125,7 +125,7 @@ def _erase(work: Work, person_id: int, typed: Sequence[str]) -> int:
 
 
 def _files_that_show(work: Work, scrubber: Scrubber) -> Iterator[tuple[int, Attachment, str]]:
-    """Each attachment whose text names them, with the message that brought it and its digest as relayed."""
+    """Yield each attachment that names the person, with its message and its digest as relayed."""
     for inbound_id, part in erasure.extracted_parts(work.session):
         found = " ".join([part["text"], *part.get("addresses", ())])
         if scrubber.text(found) != found:

@@ -20,7 +20,7 @@ from gateway.store.tables.cast import Character, Person, Role, Standing
 
 
 def add_member(work: Work, cells: Mapping[str, str]) -> Member:
-    """From the cells of one row of a cast file. Nobody is mailed."""
+    """Add a member from the cells of one row of a cast file. Nobody is mailed."""
     try:
         return import_cast(work, [Row(1, cells)], whole=False).changes[0].member
     except FaultyCast as faulty:

@@ -93,7 +93,7 @@ def _give_deadline(work: Work, message: Message, _: str) -> bool:
 
 
 def _send_briefings(work: Work, message: Message, _: str) -> bool:
-    """Each goes as a new message, since mail apps hide a second copy that has the same Message-ID."""
+    """Mail each briefing as a new message, since mail apps hide a second copy of a Message-ID."""
     handouts = briefings_of(work, message.writer)
     for letter in handouts:
         body = messages.bodies(work.session, [letter.id]).get(letter.id)

@@ -44,7 +44,7 @@ def mbox_of(work: Work, member: Member) -> Iterator[bytes]:
 
 
 def _head(work: Work, letter: Letter, parties: Sequence[Party]) -> Head:
-    """For a letter of which they had no copy: their own, or one that a Control read in a digest."""
+    """Make headers for a letter that the reader had no copy of: their own, or one read in a digest."""
     cast = work.cast
     sender = cast[letter.sender_id] if letter.sender_id else None
     if letter.status is Status.SENT:

@@ -42,7 +42,7 @@ def file_part(file: File, text: str) -> Part:
 def order_blocks(
     parts: Sequence[Part], has_orders: Callable[[str], bool], *, quotes_are_known: bool
 ) -> Iterator[OrderBlock]:
-    """Each from its heading down, since only the ruleset could tell where orders end."""
+    """Yield each block of orders from its heading down, since only the ruleset knows where it ends."""
     for part in parts:
         if part.file and part.file.familiar:
             continue

@@ -138,7 +138,7 @@ def mark_public(work: Work, text_id: int) -> None:
 
 
 def who_has_seen(work: Work, passage: str) -> list[Sighting]:
-    """Oldest first."""
+    """Return each matching text with its readers, oldest first."""
     part = Part.of([(Layer.ASIDE, passage)])
     carried: dict[Text, set[int]] = {}
     for start, end, carriages in trace(work, [part])[0].stretches:

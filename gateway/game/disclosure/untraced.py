@@ -96,7 +96,7 @@ def _known_to(work: Work, voice: Member, sender: Sender) -> list[Member]:
 
 
 def _handles(work: Work, text: str, known: Iterable[Member]) -> set[str]:
-    """By game address, whether or not anybody has it, and by name, as some apps show no address."""
+    """Find characters by game address, used or not, and by name, since some apps show no address."""
     text = fold(text)
     handles = {
         handle for address in _ADDRESS.findall(text) if (handle := work.game.addressing.handle(address))

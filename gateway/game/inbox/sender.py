@@ -38,7 +38,7 @@ SHOWN_CHARACTERS = 1500
 
 
 def identify(work: Work, incoming: Incoming) -> Submission | None:
-    """None unless one of the cast is proved to have written it. Also settles which of its words are new."""
+    """Return the writer and their new words, or None unless one of the cast is proved to have written."""
     inbound, mail = incoming.inbound, _with_person_recognised(work, incoming.mail)
     if by_machine(work, inbound, mail):
         return None
@@ -79,7 +79,7 @@ def _is_unprompted_word_to_staff(work: Work, mail: Mail) -> bool:
 
 
 def ignore_automatic_mail(work: Work, incoming: Incoming) -> Outcome | None:
-    """It is never relayed or answered (RFC 3834 §2). A bounce is matched to its letter."""
+    """Automatic mail is never relayed or answered (RFC 3834 §2). A bounce is matched to its letter."""
     inbound, mail = incoming.inbound, incoming.mail
     if incoming.submission or not by_machine(work, inbound, mail):
         return None
@@ -91,7 +91,7 @@ def ignore_automatic_mail(work: Work, incoming: Incoming) -> Outcome | None:
 
 
 def ignore_reply_to_the_doctor(work: Work, incoming: Incoming) -> Outcome | None:
-    """Its test message asks for one, and the doctor reads that itself."""
+    """The doctor's test message asks for a reply, which the doctor reads for itself."""
     mail = incoming.mail
     handles = {work.game.addressing.handle(box.address) for box in (*mail.to, *mail.cc)}
     if DOCTORS_SUBJECT in mail.content.subject and handles in ({NOTICES}, {POSTMASTER}):

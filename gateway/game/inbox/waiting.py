@@ -37,7 +37,7 @@ def keep_to_hourly_limit(work: Work, message: Message) -> Outcome | None:
 
 
 def wait_out_the_curfew(work: Work, draft: OutgoingLetter) -> Outcome | None:
-    """It is judged by when it arrived, so a letter waits out one curfew at most.
+    """A letter is judged by when it arrived, so it waits out one curfew at most.
 
     A letter that is only for NPCs goes, but with the same notice, which would otherwise show who is one.
     """
@@ -67,7 +67,7 @@ def end_curfew_if_over(work: Work) -> None:
 
 
 def _is_only_for_npcs(work: Work, draft: OutgoingLetter) -> bool:
-    """One that is unmet counts as a player, as does an address that is nobody's.
+    """An unmet NPC counts as a player here, and so does an address that is nobody's.
 
     Otherwise being held at once would tell the writer who exists.
     """

@@ -87,7 +87,7 @@ def alert_game_control(work: Work, letter: Letter) -> bool:
 
 
 def _fit_to_mail(work: Work, content: Content) -> Content:
-    """Less its files if they are large, and less whatever holds a real address that cannot be masked."""
+    """Return the letter without large files, and without any real address that cannot be masked."""
     bare = replace(content, attachments=())
     small = sum(len(attachment.content) for attachment in content.attachments) <= MOST_ATTACHED
     for candidate in (content, bare) if small else (bare,):

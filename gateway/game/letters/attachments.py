@@ -17,7 +17,7 @@ from policies.letter import TellingFile
 
 
 def extracted_from(work: Work, inbound: Inbound) -> list[Extracted] | None:
-    """None until the attachments have been read."""
+    """Return the text of the attachments, or None if they have yet to be read."""
     parts = inbox.parts_of(work.session, inbound.id)
     return None if parts is None else [stored_part(part) for part in parts]
 
@@ -38,7 +38,7 @@ def still_attached(
 def telling_files(
     work: Work, content: Content, extracted: Sequence[Extracted], person_id: int | None
 ) -> Iterator[TellingFile]:
-    """Those that would give somebody away, and that the masker cannot mend."""
+    """Yield the files that would give somebody away, and that the masker cannot mend."""
     names = work.cast.people[person_id].real_names if person_id else ()
     for file in extracted:
         owners = masker_of(work).owners_in(" ".join(file.addresses))

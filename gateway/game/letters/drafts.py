@@ -118,7 +118,7 @@ def stored_draft(work: Work, letter: Letter) -> OutgoingLetter:
 
 
 def seated(work: Work, draft: OutgoingLetter) -> dict[Member, Seat]:
-    """Its recipients who exist. A player who has been recast is still the one meant by a private answer."""
+    """Return the recipients who exist. A private answer is still for the player who has been recast."""
     members = members_among(work, draft.seats)
     return {
         member.as_played_by(draft.people.get(member.handle)): draft.seats[member.handle] for member in members

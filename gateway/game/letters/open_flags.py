@@ -22,7 +22,7 @@ class OpenFlag:
 
 
 def open_flags(work: Work) -> list[OpenFlag]:
-    """Those on game mail. Flags on private mail are for its own parties, in the admin."""
+    """Return the open flags on game mail. Flags on private mail are shown only to its own parties."""
     return [
         OpenFlag(
             id=flag.id,

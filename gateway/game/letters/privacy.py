@@ -37,7 +37,7 @@ _OUT_OF_CHARACTER = re.compile(r"\b(?:ooc|out[ -]of[ -]character)\b", re.IGNOREC
 
 
 def of_envelope(work: Work, envelope_to: Sequence[str]) -> Privacy:
-    """All that is known before a message is read."""
+    """Judge a message's privacy by its envelope, which is all that is known before it is read."""
     officers = {officer.address for officer in work.cast.safety_posts}
     return Privacy.SAFETY if any(address.lower() in officers for address in envelope_to) else Privacy.GAME
 
@@ -83,7 +83,7 @@ def of_letter(work: Work, submission: Submission, voice: Member, handles: Collec
 
 
 def of_report(work: Work, message: Message, *, about_staff: bool, letter_is_sure: bool) -> Privacy:
-    """One that may be about a Control is for the Officer. With no Officer, it is closed to the accused."""
+    """A report that may concern a Control goes to the Officer. With none, it is closed to the accused."""
     for_the_officer = about_staff or not letter_is_sure or message.inbound.privacy is Privacy.SAFETY
     if for_the_officer and work.cast.with_role(Role.SAFETY):
         return Privacy.SAFETY

@@ -142,7 +142,7 @@ def seats_for(members: Iterable[Member]) -> dict[str, Seat]:
 
 
 def shown_name(mailbox: Mailbox) -> str:
-    """For comparing. Outlook puts a remembered name in single quotes."""
+    """Return a display name for comparing. Outlook puts a remembered name in single quotes."""
     return mailbox.name.strip("' ").casefold()
 
 

@@ -62,7 +62,7 @@ def stop_letter_to_nobody(work: Work, draft: OutgoingLetter) -> Outcome | None:
 
 
 def stop_private_mail_to_the_wrong_person(work: Work, draft: OutgoingLetter) -> Outcome | None:
-    """Its reader has been erased or has left the staff, or somebody else now has their post as a Control."""
+    """Stop private mail whose reader has been erased, has left the staff, or has handed on their post."""
     if draft.privacy is Privacy.GAME:
         return None
     for member in seated(work, draft):

@@ -40,7 +40,7 @@ def _closing_tap_out(quote: Segment) -> int | None:
 
 
 def _is_own(mail: Mail, quote: Segment) -> bool:
-    """Their own sent mail may hold an earlier Tap Out."""
+    """Say whether this is the writer's own sent mail, which may hold an earlier Tap Out."""
     writer = people_in(quote.text.split("\n")[:OPENING_LINES])[0]
     return any(part and part in writer for box in mail.senders for part in (box.address, box.name))
 
@@ -57,7 +57,7 @@ def _compared(work: Work, mail: Mail, parent: Letter, person_id: int | None) -> 
 
 
 def _versions_of(work: Work, letter: Letter, person_id: int | None) -> list[str]:
-    """Its text and HTML as sent. Its own writer has it as they wrote it, before any masking or trimming."""
+    """Return a letter's text and HTML as sent, and for its own writer also as they wrote it."""
     stored = list(messages.bodies(work.session, [letter.id]).values())
     if letter.inbound_id and letter.person_id == person_id:
         stored += messages.raw_mail(work.session, [letter.inbound_id]).values()

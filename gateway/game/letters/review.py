@@ -154,7 +154,7 @@ def settings_in_force(work: Work) -> dict[str, Setting]:
 
 
 def policy_settings(work: Work) -> list[PolicySetting]:
-    """Those that make a difference under this game's rules, in the table's order."""
+    """Return the policies that make a difference under this game's rules, in the table's order."""
     ruleset, in_force = work.game.ruleset, settings_in_force(work)
     applies = {Topic.CONTACTS: ruleset.contact_locks, Topic.ORDERS: bool(ruleset.turns)}
     return [

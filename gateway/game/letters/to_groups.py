@@ -84,7 +84,7 @@ def keeping_secrets(
 
 
 def _any_of(phrases: Iterable[str]) -> re.Pattern[str]:
-    """As whole words, however the lines are wrapped."""
+    """Match any of these as whole words, however the lines are wrapped."""
     either = "|".join(r"\s+".join(map(re.escape, phrase.split())) for phrase in phrases) or "(?!)"
     return re.compile(rf"(?<![\w.+-])(?:{either})(?!\w)", re.IGNORECASE)
 

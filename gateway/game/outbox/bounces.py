@@ -77,7 +77,7 @@ def record_bounce(work: Work, inbound: Inbound, mail: Mail, raw: bytes) -> str:
 
 
 def _deliveries(work: Work, inbound: Inbound, mail: Mail, raw: bytes) -> Sequence[Delivery]:
-    """By the return path, or else by any ID of ours in the bounce.
+    """Find the bounced copies by the return path, or else by any ID of ours in the bounce.
 
     A provider may have replaced the Message-ID, but a copy has its own mark in References too. The other IDs
     there are of the letters before it, so the newest is the one.

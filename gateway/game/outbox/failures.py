@@ -50,7 +50,7 @@ def staff_for(work: Work, failure: Failure) -> list[Member]:
 
 
 def visible(work: Work, copies: list[Failure]) -> list[Failure]:
-    """Those that the person at the admin may know of. The command line is shown no private ones."""
+    """Return the failures that the actor may know of. The command line is shown no private ones."""
     if work.actor is None:
         return [copy for copy in copies if not is_private(copy)]
     return [copy for copy in copies if any(post.person_id == work.actor for post in staff_for(work, copy))]
@@ -89,7 +89,7 @@ def report_private_mail_to_leaver(work: Work, person_id: int) -> None:
 
 
 def _to_mail(work: Work, failure: Failure) -> list[Member]:
-    """Of the Controls, only the reader's own."""
+    """Return the staff to tell of a failure. Of the Controls, that is only the reader's own."""
     reader = writer_of(work, failure.person_id)
     posts = (
         staff_for(work, failure) if is_private(failure) else work.cast.controls_for(filter(None, [reader]))
@@ -102,7 +102,7 @@ def _to_mail(work: Work, failure: Failure) -> list[Member]:
 
 
 def _tell_writer(work: Work, letter: Letter, lost: list[Failure], *, reader_left: bool = False) -> bool:
-    """It names characters whom they addressed, and never quotes the server, which names people."""
+    """Tell the writer who was not reached, but never quote the server, which names real people."""
     writer = writer_of(work, letter.person_id) if letter.person_id else None
     people = {copy.person_id for copy in lost} - {letter.person_id}
     names = [
@@ -165,7 +165,7 @@ def provider_pause(work: Work) -> Incident | None:
 
 
 def take_back(work: Work, ids: Collection[int], why: str, until: datetime | None = None) -> None:
-    """These copies were refused for the account's fault. Reports of their failure are now untrue."""
+    """Cancel the reports that these copies failed, since the fault proved to be the account's."""
     letter_ids = {delivery.letter_id for delivery in queue_again(work, ids, until or work.now, why)}
     work.session.flush()
     failures.cancel_mail_about(work.session, _NEWS_OF_FAILURE, letter_ids)
@@ -182,7 +182,7 @@ class Unreached:
 
 
 def unreached(work: Work) -> list[Unreached]:
-    """Each person with mail that failed or bounced, the latest first."""
+    """Return each person whose mail failed or bounced, the latest first."""
     by_person: dict[int, list[Failure]] = {}
     for failure in reversed(visible(work, failures.failed(work.session))):
         by_person.setdefault(failure.person_id, []).append(failure)

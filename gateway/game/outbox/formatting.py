@@ -45,7 +45,7 @@ class Texts:
         return None
 
     def check(self) -> None:
-        """For a mail that is sent at once, whose writer is there to mend it."""
+        """Refuse the faults in a mail that is sent at once, since its writer is there to mend them."""
         if self.faults:
             raise Refusal("\n".join(self.faults))
 
@@ -62,7 +62,7 @@ def checked(work: Work, source: str) -> Prose:
 
 
 def add_picture(work: Work, picture: Attachment) -> None:
-    """One that is `fit_for_mail`, which is too slow to do while others wait to write."""
+    """Store a picture that is already `fit_for_mail`, which is too slow to do under the write lock."""
     work.session.merge(Picture(name=picture.filename, content=picture.content))
 
 

@@ -100,7 +100,7 @@ class Forecast:
 
 
 def forecast(work: Work, limit: int | None = None) -> Forecast:
-    """For this cast, under `limit` or else the game's own."""
+    """Forecast this cast's mail under `limit`, or else under the game's own limit."""
     cast = work.cast
     chiefs, regional = cast.with_role(Role.GAME_CONTROL), cast.with_role(Role.CONTROL)
     return Forecast(
@@ -113,7 +113,7 @@ def forecast(work: Work, limit: int | None = None) -> Forecast:
 
 
 def size_of(provider: Provider, ruleset: type[Ruleset[Work]], work: Work | None = None) -> str:
-    """With no cast to go by, it assumes the staff of a full game, or one party and its MC."""
+    """Say what size of game a provider can carry, assuming a full staff, or one party and its MC."""
     limit = provider.daily_limit
     if work and work.cast.players:
         known = forecast(work, limit)

@@ -74,7 +74,7 @@ def in_brief(names: Sequence[str]) -> str:
 
 
 def entries(work: Work, letters: Sequence[Letter], *, in_full: bool = False) -> list[LetterSummary]:
-    """With `in_full`, their flags and deliveries too."""
+    """Summarise these letters. With `in_full`, include their flags and deliveries."""
     cast = work.cast
     found = {
         each.id: LetterSummary(each, cast[each.sender_id] if each.sender_id else None) for each in letters

@@ -156,7 +156,7 @@ def _letter_is_sure(work: Work, message: Message) -> bool:
 
 
 def _report(work: Work, message: Message, why: str = "", *, again: bool = False) -> Outcome:
-    """To Control alone, whoever else it was addressed to; to the Safety Officer if it may concern one."""
+    """Send a report to Control alone, or to the Safety Officer if it may concern a Control."""
     writer, officers = message.writer, work.cast.with_role(Role.SAFETY)
     sure = again or _letter_is_sure(work, message)
     reported = message.parent if sure else None

@@ -123,7 +123,7 @@ def alert(
 
 
 def reopen(work: Work, tap_out: TapOut) -> None:
-    """On the player's own word. The thread stays paused while anybody else's Tap Out stands."""
+    """End a Tap Out on its player's word. The thread stays paused while anybody else's stands."""
     if tap_out.thread_id is None:
         return
     for standing in safety.standing_in(work.session, tap_out.thread_id):
@@ -158,7 +158,7 @@ def ask_to_go_on(work: Work, tap_out: TapOut) -> None:
 
 
 def leave_thread(work: Work, tap_out: TapOut) -> None:
-    """On the player's own word, let a group thread go on, with them getting no more of it."""
+    """Let a group thread go on without the player who tapped out, on their own word."""
     if tap_out.thread_id is None or not awaits_consent(work, tap_out):
         raise Refusal("Nobody is waiting for your word on whether that conversation may go on without you.")
     for standing in safety.standing_in(work.session, tap_out.thread_id):
@@ -197,7 +197,7 @@ def _resume(work: Work, thread_id: int) -> None:
 
 
 def _characters_in(work: Work, thread_id: int) -> dict[Member, Letter]:
-    """Each with the last letter that they were on."""
+    """Return the thread's characters, each with the last letter that they were on."""
     relayed = {letter.id: letter for letter in safety.relayed_in(work.session, thread_id)}
     last = safety.characters_on(work.session, relayed.values())
     return {

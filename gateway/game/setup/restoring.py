@@ -90,7 +90,7 @@ def _restore(backup: Path, home: Path, environ: Mapping[str, str], now: datetime
 
 
 def _forget_old_database(folder: Path, settings: Settings, environ: Mapping[str, str]) -> None:
-    """Or the first command run without the variable would quietly go back to the game that was left."""
+    """Drop the old database's address, or a command run without the variable would quietly use it."""
     without = {name: value for name, value in environ.items() if name != "TEMPEST_DATABASE_URL"}
     if read_settings(folder, without).database_url not in (None, settings.database_url):
         save_secrets(folder, {"database_url": ""})

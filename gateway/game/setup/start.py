@@ -55,7 +55,7 @@ def found(home: Path, environ: Mapping[str, str], values: Mapping[str, str], org
 
 
 def enrol_organiser(work: Work, email: str) -> None:
-    """At the game address that the cast's template gives Game Control, so that its row finds them."""
+    """Add the organiser at Game Control's address in the cast template, so that its row finds them."""
     cells = {"name": "Game Control", "role": "game control", "address": "control", "email": email}
     members.add_member(work, cells)
 
@@ -136,7 +136,7 @@ def start_game(game: Game, actor: int | None, deadline: str = "") -> None:
 
 
 def send_waiting_briefings(game: Game, actor: int | None) -> str:
-    """For a game that was started some other way. Says what was done."""
+    """Send the waiting briefings of a game that was started some other way, and say what was done."""
     if not (files := waiting_briefings(game.home)):
         raise Refusal("No briefings are waiting.")
     with game.writing(actor) as work:
