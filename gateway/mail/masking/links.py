@@ -21,7 +21,8 @@ from gateway.mail.quoting.patterns import fold
 
 # Link filters escape with `*` or `-` where others use `%`. SharePoint and Entra put `_` for any mark.
 _ESCAPE = r"[-*=](?:25){0,2}"
-_AT = rf"{_ESCAPE}40|[_*]"
+# That is an escaped 40, or else `_` or `*`. A pattern that opens with one set is searched for far faster.
+_AT = r"[-*=_](?:(?<!_)(?:25){0,2}40|(?<=[_*]))"
 _MARK = rf"(?:{_ESCAPE}[2-7][0-9a-f]|[-._+*'])"
 # An account is read backwards from its `@`, so that each costs one anchored match.
 _ESCAPE_BACKWARDS = r"(?:52){0,2}[-*=]"
@@ -51,7 +52,7 @@ class LinkFinder:
                 for spelling in spellings(domain):
                     owners[spelling][account(local, spelling)] = identity
         domains = sorted(owners, key=len, reverse=True)
-        self._at_domain = re.compile(f"(?:{_AT}){_one_of(_loosely(each, _MARK) for each in domains)}", re.I)
+        self._at_domain = re.compile(_AT + _one_of(_loosely(each, _MARK) for each in domains), re.I)
         self._accounts: list[tuple[re.Pattern[str], list[Identity]]] = []
         for domain in domains:
             names = sorted(owners[domain], key=len, reverse=True)

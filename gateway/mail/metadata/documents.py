@@ -17,7 +17,8 @@ from gateway.mail.attachments.office import is_office_document
 from gateway.mail.metadata.photos import stripper_for
 
 ANONYMOUS = "Author"  # As Word itself puts it.
-_SLASH = r"(?:[/\\]|%5C|%2F)"
+# A slash, a backslash, %5C or %2F. A pattern that opens with one set is searched for far faster.
+_SLASH = r"(?:[/\\%](?:(?<!%)|(?<=%)(?:5C|2F)))"
 _FOLDER = r"(?:(?!%5C|%2F)[^/\\<>\"\n]){1,64}"
 _HOMES = rf"{_SLASH}(?:Users|home|Documents(?: |%20)and(?: |%20)Settings){_SLASH}{{1,2}}"
 # A work account's OneDrive is named after the employer.

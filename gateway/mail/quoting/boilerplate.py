@@ -207,11 +207,11 @@ _BANNERS = (
     rf"Actions: Deactivate(?: ?(?:\||Block email|Block domain)|{_LINK})+",
 )
 _BANNER = re.compile("|".join(_BANNERS).replace(" ?", r"[\s>]*+").replace(" ", r"[\s>]++"), re.DOTALL)
-_SIGNS = ("DuckDuckGo", "alias", "Firefox", "banner-info", "Deactivate")
+_SIGNS = ("DuckDuckGo", "Firefox", "banner-info", "Deactivate")
 
 
 def may_have_alias_banner(text: str) -> bool:
-    return any(sign in text for sign in _SIGNS)
+    return any(sign in text for sign in _SIGNS) or ("alias" in text and "email" in text)
 
 
 def alias_banners(text: str) -> list[tuple[int, int]]:
