@@ -17,25 +17,33 @@ from pathlib import Path
 
 import click
 
-from benchmarks.rig import peers, timings
+from benchmarks.rig import peers
 from benchmarks.rig.games import Folder
 from benchmarks.rig.load import LETTER_BYTES, letter, letters_a_second, lone_letter_ms
-from benchmarks.rig.processes import memory_mib, processor_seconds
+from benchmarks.rig.processes import memory_mib, processor_seconds, wait_for_quiet
 from benchmarks.rig.sink import Sink
 from benchmarks.rig.threads import NEW_WORDS, English, Thread, photo
+from benchmarks.rig.waits import Wait, every_wait
 
 LETTERS = 1000
 LONE_LETTERS = 15
 STORED = (10_000, 100_000)
+# Letters and players: a usual game at its end, and one of ten times the size.
+SIZES = ((10_000, 36), (100_000, 360))
 THREAD_REPLIES = 250
 DISK_LETTERS = 40
 PEERS = ("postfix", "mailman")
 SHORT = ("relays", "thread", "disk")
-PARTS = (*SHORT, "stored", "pages", "turns", "commands")
+PARTS = (*SHORT, "stored", "waits")
 
 
 def report(measure: str, figure: str) -> None:
     click.echo(f"{measure}: {figure}")
+
+
+def _cell(wait: Wait) -> str:
+    size = f"{wait.mib:.0f} MiB" if wait.mib else f"{wait.statements:,} statements"
+    return f"{wait.seconds * 1000:,.0f} ms ({wait.processor * 1000:,.0f} of processor), {size}"
 
 
 @dataclass
@@ -45,7 +53,7 @@ class Bench:
     rounds: int
     without: tuple[str, ...]
     english: Path | None
-    program: str
+    programs: dict[str, str]  # By name: this release, and perhaps another.
     sink: Sink = field(default_factory=Sink)
     # Unseeded, because a kept game would know the letters of an earlier run as copies.
     chance: random.Random = field(default_factory=random.Random)
@@ -53,12 +61,17 @@ class Bench:
     def relays(self) -> None:
         rates, lone = {}, {}
         with ExitStack() as running:
-            game = running.enter_context(self._new_game("relays"))
+            games = {
+                name: running.enter_context(self._new_game(name, program))
+                for name, program in self.programs.items()
+            }
+            game = games["gateway"]
             idle = memory_mib(game.process.pid)
-            ports = {"gateway": game.smtp_port, "floor": running.enter_context(self._peer(peers.floor))}
+            ports = {name: each.smtp_port for name, each in games.items()}
+            ports["floor"] = running.enter_context(self._peer(peers.floor))
             if "postfix" not in self.without:
                 ports["postfix"] = running.enter_context(self._peer(peers.postfix))
-            rates = self._rates(ports, {"gateway": game})
+            rates = self._rates(ports, games)
             for name, port in ports.items():
                 lone[name] = lone_letter_ms(port, self.sink, self._letters(LONE_LETTERS))
             peak = memory_mib(game.process.pid, "VmHWM")
@@ -78,17 +91,19 @@ class Bench:
         report("Memory", f"{idle:.0f} MiB idle, {peak:.0f} MiB at most")
 
     def thread(self) -> None:
-        english, seconds, processor = English(self.english), [], []
-        with self._new_game("thread") as game:
-            thread = Thread(game.smtp_port, self.sink)
-            for _ in range(THREAD_REPLIES + 5):
-                before = processor_seconds(game.process.pid)
-                seconds.append(thread.write(english.words(NEW_WORDS)))
-                processor.append(processor_seconds(game.process.pid) - before)
-        for reply in (10, 100, THREAD_REPLIES):
-            near = slice(reply - 4, reply + 5)
-            wall, busy = statistics.median(seconds[near]), statistics.mean(processor[near])
-            report(f"Reply {reply} of a thread", f"{wall * 1000:.0f} ms; {busy * 1000:.0f} ms of processor")
+        for name, program in self.programs.items():
+            english, seconds, processor = English(self.english), [], []
+            with self._new_game(f"thread of {name}", program) as game:
+                thread = Thread(game.smtp_port, self.sink)
+                for _ in range(THREAD_REPLIES + 5):
+                    before = processor_seconds(game.process.pid)
+                    seconds.append(thread.write(english.words(NEW_WORDS)))
+                    processor.append(processor_seconds(game.process.pid) - before)
+            for reply in (10, 100, THREAD_REPLIES):
+                near = slice(reply - 4, reply + 5)
+                wall, busy = statistics.median(seconds[near]), statistics.mean(processor[near])
+                figure = f"{wall * 1000:.0f} ms; {busy * 1000:.0f} ms of processor"
+                report(f"Reply {reply} of a thread ({name})", figure)
 
     def disk(self) -> None:
         def letters(port: int, english: English) -> None:
@@ -105,11 +120,13 @@ class Bench:
             for _ in range(8):
                 thread.write(english.words(NEW_WORDS), photo=picture)
 
-        report(
-            "Disk for a 6 KB letter to two players", f"{self._growth(letters) / DISK_LETTERS / 1e3:.1f} KB"
-        )
-        report("Disk for a thread of 100 replies", f"{self._growth(replies) / 1e6:.1f} MB")
-        report("Disk for a 1 MB photo on 8 letters", f"{self._growth(photos) / 1e6:.1f} MB")
+        for name, program in self.programs.items():
+            plain, thread, pictured = (
+                self._growth(play, name, program) for play in (letters, replies, photos)
+            )
+            report(f"Disk for a 6 KB letter to two players ({name})", f"{plain / DISK_LETTERS / 1e3:.1f} KB")
+            report(f"Disk for a thread of 100 replies ({name})", f"{thread / 1e6:.1f} MB")
+            report(f"Disk for a 1 MB photo on 8 letters ({name})", f"{pictured / 1e6:.1f} MB")
 
     def stored(self) -> None:
         with ExitStack() as running:
@@ -120,35 +137,21 @@ class Bench:
         few, many = rates.values()
         report("Many against few", f"{many / few:.2f}")
 
-    def pages(self) -> None:
-        few, many = (timings.pages(self._filled(count)) for count in STORED)
-        for path, page in many.items():
-            report(path, f"{page.ms:.0f} ms, {page.queries} queries ({few[path].queries} with few letters)")
-        report("The slowest page", f"{max(page.ms for page in many.values()):.0f} ms")
-        growing = [path for path in many if many[path].queries > few[path].queries]
-        report("Pages whose queries grow", ", ".join(growing) or "none")
+    def waits(self) -> None:
+        small, large = (
+            dict(every_wait(self._filled(*size).twin(self.scratch / str(size)))) for size in SIZES
+        )
+        sizes = [f"{players} players, {letters:,} letters" for letters, players in SIZES]
+        click.echo(f"| Wait | {sizes[0]} | {sizes[1]} |\n|---|---|---|")
+        for name in sorted(large, key=large.__getitem__, reverse=True):
+            click.echo(f"| {name} | {_cell(small[name])} | {_cell(large[name])} |")
 
-    def turns(self) -> None:
-        seconds: dict[int, list[float]] = {36: [], 360: []}
-        # The first is not counted, as it pays for compiling templates and queries.
-        timings.turn(Folder(self.scratch / "warming").create())
-        for round_ in range(self.rounds):
-            for count, taken in seconds.items():
-                taken.append(timings.turn(Folder(self.scratch / f"turn{count}-{round_}").create(count)))
-        few, many = map(statistics.median, seconds.values())
-        report("Rolling and releasing", f"{few:.2f} s for 36, {many:.2f} s for 360: {many / few:.1f} times")
+    def _new_game(self, name: str, program: str) -> Folder:
+        return Folder(self.scratch / name, self.sink.port, program=program).create()
 
-    def commands(self) -> None:
-        game = self._new_game("commands")
-        for word in ("--help", "flags"):
-            report(f"tempest {word}", f"{timings.median_seconds(lambda word=word: game.run(word)):.2f} s")
-
-    def _new_game(self, name: str) -> Folder:
-        return Folder(self.scratch / name, self.sink.port, program=self.program).create()
-
-    def _growth(self, play: Callable[[int, English], None]) -> int:
+    def _growth(self, play: Callable[[int, English], None], name: str, program: str) -> int:
         """Of a new game's folder, once the gateway has indexed everything and stopped."""
-        game = self._new_game(play.__name__)
+        game = self._new_game(f"{play.__name__} of {name}", program)
         before = game.size()
         with game:
             play(game.smtp_port, English(self.english))
@@ -168,7 +171,7 @@ class Bench:
                 if name in games:
                     busy[name].append(processor_seconds(games[name].process.pid) - before)
                     chores[name].append(games[name].seconds_to_keep_house())
-                timings.wait_for_quiet()
+                wait_for_quiet()
         for name, seconds in chores.items():
             report(
                 f"Processor time a letter ({name})",
@@ -185,13 +188,13 @@ class Bench:
         folder.mkdir()
         return start(folder, self.sink.port, *more)
 
-    def _filled(self, count: int) -> Folder:
-        game = Folder(self.kept / f"stored{count}", self.sink.port)
+    def _filled(self, count: int, players: int = 36) -> Folder:
+        game = Folder(self.kept / f"stored{count}-{players}", self.sink.port)
         done = game.home / "filled"
         if not done.exists():
             click.echo(f"Filling a game with {count:,} letters.", err=True)
             shutil.rmtree(game.home, ignore_errors=True)
-            game.create().fill(count, self.chance)
+            game.create(players).fill(count, players, self.chance)
             done.touch()
         return game
 
@@ -202,7 +205,7 @@ class Bench:
 @click.option("--rounds", default=3, help="Each rate is the median of this many.")
 @click.option("--without", multiple=True, type=click.Choice(PEERS))
 @click.option("--english", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Real letters.")
-@click.option("--program", default="", help="Another release's `tempest`, for --short and `commands`.")
+@click.option("--program", default="", help="Another release's `tempest`, timed beside this one by --short.")
 @click.option("--kept", default="build/bench", type=click.Path(path_type=Path), help="For the large games.")
 def main(
     parts: tuple[str, ...],
@@ -214,13 +217,12 @@ def main(
     kept: Path,
 ) -> None:
     parts = parts or (SHORT if short else PARTS)
-    if program and not set(parts) <= {*SHORT, "commands"}:
-        raise click.UsageError("The large games and the turns can be timed only on this release.")
+    programs = {"gateway": ""} | ({"the other release": program} if program else {})
     click.echo(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     # /var/tmp is on disk, where a commit costs what it should, and Postfix's own user can reach it.
     with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
         Path(scratch).chmod(0o755)
-        bench = Bench(Path(scratch), kept.absolute(), rounds, PEERS if short else without, english, program)
+        bench = Bench(Path(scratch), kept.absolute(), rounds, PEERS if short else without, english, programs)
         for part in parts:
             getattr(bench, part)()
 

@@ -39,7 +39,7 @@ class Folder:
 
     def __init__(self, home: Path, smarthost: int = 9, database_url: str = "", program: str = "") -> None:
         """`program` is another release's `tempest` command, to run in place of this one."""
-        self.program = [program] if program else [sys.executable, "-m", "api.cli"]
+        self.program = [program] if program else [str(Path(sys.executable).with_name("tempest"))]
         self.home, self.smtp_port, self.http_port = home, free_port(), free_port()
         self.log = home / "serve.log"
         # An installed gateway has its bytecode.
@@ -132,11 +132,11 @@ class Folder:
             path.stat().st_size for path in self.home.rglob("*") if path.is_file() and path != self.log
         )
 
-    def fill(self, count: int, chance: random.Random) -> None:
+    def fill(self, count: int, players: int, chance: random.Random) -> None:
         """Store some letters by the real path, all but the sockets, and copy those up to `count`."""
         with self.open() as game:
             for _ in range(RELAYED // FILL_BATCH):
-                letters = [letter(chance) for _ in range(FILL_BATCH)]
+                letters = [letter(chance, players) for _ in range(FILL_BATCH)]
                 with game.writing() as work:
                     for each in letters:
                         arrival = Arrival(

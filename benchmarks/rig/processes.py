@@ -50,3 +50,18 @@ def memory_mib(pid: int, field: str = "VmRSS") -> float:
         if line.startswith(field):
             return int(line.split()[1]) / 1024
     raise LookupError(field)
+
+
+def wait_for_quiet() -> None:
+    """Let a relay finish its housekeeping, for up to ten seconds, before the next is timed."""
+    for _ in range(20):
+        before = _idle_and_total()
+        time.sleep(0.5)
+        idle, total = (now - then for now, then in zip(_idle_and_total(), before, strict=True))
+        if idle > 0.8 * total:
+            return
+
+
+def _idle_and_total() -> tuple[int, int]:
+    ticks = [int(word) for word in Path("/proc/stat").read_text().partition("\n")[0].split()[1:]]
+    return ticks[3], sum(ticks)
