@@ -53,8 +53,8 @@ def mail_release(
 def _send_together(
     work: Work, turn: int, told: Told, news: Sequence[Announced], situation: Situation | None
 ) -> Letter:
-    to, values = [told.member], desk_values(work, situation) if situation else {"marks": MARKS}
-    own, next_turn = list(told.content.attachments), None
+    values: dict[str, object] = desk_values(work, situation) if situation else {"marks": MARKS}
+    to, own, next_turn = [told.member], list(told.content.attachments), None
     if situation:
         view = situation.view
         chart = [map_picture(view.sheet, view.hexes, situation.places)] if view.hexes else []
