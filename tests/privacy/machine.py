@@ -22,7 +22,7 @@ from gateway.store.tables.letters import Status
 from tests.privacy import mail_app, markers
 from tests.privacy.mail_app import Mail, Message, Quoting
 from tests.privacy.oracle import BrokenPromise, Oracle
-from tests.privacy.table import Table, pages, release_scene
+from tests.privacy.table import Table, pages, release_scene, release_with_news
 from tests.privacy.world import (
     CONTROLS,
     GAME_CONTROL,
@@ -400,6 +400,26 @@ class Play(RuleBasedStateMachine):
         reached = {mail.owner.part for mail in self.observe() if text in mail.markers}
         if missed := self.oracle.secrets[text].parts & PLAYERS.keys() - reached:
             raise BrokenPromise(f"a handout arrives: {min(missed)} did not get {text}")
+
+    @move(2, player=players, region=st.sampled_from(list(REGIONS)), to=players, style=styles)
+    def release_a_turn(self, player, region, to, style):
+        """Each player gets one mail, with only their own parts. Forwarding it shows nobody more."""
+        self.begin(f"a turn is released, with an outcome for {player}, and news for all and for the {region}")
+        audiences = {"an outcome": [player], "the news": list(PLAYERS), "a region's news": REGIONS[region]}
+        parts = {self.note(Kind.STORY, what, GAME_CONTROL, 72): who for what, who in audiences.items()}
+        outcome, common, regional = (self.oracle.secrets[marker].words for marker in parts)
+        if not self.table.do(release_with_news, {player: outcome}, {"": common, region.title(): regional}):
+            return
+        for marker, audience in parts.items():
+            self.oracle.secrets[marker].parts.update(audience)
+        mails = [mail for mail in self.observe() if mail.markers & parts.keys()]
+        for part in PLAYERS:
+            due = {marker for marker, audience in parts.items() if part in audience}
+            if [mail.markers & parts.keys() for mail in mails if mail.owner.part == part] != [due]:
+                raise BrokenPromise(f"a release is one mail: {part} did not get {sorted(due)} together")
+        mail = next(mail for mail in mails if mail.owner.part == player)
+        message = Message([to], "", f"Fwd: {mail['Subject']}", answers=mail, quoting=Quoting.FORWARD)
+        self.send(mail.owner, "forwards their release", message, style)
 
     @move(2, by=controls, digest=st.booleans(), about=players)
     def keep_notes_and_choose_copies(self, by, digest, about):

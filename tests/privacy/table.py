@@ -19,6 +19,7 @@ from gateway.game.commands.welcome import welcome_staff
 from gateway.game.inbox.intake import Arrival, accept
 from gateway.mail.attachments.extracted import Collector
 from gateway.mail.attachments.file_types import read_file
+from gateway.rulesets.tempest import news
 from gateway.rulesets.tempest.resolution import scenes
 from gateway.rulesets.tempest.resolution.actions import UNROLLED, OutcomeDraft
 from gateway.rulesets.tempest.resolution.outcomes import save_draft
@@ -88,7 +89,16 @@ def release_scene(work, text, outcomes, seen):
     scene_id = scenes.gather(work, turn.number, [(player.id, UNROLLED) for player in players])
     unseen = [player.id for player in players if player.handle not in seen]
     scenes.write(work, turn.number, scene_id, text=text, unseen_ids=unseen)
-    for player in players:
+    return _release(work, turn, outcomes)
+
+
+def release_with_news(work, outcomes, texts):
+    news.save(work, turn := close_turn(work), texts)
+    return _release(work, turn, outcomes)
+
+
+def _release(work, turn, outcomes):
+    for player in map(work.cast.named, outcomes):
         entry = TurnView(work, turn).entry(player.id, UNROLLED)
         save_draft(work, turn.number, *entry.key, OutcomeDraft(outcome=outcomes[player.handle]), entry.stamp)
     roll_turn(work, anyway=True)
