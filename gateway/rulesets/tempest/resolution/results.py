@@ -178,8 +178,10 @@ class Results:
 
 
 def _is_routine(entry: DeskEntry) -> bool:
+    """A highest die is never routine, since only the explanation says what it is out of."""
     overruled = entry.rejected or entry.draft.forced_failure
-    return entry.rolled and not (overruled or entry.complication or any(d.successes > 1 for d in entry.dice))
+    is_counted = entry.rolled and entry.rules.counts_successes
+    return is_counted and not (overruled or entry.complication or any(d.successes > 1 for d in entry.dice))
 
 
 def _news_of_gifts(turn_view: TurnView, changes: Sequence[Change]) -> dict[int, list[str]]:

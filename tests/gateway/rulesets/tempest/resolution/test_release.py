@@ -95,7 +95,7 @@ def test_an_outcome_is_text_and_cannot_be_pasted_on(table):
     table.release()
     assert "&lt;b&gt;" in table.result("ada").html
     table.story.send(letter("ada", "ben", words))
-    assert table.story.readers(words) == ["ada", "control", "north.control"]
+    assert table.story.readers(words) == ["ada", "north.control"]
 
 
 def test_an_injury_for_two_turns_applies_in_the_next_two(table):
