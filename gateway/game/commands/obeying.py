@@ -10,6 +10,7 @@ from typing import Any
 from gateway.errors import Refusal, RefusedWord
 from gateway.game import notice_types
 from gateway.game.cast.members import NOTICES, ORDERS, Member
+from gateway.game.commands.staff import other_readers
 from gateway.game.commands.table import Word, every_word, words_of
 from gateway.game.letters.recipients import Message, members_among, only_staff
 from gateway.game.notice_types import Topic, first_notice
@@ -70,7 +71,7 @@ def stop_reaction(work: Work, message: Message) -> Outcome | None:
 
 def stop_misplaced_word(work: Work, message: Message) -> Outcome | None:
     """Keep a misplaced word from players. Staff get it as a letter, and `answer_passed_on` then says so."""
-    said, readers = misplaced_word(work, message), _other_readers(work, message)
+    said, readers = misplaced_word(work, message), other_readers(work, message)
     # Nobody stands behind the gateway's addresses for staff, as Control does for a player.
     to_nobody = message.writer.is_staff and not readers and (message.to_orders or message.to_notices)
     if said and (to_nobody or not only_staff(work, readers)):
@@ -91,7 +92,7 @@ def answer_passed_on(work: Work, message: Message) -> None:
     # Staff may talk an alert over among themselves, unless it waits for their word.
     is_reply = notice and message.to_notices and (notice.about_id or not message.writer.is_staff)
     if said or (is_reply and not _is_a_loop(work, notice)):
-        readers = members_among(work, _other_readers(work, message))
+        readers = members_among(work, other_readers(work, message))
         _hint(work, message, said, passed_to=[reader.name for reader in readers])
 
 
@@ -124,7 +125,7 @@ def _about(work: Work, message: Message, word: Word, said: Said) -> Any:
 
 def _is_a_request(work: Work, message: Message, word: Word, said: Said) -> bool:
     """A player who goes on to say more is writing to Control, who must get it."""
-    to_us = (message.to_orders or message.to_notices) and only_staff(work, _other_readers(work, message))
+    to_us = (message.to_orders or message.to_notices) and only_staff(work, other_readers(work, message))
     is_all = said.polite and (message.writer.is_staff or not said.says_more)
     return to_us and not message.mail.forward and bool(word.arguments or is_all)
 
@@ -158,16 +159,11 @@ def _is_for_the_gateway(work: Work, message: Message) -> bool:
     """Reply All keeps the colleagues who got the same alert, and they are not being asked anything."""
     if message.mail.forward or not (message.to_orders or message.to_notices):
         return False
-    readers, notice = _other_readers(work, message), first_notice(work, message.parent)
+    readers, notice = other_readers(work, message), first_notice(work, message.parent)
     if readers and notice and notice.kind is Kind.ALERT:
         parties = letters.parties(work.session, notice.id)
         readers -= {work.cast[party.character_id].handle for party in parties}
     return not readers and not any(map(work.cast.person_with, message.outside))
-
-
-def _other_readers(work: Work, message: Message) -> set[str]:
-    parts = work.cast.parts_of(message.writer.person_id or 0)
-    return set(message.seats) - {part.handle for part in parts if part.is_staff}
 
 
 def _notice_answered(message: Submission) -> Letter | None:

@@ -115,10 +115,15 @@ def character_called(work: Work, name: str) -> Member:
     return found[0]
 
 
+def other_readers(work: Work, message: Message) -> set[str]:
+    """Return the handles that a message is addressed to, other than its writer's own posts."""
+    parts = work.cast.parts_of(message.writer.person_id or 0)
+    return set(message.seats) - {part.handle for part in parts if part.is_staff}
+
+
 def is_a_question(work: Work, message: Message, said: Said) -> bool:
     """A request that asks something, or is copied to a colleague, is for a person to answer."""
-    own = {part.handle for part in work.cast.parts_of(message.writer.person_id or 0)}
-    return "?" in said.rest or not own.issuperset(message.seats)
+    return "?" in said.rest or bool(other_readers(work, message))
 
 
 def done(work: Work, message: Message, said: Said, **values: object) -> Outcome:

@@ -91,8 +91,8 @@ def _answer(work: Work, submission: Submission, word: str) -> None:
 
 
 def _answer_player(work: Work, submission: Submission, said: Said, _: None) -> Outcome | None:
-    """In a scene, "Help!" with anything below it is story or a command."""
-    if said.below.strip() or not submission.writer.active:
+    """In a scene, "Help!" with more than a name below it is story or a command."""
+    if said.says_more or read_commands(said.below) or read_form(said.below) or not submission.writer.active:
         return None
     _answer(work, submission, said.phrase)
     return Outcome(Fate.ANSWERED)

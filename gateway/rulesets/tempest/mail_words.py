@@ -8,10 +8,12 @@ from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
 from gateway.mail.typed import Said, read_word
 from gateway.rulesets.tempest.notice_types import FAVOUR, OWN_DRAFT, WAITING_ORDERS
-from gateway.rulesets.tempest.orders import alerts, desk, favours
+from gateway.rulesets.tempest.orders import alerts, favours
+from gateway.rulesets.tempest.orders.desk import DeskMail
 from gateway.rulesets.tempest.turns import situation_of
 from gateway.store.tables.cast import Character
 from gateway.store.tables.tempest_orders import WAITING, OrderMail
+from rules.tempest.grammar import read_orders
 from rules.tempest.parsing.instructions import Request
 
 _ONE_WORD_ORDERS = ("PASS", *Request.__members__)  # On the line below, each would pass for a name.
@@ -20,7 +22,7 @@ _ONE_WORD_ORDERS = ("PASS", *Request.__members__)  # On the line below, each wou
 def _request(work: Work, message: Message, said: Said, _: None) -> Outcome | None:
     if not message.writer.active or (message.to_orders and not _is_bare(message, said)):
         return None
-    return desk.answer_request(work, message, Request[said.phrase])
+    return DeskMail(work, message).request(Request[said.phrase])
 
 
 def _is_bare(message: Message, said: Said) -> bool:
@@ -30,7 +32,7 @@ def _is_bare(message: Message, said: Said) -> bool:
 
 
 def _yes(work: Work, message: Message, said: Said, _: OrderMail) -> Outcome | None:
-    return desk.answer_yes(work, message) if _is_bare(message, said) else None
+    return DeskMail(work, message).confirm() if _is_bare(message, said) else None
 
 
 def _agree(work: Work, message: Message, said: Said, asker: Character) -> Outcome | None:
@@ -44,11 +46,12 @@ def _agree(work: Work, message: Message, said: Said, asker: Character) -> Outcom
     ]
     if not orders:
         raise RefusedWord("no favour", name=asker.name)
-    return desk.enter_agreed(work, message, "\n".join(dict.fromkeys(orders)))
+    mail, text = DeskMail(work, message), "\n".join(dict.fromkeys(orders))
+    return mail.take(read_orders(text, mail.situation.view), text)
 
 
 def _undo(work: Work, message: Message, said: Said, _: None) -> Outcome | None:
-    return desk.answer_undo(work, message) if _is_bare(message, said) else None
+    return DeskMail(work, message).undo() if _is_bare(message, said) else None
 
 
 def _waits(work: Work, record: OrderMail) -> bool:

@@ -1,7 +1,7 @@
 """What becomes of a player's message to `orders@`. Each is answered; only the form and a yes are entered."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -23,7 +23,7 @@ from gateway.rulesets.tempest.orders import alerts, drafts, entering
 from gateway.rulesets.tempest.orders.own_words import as_written, attached, own_text
 from gateway.rulesets.tempest.orders.replies import send_from_desk, send_receipt
 from gateway.rulesets.tempest.schedule import send_turn_email
-from gateway.rulesets.tempest.turns import Situation, Timing, situation_of
+from gateway.rulesets.tempest.turns import Timing, situation_of
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Privacy
 from gateway.store.tables.tempest_orders import Handling, OrderMail
@@ -45,34 +45,17 @@ def submit(work: Work, submission: Submission) -> Outcome | None:
     if not submission.writer.is_player:
         notices.tell_writer(work, submission, NOT_A_PLAYER)
         return Outcome(Fate.ANSWERED, "Only players give orders.")
-    return _Message(work, submission, situation_of(work, submission.writer)).answer()
+    return DeskMail(work, submission).answer()
 
 
-def answer_request(work: Work, submission: Submission, request: Request) -> Outcome:
-    return _Message(work, submission, situation_of(work, submission.writer)).request(request)
+class DeskMail:
+    """One player's message, and the ways to answer it."""
 
-
-def answer_yes(work: Work, submission: Submission) -> Outcome:
-    return _Message(work, submission, situation_of(work, submission.writer)).confirm()
-
-
-def enter_agreed(work: Work, submission: Submission, orders: str) -> Outcome:
-    """Take orders that the gateway proposed, and to which the player has said yes."""
-    message = _Message(work, submission, situation_of(work, submission.writer))
-    return message.take(read_orders(orders, message.situation.view), orders)
-
-
-def answer_undo(work: Work, submission: Submission) -> Outcome:
-    return _Message(work, submission, situation_of(work, submission.writer)).undo()
-
-
-@dataclass
-class _Message:
-    work: Work
-    submission: Submission
-    situation: Situation
-    passed_on: list[str] = field(default_factory=list)
-    is_kept: bool = False  # Whether a record has the message's words yet.
+    def __init__(self, work: Work, submission: Submission) -> None:
+        self.work, self.submission = work, submission
+        self.situation = situation_of(work, submission.writer)
+        self.passed_on: list[str] = []
+        self.is_kept = False  # Whether a record has the message's words yet.
 
     def answer(self) -> Outcome | None:
         mail = self.submission.mail
@@ -289,7 +272,7 @@ class _Message:
 
     def request(self, request: Request) -> Outcome:
         if request is Request.HELP:
-            self._reply("help", **help_for(self.work, self.situation.player))
+            self._reply("help", requests=help_for(self.work, self.situation.player)["requests"])
         elif request is Request.RESEND and self.situation.turn:
             send_turn_email(self.work, self.situation, self.submission)
         else:
@@ -362,7 +345,7 @@ class _Message:
         return record
 
     def _reply(
-        self, wording: str, about_id: int | None = None, with_map: bool = False, **values: Any
+        self, wording: str, about_id: int | None = None, with_map: bool = False, **values: object
     ) -> None:
         send_from_desk(
             self.work,

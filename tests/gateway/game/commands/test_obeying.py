@@ -148,7 +148,7 @@ def test_a_thumbs_up_on_an_alert_is_told_the_words_that_work(story, held):
 @pytest.mark.parametrize("rules", ["tempest", "letters", "pangolune"])
 def test_a_players_help_lists_their_requests_from_the_table(tmp_path, rules):
     with closing(Story(tmp_path, rules=rules)) as story:
-        story.send(letter("ada", "orders", "help pls\n\nAda" if rules == "tempest" else "help pls"))
+        story.send(letter("ada", "orders", "help pls\n\nAda"))
         mail = story.last("ada")
     for part in (mail.text, mail.html):
         assert "your briefings and handbooks again" in part and "STATUS" in part and "RELEASE" not in part
