@@ -31,6 +31,12 @@ _GREETING = re.compile(
 _SIGN_OFF = re.compile(
     r"(?:(?:many )?thanks|thank you|cheers|(?:all the )?best|(?:\w+ )?(?:regards|wishes)),?$", re.I
 )
+_SECOND_THOUGHT = re.compile(
+    r"""^[^\w\n]*+(?:(?:actually|no|hmm+|oh|sorry)[, ]++){0,3}
+    (?:(?:wait|don['’]?t|actually[, ]++no)\ *+(?:[,.!…]|$)
+    |(?:hold|hang)\ on\b|scratch\ that|never\ mind|on\ second\ thought)""",
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
+)
 _CONTACT_DETAILS = re.compile(r"\w@\w|https?://|www\.|\d\d")
 _BREAK = re.compile(r"[,.;:!?。、–—(]|\s-")
 _LABEL_END = re.compile(r"[:–—-]")
@@ -50,6 +56,7 @@ _FILLERS = _MANNERS | _set(
 _SHORT_ANSWERS = _set("yes no")
 _NEGATIONS = _set("no not never dont isnt wasnt doesnt didnt cant wont shouldnt wouldnt neednt")
 _DOUBTS = _set("if unless before maybe perhaps possibly wait")
+_SUPPOSING = _set("would might seems feels")
 _HESITATIONS = (
     _NEGATIONS | _DOUBTS | _set("or but when once after until only probably actually later tomorrow")
 )
@@ -66,7 +73,7 @@ class Said:
     leads: bool = False  # Not even "please" comes before it.
     capitals: bool = False
     polite: bool = False  # Its line has nothing else but words such as "please".
-    firm: bool = False  # It is polite or has a remark, and neither asks nor hesitates.
+    firm: bool = False  # It is polite or has a remark, and neither asks, hesitates nor is taken back.
 
     @property
     def alone(self) -> bool:
@@ -103,8 +110,9 @@ def overhear(text: str, phrase: str) -> Said | None:
     lines = (line[:LONGEST_LINE] for line, _, _ in _openings(text) if not _asks(line))
     for clause in (clause for line in lines for clause in _BREAK.split(line)):
         words = [_folded(word) for word in _WORD.findall(clause)]
-        before, found, _ = f" {' '.join(words)} ".partition(f" {phrase} ")
-        if found and _NEGATIONS.isdisjoint(words) and _DOUBTS.isdisjoint(before.split()):
+        before, found, after = f" {' '.join(words)} ".partition(f" {phrase} ")
+        is_doubted = _DOUBTS.intersection(before.split()) or _SUPPOSING.intersection(after.split()[:1])
+        if found and _NEGATIONS.isdisjoint(words) and not is_doubted:
             return Said(phrase, firm=True)
     return None
 
@@ -204,6 +212,7 @@ def _read_line(line: str, below: str, phrases: Collection[str], is_first: bool) 
             break
         if words[place] not in _FILLERS:
             break
+    firm = firm and not _SECOND_THOUGHT.search(below, 0, LONGEST_REASON)
     return Said(phrase, rest, remark, below, is_first and start == 0, typed.isupper(), polite, firm)
 
 

@@ -114,3 +114,23 @@ def test_a_signature_that_only_the_html_marks_was_not_typed(order):
 @pytest.mark.parametrize("typed", ["RELEASE", "Release ", "yes", "I ride at 10:15."])
 def test_words_that_roundcube_joins_to_its_attribution_were_typed(typed):
     assert mail(f"{typed}On 2027-01-04 10:15, Isles wrote:\n\n> Held.\n").new_text == typed.strip()
+
+
+@pytest.mark.parametrize(
+    ("below", "stands"),
+    [
+        ("actually no, wait", False),
+        ("\nHmm, hang on, I will ask Sam", False),
+        ("You have not met.\nOn second thoughts let me check", False),
+        ("Wait until you have met her.", True),
+        ("No forwarding, please.", True),
+        ("Don't paste your briefing.", True),
+    ],
+)
+def test_a_word_that_is_taken_back_below_is_not_firm(below, stands):
+    assert read_word(f"Reject\n{below}", ["REJECT"]).firm is stands
+
+
+def test_a_word_that_is_only_talked_about_is_not_overheard():
+    assert overhear("No, don't. Pause would be overkill", "PAUSE") is None
+    assert overhear("No, pause it", "PAUSE")
