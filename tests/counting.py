@@ -1,5 +1,6 @@
 """Counting what the gateway does. Unlike a time, a count is the same on every machine."""
 
+import cProfile
 from contextlib import contextmanager
 
 from sqlalchemy import event
@@ -24,3 +25,10 @@ def statements(game):
         event.remove(game.database.engine, "begin", trace)
         for driver in traced:
             driver.set_trace_callback(None)
+
+
+def calls(task):
+    """Count the calls to functions that are written in Python, ours and our libraries'."""
+    with cProfile.Profile() as profile:
+        task()
+    return sum(entry.callcount for entry in profile.getstats() if not isinstance(entry.code, str))

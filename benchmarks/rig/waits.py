@@ -4,6 +4,7 @@ Mail is timed from its arrival until its answers are queued, and pages without a
 process. Commands are timed as processes of their own.
 """
 
+import gc
 import os
 import random
 import statistics
@@ -64,6 +65,7 @@ Waits = Iterator[tuple[str, Wait]]
 
 def every_wait(folder: Folder) -> Waits:
     """The game is played to its end, so give it a copy."""
+    gc.freeze()  # As the command line does, once it has loaded.
     with folder.open() as game:
         yield "opening the first turn", _timed(game, partial(_do, game, open_first_turn))
         yield from _mail(game)

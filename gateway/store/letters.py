@@ -12,6 +12,7 @@ from gateway.store.tables.cast import Character, Role
 from gateway.store.tables.letters import Flag, Kind, Letter, Party, Seat, Status, Thread, Verdict
 from gateway.store.tables.outbox import Delivery
 
+Parties = Sequence[Row[int, Seat, int | None]]  # Rows of `character_id`, `seat` and `person_id`.
 _IDS: BindParameter[Any] = bindparam("ids", expanding=True)
 _NAMED = select(Letter).where(
     or_(
@@ -74,8 +75,7 @@ def sent_under_subject(session: Session, reader_ids: Iterable[int], subjects: It
     return [letter for letter in session.scalars(query) if letter.status is Status.SENT]
 
 
-def parties(session: Session, letter_id: int) -> Sequence[Row[int, Seat, int | None]]:
-    """Rows of `character_id`, `seat` and `person_id`."""
+def parties(session: Session, letter_id: int) -> Parties:
     return _PARTIES.rows(session, letter=letter_id)
 
 

@@ -19,13 +19,14 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from gateway.store.tables.base import Base
 
 Values = Mapping[str, Any]
+Statement = sa.Select[*tuple[Any, ...]] | sa.CompoundSelect[*tuple[Any, ...]] | sa.Insert | sa.Update
 _SQLITE = sqlite.dialect()
 
 
 class Prepared:
     """A statement that is compiled once. It cannot take a list for `IN`, and it flushes nothing."""
 
-    def __init__(self, statement: sa.Select[Any] | sa.CompoundSelect[Any] | sa.Insert | sa.Update) -> None:
+    def __init__(self, statement: Statement) -> None:
         self._statement = statement
         self._compiled: dict[tuple[str, ...], _Compiled] = {}
 
@@ -61,7 +62,7 @@ class Prepared:
 
     @cached_property
     def _row(self) -> Any:
-        return namedtuple("Row", self._statement.exported_columns.keys(), rename=True)
+        return namedtuple("Row", map(str, self._statement.exported_columns.keys()), rename=True)
 
     @cached_property
     def _readers(self) -> "Converters":
@@ -141,11 +142,13 @@ def flush(session: Session, simple: tuple[type[Base], ...]) -> None:
         for row in edited:
             attributes = instance_dict(row)
             changes = {key: attributes[key] for key in instance_state(row).committed_state}
-            _update_of(type(row)).run(session, [changes | {"which": attributes["id"]}])
+            _update_of(instance_state(row).mapper.local_table).run(
+                session, [changes | {"which": attributes["id"]}]
+            )
             session.expire(row)
     session.flush()
 
 
 @cache
-def _update_of(kind: Any) -> Prepared:
-    return Prepared(kind.__table__.update().where(kind.__table__.c.id == sa.bindparam("which")))
+def _update_of(table: sa.Table) -> Prepared:
+    return Prepared(table.update().where(table.c.id == sa.bindparam("which")))

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import delete, select
+from sqlalchemy import Text, cast, delete, select
 from sqlalchemy.orm import Session
 
 from gateway.store.tables.inbox import Fate, Inbound
@@ -79,6 +79,13 @@ def hexes_in_orders(session: Session) -> set[str]:
 def load_orders_rows(session: Session, turn: int, ids: Collection[int] | None = None) -> dict[int, OrdersRow]:
     query = select(OrdersRow).where(OrdersRow.turn == turn, among(OrdersRow.character_id, ids))
     return {row.character_id: row for row in session.scalars(query.order_by(OrdersRow.character_id))}
+
+
+def load_pupils(session: Session, turn: int) -> dict[int, list[int]]:
+    """Return whom each character has offered to teach, for the few who have."""
+    teaches = cast(OrdersRow.pupil_ids, Text) != "[]"
+    query = select(OrdersRow.character_id, OrdersRow.pupil_ids).where(OrdersRow.turn == turn, teaches)
+    return {row.character_id: row.pupil_ids for row in session.execute(query)}
 
 
 def load_borrowed(

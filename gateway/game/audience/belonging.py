@@ -1,7 +1,6 @@
 """Whose stored mail is: which staff may read it, and what passes with a character to a new player."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from gateway.game.audience.check import Outgoing, find_slip
 from gateway.game.cast.members import Member
@@ -11,7 +10,7 @@ from gateway.mail.parse import read_head
 from gateway.store import archive, letters, safety
 from gateway.store.archive import Kept, Reader, readable_letter
 from gateway.store.tables.cast import Role
-from gateway.store.tables.letters import REPORT, Kind, Letter, Party, Privacy, Status
+from gateway.store.tables.letters import REPORT, Kind, Letter, Privacy, Status
 
 
 def reader_at_the_admin(work: Work) -> Reader | None:
@@ -47,7 +46,7 @@ def is_personal(work: Work, letter: Letter) -> bool:
     return len(characters) == 1 and characters[0].has_been_played
 
 
-def is_between_characters(work: Work, letter: Letter, parties: Sequence[Party]) -> bool:
+def is_between_characters(work: Work, letter: Letter, parties: letters.Parties) -> bool:
     return letter.kind is Kind.LETTER and len(_characters(work, (one.character_id for one in parties))) > 1
 
 
@@ -59,16 +58,13 @@ def people_on(work: Work, letter: Letter | None) -> dict[str, int]:
     return {work.cast[party.character_id].handle: party.person_id for party in parties if party.person_id}
 
 
-def mail_to_keep(work: Work, member: Member, reader: Reader | None) -> Iterator[tuple[Kept, list[Party]]]:
+def mail_to_keep(work: Work, member: Member, reader: Reader | None) -> Iterator[tuple[Kept, letters.Parties]]:
     """Yield the character's mail that may be handed to whoever has the part now, with its parties.
 
     Chronicles and exports are made of this. `reader` is the member of staff who is fetching it.
     """
-    parties: dict[int, list[Party]] = defaultdict(list)
-    for party in archive.parties_with(work.session, member.id):
-        parties[party.letter_id].append(party)
     for kept in archive.mail_of(work.session, member.id, reader):
-        on_it = parties[kept.letter.id]
+        on_it = letters.parties(work.session, kept.letter.id)
         had_it = any((one.character_id, one.person_id) == (member.id, member.person_id) for one in on_it)
         if had_it or not member.has_been_played or _is_inherited(work, member, kept):
             yield kept, on_it

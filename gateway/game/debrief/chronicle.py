@@ -6,6 +6,8 @@ of their private mail, reports or notices. A letter is shown as text, since its 
 
 import io
 import re
+import secrets
+import time
 import zipfile
 from base64 import b64encode
 from collections import Counter, defaultdict
@@ -13,10 +15,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from hashlib import sha256
+from tempfile import TemporaryFile
 from textwrap import shorten
+from typing import IO
 from zoneinfo import ZoneInfo
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from gateway.errors import Refusal
 from gateway.game.audience.belonging import is_between_characters, mail_to_keep
@@ -34,11 +38,13 @@ from gateway.mail.subjects import bare_subject
 from gateway.store import handouts
 from gateway.store.archive import Kept
 from gateway.store.handouts import threads_left_by
-from gateway.store.tables.letters import Kind, Letter, Party, Seat, Status
+from gateway.store.letters import Parties
+from gateway.store.tables.letters import Kind, Letter, Seat, Status
 from policies.disclosure.fingerprints import SURE_RUN
 from policies.disclosure.words import Phrases, split_words
 
 MOST_BYTES = formatting.MOST_PICTURE_BYTES
+MOST_IN_MEMORY = 1_000_000  # Characters of letters.
 LONGEST_QUOTE = 300
 WIDTHS = (1200, 900, 640, 440, 280, 160)  # In pixels. Pictures take the first at which they all fit.
 _NOBODY = Identity((), (), "", "")
@@ -88,7 +94,43 @@ class Chapter:
         return self.letters if letter.kind is Kind.LETTER or not has_turns else self.news
 
 
+class Overflow:
+    """Words that wait on disk while a long chronicle is made, so that memory does not grow with the game.
+
+    A mark stands for each passage in the page, and `pieces` puts the words back.
+    """
+
+    def __init__(self, work: Work, file: IO[bytes]) -> None:
+        self._work, self._file, self._in_memory = work, file, 0
+        self._mark = secrets.token_hex(8)
+        self.size = 0
+
+    def keep(self, words: str) -> str:
+        """Return the words while there is room for them in memory, and after that their mark."""
+        if self._in_memory < MOST_IN_MEMORY:
+            self._in_memory += len(words)
+            return words
+        length = self._file.write(_masked(self._work, str(escape(words))).encode(errors="replace"))
+        self.size += length
+        return f"{self._mark}-{self.size - length}-{length}."
+
+    def pieces(self, page: str) -> Iterator[bytes]:
+        done = 0
+        for mark in re.finditer(rf"{self._mark}-(\d+)-(\d+)\.", page):
+            yield page[done : mark.start()].encode()
+            self._file.seek(int(mark[1]))
+            yield self._file.read(int(mark[2]))
+            done = mark.end()
+        yield page[done:].encode()
+
+
 def chronicle_of(work: Work, player: Member) -> Attachment:
+    with TemporaryFile(dir=work.game.home) as file:
+        overflow = Overflow(work, file)
+        return _as_file(f"chronicle-{player.handle}", _page(work, player, overflow), overflow)
+
+
+def _page(work: Work, player: Member, overflow: Overflow) -> str:
     chapters: dict[int, Chapter] = defaultdict(Chapter)  # By turn; 0 is before the first.
     pictures: dict[str, Attachment] = {}
     ending: list[Deed] = []
@@ -98,7 +140,7 @@ def chronicle_of(work: Work, player: Member) -> Attachment:
         told = replace(deed, outcome=texts.add(deed.outcome), picture=picture)
         (ending if deed.turn is None else chapters[deed.turn].deeds).append(told)
     pictures |= {_id_of(picture): picture for picture in texts.pictures}
-    for letter, shown in _story_mail(work, player, pictures):
+    for letter, shown in _story_mail(work, player, pictures, overflow):
         shelf = chapters[letter.turn or 0].shelf_for(letter, has_turns=bool(work.game.ruleset.turns))
         exchange = shelf.setdefault(letter.thread_id, Exchange(letter.kind, bare_subject(letter.subject)))
         exchange.mail.append(shown)
@@ -111,25 +153,30 @@ def chronicle_of(work: Work, player: Member) -> Attachment:
         "chapters": dict(sorted(chapters.items())),
         "ending": ending,
     }
-    # Masked here, while it is small and before it may be zipped.
-    page = masker_of(work).mask_text(
-        work.game.wording.page("debrief/chronicle.html", values), _NOBODY, markup=True
-    )
-    check_finished(work, Content("", "", page))
-    return _as_file(f"chronicle-{player.handle}", _with_pictures(page, pictures))
+    page = _masked(work, work.game.wording.page("debrief/chronicle.html", values))
+    return _with_pictures(page, pictures, room=MOST_BYTES - len(page.encode()) - overflow.size)
+
+
+def _masked(work: Work, html: str) -> str:
+    """This is done before the pictures are written in, and before the page may be zipped."""
+    html = masker_of(work).mask_text(html, _NOBODY, markup=True)
+    check_finished(work, Content("", "", html))
+    return html
 
 
 def _story_mail(
-    work: Work, player: Member, pictures: dict[str, Attachment]
+    work: Work, player: Member, pictures: dict[str, Attachment], overflow: Overflow
 ) -> Iterator[tuple[Letter, Shown]]:
     own_zone = work.cast.people[player.person_id].time_zone if player.person_id else None
     zone = ZoneInfo(own_zone) if own_zone else work.game.ruleset.zone
-    told: dict[int | None, str] = {}
+    told: set[int] = set()
     for kept, parties in _open_mail(work, player):
         letter, mail = kept.letter, _read(kept)
-        above = told.get(letter.parent_id)
-        if above is None and letter.parent_id and not is_between_characters(work, letter, parties):
-            # A note to Control has the turn email or receipt under it, which is no part of the story.
+        above = None
+        # A note to Control has the turn email or receipt under it, which is no part of the story.
+        if letter.parent_id and (
+            letter.parent_id in told or not is_between_characters(work, letter, parties)
+        ):
             above = work.session.get_one(Letter, letter.parent_id).text
         ours = letter.kind is not Kind.LETTER and _BODY.search(mail.content.html or "")
         attached = mail.content.attachments
@@ -146,16 +193,16 @@ def _story_mail(
                 sender=work.cast[letter.sender_id] if letter.sender_id else None,
                 readers=_readers(work, player, letter, parties),
                 at=letter.written_at.astimezone(zone),
-                passages=_passages(letter, mail, above),
+                passages=[(quoted, overflow.keep(words)) for quoted, words in _passages(letter, mail, above)],
                 html=Markup(ours[1]) if ours else None,
                 pictures=[_kept(each, pictures) for each in loose],
                 files=[each.filename for each in attached if each.content_type not in _PICTURES],
             ),
         )
-        told[letter.id] = letter.text
+        told.add(letter.id)
 
 
-def _open_mail(work: Work, player: Member) -> Iterator[tuple[Kept, list[Party]]]:
+def _open_mail(work: Work, player: Member) -> Iterator[tuple[Kept, Parties]]:
     """Yield the story, oldest first. Whom a letter was addressed to decides that, and never its wording."""
     left = threads_left_by(work.session, player.person_id)
     closed: set[int | None] = set()
@@ -171,7 +218,7 @@ def _open_mail(work: Work, player: Member) -> Iterator[tuple[Kept, list[Party]]]
             yield kept, parties
 
 
-def _readers(work: Work, player: Member, letter: Letter, parties: list[Party]) -> list[str]:
+def _readers(work: Work, player: Member, letter: Letter, parties: Parties) -> list[str]:
     """Name those whom the player saw on it. Each reader of a handout saw only their own name."""
     names = []
     for party in [] if letter.kind in handouts.KINDS else parties:
@@ -249,13 +296,12 @@ def _shrunk(picture: Attachment, width: int) -> Attachment:
     return replace(picture, content_type=lighter.content_type, content=lighter.content)
 
 
-def _with_pictures(page: str, pictures: dict[str, Attachment]) -> bytes:
+def _with_pictures(page: str, pictures: dict[str, Attachment], room: int) -> str:
     """Write the pictures into the page (RFC 2397), as large as will fit in a mail.
 
     Only if they do not fit at the smallest width do the heaviest give way to their captions.
     """
     uses = Counter(use for use in _SOURCE.findall(page) if use in pictures)
-    room = MOST_BYTES - len(page.encode())
     sources = {use: _source(pictures[use]) for use in uses}
     for width in WIDTHS[1:]:
         if sum(len(sources[use]) * times for use, times in uses.items()) <= room:
@@ -267,16 +313,18 @@ def _with_pictures(page: str, pictures: dict[str, Attachment]) -> bytes:
         room -= len(sources[use]) * uses[use]
         if room < 0:
             del sources[use]
-    return _SOURCE.sub(lambda found: sources.get(found[1], ""), page).encode()
+    return _SOURCE.sub(lambda found: sources.get(found[1], ""), page)
 
 
 def _source(picture: Attachment) -> str:
     return f' src="data:{picture.content_type};base64,{b64encode(picture.content).decode()}"'
 
 
-def _as_file(name: str, page: bytes) -> Attachment:
-    if len(page) <= MOST_BYTES:
-        return Attachment(f"{name}.html", "text/html", page, charset="utf-8")
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive_file:
-        archive_file.writestr(f"{name}.html", page)
+def _as_file(name: str, page: str, overflow: Overflow) -> Attachment:
+    if sum(map(len, overflow.pieces(page))) <= MOST_BYTES:
+        return Attachment(f"{name}.html", "text/html", b"".join(overflow.pieces(page)), charset="utf-8")
+    entry = zipfile.ZipInfo(f"{name}.html", time.localtime()[:6])
+    entry.compress_type = zipfile.ZIP_DEFLATED
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive_file, archive_file.open(entry, "w") as file:
+        file.writelines(overflow.pieces(page))
     return Attachment(f"{name}.zip", "application/zip", packed.getvalue())

@@ -6,7 +6,7 @@ After a recast it has nothing that was the former player's own.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from time import asctime
 
 from gateway import progress
@@ -19,7 +19,8 @@ from gateway.mail.compose import Head, compose_body, compose_head, without_threa
 from gateway.mail.headers import id_line
 from gateway.mail.message import Content, Mailbox
 from gateway.store import archive
-from gateway.store.tables.letters import Letter, Party, Seat, Status
+from gateway.store.letters import Parties
+from gateway.store.tables.letters import Letter, Seat, Status
 
 _FROM_LINE = re.compile(rb"^(?=>*From )", re.MULTILINE)
 
@@ -43,7 +44,7 @@ def mbox_of(work: Work, member: Member) -> Iterator[bytes]:
         yield separator + _FROM_LINE.sub(b">", message.replace(b"\r\n", b"\n")) + b"\n"
 
 
-def _head(work: Work, letter: Letter, parties: Sequence[Party]) -> Head:
+def _head(work: Work, letter: Letter, parties: Parties) -> Head:
     """Make headers for a letter that the reader had no copy of: their own, or one read in a digest."""
     cast = work.cast
     sender = cast[letter.sender_id] if letter.sender_id else None

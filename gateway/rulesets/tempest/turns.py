@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
+from functools import cache
 
 from gateway.errors import Refusal
 from gateway.game.cast.contacts import contacts_of_each
@@ -13,7 +14,7 @@ from gateway.rulesets.tempest.discoveries import Place, as_read
 from gateway.rulesets.tempest.house import house_of
 from gateway.store import tempest_turns
 from gateway.store.tables.tempest_turns import Extension, Turn
-from gateway.store.tempest_orders import load_borrowed, load_orders, load_orders_rows
+from gateway.store.tempest_orders import load_borrowed, load_orders, load_pupils
 from gateway.store.tempest_sheets import load_hexes, load_sheets
 from gateway.store.tempest_turns import load_memories
 from rules.tempest.orders import Orders
@@ -145,27 +146,29 @@ def situations(work: Work, players: Sequence[Member]) -> list[Situation]:
     memories = load_memories(session, ids)
     orders = load_orders(session, turn.number, ids) if turn else {}
     borrowed = load_borrowed(session, turn.number, ids) if turn else {}
-    teaching = load_orders_rows(session, turn.number) if turn else {}
+    teaching = load_pupils(session, turn.number) if turn else {}
     longer = extensions(work, turn) if turn else {}
-    everybody = {
-        each.id: Acquaintance(each.id, each.name, each.handle) for each in work.cast.members.values()
-    }
+
+    @cache
+    def acquaintance(character_id: int) -> Acquaintance:
+        member = work.cast[character_id]
+        return Acquaintance(member.id, member.name, member.handle)
 
     found = []
     for player in players:
         sheet, own, loans = sheets[player.id], orders.get(player.id, Orders()), borrowed.get(player.id, [])
         own = replace(own, effort=house.effort)
         named = _named_in(own) | {loan.lender_id for loan in loans}
-        teachers = {who for who, row in teaching.items() if player.id in row.pupil_ids}
+        teachers = {who for who, pupil_ids in teaching.items() if player.id in pupil_ids}
         teachers |= _teachers_vouched_for(work, turn, player, own) if turn else set()
         view = Standpoint(
             sheet=sheet,
-            contacts=tuple(everybody[contact.id] for contact in contacts[player.id]),
+            contacts=tuple(acquaintance(contact.id) for contact in contacts[player.id]),
             borrowed=tuple(loans),
             hexes=house.hexes,
             rules=house.rules,
             teacher_ids=frozenset(teachers),
-            former=tuple(everybody[each] for each in named),
+            former=tuple(map(acquaintance, named)),
         )
         known = as_read(player.id, sheet, places, memories)
         deadline = longer.get(player.id, turn.deadline) if turn else None

@@ -14,6 +14,7 @@ from gateway.game.handouts import sending
 from gateway.game.outbox import formatting as texts
 from gateway.mail.message import Content
 from gateway.mail.pictures import fit_for_mail
+from gateway.store.tables.cast import Address
 from gateway.store.tables.letters import Kind
 from rules.tempest.effects import Does, Effect
 from tests.party import Party
@@ -173,6 +174,22 @@ def test_pictures_shrink_and_then_it_is_zipped_to_fit_in_a_mail(story, monkeypat
     packed = file_of(story, "ada")
     assert packed.filename == "chronicle-ada.zip"
     assert text.encode() in zipfile.ZipFile(io.BytesIO(packed.content)).read("chronicle-ada.html")
+
+
+def test_words_that_wait_on_disk_come_back_escaped_and_masked_as_the_rest_are(story, monkeypatch):
+    story.send(
+        letter("ada", "ben", f"<b>Salt & pepper</b> for Ferré. Write to later@home.example. {prose(30)}")
+    )
+    story.send(reply("ben", story.last("ben"), prose(30)))
+    story.do(
+        lambda work: work.session.add(
+            Address(person_id=work.cast.named("eve").person_id, email="later@home.example")
+        )
+    )
+    whole = file_of(story, "ada").content
+    monkeypatch.setattr(chronicle, "MOST_IN_MEMORY", 0)
+    assert file_of(story, "ada").content == whole
+    assert b"&lt;b&gt;Salt &amp; pepper" in whole and b"later@" not in whole
 
 
 def test_a_game_of_pangolune_has_its_scenes_and_the_sheet(tmp_path):
