@@ -83,7 +83,8 @@ class Oracle(World):
         players = {person for person in (writer, *sent.readers.values()) if person.part in PLAYERS}
         to_group = set(message.addresses) & {*GROUPS, *REGIONS}
         with_npc = NPCS.keys() & {*sent.voices, *sent.readers}
-        sent.personal = len(players) <= 1 and not (to_group or with_npc or message.to == ["orders"])
+        is_orders = message.to == ["orders"] and not (sent.readers and self._is_meant_privately(sent))
+        sent.personal = len(players) <= 1 and not (to_group or with_npc or is_orders)
         sent.by_leaver = not self.is_playing(writer)
         sent.personal |= sent.by_leaver
         earlier = self.answered(sent)
@@ -269,6 +270,8 @@ class Oracle(World):
             return True
         if secret.kind is Kind.LABEL and (sent.writer.part in PLAYERS or marker not in NAMES):
             return True
+        if sent.confirmed and marker in markers.in_text(sent.message.subject):
+            return True  # Its writer was asked about the stranger whom its subject names.
         if marker[:-1] in GROUPS:
             # A player's guess at a secret address is their own text, and proves nothing.
             guessed = any(

@@ -75,9 +75,11 @@ class World:
         return number
 
     def cast_anew(self, part):
-        for secret in self.secrets.values():
-            if part in secret.parts and part in PLAYERS:
-                secret.people.add(self.holders[part])  # Whoever leaves still knows what they knew.
+        for marker, secret in self.secrets.items():
+            # Whoever leaves still knows what they knew, and the staff knew every character.
+            is_character = marker in SURNAMES.values() or marker[:-1] in SURNAMES
+            if is_character if part in STAFF else part in secret.parts:
+                secret.people.add(self.holders[part])
         person = Person(part + "'" * sum(each.part == part for each in self.people), part)
         person.name = "Robin " + markers.marker(self.new_secret(Kind.REAL, "a real name", person)).title()
         person.telephone = f"07700 900{len(self.people):03}"

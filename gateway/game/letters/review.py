@@ -1,16 +1,19 @@
 """How the mail rules are set in this game, what they say against a letter, and the flags that record it."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from gateway.errors import Refusal
 from gateway.game.cast import contacts
+from gateway.game.cast.members import Member
 from gateway.game.disclosure.facts import Addressee, Examination, examine
 from gateway.game.letters.attachments import telling_files
 from gateway.game.letters.drafts import OutgoingLetter
 from gateway.game.letters.recipients import members_among, only_staff
 from gateway.game.letters.voice import voices_of
 from gateway.game.work import Work
+from gateway.mail.subjects import Prefix, outer_prefix
 from gateway.store import letters
 from gateway.store.tables.cast import GameState
 from gateway.store.tables.letters import Flag, Letter, Privacy, Seat, Verdict
@@ -93,7 +96,23 @@ def _strangers(work: Work, draft: OutgoingLetter) -> list[str]:
     # A blind copy, or one for a region or a secret group, shows its reader everybody in To and Cc.
     readers = [one for one in members_among(work, draft.seats) if one.is_player or one in visible]
     pairs = contacts.unmet(work, ((reader, shown) for reader in readers for shown in visible))
-    return sorted({member.name for pair in pairs for member in pair})
+    in_subject = contacts.unmet(work, _shown_by_old_subject(work, draft, readers))
+    return sorted({member.name for pair in (*pairs, *in_subject) for member in pair})
+
+
+def _shown_by_old_subject(
+    work: Work, draft: OutgoingLetter, readers: Sequence[Member]
+) -> list[tuple[Member, Member]]:
+    """Pair each new reader with those named in a subject that was not typed, such as "Your briefing, Ada"."""
+    subject, parent = draft.mail.content.subject, draft.submission.parent
+    if outer_prefix(draft.submission.mail.content.subject) is Prefix.NONE:
+        return []
+    others = (one for one in work.cast.members.values() if one.id != draft.voice.id and one.name in subject)
+    named = [one for one in others if re.search(rf"(?<!\w){re.escape(one.name)}(?!\w)", subject)]
+    had_it = (
+        {one.character_id for one in letters.parties(work.session, parent.id)} if named and parent else ()
+    )
+    return [(one, other) for one in readers if one.is_player and one.id not in had_it for other in named]
 
 
 def _absent(work: Work, draft: OutgoingLetter) -> list[str]:

@@ -78,9 +78,16 @@ def keeping_secrets(
     names += [name for one in members if one.is_player for name in (one.name, one.address)]
     segments = (*mail.segments, *mail.html_segments)
     quoted = " ".join(each.text for each in segments if each.section in (Section.QUOTED, Section.FORWARDED))
-    kept = trim(mail, history=True) if _any_of([*addresses, *names]).search(quoted) else mail
+    kept = _without_history(mail) if _any_of([*addresses, *names]).search(quoted) else mail
     kept = _without(kept, addresses) if addresses else kept
     return kept, kept is not mail
+
+
+def _without_history(mail: Mail) -> Mail:
+    """A forward's files go with its words. The subject stays, so that later checks see whose it was."""
+    kept = trim(mail, history=True)
+    files = () if mail.forward else kept.content.attachments
+    return with_content(kept, replace(kept.content, subject=mail.content.subject, attachments=files))
 
 
 def _any_of(phrases: Iterable[str]) -> re.Pattern[str]:

@@ -11,7 +11,7 @@ from gateway.game.letters import held
 from gateway.mail.message import Content
 from gateway.store.tables.cast import Standing
 from gateway.store.tables.letters import Kind
-from tests.story import Story, follow_up, letter, prose, reply, reply_all
+from tests.story import Story, follow_up, forward, letter, prose, reply, reply_all
 
 PLAYERS = {"ada", "ben", "cleo", "dov", "eve"}
 
@@ -229,3 +229,27 @@ def test_an_attached_mail_that_holds_a_secret_address_is_left_out(story):
     story.send(message)
     assert "dreamers" not in story.last("ben", "Nothing secret.")
     assert story.inbox("control", "would have given a secret group away")
+
+
+def test_an_old_subject_shows_no_stranger_until_control_confirms(story):
+    story.send(letter("control", "cleo", text := prose(9), "Re: Your briefing, Dov Ferré"))
+    assert not story.inbox("cleo")
+    story.send(reply("control", story.last("control", "Not sent yet"), "CONFIRM"))
+    assert story.inbox("cleo", text)
+    story.send(letter("control", "eve", text := prose(9), "Re: Your briefing, Dov Ferré"))
+    assert story.inbox("eve", text)
+
+
+def test_an_answer_to_a_subject_that_names_a_stranger_is_not_held(story):
+    asked = story.write("cleo", "control", subject="Who is Dov Ferré?")
+    story.send(reply("control", story.last("control", asked), text := prose(9)))
+    assert story.inbox("cleo", text)
+
+
+def test_a_forward_that_names_a_member_loses_its_files_with_its_words(story):
+    message = forward("control", story.last("control", story.write("cleo", "ada")), "dreamers")
+    message.add_attachment(notes := prose(30), filename="notes.txt")
+    story.send(message)
+    story.send(reply("control", story.last("control", "Not sent yet"), "TRIM"))
+    assert players(story, "Look at this.") == ["ada", "dov"]
+    assert not players(story, notes)
