@@ -98,6 +98,7 @@ ADDRESS = Notice("notices/address")
 HANDOUT_AGAIN = Notice("notices/handout_again")
 ASK_OLD_MAILBOX = Notice("notices/move_from", about=ADDRESS_MOVE)
 ASK_NEW_MAILBOX = Notice("notices/move_to", about=ADDRESS_MOVE)
+MOVE_FAILED = Notice("notices/move_failed")
 MOVED = Notice("notices/moved")
 
 # About safety.

@@ -55,6 +55,12 @@ def any_unreported(session: Session) -> bool:
     return session.scalar(select(Delivery.id).where(_FAILED, ~Delivery.reported).limit(1)) is not None
 
 
+def unreported_readers(session: Session, purpose: str) -> Sequence[int]:
+    """Return the people whose copy of such a notice has newly failed, at whatever address."""
+    query = select(Delivery.person_id).join(Letter).where(Letter.purpose == purpose)
+    return session.scalars(query.where(_FAILED, ~Delivery.reported).distinct()).all()
+
+
 def mark_reported(session: Session) -> None:
     session.execute(update(Delivery).where(_FAILED, ~Delivery.reported).values(reported=True))
 

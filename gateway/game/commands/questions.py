@@ -13,9 +13,11 @@ from gateway.game.cast import contacts
 from gateway.game.cast.members import called
 from gateway.game.handouts.sending import briefings_of
 from gateway.game.letters.recipients import Message
-from gateway.game.outbox.notices import send, tell_writer
+from gateway.game.outbox.copies import masked
+from gateway.game.outbox.notices import render, send, tell_writer
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
+from gateway.mail.message import Content
 from gateway.mail.parse import read_mail
 from gateway.mail.subjects import bare_subject
 from gateway.mail.typed import Said, only_sentence
@@ -95,17 +97,13 @@ def _give_deadline(work: Work, message: Message, _: str) -> bool:
 def _send_briefings(work: Work, message: Message, _: str) -> bool:
     """Mail each briefing as a new message, since mail apps hide a second copy of a Message-ID."""
     handouts = briefings_of(work, message.writer)
+    bodies, to = messages.bodies(work.session, [letter.id for letter in handouts]), [message.writer]
     for letter in handouts:
-        body = messages.bodies(work.session, [letter.id]).get(letter.id)
-        files = read_mail(body).content.attachments if body else ()
-        send(
-            work,
-            notice_types.HANDOUT_AGAIN,
-            {"subject": letter.subject, "text": letter.text},
-            [message.writer],
-            answering=message,
-            attachments=[replace(file, inline=False, content_id=None) for file in files],
-        )
+        first = read_mail(bodies[letter.id]).content if letter.id in bodies else Content("", letter.text)
+        values = {"subject": letter.subject, "text": first.text}
+        again = render(work, notice_types.HANDOUT_AGAIN.wording, values, to, first.attachments)
+        again = masked(work, replace(again, html=first.html))
+        send(work, notice_types.HANDOUT_AGAIN, again, to, answering=message)
     return bool(handouts)
 
 

@@ -62,6 +62,9 @@ def report_failures(work: Work) -> None:
         return
     # A report that fails is shown, but never reported: that would go on for ever.
     copies = [copy for copy in failures.failed(work.session) if copy.purpose not in _NEWS_OF_FAILURE]
+    for person_id in failures.unreported_readers(work.session, notice_types.ASK_NEW_MAILBOX.wording):
+        if player := work.cast.post_of(person_id):
+            send(work, notice_types.MOVE_FAILED, {}, [player])
     failures.mark_reported(work.session)
     by_letter: dict[int, list[Failure]] = {}
     for copy in copies:

@@ -40,6 +40,19 @@ def test_a_move_needs_both_mailboxes(story):
     assert story.inbox("ada", "You now play Ada Marsh from this address")
 
 
+def test_a_mistyped_address_that_bounces_is_told_to_the_old_mailbox_once(story):
+    start_move(story, typo := "ada.new@elsewere.example")
+    bounce = letter("mailer-daemon@elsewere.example", "notices", asked_at_new(story)["Message-ID"], "Failure")
+    bounce["X-Failed-Recipients"] = typo
+    story.send(bounce)
+    story.wait(minutes=5)
+    story.wait(minutes=5)
+    [told] = story.inbox("ada", "could not be delivered")
+    story.send(reply("ada", answer(story, reply("ada", told, f"NEW ADDRESS {NEW}")), "CONFIRM"))
+    story.send(reply(NEW, asked_at_new(story), "CONFIRM"))
+    assert emails(story) == (NEW,)
+
+
 def test_the_old_mailbox_cannot_answer_for_the_new(story):
     start_move(story)
     story.send(reply("ada", asked_at_new(story), "CONFIRM"))

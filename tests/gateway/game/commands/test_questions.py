@@ -80,13 +80,13 @@ def test_a_question_to_a_person_is_theirs(story, reader):
 )
 def test_briefings_and_handbooks_are_sent_again(story, text):
     seal = Attachment("seal.bin", "application/octet-stream", b"\x00seal")
-    story.do(sending.brief, Content("", own := prose(60), attachments=(seal,)), story.member("ada"))
+    story.do(sending.brief, Content("", own := prose(60), f"<b>{own}</b>", (seal,)), story.member("ada"))
     story.brief("ben", bens := prose(60))
     story.do(sending.give_handbook, Content("", north := prose(60)), "North")
     story.do(sending.give_handbook, Content("", south := prose(60)), "South")
     ask(opened(story), text)
     first, again = story.inbox("ada", own)
-    assert first["Message-ID"] != again["Message-ID"]
+    assert first["Message-ID"] != again["Message-ID"] and f"<b>{own}</b>" in again.html
     assert [file.get_content() for file in again.message.iter_attachments()] == [seal.content]
     assert len(story.inbox("ada", north)) == 2
     assert not story.inbox("ada", bens) and not story.inbox("ada", south)
