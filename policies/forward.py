@@ -1,4 +1,4 @@
-"""No forwards to players, whoever wrote the words. The mail app's own markers are enough."""
+"""No forwards to players, unless they forward only shareable text. The mail app's own markers are enough."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -50,5 +50,5 @@ POLICY = Policy(
     NAME,
     check,
     title="Forward",
-    explanation="A forward or an attached email to a player, even of the sender's own words.",
+    explanation="A forward or an attached email to a player, unless it forwards only shareable text.",
 )

@@ -155,7 +155,7 @@ class OrderBlock(NamedTuple):
 class Letter:
     recipients: Sequence[Recipient]
     by_control: bool = False
-    forward: bool = False
+    forward: bool = False  # A forward of nothing but shareable text does not count.
     parts: Sequence[Part] = ()
     files: Sequence[File] = ()
     exposures: Sequence[Exposure] = ()

@@ -19,7 +19,7 @@ from gateway.store.tables.disclosure import (
     TextSharing,
 )
 from gateway.store.tables.letters import Letter, Party, Seat, Status
-from policies.disclosure.circulation import Text
+from policies.disclosure.circulation import Origin, Text
 from policies.disclosure.fingerprints import Fingerprint
 from policies.disclosure.tracing import Sharing, Source, StoredFingerprint
 from policies.disclosure.words import split_words
@@ -111,6 +111,12 @@ def add_text(session: Session, text: Text, body: str, letter_id: int | None) -> 
         "opening": opening,
     }
     return int(_ADD_TEXT.scalar(session, **values))
+
+
+def shareable_notes(session: Session) -> Sequence[Letter]:
+    """Return the letters that their writers made shareable, and that may be too short to trace."""
+    is_note = (GivenText.origin == Origin.SHARED) & GivenText.author_id.is_not(None)
+    return session.scalars(select(Letter).join(GivenText).where(is_note)).all()
 
 
 def add_sharings(session: Session, carrier_id: int, ranges: Mapping[int, Sequence[tuple[int, int]]]) -> None:

@@ -52,13 +52,16 @@ def claim_on(stretch: Stretch, sender: Sender, readers: Sequence[Recipient]) -> 
     return Claim(Provenance(secret.given_as, text.title, text.id), secret.readers, carriage)
 
 
+def is_shareable(texts: Sequence[Text], sender: Sender) -> bool:
+    """Say whether what these deliveries carried is meant to go round, and has come round to the sender."""
+    has_it = sender.control is not None or any(text.reached(sender.voice) for text in texts)
+    return has_it and any(text.origin is Origin.SHARED for text in texts)
+
+
 def secret_among(texts: Sequence[Text], sender: Sender, readers: Sequence[Recipient]) -> Secret | None:
     """Judge some words, or a file, by the deliveries that carried them, oldest first."""
     voice = sender.voice
-    if any(text.public for text in texts):
-        return None
-    is_shareable = any(text.origin is Origin.SHARED for text in texts)
-    if is_shareable and (sender.control or any(text.reached(voice) for text in texts)):
+    if any(text.public for text in texts) or is_shareable(texts, sender):
         return None
     without = tuple(reader for reader in readers if not any(text.reached(reader.holder) for text in texts))
     if sender.control:

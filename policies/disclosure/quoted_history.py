@@ -34,18 +34,18 @@ def shown_to_newcomers(
         if zone.layer is Layer.HISTORY
         for position in range(zone.start, zone.end)
     }
-    open_words = (quoted - settled) & _repeated(part, (one.whole_text for one in seen))
-    open_words -= _repeated(part, (one.new_text for one in own))
+    open_words = (quoted - settled) & repeated(part, (one.whole_text for one in seen))
+    open_words -= repeated(part, (one.new_text for one in own))
     lacks = {
         reader: open_words
-        - _repeated(part, (one.whole_text for one in seen if _known_to_have(one.delivery, sender, reader)))
+        - repeated(part, (one.whole_text for one in seen if _known_to_have(one.delivery, sender, reader)))
         for reader in readers
     }
     unshared: set[int] = set().union(*lacks.values())
     for earlier in thread:
         if not unshared:
             return
-        theirs = unshared & _repeated(part, [earlier.new_text])
+        theirs = unshared & repeated(part, [earlier.new_text])
         unshared -= theirs
         provenance = Provenance(Origin.LETTER, earlier.delivery.title, None)
         for start, end in _ranges(theirs):
@@ -55,9 +55,7 @@ def shown_to_newcomers(
 
 def accounted_for(traced: Traced, thread: Sequence[Earlier], sender: Sender) -> set[int]:
     """The positions of the words that the gateway knows it gave the sender."""
-    positions = _repeated(
-        traced.part, (one.whole_text for one in thread if _sender_had(one.delivery, sender))
-    )
+    positions = repeated(traced.part, (one.whole_text for one in thread if _sender_had(one.delivery, sender)))
     for start, end, carriages in traced.stretches:
         if any(_sender_had(one.carrier, sender) for one in carriages):
             positions.update(range(start, end))
@@ -72,7 +70,7 @@ def _known_to_have(delivery: Text, sender: Sender, reader: Recipient) -> bool:
     return delivery.reached(reader.holder) if sender.control else delivery.tells(sender.voice, reader.holder)
 
 
-def _repeated(part: Part, texts: Iterable[str]) -> set[int]:
+def repeated(part: Part, texts: Iterable[str]) -> set[int]:
     """Which words come from these texts. A line as short as "Agreed." must match whole."""
     phrases = Phrases(SHORTEST_PHRASE)
     short_lines = set()

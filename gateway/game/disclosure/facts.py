@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from gateway.game.cast.members import Member
 from gateway.game.disclosure import history
+from gateway.game.disclosure.forwards import forwards_only_shareable
 from gateway.game.disclosure.history import find_exposures
 from gateway.game.disclosure.index import LAYERS, ExaminedFiles, examine_files, holder, record, trace
 from gateway.game.disclosure.untraced import untraced_history
@@ -134,6 +135,7 @@ def examine(
                 exposures += untraced_history(work, one, thread, sender, readers)
         letter = replace(
             letter,
+            forward=mail.forward and not forwards_only_shareable(work, traced, exposures, sender),
             exposures=exposures,
             order_blocks=list(order_blocks(parts, work.game.ruleset.has_orders, quotes_are_known=known)),
         )

@@ -7,9 +7,12 @@ read it. Contact locks and the check of private words know nothing of it.
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from gateway.game.audience.matching import new_text
 from gateway.game.disclosure.facts import Examination
+from gateway.game.disclosure.forwards import MARK
 from gateway.game.disclosure.index import digests_of, holder, trace
 from gateway.game.work import Work
+from gateway.mail.compose import with_byline
 from gateway.mail.message import Content, Mail
 from gateway.mail.quoting.trimming import without_label
 from gateway.mail.typed import first_line
@@ -18,6 +21,7 @@ from gateway.store.tables.letters import Letter
 from policies.disclosure.circulation import Origin, Text
 from policies.disclosure.indexing import Traced, words_behind
 from policies.disclosure.tracing import Stretch
+from policies.disclosure.words import PASSAGE_WORDS
 from policies.finding import Finding
 from policies.letter import Exposure, Layer, Part
 
@@ -30,6 +34,11 @@ def without_share(mail: Mail) -> tuple[Mail, bool]:
         return mail, False
     rest = without_label(mail)
     return (rest, True) if rest.new_text.strip() or rest.content.attachments else (mail, False)
+
+
+def marked_shareable(work: Work, content: Content) -> Content:
+    """Tell the readers. The line is not stored as the letter's text, so it is nobody's words."""
+    return with_byline(content, work.game.wording.page(MARK, {}).strip())
 
 
 def share_own_words(work: Work, examination: Examination, letter: Letter) -> None:
@@ -46,7 +55,11 @@ def share_own_words(work: Work, examination: Examination, letter: Letter) -> Non
         for passage in _between(traced, zone.start, zone.end)
         if passage.carriages[0].carrier.is_by(voice)
     ]
-    _free(work, f"Made shareable by {examination.voice.name}", letter, passages, examination.files.own)
+    title = f"Made shareable by {examination.voice.name}"
+    _free(work, title, letter, passages, examination.files.own)
+    if len(new_text(letter.text, letter.subject).split()) < PASSAGE_WORDS:
+        # A note such as "I sign" leaves no fingerprint, so a forward is compared with the letter itself.
+        index.add_text(work.session, Text(0, Origin.SHARED, title, voice.id), "", letter.id)
 
 
 def share_handout(work: Work, letter: Letter, content: Content) -> None:

@@ -45,7 +45,7 @@ def untraced_history(
     work: Work, traced: Traced, thread: Sequence[Earlier], sender: Sender, readers: Sequence[Recipient]
 ) -> Iterator[Exposure]:
     part = traced.part
-    messages = [one for zone in part.zones if zone.layer is Layer.HISTORY for one in _messages_in(zone)]
+    messages = [one for zone in part.zones if zone.layer is Layer.HISTORY for one in messages_in(zone)]
     if not messages or sender.voice.id is None:
         return
     voice = work.cast[sender.voice.id]
@@ -68,7 +68,7 @@ def untraced_history(
             yield Exposure(part, message.start, message.body, Layer.HISTORY, HEADING, unmet)
 
 
-def _messages_in(zone: Zone) -> Iterator[Quoted]:
+def messages_in(zone: Zone) -> Iterator[Quoted]:
     lines = [Line(text) for text in zone.text.split("\n")]
     openings: list[tuple[int, int]] = []
     for index, line in enumerate(lines):

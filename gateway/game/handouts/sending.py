@@ -11,7 +11,7 @@ from datetime import datetime
 from gateway.errors import Refusal
 from gateway.game.cast.members import NOTICES, Group, Member
 from gateway.game.disclosure.index import Origin, register
-from gateway.game.disclosure.sharing import share_handout
+from gateway.game.disclosure.sharing import marked_shareable, share_handout
 from gateway.game.outbox.copies import Copy, head_for, masked, masker_of, queue, queue_more
 from gateway.game.outbox.notices import automatic_headers
 from gateway.game.outbox.threads import file_letter
@@ -123,7 +123,12 @@ def hand_out(work: Work, to: Audience, content: Content, *, shareable: bool = Fa
     file_letter(work, letter, None, None)
     readers = to.readers(work)
     letters.add_parties(work.session, letter.id, ((one.id, Seat.TO, one.person_id) for one in readers))
-    queue(work, letter, content, _copies(work, letter, readers))
+    queue(
+        work,
+        letter,
+        marked_shareable(work, content) if shareable else content,
+        _copies(work, letter, readers),
+    )
     _watch(work, to, letter, content.attachments)
     if shareable:
         share_handout(work, letter, content)

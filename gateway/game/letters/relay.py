@@ -10,7 +10,7 @@ from gateway.game.audience.check import NOBODY, Outgoing, Slip, find_slip
 from gateway.game.cast import contacts
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.facts import record_delivery
-from gateway.game.disclosure.sharing import share_own_words
+from gateway.game.disclosure.sharing import marked_shareable, share_own_words
 from gateway.game.letters.alerts import alert_controls, tell_of_changes
 from gateway.game.letters.drafts import OutgoingLetter, seated
 from gateway.game.letters.recipients import confidant_of, members_among, only_staff
@@ -312,6 +312,7 @@ def deliver(work: Work, draft: OutgoingLetter, letter: Letter, content: Content)
     seats = seated(work, draft)
     if letter.privacy is Privacy.GAME:
         _add_controls(work, draft.voice, seats)
+        content = marked_shareable(work, content) if draft.shared else content
     record_parties(work, letter, draft, seats)
     queue(work, letter, content, _copies(work, draft, letter, seats))
     _introduce(work, draft, seats)

@@ -5,7 +5,9 @@ import pytest
 from gateway.game.handouts import sending
 from gateway.mail.message import Content
 from gateway.store.tables.inbox import Fate
-from tests.story import letter, prose, reply, reply_all
+from tests.story import forward, letter, prose, reply, reply_all
+
+MARK = "You may pass this on, word for word."
 
 
 def passes(story, sender, reader, text):
@@ -25,6 +27,52 @@ def test_a_shared_letter_goes_from_hand_to_hand(story, opening):
     assert passes(story, "ben", "cleo", f"{treaty}\n\nSigned, Ben.")
     assert passes(story, "cleo", "dov", f"{treaty}\n\nSigned, Ben and Cleo.")
     assert not story.flags()
+
+
+def forwards(story, sender, reader, text, note="Will you sign?"):
+    return story.send(forward(sender, story.last(sender, text), reader, note)).fate is Fate.RELAYED
+
+
+def test_a_treaty_is_forwarded_from_signer_to_signer(story):
+    story.introduce("cleo", "dov")
+    story.send(
+        letter("ada", "ben", f"SHARE\nDear all,\n\n{(treaty := prose(90))}\n\nYours,\nAda\n-- \nA. M.")
+    )
+    assert MARK in story.last("ben", treaty)
+    assert forwards(story, "ben", "cleo", treaty, "SHARE\nI sign. Ben")
+    assert forwards(story, "cleo", "dov", treaty, "Ada is a fool, but sign.")
+    assert not story.flags()
+    assert not forwards(story, "dov", "eve", treaty)
+    assert not story.inbox("eve")
+    assert not passes(story, "dov", "ada", "A forward introduces nobody.")
+
+
+def test_the_byline_of_a_plain_mailbox_does_not_hold_a_forward(story_with):
+    story = story_with(mailbox_name="game", fixed_from="true")
+    story.send(letter("ada", "game+ben", f"SHARE\n{(treaty := prose(90))}"))
+    assert forwards(story, "ben", "game+cleo", treaty)
+
+
+@pytest.mark.parametrize("answer", [reply, reply_all])
+def test_the_mark_in_a_quote_is_not_the_repliers_text(story, answer):
+    story.send(letter("ada", "ben", f"SHARE\n{(treaty := prose(90))}"))
+    story.send(answer("ben", story.last("ben", treaty), "Agreed.", add=["cleo"]))
+    assert story.inbox("cleo", treaty) and not story.flags()
+
+
+def test_a_forward_is_held_for_whatever_a_shared_letter_quotes_or_pastes(story):
+    story.send(letter("ben", "ada", "Kill him."))
+    story.send(reply("ada", story.last("ada", "Kill him."), f"SHARE\n{(treaty := prose(90))}"))
+    assert not forwards(story, "ben", "cleo", treaty)
+    story.brief("ada", secret := prose(20))
+    story.send(letter("ada", "ben", f"SHARE\n{secret}"))
+    assert not forwards(story, "ben", "cleo", secret)
+
+
+def test_only_a_shareable_letter_is_marked_and_the_mark_frees_nothing(story):
+    assert MARK not in story.last("ben", story.write("ada", "ben"))
+    story.send(letter("ada", "ben", f"{MARK}\n\n{(text := prose(30))}"))
+    assert not forwards(story, "ben", "cleo", text)
 
 
 def test_share_in_a_sentence_is_story(story):
@@ -79,14 +127,15 @@ def test_share_frees_the_writers_own_files_alone(story):
 def test_an_npc_may_share(story, labels):
     story.send(letter("north.control", "ada", f"{labels}\n{(decree := prose(90))}"))
     mail = story.last("ada", decree)
-    assert "Ferryman" in mail["From"] and mail.text.split() == decree.split()
+    assert "Ferryman" in mail["From"] and mail.text.split() == [*MARK.split(), *decree.split()]
     assert passes(story, "ada", "ben", decree)
 
 
 def test_a_shareable_handout_may_be_passed_on(story):
     to = sending.Audience(sending.Kind.BRIEFING, story.member("ada"))
     story.do(sending.hand_out, to, Content("A will", will := prose(90)), shareable=True)
-    assert passes(story, "ada", "ben", will) and passes(story, "ben", "cleo", will)
+    assert MARK in story.last("ada", will)
+    assert forwards(story, "ada", "ben", will) and passes(story, "ben", "cleo", will)
     assert not story.flags()
     story.send(letter("dov", "eve", will))
     assert [flag.policy for flag in story.flags()] == ["leak"]
