@@ -257,7 +257,7 @@ class Allotment:
         letter, plans = self.letter, self.sketch.plans
         for span in meant(letter, "shares") if plans else ():
             numbers = [NUMBERS[word] for word in letter.say(span).split() if word in NUMBERS]
-            numbers = (numbers[:1] or [1]) * len(plans) if letter.has("each", span) else numbers
+            numbers = [1] * len(plans) if letter.has("each", span) else numbers
             is_wanted = self.reader.is_change(span) or not all(plan.effort for plan in plans)
             if is_wanted and len(numbers) == len(plans) and sum(numbers) <= self.budget:
                 for plan, effort in zip(plans, numbers, strict=True):

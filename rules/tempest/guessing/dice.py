@@ -2,7 +2,15 @@
 
 from dataclasses import replace
 
-from rules.tempest.guessing.evidence import Mention, Mood, Stance, is_correction, is_idle, is_requested
+from rules.tempest.guessing.evidence import (
+    Mention,
+    Mood,
+    Stance,
+    is_correction,
+    is_idle,
+    is_requested,
+    is_suspect,
+)
 from rules.tempest.guessing.reader import HALF, Reader
 from rules.tempest.guessing.sketch import Plan, Topic
 from rules.tempest.guessing.things import ACTION, ITEM
@@ -12,7 +20,10 @@ class Dice:
     def __init__(self, reader: Reader, found: list[Mention]) -> None:
         self.reader, self.letter, self.sketch = reader, reader.letter, reader.sketch
         self.mentions: list[Mention] = []
+        self.found = found
         for mention in filter(self._is_of_this_turn, found):
+            if self._is_a_stray(mention):
+                continue
             mention = replace(mention, stance=Stance.ASKED) if self._is_as_good_as_asked(mention) else mention
             if mention.stance is not Stance.ASKED or not self._is_adrift(mention.span):
                 self.mentions.append(mention)
@@ -68,6 +79,26 @@ class Dice:
         is_an_afterthought = mention.stance is Stance.REFUSED or is_correction(self.letter, span)
         return mention.mood is Mood.LIVE or (is_an_afterthought and not reader.is_early(span))
 
+    def _is_a_stray(self, mention: Mention) -> bool:
+        """Away from its Action's paragraph, an item counts only if it is above suspicion and is needed."""
+        letter, reader, span = self.letter, self.reader, mention.span
+        part = reader.part_around(span)
+        if not reader.new or mention.stance is Stance.REFUSED or (part and span.start in reader.heart(part)):
+            return False
+        is_added = mention.stance is Stance.ASKED and letter.opens(
+            "postscript", letter.line(span.start).words
+        )
+        if is_added or (letter.has("request", letter.sentence(span.start)) and not reader.is_early(span)):
+            return False
+        if is_suspect(letter, span):
+            return True
+        if is_correction(letter, span) or letter.has("orders_a_die", letter.sentence(span.start)):
+            return False
+        has_dice = part and any(
+            each.span.start in reader.heart(part) and each.stance is Stance.ASKED for each in self.found
+        )
+        return bool(has_dice) and not (reader.is_summarised or letter.follows("aimed", span))
+
     def _is_as_good_as_asked(self, mention: Mention) -> bool:
         """An item counts as asked for beside its Effort, beside one that is, or in a terse change."""
         letter, span, last = self.letter, mention.span, self.mentions[-1:]
@@ -110,7 +141,9 @@ class Dice:
             or len(plan.dice) >= letter.view.rules.extra_dice
         ):
             return
-        if is_named and (not lists or (mention.is_whole and mention.mood is Mood.LIVE)):
+        is_placed = is_a_detail or line.is_entry or reader.pointed_at(line.words) is plan
+        is_placed |= bool(part and line.paragraph <= letter.line(part.funding.start).paragraph)
+        if is_named and is_placed and (not lists or (mention.is_whole and mention.mood is Mood.LIVE)):
             self._put(plan, mention)
         elif mention.is_whole and (is_named or not lists):
             self.sketch.ask(Topic.WHETHER_ITEM, letter.view.rules.label(plan.number), mention.names[0])

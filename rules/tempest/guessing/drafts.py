@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from rules.tempest.grammar import read_orders
-from rules.tempest.guessing.evidence import amounts
+from rules.tempest.guessing.evidence import Stance, amounts, mentions
 from rules.tempest.guessing.letter import Letter
-from rules.tempest.guessing.sketch import Doubt, Sketch, Topic
+from rules.tempest.guessing.sketch import YES_OR_NO, Doubt, Sketch, Topic
 from rules.tempest.orders import Orders
 from rules.tempest.parsing import lines
 from rules.tempest.parsing.instructions import Field, Instruction, Reading, TypedAction, Verb
@@ -50,6 +50,10 @@ def questions_in(text: str, view: Standpoint) -> list[str]:
     asked = [each for each in letter.sentences if letter.asks(each.start) and letter.has("for_control", each)]
     # `Can I put 2 on the vault?` is answered by the draft itself.
     orders = {letter.sentence(each.span.start) for each in amounts(letter)}
+    wishes = (each.span for each in mentions(letter) if each.stance >= Stance.ASKED)
+    orders |= {
+        letter.sentence(span.start) for span in wishes if letter.has("bids_control", letter.clause(span))
+    }
     return [
         " ".join(letter.quote(each).split())
         for each in asked
@@ -65,7 +69,7 @@ def lines_to_fill_in(sketch: Sketch, doubts: Sequence[Doubt]) -> list[str]:
     """Return an answer with blanks to fill in. Each line is a sentence, so that they may run together."""
     rules, topics = sketch.view.rules, {doubt.topic for doubt in doubts}
     unfunded = [plan for plan in sketch.plans if not plan.effort]
-    is_of_actions = rules.effort and topics - {Topic.WHICH_HEX, Topic.WHETHER_ITEM, Topic.LEFT_OVER}
+    is_of_actions = rules.effort and topics - {Topic.WHICH_HEX, *YES_OR_NO}
     plans = (topics <= {Topic.HOW_MUCH, Topic.WHICH_HEX} and unfunded) or sketch.plans
     answer = []
     for plan in plans if is_of_actions else ():

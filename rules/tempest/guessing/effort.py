@@ -7,7 +7,10 @@ from rules.tempest.guessing.evidence import (
     Amount,
     Mood,
     Share,
+    even_shares,
+    hints,
     is_correction,
+    is_distant,
     is_requested,
     is_suspect,
     meant,
@@ -36,6 +39,16 @@ def believed(letter: Letter, sketch: Sketch, found: list[Amount]) -> list[Amount
         return _in_a_follow_up(letter, sketch, found)
     if letter.says("no_action"):
         return []
+    if shares := even_shares(letter):
+        stated = {letter.line(span.start) for span in shares}
+        apart = [
+            each
+            for each in found
+            if letter.line(each.span.start) not in stated and each.span.start > shares[0].start
+        ]
+        own = (each.span for each in apart if each.is_firm and not is_suspect(letter, each.span))
+        if not any(_has_dice(letter, span) or letter.line(span.start).is_entry for span in own):
+            return []
     dropping = min((span.start for span in meant(letter, "drop")), default=len(letter.words))
     usable = (each for each in found if each.share is not Share.FREED or each.span.start > dropping)
     return _in_new_orders(letter, [each for each in usable if each.number])
@@ -50,15 +63,38 @@ def _in_new_orders(letter: Letter, found: list[Amount]) -> list[Amount]:
         return bare
     # Suspect Effort may be a story's way of giving orders, if something else shows that the letter is orders.
     hexes = (span for span in letter.find("hex") if letter.has("explore", letter.line(span.start).words))
-    is_orders = chosen or any(not is_suspect(letter, span) for span in hexes)
+    is_orders = (
+        chosen
+        or any(not is_suspect(letter, span) for span in hexes)
+        or (letter.is_terse and letter.says("hex"))
+    )
     others = found if is_orders and not letter.says("leaves_effort") else bare
+    if not letter.says("leaves_effort") and (is_orders or bare):
+        others = others + _hinted(letter, found)
     chosen += _filling(letter, chosen, [each for each in others if each not in chosen])
     first = min((each.span.start for each in chosen), default=len(letter.words))
     for amount in (each for each in found if each not in chosen and each.span.start > first):
         is_given = letter.follows("goes_on", amount.span) or letter.precedes("becomes", amount.span)
         if is_given and amount.mood is Mood.LIVE and is_correction(letter, amount.span):
             chosen.append(amount)
+    # In `make the key one Effort and the gate two`, the last word is Effort too.
+    mended = [
+        letter.rest(each.span) for each in chosen[-1:] if each.is_firm and is_correction(letter, each.span)
+    ]
+    chosen += [
+        each
+        for each in hints(letter)
+        for rest in mended
+        if each.span.start in rest[1:] and each.span.stop >= rest.stop - 1
+    ]
     return sorted(chosen, key=lambda each: each.span.start)
+
+
+def _hinted(letter: Letter, found: list[Amount]) -> list[Amount]:
+    """Return the hints of an amount in the paragraphs that have no plainer one."""
+    funded = {letter.line(each.span.start) for each in found if not is_suspect(letter, each.span)}
+    lines = {each: letter.line(each.span.start) for each in hints(letter)}
+    return [each for each, line in lines.items() if not (line in funded or letter.has("closing", line.words))]
 
 
 def _without_remarks(letter: Letter, firm: list[Amount]) -> list[Amount]:
@@ -103,30 +139,32 @@ def _filling(letter: Letter, chosen: list[Amount], others: list[Amount]) -> list
     likeliest = sorted(scores, key=lambda each: -scores[each])[:_MOST_WEIGHED]
 
     def fits(some: tuple[Amount, ...]) -> bool:
-        total, has_the_rest = (
+        together = sorted((*chosen, *some), key=lambda each: each.span.start)
+        rests, total = (
+            [each for each in together if each.share is Share.REST],
             sum(each.number for each in some),
-            any(each.share is Share.REST for each in (*chosen, *some)),
         )
-        is_alone = not chosen and not some[1:]
-        return total == room or (total < room and has_the_rest and not is_alone)
+        hinted = [letter.line(each.span.start) for each in some if each.is_a_hint]
+        if len(set(hinted)) < len(hinted):
+            return False
+        if any(each in some for each in rests) and (rests != together[-1:] or rests == together):
+            return False
+        return total == room or (total < room and bool(rests) and bool(chosen or some[1:]))
 
     ways = [some for size in range(1, room + 1) for some in combinations(likeliest, size) if fits(some)]
-    best = max(
-        ways,
-        key=lambda some: (sum(each.number for each in some), mean(scores[each] for each in some)),
-        default=(),
-    )
+    best = max(ways, key=lambda some: (mean(scores[each] for each in some), len(some)), default=())
     has_the_rest = any(each.share is Share.REST for each in chosen)
     return [] if has_the_rest and any(each.share is not Share.REST for each in chosen) else list(best)
 
 
 def _likelihood(letter: Letter, amount: Amount) -> int:
     """A player's own Effort tends to stand among her dice, and away from other people and times."""
-    is_worded = amount.is_firm or amount.share is not Share.NUMBER
+    span = amount.span
+    wording = 3 if amount.is_firm else (not amount.is_a_hint) + (amount.share is not Share.NUMBER)
     return (
-        is_worded
-        + 2 * _has_dice(letter, amount.span)
-        + 2 * (not is_suspect(letter, amount.span))
+        wording
+        + 2 * _has_dice(letter, span)
+        + 2 * (not is_distant(letter, span))
         + (amount.mood is Mood.LIVE)
     )
 

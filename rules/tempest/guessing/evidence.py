@@ -1,7 +1,7 @@
 """What a writer asks for now and for herself, as against what she recalls, supposes, refuses or describes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
 
 from rules.tempest.guessing import cues
@@ -39,6 +39,7 @@ class Amount:
     number: int = 1
     is_firm: bool = True  # It names Effort, as against `two on the gate`, which may be about guards.
     mood: Mood = Mood.LIVE
+    is_a_hint: bool = False  # Only the budget makes it Effort.
 
 
 class Stance(IntEnum):
@@ -105,14 +106,25 @@ def mood_of(letter: Letter, span: range) -> Mood:
     )
 
 
-def is_suspect(letter: Letter, span: range) -> bool:
-    """Say whether anything at all in its sentence hints at another player, another time or an example."""
-    sentence = letter.sentence(span.start)
-    before = range(max(sentence.start, span.start - _SCOPE), span.start)
-    is_hinted = cues.has("suspect_before", cues.since("own_turn", letter.say(before))) or letter.has(
-        "suspect", letter.clause(span)
+def is_distant(letter: Letter, span: range) -> bool:
+    """Say whether the sentence, or what frames it, hints at another player, another time or an example."""
+    sentence, line = letter.sentence(span.start), letter.line(span.start).words
+    before = letter.say(range(max(sentence.start, span.start - _SCOPE), span.start))
+    is_gossip = letter.opens("gossip", line) and not letter.has(
+        "own_wish", range(line.start, letter.clause(span).stop)[-_MEMORY:]
     )
-    return is_hinted or letter.asks(span.start) or mood_of(letter, span) is not Mood.LIVE
+    return (
+        cues.has("suspect_before", cues.since("own_turn", before))
+        or cues.has("third_party", cues.since("own_subject", before))
+        or letter.has("suspect", letter.clause(span))
+        or is_gossip
+        or any(letter.has("sets_aside", label) for label in letter.labels(span.start))
+        or letter.asks(span.start)
+    )
+
+
+def is_suspect(letter: Letter, span: range) -> bool:
+    return is_distant(letter, span) or mood_of(letter, span) is not Mood.LIVE
 
 
 def is_requested(letter: Letter, span: range) -> bool:
@@ -147,6 +159,23 @@ def amounts(letter: Letter) -> list[Amount]:
                     is_pool = span[-1:] in pools and not letter.has("effort", span)
                     found.append(_amount(letter, span, share, is_firm=firmness == "firm" and not is_pool))
     return sorted((each for each in found if _is_spent(letter, each)), key=lambda each: each.span.start)
+
+
+def even_shares(letter: Letter) -> list[range]:
+    """Return the places that share Effort out evenly, as `one each` does."""
+    spans = meant(letter, "each")
+    nearby = {span: range(max(span.start - _LEAD, 0), span.stop + _LEAD) for span in spans}
+    return [span for span in spans if letter.is_terse or letter.has("allots", nearby[span])]
+
+
+def hints(letter: Letter) -> list[Amount]:
+    """Return every small number, and every word for a remainder, that counts no noun and so may be Effort."""
+    found = []
+    for share in (Share.NUMBER, Share.REST):
+        for span in letter.find(f"faint_{share.name.lower()}"):
+            if not letter.topic(letter.rest(span)[:1]):
+                found.append(replace(_amount(letter, span, share, is_firm=False), is_a_hint=True))
+    return [each for each in found if each.mood > Mood.PAST and not is_distant(letter, each.span)]
 
 
 def _amount(letter: Letter, span: range, share: Share, *, is_firm: bool) -> Amount:
@@ -221,11 +250,11 @@ def _stance(letter: Letter, span: range, *, is_whole: bool) -> Stance:
         return Stance.UNSURE if cues.has("hedge", lead) else Stance.ASKED
     if cues.ends("list_before", before) and cues.opens("list_after", after):
         return Stance.ASKED
-    if not (is_whole or cues.ends("own", before) or letter.is_terse):
+    if not (is_whole or cues.ends("own", before) or cues.ends("that", before) or letter.is_terse):
         return Stance.SCENERY
     if cues.has("negation", lead) or letter.has("doubting", range(clause.start, span.start)):
         return Stance.SCENERY
-    return Stance.UNSURE if cues.has("hedge", lead + tail) else Stance.NAMED
+    return Stance.UNSURE if cues.has("hedge", lead + tail) or cues.has("at_rest", tail) else Stance.NAMED
 
 
 def _is_taken_back(letter: Letter, span: range) -> bool:

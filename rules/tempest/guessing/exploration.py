@@ -1,9 +1,7 @@
 """The hexes that a letter asks to explore: the free one, and any that an Action pays for."""
 
-from enum import IntEnum, auto
-
 from rules.tempest.guessing import cues
-from rules.tempest.guessing.evidence import Mood, is_idle, is_requested, meant, mood_of
+from rules.tempest.guessing.evidence import Mood, is_idle, is_requested, is_suspect, meant, mood_of
 from rules.tempest.guessing.letter import Letter, overlap
 from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.sketch import Topic
@@ -13,13 +11,8 @@ from rules.tempest.parsing.instructions import Field
 _NEAR, _AHEAD = 40, 6  # How many words before a hex, and after its sentence, may say what it is for.
 
 
-class _Claim(IntEnum):
-    """How plainly a hex is put forward. Only the plainest in a letter are weighed."""
-
-    NONE = 0
-    HINTED = auto()  # It stands alone, or somebody sails there.
-    NEAR = auto()  # Exploring is spoken of close by.
-    NAMED = auto()
+# A claim this strong needs no Actions beside it. The strongest must lead every other by the margin.
+_NAMED, _PLAIN, _MARGIN = 5, 4, 2
 
 
 def read_hexes(reader: Reader) -> None:
@@ -27,16 +20,14 @@ def read_hexes(reader: Reader) -> None:
     spans = [
         span for span in letter.find("hex") if not (_is_ruled_out(letter, span) or _is_paid(reader, span))
     ]
-    chosen: list[range] = []
-    best = _Claim.HINTED
+    claims: dict[range, int] = {}
     for span in (each for each in spans if _is_wanted(reader, each)):
-        claim = _claim(reader, span)
-        if chosen and letter.words[span.start].value == letter.words[chosen[-1].start].value and claim < best:
-            continue
-        if chosen and _amends(reader, chosen[-1], span, claim):
-            chosen = [span]
-        elif claim >= best:
-            chosen, best = [*chosen, span] if claim == best else [span], claim
+        leader = max(reversed(claims), key=claims.__getitem__, default=None)
+        claims[span] = _claim(letter, span)
+        if leader and _amends(reader, leader, span, claims[span]):
+            claims[span] = max(claims[span], claims[leader] + _MARGIN)
+    best = max(claims.values(), default=0)
+    chosen = [span for span, claim in claims.items() if claim > max(best - _MARGIN, 0)]
     if not chosen and reader.new and not sketch.explore:
         # Few turns lack an exploration, so even a hedged hex will do, in a line about exploring.
         chosen = [
@@ -45,14 +36,25 @@ def read_hexes(reader: Reader) -> None:
             if letter.has("explore", letter.line(span.start).words)
             and not letter.has("elsewhen", letter.clause(span))
         ]
+    elif chosen and not letter.is_terse:
+        # A weak claim rules out no other hex, and even a strong one does not rule out an afterthought.
+        rivals = [span for span in claims if claims[span] >= 0 and not is_suspect(letter, span)]
+        late = [span for span in rivals if span.start > letter.line(chosen[-1].start).words.stop]
+        chosen += (
+            rivals
+            if best < _PLAIN
+            else [span for span in late if letter.opens("correction", letter.line(span.start).words)]
+        )
     refusals = [span for span in letter.find("no_exploration") if not is_idle(letter, span)]
-    if refusals and (best < _Claim.NAMED or refusals[-1].start > chosen[-1].start):
+    if refusals and (best < _NAMED or refusals[-1].start > chosen[-1].start):
         sketch.explore = None
         reader.heard(refusals[-1])
-    elif chosen and (best is _Claim.NAMED or reader.new or _is_the_point(letter, chosen[-1])):
+    elif chosen and (best >= _NAMED or reader.new or _is_the_point(letter, chosen[-1])):
         _choose(reader, chosen)
     elif meant(letter, "will_explore") or (
-        reader.new and not sketch.explore and any(letter.precedes("explore_before", span) for span in spans)
+        reader.new
+        and not sketch.explore
+        and any(not is_idle(letter, span) or letter.precedes("explore_before", span) for span in spans)
     ):
         sketch.ask(Topic.WHICH_HEX)
 
@@ -88,33 +90,38 @@ def _choose(reader: Reader, chosen: list[range]) -> None:
         reader.sketch.explore = labels[0]
 
 
-def _claim(reader: Reader, span: range) -> _Claim:
-    letter, sentence = reader.letter, reader.letter.sentence(span.start)
-    is_live, is_of_exploring = mood_of(letter, span) is Mood.LIVE, letter.has("explore", sentence)
-    if letter.precedes("explore_before", span) or letter.follows("explore_after", span):
-        is_sure = is_live or (reader.new and not reader.is_early(span))
-        return _Claim.NAMED if is_sure and not cues.has("maybe", letter.before(span)) else _Claim.NEAR
-    if letter.precedes("scenery_before", span) or (letter.follows("is", span) and not is_of_exploring):
-        return _Claim.NONE
+def _claim(letter: Letter, span: range) -> int:
+    """Add up the signs that this is the hex to explore, less those that it is scenery or somebody else's."""
+    sentence = letter.sentence(span.start)
+    is_named = letter.precedes("explore_before", span) or letter.follows("explore_after", span)
+    near = range(max(span.start - _NEAR, 0), sentence.stop + _AHEAD)
+    is_scenery = not is_named and (letter.precedes("scenery_before", span) or letter.follows("is", span))
     is_about_it = letter.precedes("go_before", span) or len(letter.topic(letter.clause(span))) < 2
-    around = range(max(span.start - _NEAR, 0), sentence.stop + _AHEAD)
-    if is_of_exploring or (is_about_it and letter.has("explore", around)):
-        return _Claim.NEAR
-    return _Claim.HINTED if is_about_it and is_live else _Claim.NONE
+    is_doubtful = is_suspect(letter, span) or cues.has("maybe", letter.before(span))
+    return (
+        2 * is_named
+        + letter.has("explore", sentence)
+        + 2 * (letter.has("explore", near) or letter.has("explore", letter.line(span.start).words))
+        + is_about_it
+        + letter.is_terse
+        + (len(letter.topic(sentence)) < 2)
+        - 2 * is_scenery
+        - 3 * (is_doubtful and not (letter.is_terse and letter.has("request", sentence)))
+    )
 
 
-def _amends(reader: Reader, earlier: range, span: range, claim: _Claim) -> bool:
+def _amends(reader: Reader, earlier: range, span: range, claim: int) -> bool:
     """Say whether the writer has changed her mind between two hexes."""
     letter, line = reader.letter, reader.letter.line(span.start)
     is_starred = line.words == span and letter.source.startswith("*", line.start)
-    if is_starred or (claim and letter.words[earlier.start].value == reader.sketch.explore):
+    if is_starred or (claim > 0 and letter.words[earlier.start].value == reader.sketch.explore):
         return True
     if letter.precedes("or", span) or letter.precedes("scenery_before", span):
         return False
     between = range(max(earlier.stop, span.start - _NEAR), letter.clause(span).stop)
-    is_same_line = earlier.start in line.words
-    cue = "second_choice" if claim and is_same_line else "correction"
-    return (bool(claim) or is_same_line) and letter.has(cue, between)
+    is_near = letter.line(earlier.start).paragraph == line.paragraph
+    is_meant = claim > 0 and not letter.has("suspect", letter.clause(span))
+    return is_meant and letter.has("second_choice" if is_near else "correction", between)
 
 
 def _is_paid(reader: Reader, span: range) -> bool:

@@ -10,7 +10,7 @@ from rules.tempest.guessing.drafts import mendable
 from rules.tempest.guessing.evidence import meant
 from rules.tempest.guessing.letter import TERSE, Letter
 from rules.tempest.guessing.prose import read_prose
-from rules.tempest.guessing.sketch import Difference, Doubt, Sketch, Topic
+from rules.tempest.guessing.sketch import YES_OR_NO, Difference, Doubt, Sketch, Topic
 from rules.tempest.orders import Orders
 from rules.tempest.parsing import commands
 from rules.tempest.parsing.instructions import Command, Reading, TypedAction, Verb
@@ -124,7 +124,7 @@ def _take_the_answer(sketch: Sketch, text: str, meaning: Meaning, known: Backgro
             and read_prose(sketch, f"put {' and '.join(dice)} on {text}", Orders())
             and not sketch.doubts
         )
-    if not topics or topics.keys() - {Topic.WHETHER_ITEM, Topic.LEFT_OVER}:
+    if not (topics and known.draft) or topics.keys() - YES_OR_NO:
         return False
     if meaning is Meaning.YES and Topic.WHETHER_ITEM in topics:
         label, name = topics[Topic.WHETHER_ITEM]

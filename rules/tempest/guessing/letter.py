@@ -18,9 +18,10 @@ TERSE = 30  # A message of fewer words has no room for talk, so all that it name
 _NARROWEST, _WIDEST = 58, 80  # Mail apps break lines between these widths.
 _LONGEST_SENTENCE = 300
 _DICTATED = 40  # More words than this with no punctuation are speech, whose sentences end at its pauses.
-_LONGEST_HEADING = 12
+_LONGEST_HEADING, _LONGEST_LABEL = 12, 8
 _REACH = 14  # No cue is looked for further than this from what it bears on.
 _PRONOUN_REACH = 25
+_OFTEN = 5
 _PRONOUNS = {word: pair for pair in (("she", "he"), ("shes", "hes"), ("shell", "hell")) for word in pair}
 _ENDINGS = re.compile(r"(?<=...)(?:ing|ery|ers?|ed|es|s|e|y)$")
 _QUOTED = re.compile(r"^[ \t]*[>\\].*", re.MULTILINE)
@@ -92,6 +93,16 @@ class Letter:
                 break
             line = above
         return range(0)
+
+    def labels(self, place: int) -> list[range]:
+        """Return the words before a colon that open this word's line, and those that stand above it."""
+        line, above = self.line(place).words, self.introduction(place)
+        colons = self.places(":", range(line.start, place)[:_LONGEST_LABEL])
+        is_a_label = len(above) < _LONGEST_LABEL and not self.places(":", above[:-1])
+        is_a_label |= bool(self.places(":", above[-1:])) and self.line(place).is_entry
+        return [range(line.start, colon) for colon in colons[:1]] + [
+            self.sentence(end) for end in above[-1:] if is_a_label
+        ]
 
     def sentence(self, place: int) -> range:
         return self._sentence_at[place]
@@ -230,7 +241,9 @@ class Letter:
 
     def _find_the_writer(self) -> None:
         """A contact may share the writer's name. Whoever the letter is from, or for, is the writer."""
-        cue = "writer" if self.says("allots_in_person") else "writer_or_hero"
+        cue = (
+            "writer" if self.says("allots_in_person") or len(self.places("i")) > _OFTEN else "writer_or_hero"
+        )
         named = (place for span in self.find(cue) for place in span)
         own = {word.number for place in named if (word := self.words[place]).text.startswith(NAME)}
         for place, word in enumerate(self.words):

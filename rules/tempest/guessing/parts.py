@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise, takewhile
 
 from rules.tempest.guessing import cues
 from rules.tempest.guessing.evidence import Amount, Share, is_idle, meant
@@ -86,7 +86,21 @@ def with_a_list(letter: Letter, parts: list[Part]) -> list[Part]:
         return parts
     lists = [[span.start for span in letter.find(cue)] for cue in ("ordinal", "numbered")]
     lists += [[line.words.start for line in letter.lines if line.is_entry]]
-    for starts in lists + [_series(letter, span) for span in shares[:1]]:
+    if shares:
+        lists = [
+            [place for place in each if place >= letter.line(shares[0].start).words.start] or each
+            for each in lists
+        ]
+        lists += [_series(letter, shares[0]), _paragraphs_after(letter, shares[0])]
+        lists.sort(key=lambda starts: len(starts) != letter.view.rules.budget)
+        lists.sort(
+            key=lambda starts: (
+                not letter.has(
+                    "items", range(min(starts, default=0), letter.line(max(starts, default=0)).words.stop)
+                )
+            )
+        )
+    for starts in lists:
         starts = [
             place
             for place in starts
@@ -127,6 +141,14 @@ def with_the_unfunded(letter: Letter, parts: list[Part]) -> list[Part]:
                 key=lambda part: part.anchor.start,
             )
     return parts
+
+
+def _paragraphs_after(letter: Letter, share: range) -> list[int]:
+    """Return where the paragraphs start that follow `one Effort each`, as many as there is Effort for."""
+    below = (line.words for line in letter.lines if line.words.start > share.start)
+    told = (words for words in below if len(letter.topic(words)) > 1 and not letter.opens("gossip", words))
+    plans = takewhile(lambda words: not letter.has("closing", letter.sentence(words.start)), told)
+    return [words.start for words in islice(plans, letter.view.rules.budget)]
 
 
 def _series(letter: Letter, share: range) -> list[int]:

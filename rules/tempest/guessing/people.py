@@ -5,6 +5,7 @@ from itertools import takewhile
 from rules.tempest.guessing.evidence import is_idle
 from rules.tempest.guessing.letter import Letter
 from rules.tempest.guessing.reader import Reader
+from rules.tempest.guessing.sketch import Topic
 from rules.tempest.guessing.things import ITEM, NAME
 from rules.tempest.names import plain
 from rules.tempest.parsing.instructions import Command, Field, Verb
@@ -61,6 +62,9 @@ def _read_loans(reader: Reader) -> None:
                 _order(reader, span, Verb.GIVE if is_gift else Verb.LEND, item.name, people[0])
                 for plan in reader.sketch.holders(item.name):
                     plan.dice = [name for name in plan.dice if name != item.name]
+            elif not reader.sketch.holders(item.name) or not reader.new:
+                reader.sketch.ask(Topic.NO_LOAN, item.name)
+                reader.heard(span)
 
 
 def read_red_lines(reader: Reader) -> None:

@@ -3,7 +3,17 @@
 from rules.tempest.guessing import effort, evidence
 from rules.tempest.guessing.actions import Allotment
 from rules.tempest.guessing.dice import Dice
-from rules.tempest.guessing.evidence import Mention, Mood, Stance, meant, mood_of
+from rules.tempest.guessing.evidence import (
+    Amount,
+    Mention,
+    Mood,
+    Stance,
+    is_correction,
+    is_distant,
+    is_suspect,
+    meant,
+    mood_of,
+)
 from rules.tempest.guessing.exploration import read_hexes
 from rules.tempest.guessing.letter import Letter
 from rules.tempest.guessing.parts import Part, split_into_parts, with_a_list, with_the_unfunded
@@ -16,6 +26,7 @@ from rules.tempest.parsing.instructions import Field
 
 _MOST_NAMED = 120  # A letter that names more items, hexes, amounts and changes than this is not weighed.
 _SHORT_LETTER = 8  # Words of story.
+_LONG_LETTER = 100  # Words.
 _A_QUARTER = 0.25
 
 
@@ -47,10 +58,15 @@ def read_prose(sketch: Sketch, text: str, last_turn: Orders) -> bool:
     read_red_lines(reader)
     if reader.new:
         _describe(reader)
+        if not (reader.is_follow_up or letter.is_terse or rules.kinds):
+            for number, plan in enumerate(sketch.plans, 1):
+                plan.number = number
     elif reader.is_follow_up:
         _check_changes(reader, mentions)
     if reader.understood:
         _check_effort(reader)
+    if reader.understood and not letter.is_terse:
+        _check_the_unexplained(reader, amounts, mentions)
     return bool(reader.understood)
 
 
@@ -127,6 +143,75 @@ def _check_effort(reader: Reader) -> None:
         sketch.ask(Topic.WHICH_PLAN)
 
 
+def _check_the_unexplained(reader: Reader, amounts: list[Amount], mentions: list[Mention]) -> None:
+    """Ask about any amount or item that the writer seems to mean, if the turn does not account for it."""
+    letter, sketch = reader.letter, reader.sketch
+    read = [part.amount for part in reader.parts if part.amount]
+    efforts = {plan.effort for plan in (*sketch.plans, *reader.old)}
+    spare = [
+        each.span
+        for each in amounts
+        if each not in read
+        and each.number not in efforts
+        and (reader.is_follow_up or sketch.effort_left or is_correction(letter, each.span))
+        and letter.precedes("spent_before", each.span)
+        and letter.follows("spent_on", each.span)
+        and not is_suspect(letter, each.span)
+    ]
+    known = {name for each in mentions if each.stance is Stance.REFUSED for name in each.names}
+    known |= {name for plan in (*sketch.plans, *reader.old) for name in plan.dice}
+    known |= {command.rest.partition(" TO ")[0] for command in sketch.commands}
+    unused = [
+        each for each in mentions if each.is_whole and each.stance >= Stance.NAMED and set(each.names) - known
+    ]
+    if reader.is_follow_up:
+        spare += [each.span for each in unused if not is_suspect(letter, each.span)]
+        spare += [span for span in letter.find("effort_or_hex") if _is_an_unheard_wish(reader, span)]
+        for span in spare:
+            _ask_what_changes(reader, span)
+    elif not sketch.plans:
+        if (unused or spare) and not (letter.says("no_actions") or letter.says("leaves_effort")):
+            sketch.ask(Topic.WHICH_PLAN)
+    elif spare:
+        sketch.ask(Topic.HOW_MUCH)
+    elif passed := [
+        (part.plan, name)
+        for each in mentions
+        if (part := reader.part_around(each.span)) and part.plan and reader.stands(part.plan)
+        if each.span.start
+        in (
+            letter.sentence(part.funding.start)
+            if each.mood is Mood.IDLE
+            else letter.line(part.funding.start).words
+        )
+        for name in each.names
+        if each.is_whole and name not in known and not is_distant(letter, each.span)
+    ]:
+        sketch.ask(Topic.WHETHER_ITEM, letter.view.rules.label(passed[0][0].number), passed[0][1])
+    elif (
+        read
+        and not sketch.explore
+        and not any(each.is_firm for each in read)
+        and len(letter.words) > _LONG_LETTER
+    ):
+        sketch.ask(Topic.WHICH_PLAN)
+
+
+def _is_an_unheard_wish(reader: Reader, span: range) -> bool:
+    letter, sentence = reader.letter, reader.letter.sentence(span.start)
+    return (
+        sentence not in reader.understood
+        and mood_of(letter, span) > Mood.PAST
+        and letter.has("change_verb", sentence)
+        and not (is_distant(letter, span) or letter.has("no_wish", sentence))
+    )
+
+
+def _ask_what_changes(reader: Reader, span: range) -> None:
+    words = reader.letter.quote(reader.letter.sentence(span.start))
+    reader.sketch.ask(Topic.WHAT_CHANGE, " ".join(words.split())[:200])
+
+
 def _check_changes(reader: Reader, mentions: list[Mention]) -> None:
     """Ask about any sentence that seems to want a change, if nothing was made of it."""
     letter, is_unheard = reader.letter, not reader.understood
@@ -148,6 +233,4 @@ def _check_changes(reader: Reader, mentions: list[Mention]) -> None:
         wanting += [each.span for each in mentions if each.stance >= Stance.ASKED]
     for span in wanting:
         if mood_of(letter, span) >= Mood.SHADED and not letter.has("real_life", letter.clause(span)):
-            reader.sketch.ask(
-                Topic.WHAT_CHANGE, " ".join(letter.quote(letter.sentence(span.start)).split())[:200]
-            )
+            _ask_what_changes(reader, span)

@@ -13,6 +13,7 @@ class Reader:
     def __init__(self, letter: Letter, sketch: Sketch) -> None:
         self.letter, self.sketch = letter, sketch
         self.is_follow_up = bool(sketch.plans)
+        self.old = sketch.copy().plans  # The Actions as they were before this letter.
         self.parts: list[Part] = []
         self.new: list[Plan] = []  # The Actions that this letter makes.
         self.understood: set[range] = set()  # The sentences that something was made of.
@@ -65,6 +66,12 @@ class Reader:
 
     def part_around(self, span: range) -> Part | None:
         return next((part for part in reversed(self.parts) if span.start in part.span), None)
+
+    def heart(self, part: Part) -> range:
+        """Return the part's words as far as the end of the paragraph that has its Effort."""
+        paragraph = self.letter.line(part.funding.start).paragraph
+        stop = max(line.words.stop for line in self.letter.lines if line.paragraph == paragraph)
+        return overlap(part.span, range(stop))
 
     def is_early(self, span: range) -> bool:
         """Say whether the words come before every Action that the letter makes."""

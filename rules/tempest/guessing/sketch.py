@@ -30,7 +30,11 @@ class Topic(StrEnum):
     WHETHER_ITEM = "whether item"
     WHICH_HEX = "which hex"
     WHAT_CHANGE = "what change"
+    NO_LOAN = "no loan"
     NO_LAST_TURN = "no last turn"
+
+
+YES_OR_NO = {Topic.WHETHER_ITEM, Topic.LEFT_OVER, Topic.NO_LOAN}  # One word settles each of these.
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,8 @@ _SPELT_OUT = {"we'll": "ill", "we're": "im", "we'd": "id", "she'd": "id", "he'd"
 _LINKS = {"of", "the", "and", "to", "from", "a", "an", "n", "o", ",", "+", "-", "/", "."}
 _SLIPS = ("effort", "explore", "exploring", "exploration", "action")
 _WINDOW = 5
-_TYPO, _SLIPPED, _MISHEARD = 0.8, 0.7, 0.6  # How alike two words must be, as other signs grow stronger.
+# How alike two words must be, as other signs grow stronger.
+_SAME_WORD, _TYPO, _SLIPPED, _MISHEARD = 0.88, 0.8, 0.7, 0.6
 
 
 @dataclass(frozen=True)
@@ -156,7 +157,7 @@ class _Items:
         if is_anchored and (matched > 1 or len(name) == 1):
             # Without its last word, `salt and smoke` may be just that.
             return (1 if left else matched + 1), size
-        if name[1:] and _is_like(typed, "".join(name)):
+        if name[1:] and _is_like(typed, "".join(name), _SAME_WORD):
             return len(name) + 1, 1
         if typed in NUMBERS or not name:
             return 0, 0

@@ -151,6 +151,42 @@ def test_a_red_line_is_kept_in_the_players_words(words):
     assert drafted(f"3 effort on the mint.\n\n{words}").actions[0].red_lines.lower() == "no blood; no fire"
 
 
+def test_a_loan_of_what_cannot_be_lent_is_told_and_can_be_let_go():
+    found = guessed("3 effort on praying. I am lending my Sea Legs to Ben.")
+    assert found.doubts == [Doubt(Topic.NO_LOAN, ("Sea Legs",))]
+    settled = guessed("that is all", draft=found.draft, doubts=found.doubts)
+    assert not settled.doubts and outline(entered(settled.draft)) == ([(1, 3, [])], None)
+
+
+def test_an_even_share_funds_the_paragraphs_that_follow():
+    text = (
+        "I divide my Effort evenly this week.\n\nI open the mill's cupboard with my Thief's Tools.\n\n"
+        "I sing with the choir at practice.\n\nI row out to the bell on my Sea Legs.\n\nExplore B2."
+    )
+    assert outline(drafted(text)) == ([(1, 1, [TOOLS]), (2, 1, []), (3, 1, ["Sea Legs"])], "B2")
+
+
+@pytest.mark.parametrize(
+    "words", ["That gets the other two.", "It has whatever I have left.", "It is worth 2."]
+)
+def test_the_budget_tells_that_a_word_is_effort(words):
+    text = (
+        "I buy the widow's maid a plate of eels, and let her talk. One Effort.\n\n"
+        f"Then I search the deputy's office with my Thief's Tools. {words}\n\n"
+        "Ben has 2 Effort and a crowbar for the door, he says, and may want my Sea Legs."
+    )
+    assert outline(drafted(text)) == ([(1, 1, []), (2, 2, [TOOLS])], None)
+
+
+def test_a_long_change_with_a_wish_left_unexplained_changes_nothing():
+    text = (
+        "Hello again, and I hope that the week has been kind to you and to all of the goats on the farm.\n\n"
+        "Please make the exploration C3. The Effort should lean rather harder the other way."
+    )
+    found = guessed(text, standing=STANDING)
+    assert (found.meaning, found.draft, found.doubts[0].topic) == (Meaning.UNCLEAR, "", Topic.WHAT_CHANGE)
+
+
 def test_a_loan_in_a_draft_can_go_to_somebody_else():
     first = guessed("3 effort on praying. Ben can have my tools.")
     assert [
@@ -249,6 +285,7 @@ def test_orders_that_are_only_recalled_are_neither_entered_nor_offered():
 def test_only_a_question_for_control_is_one():
     text = "Who rings a bell that has no rope? She shouts “Can you hear me?” Is the deadline firm?"
     assert questions_in(text, VIEW) == ["Is the deadline firm?"]
+    assert questions_in("Could you put the tools on the mint?", VIEW) == []
 
 
 @pytest.mark.parametrize(
