@@ -33,7 +33,7 @@ _GOOGLE = (
     "Turn on 2-Step Verification, then make an app password at https://myaccount.google.com/apppasswords."
 )
 _MICROSOFT = (
-    "Microsoft takes no passwords. Turn on IMAP, and register an app in Microsoft Entra: see docs/mailbox.md."
+    "Microsoft takes no passwords. Turn on IMAP, and register an app in Microsoft Entra: see docs/hosting.md."
 )
 
 PROVIDERS = {
