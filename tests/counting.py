@@ -8,9 +8,9 @@ from sqlalchemy import event
 
 @contextmanager
 def statements(game):
-    """List what SQLite runs in the transactions that begin meanwhile: one entry for each row written.
+    """List what the database runs in the transactions that begin meanwhile.
 
-    SQLAlchemy's own events would miss the statements of `gateway.store.prepared`.
+    SQLite itself is asked, as SQLAlchemy's events miss `gateway.store.prepared`. It lists every row written.
     """
     run, traced = [], set()
 
@@ -18,11 +18,15 @@ def statements(game):
         traced.add(connection.connection.dbapi_connection)
         connection.connection.dbapi_connection.set_trace_callback(run.append)
 
-    event.listen(game.database.engine, "begin", trace)
+    def note(_connection, _cursor, statement, *_):
+        run.append(statement)
+
+    listener = ("begin", trace) if game.database.is_sqlite else ("before_cursor_execute", note)
+    event.listen(game.database.engine, *listener)
     try:
         yield run
     finally:
-        event.remove(game.database.engine, "begin", trace)
+        event.remove(game.database.engine, *listener)
         for driver in traced:
             driver.set_trace_callback(None)
 

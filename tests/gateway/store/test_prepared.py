@@ -45,6 +45,8 @@ def test_a_quick_flush_is_part_of_the_transaction(story):
 
 
 def test_a_full_disk_is_an_outage_and_a_broken_constraint_is_not(story):
+    if not story.game.database.is_sqlite:
+        pytest.skip("Only SQLite's errors come straight from its driver.")
     add = prepared.Prepared(insert(SharedFile))
     with pytest.raises(DATABASE_ERRORS) as full, story.game.writing() as work:
         work.session.execute(text("PRAGMA max_page_count=1"))
