@@ -1,6 +1,7 @@
 """`tempest serve`."""
 
 import ctypes
+import gc
 import logging
 import signal
 import sys
@@ -35,6 +36,7 @@ def serve() -> None:
         # The admin's port is taken before any mail moves, and answers only once mail is being accepted.
         port = listen_on(game.settings.http_listen, "http_listen")
         with port, running(game) as admin, AdminServer(port, admin):
+            gc.freeze()  # Searching what has been loaded for garbage would stall a page for 0.1 s.
             base = game.settings.admin_base
             log.info("The admin is at %s. `tempest login` prints a link that signs you in.", base)
             wait_for(stop)

@@ -70,7 +70,7 @@ class AdminServer:
 
 TIMER_SECONDS = 2
 ALARM_SECONDS = 4
-GATHERING_SECONDS = 0.08
+GATHERING_SECONDS = 0.1
 
 
 class Gateway:

@@ -24,7 +24,7 @@ from gateway.store.tables.inbox import (
     Wait,
 )
 
-BATCH = 64
+BATCH = 128
 BATCH_BYTES = 4_000_000
 
 _ADD = Prepared(insert(Inbound).returning(Inbound.id))
