@@ -161,7 +161,9 @@ def _report(work: Work, message: Message, why: str = "", *, again: bool = False)
     sure = again or _letter_is_sure(work, message)
     reported = message.parent if sure else None
     accused = work.cast.post_of(reported.person_id) if reported and reported.person_id else None
-    about_staff = accused is not None and accused.is_staff
+    # A private letter is not for the other Controls, even if its writer has since left the staff.
+    quotes_private = reported is not None and reported.privacy is not Privacy.GAME
+    about_staff = quotes_private or (accused is not None and accused.is_staff)
     controls = work.cast.controls_for([writer])
     # With no Officer, the other Controls hear of it without the one who is accused.
     others = [control for control in controls if not accused or control.person_id != accused.person_id]

@@ -339,3 +339,10 @@ def test_an_answer_about_private_mail_that_reached_nobody_goes_to_the_officer(st
     story.send(letter("ada", "ada", prose(20), "OOC: North Control frightens me"))
     story.send(reply("ada", story.last("ada", "Who is this for?"), answer := prose(9)))
     assert story.readers(answer) == ["safety"]
+
+
+def test_a_report_of_a_former_controls_private_letter_goes_to_the_officer(story):
+    mail = story.last("dov", story.write("north.control", "dov", subject="OOC: a word"))
+    story.do(members.recast, story.member("north.control"), "successor@home.example")
+    story.send(reply("dov", mail, f"REPORT\n\n{(why := prose(9))}"))
+    assert story.readers(why) == ["safety"]
