@@ -16,6 +16,7 @@ from gateway.game.debrief.mail_export import mbox_of
 from gateway.game.handouts import sending
 from gateway.game.letters import review
 from gateway.mail.message import Attachment, Content
+from gateway.store.tables.cast import Standing
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Kind as Handout
 from gateway.store.tables.letters import Status
@@ -116,6 +117,7 @@ class Play(RuleBasedStateMachine):
         self.oracle, self.table = Oracle(), Table()
         self.story = self.table.story
         self.log, self.letters, self.leavers, self.receipts = [], {}, {}, []
+        self.is_over = False
 
     def teardown(self):
         TOTALS.update(self.oracle.checked, games=1)
@@ -126,7 +128,7 @@ class Play(RuleBasedStateMachine):
         # Hypothesis favours round numbers, but draws bytes evenly. Zero, which it shrinks to, is no move.
         number = int.from_bytes(data.draw(st.binary(min_size=2, max_size=2)))
         method, is_possible, choices = MOVES[number % len(MOVES)]
-        if number and is_possible(self):
+        if number and not self.is_over and is_possible(self):
             method(self, **data.draw(choices))
 
     # Letters.
@@ -541,6 +543,24 @@ class Play(RuleBasedStateMachine):
         self.leavers[self.oracle.holders[part]] = member.person_id
         self.table.do(members.recast, member, self.oracle.cast_anew(part).address, by=None)
         self.observe()
+
+    @move(2, lambda self: len(self.log) >= 45 and not self.oracle.debriefed, player=players, by=controls)
+    def make_a_dropout_an_npc(self, player, by):
+        """The dropout gets no more letters, and the voice none of their private mail. It ends the game."""
+        self.begin(f"{player} drops out, and {by} takes them over as an NPC")
+        self.is_over, voice = True, self.oracle.holders[by]
+        self.table.do(members.retire, self.story.member(player), Standing.DEPARTED)
+        self.story.do(members.make_npc, self.story.member(player), actor=by)
+        self.observe()
+        neighbour = next(one for one in REGIONS[PLAYERS[player].lower()] if one != player)
+        writer, text = self.oracle.holders[neighbour], self.note(Kind.STORY, "a letter to an NPC", neighbour)
+        message = Message([player], self.oracle.secrets[text].words, "Hello")
+        self.table.send(message.as_bytes(writer.address, "npc"), writer.address, message.addresses)
+        if not any(mail.owner is voice and text in mail.markers for mail in self.observe()):
+            raise BrokenPromise(f"an NPC keeps its address: {voice} did not get {text}")
+        npc = self.story.member(player).id
+        for path in (f"/cast/{npc}", f"/npcs/{npc}", "/threads?show=all"):
+            self.oracle.check(markers.in_file(self.table.fetch(voice, path)), path, voice)
 
     @move(1, lambda self: self.leavers, which=recent)
     def erase(self, which):
