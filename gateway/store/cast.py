@@ -1,7 +1,8 @@
 """Queries on the cast and on who has met whom. Every change is marked, so that cached copies are renewed."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from itertools import chain
 
@@ -95,6 +96,17 @@ def cast_revision(session: Session) -> str:
         info["revision"] = _READ.scalar(session)
     revision: str = info["revision"]
     return revision
+
+
+@contextmanager
+def rehearsal(session: Session) -> Iterator[None]:
+    """Roll back whatever is done inside, changes to the cast included."""
+    savepoint = session.begin_nested()
+    try:
+        yield
+    finally:
+        savepoint.rollback()
+        session.info.pop("revision", None)
 
 
 def _cast_touched(session: Session) -> bool:

@@ -15,6 +15,7 @@ from gateway.mail.pictures import self_contained
 from gateway.rulesets.tempest.resolution import corrections
 from gateway.rulesets.tempest.resolution.actions import UNROLLED
 from gateway.rulesets.tempest.resolution.record import records_in
+from gateway.rulesets.tempest.resolution.release import preview_release
 from gateway.rulesets.tempest.resolution.results import Results
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.store.tempest_turns import load_changes
@@ -26,12 +27,12 @@ router = APIRouter(prefix="/turns/{turn}")
 @router.get("/results/{character_id}")
 def result(visit: Control, turn: Id, character_id: Id) -> Response:
     """Before release, the player's mail as it would go. Afterwards, a form to correct it."""
-    with visit.reading() as work:
+    with visit.writing() as work:
         turn_view = turn_view_at(work, turn)
         member = entry_at(turn_view, character_id, UNROLLED).member
         values: dict[str, Any] = {"turn_view": turn_view, "turn": turn_view.turn, "member": member}
         if not turn_view.turn.released_at:
-            mail = Results(turn_view).preview(member)
+            mail = preview_release(Results(turn_view), member)
             page = visit.page("tempest/preview.html", mail=mail, **values)
             page.headers["Content-Security-Policy"] = FRAMING_POLICY
             return page
@@ -48,11 +49,11 @@ def result(visit: Control, turn: Id, character_id: Id) -> Response:
 
 @router.get("/results/{character_id}/mail")
 def result_mail(visit: Control, turn: Id, character_id: Id) -> Response:
-    with visit.reading() as work:
+    with visit.writing() as work:
         turn_view = turn_view_at(work, turn)
         if turn_view.turn.released_at:
             raise Refusal(f"Turn {turn} has been released. Its mail is under Threads.")
-        mail = Results(turn_view).preview(entry_at(turn_view, character_id, UNROLLED).member)
+        mail = preview_release(Results(turn_view), entry_at(turn_view, character_id, UNROLLED).member)
     headers = {"Content-Security-Policy": MAIL_POLICY}
     if mail.html:
         return HTMLResponse(self_contained(mail), headers=headers)

@@ -13,6 +13,7 @@ from gateway.mail.subjects import bare_subject
 from gateway.rulesets.pangolune import checks, combat, sheets
 from gateway.rulesets.pangolune.characters import masters
 from gateway.rulesets.pangolune.command_run import CommandRun, House, Post, Setting
+from gateway.store.cast import rehearsal
 from gateway.store.tables.cast import Character
 from gateway.store.tables.letters import Kind, Letter, Thread
 from gateway.store.tables.outbox import Urgency
@@ -55,11 +56,8 @@ def rehearse(
     work: Work, house: House, speaker: Member, setting: Setting, commands: Sequence[Command]
 ) -> list[Fault]:
     """Everything wrong with the commands. It changes nothing, and throws none of the game's dice."""
-    rehearsal = work.session.begin_nested()
-    try:
+    with rehearsal(work.session):
         return _carry_out(CommandRun(work, house, random.Random(0), speaker, setting), commands)
-    finally:
-        rehearsal.rollback()
 
 
 def perform(

@@ -1,15 +1,18 @@
 """Releasing a turn: every effect, every result and the next turn, in the caller's one transaction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
 from gateway.game.upkeep.backups import want_backup
 from gateway.game.work import Work
+from gateway.mail.message import Content
+from gateway.mail.parse import read_mail
 from gateway.rulesets.tempest import news
 from gateway.rulesets.tempest.house import house_of
+from gateway.rulesets.tempest.notice_types import RELEASE, RESULT
 from gateway.rulesets.tempest.orders.by_control import unread_mail
 from gateway.rulesets.tempest.resolution.actions import DeskEntry, Stage
 from gateway.rulesets.tempest.resolution.contests import Placing, placings
@@ -19,8 +22,10 @@ from gateway.rulesets.tempest.resolution.outcomes import faults_in_effects
 from gateway.rulesets.tempest.resolution.results import Results
 from gateway.rulesets.tempest.resolution.rolling import reasons_to_wait
 from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.rulesets.tempest.schedule import note_mailed, open_turn
+from gateway.rulesets.tempest.schedule import note_mailed, open_turn, usual_deadline
 from gateway.rulesets.tempest.turns import require_closed_turn
+from gateway.store import letters, messages
+from gateway.store.cast import rehearsal
 from gateway.store.inbox import end_curfew
 from gateway.store.tables.tempest_turns import Turn
 from gateway.store.tempest_sheets import return_to_use
@@ -60,19 +65,44 @@ def release_turn(
     if obstacles := [each.text for each in unfinished(results) if each.blocks or not anyway]:
         lines = at_most(obstacles, MOST_LISTED)
         raise Refusal("\n".join([f"Turn {turn.number} is not released, as it is unfinished:", *lines]))
-    return_to_use(work.session, turn.number)
-    apply_changes(work, turn.number, results.changes)
-    told = results.tell(last=last)
-    announced = news.announce(work, turn)
-    turn.released_at, turn.last = work.now, last
     want_backup(work)
     work.audit(f"Released turn {turn.number}{' as the last' if last else ''}.")
     end_curfew(work.session)
-    if not last:
-        open_turn(work, turn.number + 1, next_deadline)
-    mail_release(work, turn.number, told, announced, [] if last else note_mailed(work, work.cast.players))
+    _carry_out(results, results.turn_view.players, last, next_deadline)
     results.register_what_was_witnessed()
     return turn
+
+
+def preview_release(results: Results, player: Member) -> Content:
+    """Return a player's whole mail, from a release to them alone that is rolled back.
+
+    While something blocks the release, the next turn is not known, and it is the result alone.
+    """
+    work = results.turn_view.work
+    is_ready = results.turn_view.turn.closed_at and not any(each.blocks for each in unfinished(results))
+    if not (is_ready and player.person_id and player in results.turn_view.players):
+        return results.preview(player)
+    with rehearsal(work.session):
+        _carry_out(results, [player], False, usual_deadline(work) or work.now + timedelta(weeks=1))
+        mailed = letters.newest_notice(work.session, player.person_id, [RELEASE.wording, RESULT.wording])
+        [body] = messages.bodies(work.session, [mailed or 0]).values()
+    return read_mail(body).content
+
+
+def _carry_out(
+    results: Results, readers: Sequence[Member], last: bool, next_deadline: datetime | None
+) -> None:
+    work, turn = results.turn_view.work, results.turn_view.turn
+    return_to_use(work.session, turn.number)
+    apply_changes(work, turn.number, results.changes)
+    told = results.tell(readers, last=last)
+    announced = news.announce(work, turn)
+    turn.released_at, turn.last = work.now, last
+    if not last:
+        open_turn(work, turn.number + 1, next_deadline)
+    ids = {reader.id for reader in readers}
+    upcoming = [] if last else note_mailed(work, [one for one in work.cast.players if one.id in ids])
+    mail_release(work, turn.number, told, announced, upcoming)
 
 
 def unfinished(results: Results) -> list[Unfinished]:

@@ -71,7 +71,7 @@ class Results:
                 self._company[one.member.id, one.number] += [o.member.name for o in meeting if o is not one]
 
     def preview(self, member: Member) -> Content:
-        """Render the mail without word of what comes next, as Control has yet to say if the game ends."""
+        """Render the result alone, without the news or the next turn."""
         texts = Texts(work := self.turn_view.work)
         values = self._values(member, self._parts(member, texts), last=False) | {"playing_on": False}
         return notices.render(work, RESULT.wording, values, [member], texts.pictures)
@@ -80,9 +80,9 @@ class Results:
         self._parts(member, texts := Texts(self.turn_view.work))
         return texts.faults
 
-    def tell(self, *, last: bool) -> list[Told]:
+    def tell(self, players: Sequence[Member], *, last: bool) -> list[Told]:
         work, told = self.turn_view.work, []
-        for member in self.turn_view.players:
+        for member in players:
             parts = self._parts(member, texts := Texts(work))
             values = self._values(member, parts, last)
             content = notices.render(work, RESULT.wording, values, [member], texts.pictures)

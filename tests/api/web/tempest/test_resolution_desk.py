@@ -5,6 +5,7 @@ import openpyxl
 import pytest
 
 from gateway.game.cast_changes.members import retire
+from gateway.rulesets.tempest import news
 from gateway.rulesets.tempest.resolution.actions import OutcomeDraft, Ruling
 from gateway.rulesets.tempest.resolution.contests import link_contest
 from gateway.store.tables.cast import Person, Standing
@@ -372,12 +373,27 @@ def test_whatever_reopens_a_finished_rival_says_so(table, admin, way):
     assert "reopens Ada Marsh’s Action 1" in words(answer)
 
 
-def test_a_complication_is_asked_for_and_a_preview_promises_no_next_turn(table, admin):
+def test_a_complication_is_asked_for(table, admin):
     table.orders("ada", {"using": ["Quick Fingers"]})
     table.roll("ada", "E6 T1")
     assert "Write the complication" in admin.read(f"/turns/1/actions/{table.id('ada')}/1")
     assert "announces a complication" in admin.read("/turns/1/release")
-    assert "Turn 2" not in admin.get(f"/turns/1/results/{table.id('ada')}/mail").text
+
+
+def test_the_preview_is_the_whole_mail_and_changes_nothing(table, admin):
+    table.orders("ada", {})
+    table.close()
+    page = f"/turns/1/results/{table.id('ada')}"
+    assert "Turn 2" not in admin.get(f"{page}/mail").text
+    table.resolve("ada", "E6", Effect(Does.CONTACT, "Dov Ferré", table.id("dov")))
+    table.do(lambda work: news.save(work, table.turn, {"": "Storms come.", "South": "A plot."}))
+    before, mail = len(table.story.inbox("ada")), admin.get(f"{page}/mail").text
+    assert all(part in mail for part in ("Storms come.", "Turn 2", "dov@")) and "A plot." not in mail
+    text = admin.page(page).xpath("//details/p")[0].text
+    assert len(table.story.inbox("ada")) == before and not table.story.inbox("ben", "Storms come.")
+    assert table.turn.number == 1 and not table.knows("ada", "dov")
+    table.release()
+    assert table.result("ada").text.split() == text.split()
 
 
 def test_done_goes_on_in_the_region_that_is_being_worked_through(table, admin):
