@@ -28,6 +28,7 @@ def run_timers(game: Game) -> None:
     for job in (turns.tick, end_curfew_if_over, *JOBS) if turns else JOBS:
         try:
             with game.writing() as work:
+                work.unattended = True
                 job(work)
         except Exception as error:
             failures.append(error)

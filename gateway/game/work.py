@@ -108,6 +108,10 @@ class Work:
     now: datetime
     # The person at the admin. None is the command line or the gateway itself, which may do anything.
     actor: int | None = None
+    # The person whose message is being dealt with. What the gateway sends meanwhile may repeat their words.
+    prompted_by: int | None = None
+    # A timed job has nobody to whom a refusal could be shown.
+    unattended: bool = False
 
     @property
     def cast(self) -> Cast:

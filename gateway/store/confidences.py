@@ -49,10 +49,12 @@ def staff_mail(session: Session, letter_ids: Collection[int], subjects: Collecti
     return session.scalars(query).all()
 
 
-def mail_of_people(session: Session, person_ids: Collection[int]) -> Iterator[Letter]:
-    """Yield the letters that these people, or the characters whom they now play, are on. Newest first."""
-    parts = select(Character.id).where(Character.person_id.in_(person_ids))
-    theirs = select(Party.letter_id).where(Party.person_id.in_(person_ids) | Party.character_id.in_(parts))
+def mail_of_people(session: Session, person_ids: Collection[int] | None) -> Iterator[Letter]:
+    """Yield the letters that these people or their present characters are on, or else all. Newest first."""
+    theirs = select(Party.letter_id)
+    if person_ids is not None:
+        parts = select(Character.id).where(Character.person_id.in_(person_ids))
+        theirs = theirs.where(Party.person_id.in_(person_ids) | Party.character_id.in_(parts))
     ids = session.scalars(theirs.distinct().order_by(Party.letter_id.desc())).all()
     for start in range(0, len(ids), 100):
         batch = select(Letter).where(Letter.id.in_(ids[start : start + 100]))

@@ -66,13 +66,22 @@ class Confidence:
     only_when_quoted: bool = False
 
 
-def refuse_private_words(work: Work, outgoing: Outgoing) -> None:
+def refuse_private_words(work: Work, outgoing: Outgoing, deed: str = "sent") -> None:
     if slip := find_slip(work, outgoing):
         what = f"“{slip.opening}”" if slip.opening else "Part of it"
         raise Refusal(
-            f"Nothing was sent. {what} comes from somebody's private mail, "
+            f"Nothing was {deed}. {what} comes from somebody's private mail, "
             "and would reach a person who was not meant to have it. Take that out, or use your own words."
         )
+
+
+def refuse_in_draft(work: Work, text: str, saved: str, reader: int | None = None) -> None:
+    """Check Control's text for players as it is saved. Whoever sends it may never have had those words.
+
+    `saved` is the text that it replaces. Without `reader`, it is for any player.
+    """
+    if text and text != saved:
+        refuse_private_words(work, Outgoing(Content("", text), [reader or NOBODY], work.actor), "saved")
 
 
 def find_slip(work: Work, outgoing: Outgoing) -> Slip | None:
@@ -180,17 +189,34 @@ class _Check:
         for other in self._confidences:
             if reader and other.author == reader:
                 news -= other.text.runs
+        news -= self._from_its_own_thread(confidence)
         people = {person for person in (reader, confidence.author or writer) if person}
-        for letter in confidences.mail_of_people(work.session, people):
+        # What the gateway shows to Control may come from anybody's mail.
+        to_control = reader is None and not self.outgoing.is_letter
+        for letter in confidences.mail_of_people(work.session, None if to_control else people):
+            if not self._tells(confidence, news):
+                break
             if letter.id in (confidence.letter_id, self.outgoing.letter_id):
                 continue
             held = _held_in(work, letter, news)
             if held and not self._makes_known(letter, reader, confidence):
                 held &= self._writers_own(letter, confidence)
             news -= held
-            if held and not self._tells(confidence, news):
-                break
         return news
+
+    def _from_its_own_thread(self, confidence: Confidence) -> set[Piece]:
+        """Return what the message quotes from open letters that match the private text by chance."""
+        found: set[Piece] = set()
+        for letter_id in self.outgoing.ancestors:
+            letter = self.work.session.get_one(Letter, letter_id)
+            is_open = letter.kind is Kind.LETTER and letter.privacy is Privacy.GAME
+            if not is_open or not letter.person_id or letter.person_id == confidence.author:
+                continue
+            if letter.parent_id is None:
+                found.add(tuple(split_words(bare_subject(letter.subject))))
+            if letter.person_id not in confidence.people and not _is_staff(self.work, letter.person_id):
+                found |= _read(self.work, letter).text.runs
+        return found
 
     def _writers_own(self, letter: Letter, confidence: Confidence) -> set[Piece]:
         """Return what the writer put in this letter before the private text repeated it, such as a logo."""
@@ -207,6 +233,11 @@ class _Check:
         is_open = letter.privacy is Privacy.GAME and letter.kind not in (Kind.ALERT, Kind.NOTICE)
         parties = letters.parties(self.work.session, letter.id)
         people = {party.person_id for party in parties}
+        if not self.outgoing.is_letter:
+            # A player may paste one of our notices into a question. Its wording is still ours.
+            had_first = confidence.author in people and letter.id < (confidence.letter_id or 0)
+            if (letter.kind is Kind.NOTICE and had_first) or (not reader and letter.privacy is Privacy.GAME):
+                return True
         if reader is None:
             return is_open and confidence.author in people
         if letter.person_id == reader or (reader in people and letter.status is Status.SENT):
@@ -238,13 +269,14 @@ def _private_letters(work: Work, person_id: int | None) -> Iterator[Confidence]:
 def _read(work: Work, letter: Letter, *, only_when_quoted: bool = False) -> Confidence:
     """A letter's private words are its new ones. What it quotes is story, or another letter's."""
     is_letter = letter.kind is Kind.LETTER
+    text = new_text(letter.text, letter.subject) if is_letter else letter.text
     return Confidence(
         letter.id,
         letter.person_id,
         frozenset(party.person_id for party in letters.parties(work.session, letter.id)),
         letter.privacy,
         bare_subject(letter.subject),
-        PrivateText(new_text(letter.text, letter.subject) if is_letter else letter.text),
+        PrivateText(text, is_complaint=letter.privacy is Privacy.SAFETY or letter.is_report),
         frozenset(file_pieces(_with_files(work, letter)) if is_letter and not only_when_quoted else ()),
         # A notice or an alert is mostly our own wording, which other mail shares.
         only_when_quoted or not is_letter,
@@ -254,9 +286,8 @@ def _read(work: Work, letter: Letter, *, only_when_quoted: bool = False) -> Conf
 def _tap_outs(work: Work) -> Iterator[Confidence]:
     for tap_out in confidences.tap_outs_with_words(work.session):
         people = frozenset({tap_out.person_id, tap_out.alerted_person_id})
-        yield Confidence(
-            None, tap_out.person_id, people, _privacy_of(work, tap_out), "", PrivateText(tap_out.words)
-        )
+        text = PrivateText(tap_out.words, is_complaint=True)
+        yield Confidence(None, tap_out.person_id, people, _privacy_of(work, tap_out), "", text)
 
 
 def _privacy_of(work: Work, tap_out: TapOut) -> Privacy:

@@ -1,7 +1,7 @@
 """Whether a message repeats a private text. Nothing here knows who may read what.
 
-Two measures are used. Words that stand anywhere in the message must be a real passage, since people share
-stock phrases. Words that are quoted from a letter which the message answers or forwards need only be a few.
+Two measures are used. Words that stand anywhere in the message must be a passage or a telling sentence, since
+people share stock phrases. Words quoted from a letter that the message answers or forwards need only be a few.
 """
 
 import html
@@ -41,6 +41,8 @@ _UNSEEN = re.compile(r"<(style|script)\b[^<>]*+>[^<]*+|<[^<>]*+>", re.IGNORECASE
 # A line of a quoted header block, such as "Subject: Plans" in any language.
 _HEADER_LINE = re.compile(r"^[> *]*+[^\s:：]{1,12} ?[:：][ *]*+(.{1,300})$", re.MULTILINE)
 MOST_SUBJECTS = 200
+# A greeting, or a word such as REPORT, has a short line to itself and no full stop.
+_SENTENCE_END = re.compile(r"[.!?…。！？]|\n\s*\n|\A[^\n]{0,24}\n|\b(?:OOC|REPORT):?")
 
 
 def runs_of(words: Words) -> Iterator[Piece]:
@@ -147,7 +149,8 @@ class Shown:
 
 
 class PrivateText:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, is_complaint: bool = False) -> None:
+        self._text, self._is_complaint = text, is_complaint
         self.words = split_words(text)
         self.runs = set(runs_of(self.words))
         # A reply may keep one short line of it and no more.
@@ -170,7 +173,18 @@ class PrivateText:
                 start, end = position if position > end else start, position + RUN
                 if self._is_passage(self.words[start:end]):
                     return True
-        return False
+        return any(runs.issuperset(runs_of(sentence)) for sentence in self._telling_sentences)
+
+    @cached_property
+    def _telling_sentences(self) -> list[Words]:
+        """Any sentence of a complaint may be the point of it. In other mail, it must be half of the text."""
+        shortest = RUN if self._is_complaint else max(RUN, len(self.words) // 2)
+        return [
+            words
+            for words in map(split_words, _SENTENCE_END.split(self._text))
+            if count_words(words) >= RUN and len(words) >= shortest
+            if len(set(words) - _EVERYDAY) >= TELLING_WORDS - self._is_complaint
+        ]
 
     def _is_passage(self, words: Words) -> bool:
         length = count_words(words)

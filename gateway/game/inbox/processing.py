@@ -81,6 +81,7 @@ def recheck(game: Game, letter_id: int) -> None:
         with game.writing() as work:
             letter = work.session.get_one(Letter, letter_id)
             if letter.recheck and letter.status in held.WAITING:
+                work.prompted_by = letter.person_id
                 held.reconsider(work, letter)
     except Exception as error:
         if outage(error):

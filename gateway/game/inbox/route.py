@@ -76,6 +76,7 @@ LETTER = (
 
 def route(work: Work, incoming: Incoming) -> Outcome:
     submission = incoming.submission = sender.identify(work, incoming)
+    work.prompted_by = submission.writer.person_id if submission else None
     message = recipients.read_addressees(work, submission, incoming.people) if submission else None
     privacy.mark_inbox_row(work, incoming.inbound, incoming.mail, message)
 

@@ -15,7 +15,7 @@ from gateway.mail.masking import Identity, Masker
 from gateway.mail.message import Content, Mailbox
 from gateway.store import letters, messages
 from gateway.store.tables.cast import Role
-from gateway.store.tables.letters import Kind, Letter, Privacy
+from gateway.store.tables.letters import Kind, Letter, Privacy, Status
 from gateway.store.tables.outbox import Progress, Urgency
 
 _NOBODY = Identity((), (), "", "")
@@ -108,13 +108,8 @@ def head_for(
     )
 
 
-def queue(
-    work: Work, letter: Letter, content: Content, copies: Sequence[Copy], *, prompted_by: int | None = None
-) -> None:
-    """Queue any mail. This is the only way out, so it refuses real addresses and others' private words.
-
-    `prompted_by` is the person whose message the gateway is answering, and whose words it may repeat.
-    """
+def queue(work: Work, letter: Letter, content: Content, copies: Sequence[Copy]) -> None:
+    """Queue any mail. This is the only way out, so it refuses real addresses and others' private words."""
     if not work.game.settings.has_domain:
         raise Refusal("The game has no address to write from yet. Set up its mail first, under Settings.")
     # Checked before threading, as a reader's own Message-ID may well name them, to them alone.
@@ -125,14 +120,27 @@ def queue(
     outgoing = Outgoing(
         content,
         readers={copy.person_id for copy in copies},
-        writer=letter.person_id or work.actor or prompted_by,
+        writer=letter.person_id or work.actor or work.prompted_by,
         privacy=letter.privacy,
         is_letter=letter.kind is Kind.LETTER,
         ancestors=letter.ancestors,
         letter_id=letter.id,
     )
-    refuse_private_words(work, outgoing)
-    _add_copies(work, letter, copies)
+    try:
+        refuse_private_words(work, outgoing)
+    except Refusal:
+        if not work.unattended:
+            raise
+        _withhold(work, letter)
+    else:
+        _add_copies(work, letter, copies)
+
+
+def _withhold(work: Work, letter: Letter) -> None:
+    """Close one timed mail unsent. A refusal would undo its whole job, at every tick from now on."""
+    letter.status, letter.privacy = Status.REJECTED, Privacy.SAFETY
+    letters.clear_parties(work.session, letter.id)
+    work.audit(f"Did not send the timed mail “{letter.subject}”, as it repeats private mail.", safety=True)
 
 
 def _naming_its_writer(work: Work, letter: Letter, content: Content) -> Content:

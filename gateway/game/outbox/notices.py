@@ -81,7 +81,7 @@ def send(
         if member.person_id
     ]
     whole = replace(content, attachments=(*content.attachments, *enclosed))
-    queue(work, letter, whole, copies, prompted_by=answering.writer.person_id if answering else None)
+    queue(work, letter, whole, copies)
     if kind is Kind.RULING and content.attachments:
         title = f"the gateway's mail “{letter.subject}”"
         register(

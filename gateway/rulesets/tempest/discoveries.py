@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from gateway.errors import Refusal
+from gateway.game.audience.check import refuse_in_draft
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.index import Origin, register
 from gateway.game.outbox import formatting, notices
@@ -52,8 +53,9 @@ def to_reread(work: Work, places: Mapping[str, Place], texts: formatting.Texts) 
 
 
 def before_rewriting(work: Work, label: str, name: str, description: str) -> None:
-    """If these words are new, leave the old ones with those who have read them."""
+    """If these words are new, check them, and leave the old ones with those who have read them."""
     old = work.session.get(HexRow, label) or Place(label, "", "")
+    refuse_in_draft(work, description, old.description)
     if (old.name, old.description) != (name, description):
         work.session.add_all(
             RememberedHex(character_id=each, hex=label, name=old.name, description=old.description)

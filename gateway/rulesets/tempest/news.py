@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from gateway.errors import Refusal
+from gateway.game.audience.check import refuse_in_draft
 from gateway.game.handouts import sending
 from gateway.game.outbox import formatting
 from gateway.game.work import Work
@@ -36,9 +37,11 @@ def save(work: Work, turn: Turn, texts: Mapping[str, str]) -> None:
         raise Refusal(
             f"Turn {turn.number} has been released with its news. Send this under Handouts instead."
         )
+    saved = drafts(work, turn)
     for region, text in texts.items():
         if len(text) > LONGEST_NEWS:
             raise Refusal(f"Keep the news for {region or 'everybody'} to {LONGEST_NEWS:,} characters.")
+        refuse_in_draft(work, text, saved.get(region, ""))
         work.session.merge(News(turn=turn.number, region=region, text=text))
         work.audit(f"Wrote turn {turn.number}’s news for {region or 'everybody'}.")
 

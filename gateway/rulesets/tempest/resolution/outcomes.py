@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gateway.errors import Refusal
+from gateway.game.audience.check import refuse_in_draft
 from gateway.game.cast.members import Cast, Member
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import house_of, rules_of
@@ -58,6 +59,7 @@ def save_draft(
     _claim(turn_view, entry, take_over)
     if faults := _ruling_faults(turn_view, entry, draft.ruling) + _outcome_faults(turn_view, entry, draft):
         raise Refusal("\n".join(faults))
+    refuse_in_draft(work, draft.outcome, entry.draft.outcome, entry.member.person_id)
     row = turn_view.row_for(entry)
     # A rival who fails or is rejected may leave the others level, or give one of them the prize.
     with changing_contests(work, turn, saving=entry, at_stake=bool(entry.contest)) as reopened:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from gateway.errors import Refusal
+from gateway.game.audience.check import refuse_in_draft
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
 from gateway.rulesets.tempest.resolution import contests, outcomes
@@ -166,6 +167,7 @@ def write(
     for entry in scene.entries:
         outcomes.claim(work, turn, *entry.key, take_over=take_over)
     row = scene.row
+    refuse_in_draft(work, text, row.text)
     row.name, row.text, row.npc_ids, row.unseen_ids = name, text, sorted(npc_ids), sorted(unseen_ids)
 
 
