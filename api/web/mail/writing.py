@@ -35,7 +35,7 @@ def add_picture(visit: AnyStaff) -> Response:
         raise Refusal("Choose a picture.")
     picture = fit_for_mail(*upload)
     with visit.writing() as work:
-        formatting.add_picture(work, picture)
+        formatting.add_picture(work, picture, original=upload[1])
     return JSONResponse({"name": picture.filename})
 
 

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from gateway.game.audience.check import Outgoing, find_slip
 from gateway.game.cast.members import Member
+from gateway.game.ruleset import Submission
 from gateway.game.work import Work
 from gateway.mail.message import Content
 from gateway.mail.parse import read_head
+from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
 from gateway.store import archive, letters, safety
 from gateway.store.archive import Kept, Reader, readable_letter
 from gateway.store.tables.cast import Role
@@ -56,6 +58,19 @@ def people_on(work: Work, letter: Letter | None) -> dict[str, int]:
         return {}
     parties = letters.parties(work.session, letter.id)
     return {work.cast[party.character_id].handle: party.person_id for party in parties if party.person_id}
+
+
+def follows_an_alert(work: Work, message: Submission, is_addressed: bool) -> bool:
+    """Say whether it answers or forwards an alert or a digest. Those hold secrets, so it is for staff."""
+    if message.parent:
+        return message.parent.kind is Kind.ALERT
+    # Many mail apps name no parent in a forward, and some in a reply.
+    writer, subject = message.writer, message.mail.content.subject
+    if not (writer.is_staff and is_addressed) or outer_prefix(subject) is Prefix.NONE:
+        return False
+    posts = [part.id for part in work.cast.parts_of(writer.person_id or 0)]
+    earlier = letters.sent_under_subject(work.session, posts, [bare_subject(subject)])
+    return any(letter.kind is Kind.ALERT for letter in earlier)
 
 
 def mail_to_keep(work: Work, member: Member, reader: Reader | None) -> Iterator[tuple[Kept, letters.Parties]]:

@@ -1,7 +1,7 @@
 """Whether a message repeats a private text. Nothing here knows who may read what.
 
-Two measures are used. Words that stand anywhere in the message must be a passage or a telling sentence, since
-people share stock phrases. Words quoted from a letter that the message answers or forwards need only be a few.
+Two measures are used. Words that stand anywhere in the message must be a passage or a telling sentence,
+since people share stock phrases. Words quoted from a letter that it answers or forwards need only be a few.
 """
 
 import html

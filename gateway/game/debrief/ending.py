@@ -7,6 +7,7 @@ was cut short is finished by running it again, and nobody is mailed twice.
 from dataclasses import dataclass, replace
 
 from gateway import progress
+from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.cast.members import Member
 from gateway.game.debrief.chronicle import chronicle_of
@@ -94,9 +95,17 @@ def debrief(game: Game, actor: int | None = None) -> Outcome:
     with game.reading() as work:
         released = sum(work.session.get_one(Letter, each).status is Status.SENT for each in held_ids)
         readers, lost = yet_to_mail(work), unreached(work)
-    mailed = [
-        one for one in progress.counted("Writing chronicles", readers, len(readers)) if _mail(game, one)
-    ]
+    mailed, refused = [], []
+    for reader in progress.counted("Writing chronicles", readers, len(readers)):
+        try:
+            mailed += [reader] if _mail(game, reader) else []
+        except Refusal:  # One chronicle that cannot go must not keep back the rest.
+            refused.append(reader.name)
+    if refused:
+        raise Refusal(
+            f"The secrecy is lifted, and everybody has been mailed but {', '.join(refused)}, "
+            "whose chronicle holds a real address or private words."
+        )
     return Outcome(len(mailed), sum(member.is_player for member in mailed), released, lost)
 
 

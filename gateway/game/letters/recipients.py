@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from gateway.game import notice_types
-from gateway.game.audience.belonging import people_on
+from gateway.game.audience.belonging import follows_an_alert, people_on
 from gateway.game.cast import contacts, groups
 from gateway.game.cast.members import BARE, NOTICES, ORDERS, RESERVED, Member
 from gateway.game.outbox.notices import tell_writer
 from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Mailbox
-from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
-from gateway.store import letters, safety
+from gateway.store import safety
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate, Inbound
 from gateway.store.tables.letters import Kind, Letter, Privacy, SafetyCall, Seat, TapOut
@@ -63,23 +62,12 @@ def read_addressees(work: Work, submission: Submission, people: dict[str, int]) 
 
 
 def stop_reply_to_alert(work: Work, message: Message) -> Outcome | None:
-    """Alerts and digests hold secrets, and a reply quotes them."""
-    if (message.seats and only_staff(work, message.seats)) or not _follows_an_alert(work, message):
+    if (message.seats and only_staff(work, message.seats)) or not follows_an_alert(
+        work, message, bool(message.seats)
+    ):
         return None
     tell_writer(work, message, notice_types.REACHED_NOBODY)
     return Outcome(Fate.ANSWERED, "A reply to an alert reaches no player.")
-
-
-def _follows_an_alert(work: Work, message: Message) -> bool:
-    if message.parent:
-        return message.parent.kind is Kind.ALERT
-    # Many mail apps name no parent in a forward, and some in a reply.
-    writer, subject = message.writer, message.mail.content.subject
-    if not (writer.is_staff and message.seats) or outer_prefix(subject) is Prefix.NONE:
-        return False
-    posts = [part.id for part in work.cast.parts_of(writer.person_id or 0)]
-    earlier = letters.sent_under_subject(work.session, posts, [bare_subject(subject)])
-    return any(letter.kind is Kind.ALERT for letter in earlier)
 
 
 def stop_unclear_address(work: Work, message: Message) -> Outcome | None:

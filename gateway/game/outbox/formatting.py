@@ -1,9 +1,12 @@
 """What Control writes for players, rendered with the pictures that the game keeps."""
 
+from dataclasses import replace
+
 from gateway.errors import Refusal
+from gateway.game.audience.check import NOBODY, Outgoing, refuse_private_words
 from gateway.game.work import Work
 from gateway.mail.markdown import Prose, render
-from gateway.mail.message import MEGABYTE, Attachment
+from gateway.mail.message import MEGABYTE, Attachment, Content
 from gateway.mail.pictures import NAME, as_attachment
 from gateway.store.tables.admin import Picture
 
@@ -61,8 +64,13 @@ def checked(work: Work, source: str) -> Prose:
     return prose
 
 
-def add_picture(work: Work, picture: Attachment) -> None:
-    """Store a picture that is already `fit_for_mail`, which is too slow to do under the write lock."""
+def add_picture(work: Work, picture: Attachment, original: bytes = b"") -> None:
+    """Store a picture that is already `fit_for_mail`, which is too slow to do under the write lock.
+
+    Only its `original` can be recognised as a photo from private mail.
+    """
+    upload = Content("", "", attachments=(replace(picture, content=original),))
+    refuse_private_words(work, Outgoing(upload, [NOBODY], work.actor), "saved")
     work.session.merge(Picture(name=picture.filename, content=picture.content))
 
 

@@ -11,6 +11,7 @@ from html import escape
 
 from markupsafe import Markup
 
+from gateway.errors import Refusal
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.index import Origin, register
 from gateway.game.outbox import notices
@@ -41,10 +42,13 @@ def mail_release(
         player = told.member
         own_news = _enclose(work, player, news, told.content.attachments)
         situation = situations.get(player.id)
-        if situation or own_news:
-            letter = _send_together(work, turn, told, own_news, situation)
-        else:
-            letter = notices.send(work, RESULT, told.content, [player])
+        try:
+            if situation or own_news:
+                letter = _send_together(work, turn, told, own_news, situation)
+            else:
+                letter = notices.send(work, RESULT, told.content, [player])
+        except Refusal as refusal:
+            raise Refusal(f"{player.name}’s result stops the release. {refusal}") from None
         if told.secret:
             title = f"{player.name}’s results for turn {turn}"
             register(work, told.secret, Origin.RESULT, title, audience=[player], letter=letter)

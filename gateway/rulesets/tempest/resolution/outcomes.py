@@ -59,7 +59,7 @@ def save_draft(
     _claim(turn_view, entry, take_over)
     if faults := _ruling_faults(turn_view, entry, draft.ruling) + _outcome_faults(turn_view, entry, draft):
         raise Refusal("\n".join(faults))
-    refuse_in_draft(work, draft.outcome, entry.draft.outcome, entry.member.person_id)
+    refuse_in_draft(work, _for_the_player(draft), _for_the_player(entry.draft), entry.member.person_id)
     row = turn_view.row_for(entry)
     # A rival who fails or is rejected may leave the others level, or give one of them the prize.
     with changing_contests(work, turn, saving=entry, at_stake=bool(entry.contest)) as reopened:
@@ -67,6 +67,10 @@ def save_draft(
         row.version += 1
     work.audit(f"{'Finished' if draft.done else 'Drafted'} {entry.label} of turn {turn}.")
     return reopened
+
+
+def _for_the_player(draft: OutcomeDraft) -> str:
+    return "\n".join([draft.outcome, *(f"{effect.name} {effect.note}" for effect in draft.effects)])
 
 
 def with_names(sheet: Sheet, effects: Sequence[Effect]) -> tuple[Effect, ...]:

@@ -4,19 +4,27 @@ import pytest
 from sqlalchemy import update
 
 from gateway.errors import Refusal
+from gateway.game import timed_jobs
 from gateway.game.audience import check
 from gateway.game.cast_changes import members
+from gateway.game.debrief import ending
 from gateway.game.debrief.ending import debrief
 from gateway.game.handouts import sending
 from gateway.game.letters import held, relay, review
-from gateway.game.notice_types import DIGEST
-from gateway.game.outbox import notices
+from gateway.game.notice_types import DIGEST, REJECTED
+from gateway.game.outbox import formatting, notices
 from gateway.mail.message import Attachment, Content
+from gateway.mail.pictures import fit_for_mail
+from gateway.rulesets.tempest import hex_map, news
+from gateway.rulesets.tempest.resolution import scenes
+from gateway.store.tables.cast import Person
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Letter, Privacy, Status
 from gateway.store.tables.outbox import Delivery, Progress
 from tests.counting import statements
+from tests.pictures import picture
 from tests.story import address, forward, letter, prose, reply, reply_all
+from tests.turning import Table
 
 STOPPED = "has not been sent to anybody"
 
@@ -346,3 +354,114 @@ def test_a_report_of_a_former_controls_private_letter_goes_to_the_officer(story)
     story.do(members.recast, story.member("north.control"), "successor@home.example")
     story.send(reply("dov", mail, f"REPORT\n\n{(why := prose(9))}"))
     assert story.readers(why) == ["safety"]
+
+
+@pytest.mark.parametrize("private", [complaint, aside, report, tap_out])
+def test_a_short_complaint_is_known_without_its_greeting(story, private):
+    words = "Ben keeps asking where I live."
+    staff = private(story, f"Hi,\n\n{words}\n\nThanks,\nAda")
+    story.send(pasted(staff, words))
+    assert not story.inbox("ben", words) and STOPPED in story.last(staff)
+
+
+def test_one_short_sentence_tells_in_a_complaint_but_not_in_a_long_chat(story):
+    complaint(story, f"{prose(18)} {(point := 'Ben is making me really uncomfortable.')} {prose(18)}")
+    aside(story, f"{prose(18)} {(wish := 'Happy new year to you and your family.')} {prose(18)}")
+    story.send(pasted("safety", point))
+    story.send(pasted("north.control", wish))
+    assert not story.inbox("ben", point) and story.inbox("ben", wish)
+
+
+def test_a_thread_may_share_its_subject_and_a_footer_with_private_mail(story):
+    footer = "Typed on a tiny keyboard aboard a moving train, so kindly forgive spelling mistakes"
+    debrief(story.game)
+    story.send(letter("ada", "north.control", f"OOC: is he real?\n\n{footer}", "The Ferryman"))
+    asked = story.write("north.control", "cleo", subject="The Ferryman")
+    story.send(reply("cleo", story.last("cleo", asked), f"{(answer := prose(9))}\n\n{footer}"))
+    story.send(reply("north.control", story.last("north.control", answer), more := prose(9), add=["ben"]))
+    assert story.inbox("ben", more)
+
+
+def test_a_hold_or_late_orders_cannot_probe_for_a_complaint(story):
+    table = Table(story)
+    complaint(story, words := prose(20))
+    complaint(story, plan := prose(20))
+    assert story.send(letter("ben", "dov", words)).fate is Fate.HELD
+    table.close()
+    story.wait(days=30)
+    assert (
+        story.send(letter("ben", "orders", f"ACTION 1: Raid\nEffort: 1\n{plan}\nEND")).fate is not Fate.FAILED
+    )
+    assert story.inbox("north.control", plan)
+
+
+def test_a_notice_that_a_player_asked_about_can_still_be_sent_to_others(story):
+    for player in ("ada", "ben"):
+        story.do(held.reject, story.send(letter(player, "dov", prose(9))).letter_id, actor="north.control")
+        aside(story, f"What does this mean? {story.last(player, 'decided not to send').text}")
+
+
+def test_a_digest_shows_an_open_letter_that_matches_a_complaint(story):
+    story.do(lambda work: setattr(work.session.get_one(Person, work.actor), "digest", True), actor="control")
+    story.wait(minutes=1)
+    complaint(story, verse := prose(20))
+    story.send(letter("cleo", "ben", verse))
+    story.wait(days=1)
+    assert "digest" in story.last("control", verse)["Subject"]
+
+
+def test_a_timed_mail_with_private_words_is_withheld_and_its_job_goes_on(story, monkeypatch):
+    def job(work):
+        for text in (words, harmless):
+            notices.send(work, REJECTED, Content("Timed", text), [work.cast.named("ben")])
+
+    complaint(story, words := prose(20))
+    harmless = prose(20)
+    monkeypatch.setattr(timed_jobs, "JOBS", [job])
+    story.wait(minutes=1)
+    assert story.readers(words) == ["safety"] and story.readers(harmless) == ["ben"]
+
+
+def test_text_for_players_is_checked_when_it_is_saved_since_another_control_may_release_it(story):
+    table = Table(story)
+    for player in ("ada", "ben"):
+        table.orders(player, {})
+    aside(story, words := prose(20))
+    scene = story.do(scenes.gather, 1, [(table.id("ben"), 1)])
+    for save in (
+        lambda: table.save("ben", outcome=words, actor="north.control"),
+        lambda: story.do(scenes.write, 1, scene, text=words, actor="north.control"),
+        lambda: story.do(news.save, table.turn, {"North": words}, actor="north.control"),
+        lambda: story.do(hex_map.save_hex, hex_map.MapRow("A3", "Port", words), actor="north.control"),
+    ):
+        with pytest.raises(Refusal, match=r"Nothing was saved.*private mail"):
+            save()
+    table.save("ada", outcome=words, actor="north.control")
+
+
+def test_a_refused_release_says_whose_result_to_change(story):
+    table = Table(story)
+    table.orders("ben", {})
+    table.resolve("ben", "E6", outcome=(words := prose(20)))
+    aside(story, words)
+    with pytest.raises(Refusal, match="Ben Thorne’s result stops the release"):
+        table.release()
+
+
+def test_a_private_photo_cannot_be_added_to_a_text_for_players(story):
+    message = letter("ada", "north.control", prose(9), "OOC: look")
+    message.add_attachment(photo := picture("JPEG"), "image", "jpeg", filename="me.jpg")
+    story.send(message)
+    with pytest.raises(Refusal, match="private mail"):
+        story.do(formatting.add_picture, fit_for_mail("me.jpg", photo), photo, actor="north.control")
+
+
+def test_one_refused_chronicle_keeps_back_no_other(story, monkeypatch):
+    def chronicle_of(work, player):
+        return Attachment("story.txt", "text/plain", (words if player.handle == "ben" else "Fine").encode())
+
+    complaint(story, words := prose(20))
+    monkeypatch.setattr(ending, "chronicle_of", chronicle_of)
+    with pytest.raises(Refusal, match="but Ben Thorne, whose"):
+        debrief(story.game)
+    assert not story.inbox("ben") and story.inbox("eve", "story.txt")
