@@ -37,8 +37,8 @@ def decode_text(data: bytes, charset: str | None = None) -> str:
             return data.decode("utf-8-sig")
         # English reads the same in every encoding, and would drown the few words that tell them apart.
         words = islice(_ACCENTED_WORD.finditer(data), _WORDS_JUDGED)
-        # Only an old Mac ends its lines with CR alone.
-        usual = "MacRoman" if b"\r" in data and b"\n" not in data else "Windows-1252"
+        # A file whose lines end in CR alone may be from an old Mac, so Windows gets no head start there.
+        usual = "" if b"\r" in data and b"\n" not in data else "Windows-1252"
         text = data.decode(_detect(b" ".join(word[0] for word in words), usual), "replace")
     return text.replace("\x00", "")
 

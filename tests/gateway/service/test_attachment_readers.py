@@ -1,9 +1,9 @@
 import queue
 import threading
 
+from gateway.game.inbox import processing
 from gateway.game.inbox.intake import Arrival, accept
 from gateway.game.inbox.processing import process_waiting
-from gateway.game.letters import attachments
 from gateway.service.workers import AttachmentReaders
 from tests.story import address, letter, real
 
@@ -17,7 +17,7 @@ def test_one_writers_album_delays_nobody_else(story, monkeypatch):
             album_is_read.wait()
         return []
 
-    monkeypatch.setattr(attachments, "extract", extract)
+    monkeypatch.setattr(processing, "extract", extract)
     for writer, subject in (("ada", "First album"), ("ada", "Second album"), ("cleo", "A logo")):
         message = letter(writer, "ben", "Look.", subject)
         message.add_attachment(b"x", "image", "png", filename="a.png")

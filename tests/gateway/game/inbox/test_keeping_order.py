@@ -1,6 +1,6 @@
+from gateway.game.inbox import processing
 from gateway.game.inbox.intake import Arrival, accept
 from gateway.game.inbox.processing import process_waiting
-from gateway.game.letters import attachments
 from gateway.store.tables.inbox import Fate, Wait
 from tests.story import address, extract_waiting, letter, prose
 
@@ -56,7 +56,7 @@ def test_a_message_whose_attachments_cannot_be_read_is_set_aside_and_blocks_noth
     def broken(_mail):
         raise RuntimeError
 
-    monkeypatch.setattr(attachments, "extract", broken)
+    monkeypatch.setattr(processing, "extract", broken)
     first = letter("ada", "ben", prose(20), "The chart")
     first.add_attachment(prose(40), filename="chart.txt")
     arrive(story, first)
