@@ -139,13 +139,13 @@ WORDS = (
     Word(("DISMISS",), any_staff, "the plea is story, or has been dealt with", tap_outs.settle_by_mail, PLEA,
          lambda work, plea: not plea.ended_at),
 
-    _about_stuck_mail(("VOUCH",), any_staff, "a player did write the mail that they have not confirmed"),
-    _about_stuck_mail(("NEW ADDRESS",), any_staff, "they did, and have moved to where it came from"),
-    _about_stuck_mail(("DISMISS",), any_staff, "set that mail aside"),
+    _about_stuck_mail(("VOUCH",), a_control, "a player did write the mail that they have not confirmed"),
+    _about_stuck_mail(("NEW ADDRESS",), a_control, "they did, and have moved to where it came from"),
+    _about_stuck_mail(("DISMISS",), a_control, "set that mail aside"),
 
     Word(("INTRODUCE",), any_staff, "let two characters write to each other", staff.introduce,
          arguments="A TO B"),
-    Word(("NEW ADDRESS",), any_staff, "move a player whose old mailbox is dead", mailboxes.move_player,
+    Word(("NEW ADDRESS",), a_control, "move a player whose old mailbox is dead", mailboxes.move_player,
          arguments="NAME ADDRESS"),
     Word(("STATUS",), any_staff, "what needs you now", staff.send_today),
     Word(("DIGEST",), a_control, "one mail a day, in place of your copy of every letter. Held letters, and "

@@ -106,6 +106,7 @@ def test_control_moves_a_player_whose_mailbox_is_dead(story):
     "writer, text",
     [
         ("ben", f"NEW ADDRESS Ada {NEW}"),
+        ("safety", f"NEW ADDRESS Ada {NEW}"),
         ("control", f"NEW ADDRESS Safety Officer {NEW}"),
         ("control", f"NEW ADDRESS Ferryman {NEW}"),
         ("control", f"NEW ADDRESS Ada {real('ben')}"),
