@@ -9,16 +9,18 @@ from rules.pangolune.checks import LADDER
 from rules.pangolune.commands import LONGEST_COMMAND, Command, Verb, runs_on, tidy, without_bullet
 
 _LEVEL = rf"(?:\d{{1,3}}|{'|'.join(LADDER)})"
-_DIFFICULTY = rf"(?:at )?(?:difficulty|target)(?: is| of|:)? (?P<level>{_LEVEL})(?: \({_LEVEL}\))?"
+_LEAD_IN = r"(?:at |the |(?:that|it|this)(?:['’]s| is|['’]ll be| will be) (?:a )?)?"
+_DIFFICULTY = rf"{_LEAD_IN}(?:difficulty|target)(?: is| of|:)? (?P<level>{_LEVEL})(?: \({_LEVEL}\))?"
 _WHO = r"(?:(?P<who>[^\W\d][\w'’ -]{0,40})[,:] )?"
 _ROLL = r"(?:please )?roll (?:against |vs |on |with )?(?:your )?(?P<skill>[^,:;.!?]{1,80}?)"
-_BREAK = r"(?:[,;:.]| [-–—])? "
+_BREAK = r"(?:[,;:.] ?| [-–—] | )"
 _TERMS = r"(?P<terms>(?:, (?:[+-]\d+|(?:bonus|penalty|preparation) \d+))*)(?:,? please)?"
 _START, _END = r"(?:^|(?<=[.!?…] )|(?<=[.!?…][\"”] ))", r"(?:[.!](?= |$)|$)"
 _CALLS = [
     re.compile(f"{_START}{_WHO}{sentence}{_TERMS}{_END}", re.I)
     for sentence in (f"{_DIFFICULTY}{_BREAK}(?:so )?{_ROLL}", f"{_ROLL}{_BREAK}{_DIFFICULTY}")
 ]
+_ASIDE = re.compile(r"\(((?:difficulty|roll) [^()]*)\)", re.I)
 _DIALOGUE = re.compile(r'"[^"]*"|“[^“”]*”')
 
 
@@ -26,7 +28,7 @@ def read_spoken_checks(text: str) -> list[Command]:
     """Return a CHECK for each such sentence outside quotation marks. Its name may be blank."""
     checks = []
     for paragraph in _paragraphs(text):
-        story = _DIALOGUE.sub("“.”", paragraph)
+        story = _ASIDE.sub(r"\1", _DIALOGUE.sub("“.”", paragraph))
         for call in (found for pattern in _CALLS for found in pattern.finditer(story)):
             words = f"{call['who'] or ''}: {call['skill']}, difficulty {call['level']}{call['terms']}"
             checks.append(Command(Verb.CHECK, words, spoken=call[0][:LONGEST_COMMAND]))

@@ -303,6 +303,8 @@ def test_a_command_that_cannot_act_yet_does_not_bounce_its_story(party, before, 
     [
         "Difficulty 5, roll against chef.",
         "Right, difficulty 5. Roll your chef!",
+        "That's difficulty 5,roll against chef.",
+        "The pot boils over. (Difficulty 5, roll against chef.)",
         "ROLL against chef, difficulty easy",
         "Ada: roll against rock climber at difficulty 5.",
         "The guard says “Hungry?” and the whole kitchen turns round. Difficulty 5,\nroll against chef. Go!",
