@@ -31,7 +31,7 @@ STORED = (10_000, 100_000)
 # Letters and players: a usual game at its end, and one of ten times the size.
 SIZES = ((10_000, 36), (100_000, 360))
 THREAD_REPLIES = 250
-DISK_LETTERS = 40
+DISK_LETTERS = 25  # Python's language reference has English for no more.
 PEERS = ("postfix", "mailman")
 SHORT = ("relays", "thread", "disk")
 PARTS = (*SHORT, "stored", "waits")
