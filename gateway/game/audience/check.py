@@ -10,7 +10,7 @@ player who has had no private mail, that costs one query.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -249,7 +249,7 @@ class _Check:
 
 
 # Erasure changes stored text, and also makes the cast load again, which empties this.
-_read_before: WeakKeyDictionary[Cast, dict[str, Confidence]] = WeakKeyDictionary()
+_read_before: WeakKeyDictionary[Cast, dict[str, list[Confidence]]] = WeakKeyDictionary()
 
 
 def _private_letters(work: Work, person_id: int | None) -> Iterator[Confidence]:
@@ -257,13 +257,27 @@ def _private_letters(work: Work, person_id: int | None) -> Iterator[Confidence]:
     # The key is the Message-ID, since the number of a letter that was rolled back is used again.
     known = _read_before.setdefault(work.cast, {})
     for letter_id, message_id in rows:
-        confidence = known.get(message_id)
-        if confidence is None or confidence.letter_id != letter_id:
+        found = known.get(message_id)
+        if found is None or found[0].letter_id != letter_id:
             letter = work.session.get_one(Letter, letter_id)
-            confidence = _read(work, letter)
-            if letter.status is Status.SENT and confidence.people:
-                known[message_id] = confidence
-        yield confidence
+            found = [body := _read(work, letter)]
+            for text in _beside_the_body(work, letter):
+                found.append(replace(body, subject="", text=text, files=frozenset()))
+            if letter.status is Status.SENT and body.people:
+                known[message_id] = found
+        yield from found
+
+
+def _beside_the_body(work: Work, letter: Letter) -> Iterator[PrivateText]:
+    """A letter that answers nothing may say it all in its subject, and a complaint may enclose evidence."""
+    if letter.kind is not Kind.LETTER or letter.parent_id:
+        return
+    is_complaint = letter.privacy is Privacy.SAFETY
+    if (subject := PrivateText(bare_subject(letter.subject), is_complaint=is_complaint)).runs:
+        yield subject
+    if is_complaint:
+        files = _with_files(work, letter).attachments
+        yield PrivateText(Shown(Content("", letter.text, attachments=files)).text)
 
 
 def _read(work: Work, letter: Letter, *, only_when_quoted: bool = False) -> Confidence:

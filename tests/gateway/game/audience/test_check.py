@@ -465,3 +465,17 @@ def test_one_refused_chronicle_keeps_back_no_other(story, monkeypatch):
     with pytest.raises(Refusal, match="but Ben Thorne, whose"):
         debrief(story.game)
     assert not story.inbox("ben") and story.inbox("eve", "story.txt")
+
+
+@pytest.mark.parametrize("place", ["subject", "quote", "file"])
+def test_a_complaint_is_private_outside_its_body_too(story, place):
+    words = prose(14)
+    body = f"He texted me this:\n\n> {words}" if place == "quote" else "Please help."
+    message = letter("ada", "safety", body, words if place == "subject" else "A worry")
+    if place == "file":
+        message.add_attachment(words, filename="what happened.txt")
+    story.send(message)
+    story.send(pasted("safety", words))
+    assert not story.inbox("ben") and STOPPED in story.last("safety")
+    story.send(letter("ada", "cleo", words))
+    assert story.inbox("cleo", words)
