@@ -10,7 +10,8 @@ from gateway.mail.message import Content
 from gateway.mail.parse import read_head
 from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
 from gateway.store import archive, letters, safety
-from gateway.store.archive import Kept, Reader, readable_letter
+from gateway.store.archive import DROP_IT, Kept, Reader, readable_letter
+from gateway.store.failures import Failure
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import REPORT, Kind, Letter, Privacy, Status
 
@@ -31,6 +32,27 @@ def may_read(work: Work, letter: Letter) -> bool:
         return True
     reader = reader_at_the_admin(work)
     return reader is not None and readable_letter(work.session, reader, letter.id) is not None
+
+
+def is_private(mail: Failure | Letter) -> bool:
+    """Say whether even its existence is private. Who is told to drop a thread shows who tapped out."""
+    return mail.privacy is not Privacy.GAME or mail.purpose == DROP_IT
+
+
+def staff_for(work: Work, failure: Failure) -> list[Member]:
+    """Return the posts that may see this failure, retry it and give it up."""
+    cast = work.cast
+    if not is_private(failure):
+        return cast.with_role(Role.GAME_CONTROL) + cast.with_role(Role.CONTROL)
+    officers = cast.with_role(Role.SAFETY)
+    if failure.privacy is Privacy.SAFETY and officers:
+        return officers
+    people = {party.person_id for party in letters.parties(work.session, failure.letter_id)}
+    on_it = [post for person in people if person and (post := cast.post_of(person)) and post.is_staff]
+    if on_it and failure.kind is Kind.LETTER:
+        return on_it
+    # Somebody must notice when the alert of a Tap Out, or its acknowledgement, goes astray.
+    return on_it + (officers or cast.with_role(Role.GAME_CONTROL))
 
 
 def with_confidant(confidant: Member | None) -> Privacy:

@@ -1,4 +1,4 @@
-"""Copies that failed or are overdue: who may know of them, telling those people, and sending them again.
+"""Copies that failed or are overdue: telling those who may know of them, and sending them again.
 
 That private mail exists is itself private, so its failure or delay is known only to its writer and its staff.
 """
@@ -10,14 +10,15 @@ from datetime import datetime, timedelta
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
+from gateway.game.audience.belonging import is_private, staff_for
 from gateway.game.cast.members import Member
 from gateway.game.outbox.notices import send, writer_of
 from gateway.game.work import Work
 from gateway.store import failures, incidents, letters, safety
-from gateway.store.archive import DROP_IT, SIGN_IN
+from gateway.store.archive import SIGN_IN
 from gateway.store.failures import Failure
 from gateway.store.tables.cast import Role
-from gateway.store.tables.letters import Kind, Letter, Privacy, Seat
+from gateway.store.tables.letters import Letter, Privacy, Seat
 from gateway.store.tables.outbox import Delivery, Event, Incident, Progress, Urgency
 
 _NEWS_OF_FAILURE = (notice_types.UNDELIVERED.wording, notice_types.UNDELIVERED_ALERT.wording)
@@ -26,27 +27,6 @@ OVERDUE_AFTER = timedelta(minutes=15)
 # the rest follow only if those draw no new notice.
 LIMIT_PAUSE = timedelta(hours=1)
 LIMIT_SPELL = LIMIT_PAUSE + timedelta(minutes=15)
-
-
-def is_private(mail: Failure | Letter) -> bool:
-    # Who is told to drop a thread shows, by omission, who tapped out.
-    return mail.privacy is not Privacy.GAME or mail.purpose == DROP_IT
-
-
-def staff_for(work: Work, failure: Failure) -> list[Member]:
-    """The posts that may see this failure, retry it and give it up."""
-    cast = work.cast
-    if not is_private(failure):
-        return cast.with_role(Role.GAME_CONTROL) + cast.with_role(Role.CONTROL)
-    officers = cast.with_role(Role.SAFETY)
-    if failure.privacy is Privacy.SAFETY and officers:
-        return officers
-    people = {party.person_id for party in letters.parties(work.session, failure.letter_id)}
-    on_it = [post for person in people if person and (post := cast.post_of(person)) and post.is_staff]
-    if on_it and failure.kind is Kind.LETTER:
-        return on_it
-    # Somebody must notice when the alert of a Tap Out, or its acknowledgement, goes astray.
-    return on_it + (officers or cast.with_role(Role.GAME_CONTROL))
 
 
 def visible(work: Work, copies: list[Failure]) -> list[Failure]:

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from gateway.game import notice_types
+from gateway.game.audience.belonging import is_private
 from gateway.game.notice_types import Notice
 from gateway.game.outbox import quota
-from gateway.game.outbox.failures import OVERDUE_AFTER, is_private, provider_pause, visible
+from gateway.game.outbox.failures import OVERDUE_AFTER, provider_pause, visible
 from gateway.game.outbox.notices import send
 from gateway.game.work import Game, Work
 from gateway.mail.attachments.extraction import ocr_available
