@@ -1,5 +1,6 @@
 """Scenes: Actions that one Control resolves together, with one shared text and a private outcome for each."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -44,9 +45,14 @@ class Scene:
     @property
     def betrayed(self) -> list[Member]:
         """These go unseen, and yet the shared text names them."""
-        text = f" {plain(self.row.text)} "
-        unseen = (entry.member for entry in self.entries if entry.unseen)
-        return [one for one in unseen if f" {plain(one.name)} " in text or f" {plain(one.handle)} " in text]
+        return [one.member for one in self.entries if one.unseen and _names(self.row.text, one.member)]
+
+
+def _names(text: str, member: Member) -> bool:
+    """One word of the name will do if it has its capital, so that "Marsh" counts and "the marsh" does not."""
+    capitalised = {plain(word) for word in re.findall(r"\w{3,}", text) if word[0].isupper()} - {"the"}
+    is_whole = any(f" {plain(name)} " in f" {plain(text)} " for name in (member.name, member.handle))
+    return is_whole or not capitalised.isdisjoint(map(plain, re.findall(r"\w+", member.name)))
 
 
 def scenes_in(turn_view: TurnView) -> list[Scene]:

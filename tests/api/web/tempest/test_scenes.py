@@ -76,6 +76,15 @@ def test_somebody_unseen_reads_the_scene_but_is_met_by_nobody_not_even_at_their_
     assert is_held(table.story, "ada", "dov", shared) and is_held(table.story, "dov", "ada", shared)
 
 
+@pytest.mark.parametrize(
+    ("text", "is_named"), [("Marsh’s boots show.", True), ("The marsh is still.", False)]
+)
+def test_control_is_warned_of_an_unseen_characters_surname(table, admin, text, is_named):
+    gather(table, admin)
+    press(admin, "roll", text=text, **{f"seen_{table.id('ada')}": []})
+    assert ("names Ada Marsh, who goes unseen" in admin.read("/turns/1/release")) == is_named
+
+
 def test_a_hex_becomes_a_scene_with_its_npc_and_its_untick(table, admin):
     table.describe("B2", place := prose(40), "ferryman")
     for handle in PLAYERS:
