@@ -37,7 +37,7 @@ from tests.privacy.world import (
     Kind,
 )
 
-MOVES, TOTALS = [], Counter()
+MOVES, POSSIBLE, TOTALS = [], {}, Counter()
 QUERIES = {
     "/threads": ("?show=all", "?show=all&q={word}"),
     "/api/threads": ("", "?q={word}"),
@@ -105,7 +105,8 @@ def move(weight, is_possible=lambda self: True, **choices):
     """Hypothesis gives its own rules no weights, and would spend whole games on handouts or recasts."""
 
     def add(method):
-        MOVES.extend([(method, is_possible, st.fixed_dictionaries(choices))] * weight)
+        MOVES.extend([(method.__name__, st.fixed_dictionaries(choices))] * weight)
+        POSSIBLE[method.__name__] = is_possible
         return method
 
     return add
@@ -117,7 +118,7 @@ class Play(RuleBasedStateMachine):
         self.oracle, self.table = Oracle(), Table()
         self.story = self.table.story
         self.log, self.letters, self.leavers, self.receipts = [], {}, {}, []
-        self.is_over = False
+        self.is_over, self.moves = False, []
 
     def teardown(self):
         TOTALS.update(self.oracle.checked, games=1)
@@ -127,9 +128,15 @@ class Play(RuleBasedStateMachine):
     def make_a_move(self, data):
         # Hypothesis favours round numbers, but draws bytes evenly. Zero, which it shrinks to, is no move.
         number = int.from_bytes(data.draw(st.binary(min_size=2, max_size=2)))
-        method, is_possible, choices = MOVES[number % len(MOVES)]
-        if number and not self.is_over and is_possible(self):
-            method(self, **data.draw(choices))
+        name, choices = MOVES[number % len(MOVES)]
+        if number and not self.is_over and POSSIBLE[name](self):
+            self.make(name, data.draw(choices))
+
+    def make(self, name, choices):
+        """Make a move, and record it so that this one game can be played again."""
+        self.moves.append((name, choices))
+        if not self.is_over and POSSIBLE[name](self):
+            getattr(self, name)(**choices)
 
     # Letters.
 

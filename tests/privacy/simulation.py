@@ -3,14 +3,22 @@
 import argparse
 import gc
 import os
+import pickle
+import tempfile
 import time
 import traceback
 from collections import Counter
 from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
+from dataclasses import dataclass
+from functools import cache
 from itertools import count, islice
+from pathlib import Path
+from unittest.mock import patch
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
 from hypothesis.stateful import run_state_machine_as_test
 
 from tests.conftest import compile_statements_once
@@ -19,8 +27,25 @@ from tests.privacy import machine
 GAMES_A_SEED, MOVES_A_GAME = 10, 60
 
 
-def play(seed, *, games=GAMES_A_SEED, shrink=False):
-    """Return what was counted, and the story of the failure if there was one."""
+@dataclass(frozen=True)
+class Failure:
+    moves: list
+    log: list[str]
+    promise: str
+    cause: str
+
+    @classmethod
+    def of(cls, game, error):
+        if isinstance(error, machine.BrokenPromise):
+            return cls(game.moves, game.log, str(error).partition(":")[0], str(error))
+        return cls(game.moves, game.log, type(error).__name__, traceback.format_exc(-6))
+
+    def __str__(self):
+        return "\n".join([*(f"{number:4}. {line}" for number, line in enumerate(self.log, 1)), self.cause])
+
+
+def play(seed, *, games=GAMES_A_SEED):
+    """Return what was counted, and the failure if there was one."""
     latest = []
 
     @hypothesis.seed(seed)
@@ -31,7 +56,7 @@ def play(seed, *, games=GAMES_A_SEED, shrink=False):
     settings = hypothesis.settings(
         max_examples=games,
         stateful_step_count=MOVES_A_GAME,
-        phases=[Phase.generate, Phase.shrink] if shrink else [Phase.generate],
+        phases=[Phase.generate],
         deadline=None,
         database=None,
         derandomize=False,
@@ -41,16 +66,54 @@ def play(seed, *, games=GAMES_A_SEED, shrink=False):
     )
     machine.TOTALS.clear()
     started, failure = time.process_time(), None
-    try:
-        run_state_machine_as_test(new_game, settings=settings)
-    except Exception as error:
-        story = [f"{number:4}. {line}" for number, line in enumerate(latest[0].log, 1)]
-        cause = str(error) if isinstance(error, machine.BrokenPromise) else traceback.format_exc(-6)
-        replay = f"To shrink it: python -m tests.privacy.simulation --seed {seed} --shrink"
-        failure = "\n".join([*story, f"Seed {seed} fails. {cause}", replay])
+    # Hypothesis also draws the literals of whatever modules are loaded, so a seed would not mean one game.
+    with patch.object(providers, "_get_local_constants", Constants):
+        providers.CONSTANTS_CACHE.cache.clear()
+        try:
+            run_state_machine_as_test(new_game, settings=settings)
+        except Exception as error:
+            failure = Failure.of(latest[0], error)
     return Counter(machine.TOTALS, seconds=time.process_time() - started), failure
 
 
+def replay(moves):
+    """Play one game's moves again, and return its failure if it still has one."""
+    game = machine.Play()
+    try:
+        for name, choices in moves:
+            game.make(name, choices)
+    except Exception as error:
+        return Failure.of(game, error)
+    finally:
+        game.teardown()
+    return None
+
+
+def shrink(failure):
+    """Leave out runs of moves, long ones first, for as long as the same promise is broken.
+
+    Hypothesis would spend hundreds of games on making each choice simpler, which tells a reader nothing.
+    """
+    length = len(failure.moves)
+    while length := length // 2:
+        for start in reversed(range(0, len(failure.moves) - 1, length)):
+            shorter = replay(
+                failure.moves[:start] + failure.moves[:-1][start + length :] + failure.moves[-1:]
+            )
+            if shorter and shorter.promise == failure.promise:
+                failure = shorter
+    return failure
+
+
+def _saved(seed, failure):
+    with tempfile.NamedTemporaryFile(prefix=f"privacy-{seed}-", suffix=".game", delete=False) as file:
+        pickle.dump(failure.moves, file)
+    return (
+        f"{failure}\nSeed {seed} fails. To see why: python -m {__spec__.name} --replay {file.name} --shrink"
+    )
+
+
+@cache
 def _warm_up():
     compile_statements_once()
     machine.pages()
@@ -63,21 +126,28 @@ def main():
     parser.add_argument("--seed", type=int, default=1, help="the first seed")
     parser.add_argument("--processes", type=int, default=os.cpu_count())
     parser.add_argument("--keep-going", action="store_true", help="do not stop at the first failure")
-    parser.add_argument("--shrink", action="store_true", help="play one seed, and shorten its failure")
+    parser.add_argument("--replay", type=Path, help="play only the game that a failure saved in this file")
+    parser.add_argument("--shrink", action="store_true", help="shorten a failure before it is shown")
     options = parser.parse_args()
+    shown = shrink if options.shrink else lambda failure: failure
+    _warm_up()
+    if options.replay:
+        failure = replay(pickle.loads(options.replay.read_bytes()))
+        print(shown(failure) if failure else "That game no longer fails.")
+        return bool(failure)
     totals, failures, seeds = Counter(), 0, count(options.seed)
     with ProcessPoolExecutor(options.processes, initializer=_warm_up) as pool:
-        first = islice(seeds, 1 if options.shrink else options.processes)
-        running = {pool.submit(play, seed, shrink=options.shrink) for seed in first}
+        running = {pool.submit(play, seed): seed for seed in islice(seeds, options.processes)}
         while running:
-            done, running = wait(running, return_when=FIRST_COMPLETED)
-            for counted, failure in (each.result() for each in done):
+            for done in wait(running, return_when=FIRST_COMPLETED).done:
+                seed, (counted, failure) = running.pop(done), done.result()
                 totals += counted
-                failures += bool(failure)
-                print(failure or f"{totals['steps']:,} steps so far.", flush=True)
-                stop = options.shrink or (failures and not options.keep_going)
-                if totals["steps"] < options.steps and not stop:
-                    running.add(pool.submit(play, next(seeds)))
+                if failure:
+                    failures += 1
+                    print(_saved(seed, shown(failure)))
+                print(f"{totals['steps']:,} steps so far.", flush=True)
+                if totals["steps"] < options.steps and (options.keep_going or not failures):
+                    running[pool.submit(play, seed := next(seeds))] = seed
     figures = ", ".join(f"{totals[name]:,} {name}" for name in ("games", "steps", "mails", "files", "pages"))
     print(f"Seeds {options.seed} to {next(seeds) - 1}: {figures}, in {totals['seconds']:,.0f} CPU seconds.")
     print(f"Failures: {failures}.")

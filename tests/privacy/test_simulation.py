@@ -15,7 +15,17 @@ def test_nothing_leaks_and_nothing_is_lost():
 
 def test_the_oracle_is_heard_when_it_objects(monkeypatch):
     monkeypatch.setattr(World, "may_have", lambda *_: False)
-    assert "nothing leaks" in simulation.play(1)[1]
+    failure = simulation.play(1)[1]
+    assert failure.promise == "nothing leaks"
+    assert str(simulation.replay(failure.moves)) == str(failure)
+
+
+def test_a_failure_shrinks_to_the_moves_that_cause_it(monkeypatch):
+    monkeypatch.setattr(World, "may_have", lambda _world, person, _marker: person.label != "eve'")
+    idle, recast = ("wait_for_morning", {}), ("recast", {"which": 0, "part": "eve"})
+    handout = ("hand_out", {"to": "eve", "shareable": False})
+    failure = simulation.replay([idle, idle, recast, idle, handout])
+    assert idle in failure.moves and idle not in simulation.shrink(failure).moves
 
 
 def test_the_oracle_shares_no_code_with_the_gateway():
