@@ -227,6 +227,10 @@ class Oracle(World):
         self.checked["mails"] += len(mails)
         self.checked["files"] += sum(len(mail.files) for mail in mails)
 
+    def was_sent(self, person, data):
+        files = (file for mail in self.mailboxes if mail.owner is person for file in mail.files)
+        return person.part in STAFF or any(file.get_payload(decode=True) == data for file in files)
+
     def _letter_in(self, mail):
         """A letter's own words are newer than any that it quotes."""
         texts = [] if mail.is_from_gateway else mail.markers & self.sent.keys()
@@ -387,6 +391,11 @@ def innocent_mail_flows(oracle, mails, cause):
     message, writer = cause.message, cause.writer
     known = {*STAFF, *REGIONS.get(PLAYERS.get(writer.part, "").lower(), ())}
     is_plain = not message.bcc and all(oracle.secrets[each].kind is not Kind.STORY for each in cause.carried)
+    for file in message.files:
+        # A map has no marker, and is a story secret from whoever was not sent the very same one.
+        data = file.get_payload(decode=True)
+        if not markers.in_file(data):
+            is_plain &= all(oracle.was_sent(reader, data) for reader in cause.readers.values())
     to_one = writer.part in STAFF and len(message.to + message.cc) == 1 and message.to[0] in PLAYERS
     if is_plain and not oracle.borrowed(cause) and (to_one or known >= {*message.to, *message.cc}):
         for reader in (cause.readers[handle] for handle in message.to if handle in cause.readers):
