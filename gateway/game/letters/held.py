@@ -13,7 +13,7 @@ from gateway.game.letters.review import VOICE, close_flags, raise_flags, review
 from gateway.game.letters.trimming import has_reader, is_mended, trimmed
 from gateway.game.notice_types import Notice
 from gateway.game.outbox.copies import in_character
-from gateway.game.outbox.notices import send
+from gateway.game.outbox.notices import send, writer_of
 from gateway.game.work import Work
 from gateway.store import letters
 from gateway.store.tables.inbox import Fate, Inbound
@@ -168,7 +168,7 @@ def _end(work: Work, letter: Letter, status: Status, verdict: Verdict, reason: s
 
 
 def _tell(work: Work, letter: Letter, notice: Notice, reason: str) -> None:
-    writer = work.cast.post_of(letter.person_id) if letter.person_id else None
+    writer = writer_of(work, letter.person_id) if letter.person_id else None
     if writer:
         values = {
             "subject": letter.subject or "(no subject)",
