@@ -23,8 +23,7 @@ def enter_orders(work: Work, message: Message) -> Outcome | None:
         return None
     if only_safety(work, message.seats) or not work.game.ruleset.has_commands(message.mail.new_text):
         return None
-    message.orders_outcome = _submit(work, message)
-    return message.orders_outcome if _for_the_ruleset_alone(work, message) else None
+    return _submit(work, message)
 
 
 def answer_other_mail_to_orders(work: Work, message: Message) -> Outcome | None:
@@ -52,5 +51,8 @@ def _for_the_ruleset_alone(work: Work, message: Message) -> bool:
 
 
 def _submit(work: Work, message: Message) -> Outcome | None:
+    """Return None if it goes on as a letter. Private words do, since the ruleset keeps none for Control."""
     message.inbound.submitted = True
-    return work.game.ruleset.submit(work, message)
+    message.orders_outcome = work.game.ruleset.submit(work, message)
+    is_confided = bool(message.seats) and message.inbound.privacy is not Privacy.GAME
+    return message.orders_outcome if _for_the_ruleset_alone(work, message) and not is_confided else None

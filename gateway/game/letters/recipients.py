@@ -9,10 +9,11 @@ from gateway.game.audience.belonging import follows_an_alert, people_on
 from gateway.game.cast import contacts, groups
 from gateway.game.cast.members import BARE, NOTICES, ORDERS, RESERVED, Member
 from gateway.game.outbox.notices import tell_writer
+from gateway.game.outbox.threads import mentioned_ids
 from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Mailbox
-from gateway.store import safety
+from gateway.store import letters, safety
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate, Inbound
 from gateway.store.tables.letters import Kind, Letter, Privacy, SafetyCall, Seat, TapOut
@@ -186,7 +187,7 @@ def _staff_behind_the_gateway(work: Work, message: Message) -> list[Member]:
     if privacy is Privacy.SAFETY:
         return work.cast.with_role(Role.SAFETY) or list(work.cast.safety_posts)
     # The notice repeats the letter's subject, so an answer goes to the very people who had that letter.
-    people = people_on(work, _private_letter_behind(work, parent))
+    people = people_on(work, _private_letter_behind(work, message))
     if staff := [member for member in members_among(work, people) if member.is_staff]:
         message.people = people | message.people
         return staff
@@ -196,8 +197,14 @@ def _staff_behind_the_gateway(work: Work, message: Message) -> list[Member]:
     return work.cast.controls_for([message.writer])
 
 
-def _private_letter_behind(work: Work, mail: Letter | None) -> Letter | None:
+def _private_letter_behind(work: Work, message: Message) -> Letter | None:
     """Follow a chain of private notices back to the letter that they are about."""
+    mail, writer = message.parent, message.writer.person_id
+    if mail and mail.kind is Kind.RULING and mail.privacy is not Privacy.GAME:
+        # The ruleset answers a message before it is a letter, so only References ties the two together.
+        named = letters.named(work.session, mentioned_ids(message.mail), writer)
+        own = [each for each in named if each.person_id == writer and each.privacy is not Privacy.GAME]
+        return max(own, key=lambda letter: letter.id, default=None)
     while mail and mail.privacy is not Privacy.GAME and mail.kind is not Kind.LETTER:
         about = notice_types.OWN_LETTER.of(work, mail) or notice_types.RELAYED_LETTER.of(work, mail)
         mail = about or (work.session.get(Letter, mail.parent_id) if mail.parent_id else None)

@@ -48,6 +48,9 @@ def send(
     settings, addressing, kind = work.game.settings, work.game.addressing, notice.kind
     content = values if isinstance(values, Content) else render(work, notice.wording, values, to, attachments)
     parent = after or (answering.parent if answering else None)
+    if answering and privacy is Privacy.GAME and [*to, *copy_to] == [answering.writer]:
+        # An answer is as private as what it answers, or a reply to it would be open to every Control.
+        privacy = answering.inbound.privacy
     letter = Letter(
         kind=kind,
         status=Status.SENT,
@@ -143,7 +146,6 @@ def tell_writer(
         [submission.writer],
         answering=submission,
         about_id=about_id,
-        privacy=submission.inbound.privacy,
     )
 
 

@@ -13,7 +13,7 @@ from gateway.rulesets.tempest.turns import current_turn
 from tests.browsing import Admin
 from tests.ordering import outline
 from tests.ordering_by_mail import AS_ENTERED, NOTHING, RAID, answer, opened, order, orders_of
-from tests.story import letter, reply
+from tests.story import letter, prose, reply
 
 LOOSE = "two dice on raiding the customs house with my quick fingers. C3 please"
 
@@ -271,3 +271,19 @@ def test_private_words_are_not_guessed_into_a_draft_that_every_control_reads(gam
     assert not game.inbox("ada", "Your draft")
     assert "divorce" not in Admin(game.game, "south.control").read(f"/orders/{game.member('ada').id}")
     assert game.inbox("north.control", words)
+
+
+MINT = "ACTION 1: Raid the mint\nEffort: "
+
+
+@pytest.mark.parametrize(
+    ("orders", "waits"),
+    [("2 Effort on raiding the mint", False), (MINT + "1", False), (MINT + "9", True), (MINT + "lots", True)],
+)
+def test_the_answer_to_private_orders_is_as_private_as_they_were(game, orders, waits):
+    game.send(letter("ada", "orders", f"My divorce is on Friday.\n\n{orders}", "OOC", cc=["south.control"]))
+    assert game.readers("My divorce") == ["south.control"]
+    game.send(reply("ada", game.last("ada"), more := prose(20)))
+    assert game.readers(more) == ["south.control"]
+    page = Admin(game.game, "north.control").read(f"/orders/{game.member('ada').id}")
+    assert "divorce" not in page and ("has not confirmed" in page) == waits
