@@ -74,6 +74,7 @@ class Allotment:
             return self._make(part, number) if is_titled or part.amount else None
         title = range(part.anchor.stop, words.stop)
         is_another = len(letter.topic(title)) > 1 and reader.pointed_at(title) is not plan
+        is_titled &= letter.is_terse or bool(part.amount) or letter.has("introducing", words)
         if is_titled and is_another and not (reader.is_new(plan) or letter.has("change_verb", title)):
             return self._make(part, number, plan.effort)
         return plan

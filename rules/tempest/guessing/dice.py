@@ -7,10 +7,12 @@ from rules.tempest.guessing.evidence import (
     Mood,
     Stance,
     is_correction,
+    is_distant,
     is_idle,
     is_requested,
     is_suspect,
 )
+from rules.tempest.guessing.parts import Part
 from rules.tempest.guessing.reader import HALF, Reader
 from rules.tempest.guessing.sketch import Plan, Topic
 from rules.tempest.guessing.things import ACTION, ITEM
@@ -21,6 +23,8 @@ class Dice:
         self.reader, self.letter, self.sketch = reader, reader.letter, reader.sketch
         self.mentions: list[Mention] = []
         self.found = found
+        for part in reader.parts:
+            self._take_in_the_story(part)
         for mention in filter(self._is_of_this_turn, found):
             if self._is_a_stray(mention):
                 continue
@@ -51,6 +55,35 @@ class Dice:
                 plan = reader.owner(mention.span) if names else None
                 if plan and reader.is_new(plan) and plan.number not in self.emptied:
                     self._weigh(plan, replace(mention, names=names))
+
+    def _take_in_the_story(self, part: Part) -> None:
+        """If an Action's Effort stands apart from any die, a neighbouring paragraph of dice is its story."""
+        letter, reader = self.letter, self.reader
+        live = [
+            each.span
+            for each in self.found
+            if each.stance in (Stance.NAMED, Stance.ASKED)
+            and each.is_whole
+            and not is_suspect(letter, each.span)
+        ]
+        if (
+            reader.is_follow_up
+            or any(span.start in reader.heart(part) for span in live)
+            or letter.has("no_dice", reader.heart(part))
+        ):
+            return
+        paragraph = letter.line(part.funding.start).paragraph
+        for line in (letter.line(span.start) for span in live):
+            is_many = sum(span.start in line.words for span in live) > 1
+            if line.words.start in part.span and line.paragraph == paragraph + 1 and is_many:
+                part.story = line.words
+            elif (
+                reader.is_early(line.words)
+                and not reader.parts[1:]
+                and line.paragraph >= paragraph - 2
+                and is_many
+            ):
+                part.span = range(min(line.words.start, part.span.start), part.span.stop)
 
     def _is_funded(self, span: range) -> bool:
         """Say whether the words share a sentence with their Action's Effort."""
@@ -85,19 +118,21 @@ class Dice:
         part = reader.part_around(span)
         if not reader.new or mention.stance is Stance.REFUSED or (part and span.start in reader.heart(part)):
             return False
+        sentence = letter.sentence(span.start)
         is_added = mention.stance is Stance.ASKED and letter.opens(
             "postscript", letter.line(span.start).words
         )
-        if is_added or (letter.has("request", letter.sentence(span.start)) and not reader.is_early(span)):
+        if is_added or (letter.has("request", sentence) and not reader.is_early(span)):
             return False
-        if is_suspect(letter, span):
+        if is_correction(letter, span) and not is_distant(letter, span):
+            return False
+        if is_suspect(letter, span) or (reader.is_early(span) and not letter.follows("aimed", span)):
             return True
-        if is_correction(letter, span) or letter.has("orders_a_die", letter.sentence(span.start)):
+        if letter.has("orders_a_die", sentence) or reader.is_summarised or letter.follows("aimed", span):
             return False
-        has_dice = part and any(
+        return part is None or any(
             each.span.start in reader.heart(part) and each.stance is Stance.ASKED for each in self.found
         )
-        return bool(has_dice) and not (reader.is_summarised or letter.follows("aimed", span))
 
     def _is_as_good_as_asked(self, mention: Mention) -> bool:
         """An item counts as asked for beside its Effort, beside one that is, or in a terse change."""
@@ -142,7 +177,7 @@ class Dice:
         ):
             return
         is_placed = is_a_detail or line.is_entry or reader.pointed_at(line.words) is plan
-        is_placed |= bool(part and line.paragraph <= letter.line(part.funding.start).paragraph)
+        is_placed |= bool(part and mention.span.start in reader.heart(part))
         if is_named and is_placed and (not lists or (mention.is_whole and mention.mood is Mood.LIVE)):
             self._put(plan, mention)
         elif mention.is_whole and (is_named or not lists):

@@ -1,172 +1,228 @@
-"""Choosing which of a letter's amounts of Effort to believe. The budget is the check: they must add up."""
+"""Choosing which of a letter's amounts of Effort to believe. No one sign decides; the budget is the check.
 
-from itertools import combinations, dropwhile, pairwise
-from statistics import mean
+Each number, word for a remainder and paragraph of dice may be an Action's Effort. The signs for and against
+each are added up, and the set that weighs most, and spends the budget, is taken as the turn.
+"""
 
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations, pairwise
+
+from rules.tempest.guessing import evidence
 from rules.tempest.guessing.evidence import (
     Amount,
+    Mention,
     Mood,
     Share,
-    even_shares,
-    hints,
+    Stance,
     is_correction,
-    is_distant,
     is_requested,
     is_suspect,
     meant,
 )
-from rules.tempest.guessing.letter import Letter, overlap
-from rules.tempest.guessing.sketch import Sketch
+from rules.tempest.guessing.letter import Letter, Line
+from rules.tempest.guessing.sketch import Sketch, Topic
 
-_MOST_WEIGHED = 8
-_AMONG = 20  # Words.
-_SHORT = 60  # In fewer words than this, a bare number is hardly ever about the story.
+# What each sign adds to an amount.
+_SIGNS = {
+    "firm": 4,
+    "bare": 1,
+    "hinted": -2,
+    "unstated": -6,
+    "remainder": 2,
+    "dice": 3,
+    "listed": 2,
+    "terse": 3,
+}
+_SIGNS |= {
+    "present": 1,
+    "shaded": -2,
+    "past": -2,
+    "idle": -7,
+    "hearsay": -3,
+    "other": -3,
+    "aside": -4,
+    "asks": -1,
+}
+_SIGNS |= {"unspent": -7, "given up": -9, "total": -4, "closing": -2, "beside a firmer": -2}
+_PLAIN = _SIGNS["firm"] + _SIGNS["dice"]
+# What each sign adds to a whole turn.
+_ANY_TURN, _WITH_A_HEX, _DISOWNED = -4, 6, -20
+_SHORT, _SHORT_ON_PURPOSE, _PARAGRAPH_BETWEEN, _CROWDED = -7, -1, -2, -3
+_MARGIN = 1  # A turn that does not lead a different one by this much is asked about.
+_MOST_WEIGHED = 12
+_NEAR = 40  # Words.
+_BRIEF = 60  # A letter of fewer words than this has hardly any Effort but the writer's.
 
 
-def believed(letter: Letter, sketch: Sketch, found: list[Amount]) -> list[Amount]:
-    whole = [each for each in found if each.number == letter.view.rules.budget]
-    is_shared = len(found) - len(whole) > 1
-    # `That makes 3 Effort` is a total, and `all in, 3 Effort` says one thing twice.
-    repeats = [each for each in whole if is_shared and letter.precedes("total_before", each.span)]
-    repeats += [b for a, b in pairwise(whole) if b.span.start in letter.sentence(a.span.start)]
-    # `One, no sorry, two` is one amount.
-    gaps = ((a, range(a.span.stop, b.span.start)) for a, b in pairwise(found))
-    repeats += [
-        a for a, gap in gaps if letter.has("correction", gap) and len(gap) < 6 and not letter.topic(gap)
-    ]
-    found = [each for each in found if each not in repeats]
-    if sketch.plans:
-        return _in_a_follow_up(letter, sketch, found)
-    if letter.says("no_action"):
-        return []
-    if shares := even_shares(letter):
-        stated = {letter.line(span.start) for span in shares}
-        apart = [
-            each
-            for each in found
-            if letter.line(each.span.start) not in stated and each.span.start > shares[0].start
-        ]
-        own = (each.span for each in apart if each.is_firm and not is_suspect(letter, each.span))
-        if not any(_has_dice(letter, span) or letter.line(span.start).is_entry for span in own):
+def believed(letter: Letter, sketch: Sketch, found: list[Amount], mentions: list[Mention]) -> list[Amount]:
+    if sketch.plans or not letter.view.rules.effort:
+        found = _amended(letter, found)
+        return _in_a_follow_up(letter, sketch, found) if sketch.plans else found
+    weights = dict(_weighed(letter, mentions))
+    if shares := evidence.even_shares(letter):
+        below = letter.line(shares[0].start).words.stop
+        if not any(
+            each.is_firm and each.span.start >= below and weights[each] > _SIGNS["firm"] for each in weights
+        ):
             return []
-    dropping = min((span.start for span in meant(letter, "drop")), default=len(letter.words))
-    usable = (each for each in found if each.share is not Share.FREED or each.span.start > dropping)
-    return _in_new_orders(letter, [each for each in usable if each.number])
-
-
-def _in_new_orders(letter: Letter, found: list[Amount]) -> list[Amount]:
-    """Amounts above suspicion count. The others count only where they make up the budget, or correct it."""
-    clear = [each for each in found if not is_suspect(letter, each.span)]
-    chosen = _without_remarks(letter, [each for each in clear if each.is_firm])
-    bare = [each for each in clear if not each.is_firm]
-    if not chosen and bare and len(letter.words) < _SHORT:
-        return bare
-    # Suspect Effort may be a story's way of giving orders, if something else shows that the letter is orders.
-    hexes = (span for span in letter.find("hex") if letter.has("explore", letter.line(span.start).words))
-    is_orders = (
-        chosen
-        or any(not is_suspect(letter, span) for span in hexes)
-        or (letter.is_terse and letter.says("hex"))
-    )
-    others = found if is_orders and not letter.says("leaves_effort") else bare
-    if not letter.says("leaves_effort") and (is_orders or bare):
-        others = others + _hinted(letter, found)
-    chosen += _filling(letter, chosen, [each for each in others if each not in chosen])
-    first = min((each.span.start for each in chosen), default=len(letter.words))
-    for amount in (each for each in found if each not in chosen and each.span.start > first):
-        is_given = letter.follows("goes_on", amount.span) or letter.precedes("becomes", amount.span)
-        if is_given and amount.mood is Mood.LIVE and is_correction(letter, amount.span):
-            chosen.append(amount)
-    # In `make the key one Effort and the gate two`, the last word is Effort too.
-    mended = [
-        letter.rest(each.span) for each in chosen[-1:] if each.is_firm and is_correction(letter, each.span)
+    (best, chosen), *others = sorted(_turns(letter, weights), key=lambda turn: -turn[0])
+    # A whole turn that follows another takes its place, as a decision does after thinking aloud.
+    for _, other in others if chosen else ():
+        is_plain = all(weights[each] >= _PLAIN and each.is_firm for each in other)
+        is_whole = sum(each.number for each in other) == letter.view.rules.budget
+        if (
+            is_plain
+            and is_whole
+            and letter.line(other[0].span.start).paragraph > letter.line(chosen[-1].span.start).paragraph
+            and _efforts(letter, other) != _efforts(letter, chosen)
+        ):
+            chosen, others = other, []
+    efforts = _efforts(letter, chosen)
+    if chosen and any(
+        weight > best - _MARGIN and _efforts(letter, other) != efforts for weight, other in others
+    ):
+        sketch.ask(Topic.HOW_MUCH)
+    spent = [
+        replace(each, share=Share.NUMBER, number=number) if each.share is Share.REST else each
+        for each, number in zip(chosen, efforts, strict=True)
     ]
-    chosen += [
-        each
-        for each in hints(letter)
-        for rest in mended
-        if each.span.start in rest[1:] and each.span.stop >= rest.stop - 1
+    spent += [
+        each for each in weights if each not in chosen and _also_counts(letter, each, weights[each], chosen)
     ]
-    return sorted(chosen, key=lambda each: each.span.start)
+    return sorted(spent, key=lambda each: each.span.start)
 
 
-def _hinted(letter: Letter, found: list[Amount]) -> list[Amount]:
-    """Return the hints of an amount in the paragraphs that have no plainer one."""
-    funded = {letter.line(each.span.start) for each in found if not is_suspect(letter, each.span)}
-    lines = {each: letter.line(each.span.start) for each in hints(letter)}
-    return [each for each, line in lines.items() if not (line in funded or letter.has("closing", line.words))]
-
-
-def _without_remarks(letter: Letter, firm: list[Amount]) -> list[Amount]:
-    """If there is too much, leave out what is only spoken of, and any preamble to a whole turn with dice."""
-    budget = letter.view.rules.budget
-    if sum(each.number for each in firm) <= budget:
-        return firm
-    kept = [each for each in firm if not _is_a_remark(letter, each.span)]
-    turn = list(dropwhile(lambda each: not _has_dice(letter, each.span), kept))
-    is_whole = sum(each.number for each in turn) == budget and not any(
-        letter.follows("spent_on", each.span) for each in kept if each not in turn
-    )
-    return turn if is_whole and not any(is_correction(letter, each.span) for each in turn) else kept
-
-
-def _is_a_remark(letter: Letter, span: range) -> bool:
-    """Say whether Effort is only spoken of, with no die, no plan and no wish beside it."""
-    sentence = letter.sentence(span.start)
-    is_spent = (
-        letter.follows("spent_on", span)
-        or letter.has("present", sentence)
-        or letter.line(span.start).is_entry
-    )
-    return len(letter.topic(sentence)) > 1 and not (
-        is_spent or _has_dice(letter, span) or is_correction(letter, span)
-    )
-
-
-def _has_dice(letter: Letter, span: range) -> bool:
-    return letter.has(
-        "items", overlap(letter.line(span.start).words, range(span.start - _AMONG, span.stop + 2 * _AMONG))
-    )
-
-
-def _filling(letter: Letter, chosen: list[Amount], others: list[Amount]) -> list[Amount]:
-    """Return the likeliest of the other amounts that spend just what the chosen ones leave."""
-    corrected = [
-        a for a, b in pairwise(chosen) if letter.precedes("make_it", b.span) and is_correction(letter, b.span)
-    ]
-    room = letter.view.rules.budget - sum(each.number for each in chosen if each not in corrected)
-    scores = {each: _likelihood(letter, each) for each in reversed(others)}
-    likeliest = sorted(scores, key=lambda each: -scores[each])[:_MOST_WEIGHED]
-
-    def fits(some: tuple[Amount, ...]) -> bool:
-        together = sorted((*chosen, *some), key=lambda each: each.span.start)
-        rests, total = (
-            [each for each in together if each.share is Share.REST],
-            sum(each.number for each in some),
-        )
-        hinted = [letter.line(each.span.start) for each in some if each.is_a_hint]
-        if len(set(hinted)) < len(hinted):
-            return False
-        if any(each in some for each in rests) and (rests != together[-1:] or rests == together):
-            return False
-        return total == room or (total < room and bool(rests) and bool(chosen or some[1:]))
-
-    ways = [some for size in range(1, room + 1) for some in combinations(likeliest, size) if fits(some)]
-    best = max(ways, key=lambda some: (mean(scores[each] for each in some), len(some)), default=())
-    has_the_rest = any(each.share is Share.REST for each in chosen)
-    return [] if has_the_rest and any(each.share is not Share.REST for each in chosen) else list(best)
-
-
-def _likelihood(letter: Letter, amount: Amount) -> int:
-    """A player's own Effort tends to stand among her dice, and away from other people and times."""
+def _also_counts(letter: Letter, amount: Amount, weight: int, chosen: tuple[Amount, ...]) -> bool:
+    """Say whether an amount beyond the budget corrects the turn, or is too plain to leave out."""
     span = amount.span
-    wording = 3 if amount.is_firm else (not amount.is_a_hint) + (amount.share is not Share.NUMBER)
-    return (
-        wording
-        + 2 * _has_dice(letter, span)
-        + 2 * (not is_distant(letter, span))
-        + (amount.mood is Mood.LIVE)
+    if (
+        not chosen
+        or amount.share is Share.REST
+        or is_suspect(letter, span)
+        or evidence.is_unspent(letter, span)
+    ):
+        return False
+    if span.start > chosen[0].span.start and is_correction(letter, span):
+        is_given = letter.follows("goes_on", span) or letter.precedes("becomes", span)
+        return weight > _SIGNS["idle"] and (is_given or letter.has("make_verb", letter.sentence(span.start)))
+    return amount.is_firm and weight >= _SIGNS["firm"] and len(letter.words) < _BRIEF
+
+
+def _amended(letter: Letter, found: list[Amount]) -> list[Amount]:
+    """`One, no sorry, two` is one amount, and so is `one` with `actually, make it two` further on."""
+    kept: list[Amount] = []
+    for amount in found:
+        gap = range(kept[-1].span.stop if kept else 0, amount.span.start)
+        is_at_once = len(gap) < 9 and letter.has("correction", gap) and len(letter.topic(gap)) < 2
+        is_bare = letter.precedes("call_it", amount.span) and not letter.topic(letter.clause(amount.span))
+        if kept and is_at_once:
+            kept[-1] = replace(amount, is_firm=amount.is_firm or kept[-1].is_firm)
+        elif kept and is_bare and kept[-1].is_firm and letter.has("correction", gap[:-2]):
+            kept[-1] = replace(kept[-1], share=amount.share, number=amount.number)
+        else:
+            kept.append(amount)
+    return kept
+
+
+def _weighed(letter: Letter, mentions: list[Mention]) -> Iterator[tuple[Amount, int]]:
+    dice: dict[Line, list[Mention]] = {}
+    for each in mentions:
+        if each.stance in (Stance.ASKED, Stance.NAMED):
+            dice.setdefault(letter.line(each.span.start), []).append(each)
+    counted = [each for each in evidence.counted(letter) if each.number and each.share is not Share.FREED]
+    found = _amended(letter, counted)
+    taken = {place for each in counted for place in each.span} | {
+        place for span in letter.find("not_effort") for place in span
+    }
+    funded = {letter.line(each.span.start) for each in found if each.is_firm}
+    hints = [each for each in evidence.hints(letter) if taken.isdisjoint(each.span)]
+    spoken_for = {letter.line(each.span.start) for each in found}
+    is_open = not (letter.is_terse or letter.says("leaves_effort"))
+    is_open &= any(each.is_firm and not is_suspect(letter, each.span) for each in found)
+    unstated = [
+        Amount(first.span[:1], Share.REST, is_firm=False, mood=first.mood)
+        for line, (first, *_) in dice.items()
+        if is_open
+        and line not in spoken_for
+        and len(letter.topic(line.words)) > 3
+        and not is_suspect(letter, first.span)
+    ]
+    for amount in found + hints + unstated:
+        span, line, sentence = amount.span, letter.line(amount.span.start), letter.sentence(amount.span.start)
+        wording = (
+            "firm"
+            if amount.is_firm
+            else "hinted"
+            if amount in hints
+            else "unstated"
+            if amount in unstated
+            else "bare"
+        )
+        has_dice = any(abs(each.span.start - span.start) < _NEAR for each in dice.get(line, []))
+        signs = evidence.distances(letter, span) | {
+            wording: True,
+            amount.mood.name.lower(): amount.mood is not Mood.LIVE,
+            "remainder": amount.share is Share.REST or letter.precedes("remaining", span),
+            "dice": has_dice,
+            "listed": line.is_entry,
+            "terse": letter.is_terse,
+            "present": letter.has("present", sentence),
+            "unspent": evidence.is_unspent(letter, span),
+            "total": amount.number == letter.view.rules.budget and letter.precedes("total_before", span),
+            "given up": not has_dice
+            and letter.has("gives_up", range(sentence.start, line.words.stop)[:_NEAR]),
+            "closing": letter.has("closing", sentence),
+            "beside a firmer": line in funded and not (amount.is_firm or letter.follows("goes_on", span)),
+        }
+        yield amount, sum(_SIGNS[sign] for sign, holds in signs.items() if holds)
+
+
+def _turns(letter: Letter, weights: dict[Amount, int]) -> Iterator[tuple[int, tuple[Amount, ...]]]:
+    """Yield each way to fund a turn with its weight, the later first, and last the way that funds nothing."""
+    rules = letter.view.rules
+    hexes = (
+        span
+        for span in letter.find("hex")
+        if letter.is_terse or letter.has("explore", letter.line(span.start).words)
     )
+    whole = _ANY_TURN + _WITH_A_HEX * any(not is_suspect(letter, span) for span in hexes)
+    whole += _DISOWNED * letter.says("no_action")
+    short = _SHORT_ON_PURPOSE if letter.says("leaves_effort") else _SHORT
+    likeliest = sorted(weights, key=lambda each: -weights[each])[:_MOST_WEIGHED]
+    likeliest.sort(key=lambda each: each.span.start)
+    ways = [some for size in range(1, rules.actions + 1) for some in combinations(likeliest, size)]
+    for some in reversed(ways):
+        left, rests = (
+            rules.budget - sum(each.number for each in some),
+            sum(each.share is Share.REST for each in some),
+        )
+        if (
+            (left >= 0 or not some[1:])
+            and (rests < len(some) or letter.has("everything", some[0].span))
+            and not (left and rests > 1)
+        ):
+            weight = whole + sum(map(weights.__getitem__, some)) + short * (left > 0 and not rests)
+            yield weight + sum(_spacing(letter, *pair) for pair in pairwise(some)), some
+    # Effort that nothing speaks against is orders, even if it leaves some over.
+    is_orders = any(
+        each.is_firm and weight >= _SIGNS["firm"] and not is_suspect(letter, each.span)
+        for each, weight in weights.items()
+    )
+    yield _SHORT * (is_orders and len(letter.words) < _BRIEF), ()
+
+
+def _spacing(letter: Letter, one: Amount, other: Amount) -> int:
+    """A turn's Actions tend to follow one another, each with a story of its own."""
+    first, second = letter.line(one.span.start), letter.line(other.span.start)
+    if first is second:
+        return _CROWDED * (not letter.topic(range(one.span.stop, letter.clause(other.span).stop)))
+    return _PARAGRAPH_BETWEEN * min(max(second.paragraph - first.paragraph - 1, 0), 2)
+
+
+def _efforts(letter: Letter, turn: tuple[Amount, ...]) -> list[int]:
+    left = letter.view.rules.budget - sum(each.number for each in turn)
+    return [each.number + left * (each.share is Share.REST) for each in turn]
 
 
 def _in_a_follow_up(letter: Letter, sketch: Sketch, found: list[Amount]) -> list[Amount]:
@@ -180,6 +236,8 @@ def _in_a_follow_up(letter: Letter, sketch: Sketch, found: list[Amount]) -> list
         is_new = amount.is_firm and amount.mood is Mood.LIVE and span.start > room_from
         is_asked_for = amount.mood is not Mood.PAST and is_requested(letter, span)
         is_an_answer = letter.has("whole_line", letter.sentence(span.start))
+        if not letter.is_terse and evidence.is_distant(letter, span) and not letter.asks(span.start):
+            return False
         return is_asked_for or is_an_answer or (is_new and not letter.has("unchanged", letter.clause(span)))
 
     return list(filter(counts, found))

@@ -1,7 +1,7 @@
 """What a writer asks for now and for herself, as against what she recalls, supposes, refuses or describes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 
 from rules.tempest.guessing import cues
@@ -39,7 +39,6 @@ class Amount:
     number: int = 1
     is_firm: bool = True  # It names Effort, as against `two on the gate`, which may be about guards.
     mood: Mood = Mood.LIVE
-    is_a_hint: bool = False  # Only the budget makes it Effort.
 
 
 class Stance(IntEnum):
@@ -92,7 +91,10 @@ def mood_of(letter: Letter, span: range) -> Mood:
     near = range(max(sentence.start, span.start - _SCOPE), min(sentence.stop, span.stop + _SCOPE))
     if letter.has("set_aside", letter.introduction(span.start)):
         return Mood.IDLE
-    if cues.has("present", letter.say(near)):
+    lead_up = cues.since(
+        "own_turn", letter.say(range(max(letter.clause(span).start, near.start), span.start))
+    )
+    if cues.has("present", letter.say(near)) and not cues.has("past", cues.since("present", lead_up)):
         return Mood.LIVE
     if letter.has("past", near):
         return Mood.PAST
@@ -106,21 +108,23 @@ def mood_of(letter: Letter, span: range) -> Mood:
     )
 
 
-def is_distant(letter: Letter, span: range) -> bool:
-    """Say whether the sentence, or what frames it, hints at another player, another time or an example."""
+def distances(letter: Letter, span: range) -> dict[str, bool]:
+    """Return the signs that these words are of another player, another time or an example."""
     sentence, line = letter.sentence(span.start), letter.line(span.start).words
     before = letter.say(range(max(sentence.start, span.start - _SCOPE), span.start))
-    is_gossip = letter.opens("gossip", line) and not letter.has(
-        "own_wish", range(line.start, letter.clause(span).stop)[-_MEMORY:]
-    )
-    return (
-        cues.has("suspect_before", cues.since("own_turn", before))
-        or cues.has("third_party", cues.since("own_subject", before))
-        or letter.has("suspect", letter.clause(span))
-        or is_gossip
-        or any(letter.has("sets_aside", label) for label in letter.labels(span.start))
-        or letter.asks(span.start)
-    )
+    lead = range(line.start, letter.clause(span).stop)[-_MEMORY:]
+    return {
+        "hearsay": cues.has("suspect_before", cues.since("own_turn", before))
+        or letter.has("suspect", letter.clause(span)),
+        "other": cues.has("third_party", cues.since("own_subject", before))
+        or (letter.opens("gossip", line) and not letter.has("own_wish", lead)),
+        "aside": any(letter.has("sets_aside", label) for label in letter.labels(span.start)),
+        "asks": letter.asks(span.start),
+    }
+
+
+def is_distant(letter: Letter, span: range) -> bool:
+    return any(distances(letter, span).values())
 
 
 def is_suspect(letter: Letter, span: range) -> bool:
@@ -147,6 +151,11 @@ def amounts(letter: Letter) -> list[Amount]:
     """Return the amounts of Effort that the writer may be spending, in order."""
     if not letter.view.rules.effort:
         return list(_free_actions(letter))
+    return [each for each in counted(letter) if each.mood > Mood.IDLE and not is_unspent(letter, each.span)]
+
+
+def counted(letter: Letter) -> list[Amount]:
+    """Return all that may be an amount of Effort, whoever's it is, in order."""
     found: list[Amount] = []
     taken = {place for span in letter.find("not_effort") for place in span}
     # Beside `Effort`, a count of `dice` is likelier to be the whole pool.
@@ -158,7 +167,10 @@ def amounts(letter: Letter) -> list[Amount]:
                     taken.update(span)
                     is_pool = span[-1:] in pools and not letter.has("effort", span)
                     found.append(_amount(letter, span, share, is_firm=firmness == "firm" and not is_pool))
-    return sorted((each for each in found if _is_spent(letter, each)), key=lambda each: each.span.start)
+    return sorted(
+        (each for each in found if each.is_firm or _is_possible(letter, each)),
+        key=lambda each: each.span.start,
+    )
 
 
 def even_shares(letter: Letter) -> list[range]:
@@ -174,8 +186,8 @@ def hints(letter: Letter) -> list[Amount]:
     for share in (Share.NUMBER, Share.REST):
         for span in letter.find(f"faint_{share.name.lower()}"):
             if not letter.topic(letter.rest(span)[:1]):
-                found.append(replace(_amount(letter, span, share, is_firm=False), is_a_hint=True))
-    return [each for each in found if each.mood > Mood.PAST and not is_distant(letter, each.span)]
+                found.append(_amount(letter, span, share, is_firm=False))
+    return found
 
 
 def _amount(letter: Letter, span: range, share: Share, *, is_firm: bool) -> Amount:
@@ -187,16 +199,21 @@ def _amount(letter: Letter, span: range, share: Share, *, is_firm: bool) -> Amou
     return Amount(span, share, number, is_firm, mood_of(letter, span))
 
 
-def _is_spent(letter: Letter, amount: Amount) -> bool:
-    before, after = letter.before(amount.span), letter.after(amount.span)
-    if cues.ends("unspent_before", before) and not cues.opens("saved_for", after):
-        return False
-    line = letter.line(amount.span.start)
-    is_terse = line.is_entry or len(line.words) < TERSE
-    is_tied = amount.share is not Share.NUMBER or cues.opens("goes_on", after) or cues.ends("given", before)
-    is_possible = amount.is_firm or (0 < amount.number <= letter.view.rules.effort and (is_terse or is_tied))
-    is_unspent = cues.opens("unspent_after", after) and not cues.ends("with_the", before)
-    return is_possible and amount.mood is not Mood.IDLE and not is_unspent
+def _is_possible(letter: Letter, amount: Amount) -> bool:
+    """A number with no unit may be Effort in a short line, or where it is given to something."""
+    span, line = amount.span, letter.line(amount.span.start)
+    is_tied = (
+        amount.share is not Share.NUMBER or letter.follows("goes_on", span) or letter.precedes("given", span)
+    )
+    return 0 < amount.number <= letter.view.rules.effort and (
+        line.is_entry or len(line.words) < TERSE or is_tied
+    )
+
+
+def is_unspent(letter: Letter, span: range) -> bool:
+    return (letter.precedes("unspent_before", span) and not letter.follows("saved_for", span)) or (
+        letter.follows("unspent_after", span) and not letter.precedes("with_the", span)
+    )
 
 
 def _free_actions(letter: Letter) -> Iterator[Amount]:
@@ -247,14 +264,23 @@ def _stance(letter: Letter, span: range, *, is_whole: bool) -> Stance:
     tail = cues.until("purpose", letter.say(range(span.stop, min(clause.stop, span.stop + _TAIL))))
     lead, tail = cues.without("no_hedge", lead), cues.without("no_hedge", tail)
     if cues.ends("ask_before", before) or cues.opens("ask_after", after):
-        return Stance.UNSURE if cues.has("hedge", lead) else Stance.ASKED
+        clause_so_far = cues.without(
+            "no_hedge", letter.say(range(max(clause.start, span.start - _SCOPE), span.start))
+        )
+        return (
+            Stance.UNSURE
+            if cues.has("hedge", lead) or cues.has("conditional", clause_so_far)
+            else Stance.ASKED
+        )
     if cues.ends("list_before", before) and cues.opens("list_after", after):
         return Stance.ASKED
-    if not (is_whole or cues.ends("own", before) or cues.ends("that", before) or letter.is_terse):
+    if not (is_whole or cues.ends("own_before", before) or letter.is_terse):
         return Stance.SCENERY
     if cues.has("negation", lead) or letter.has("doubting", range(clause.start, span.start)):
         return Stance.SCENERY
-    return Stance.UNSURE if cues.has("hedge", lead + tail) or cues.has("at_rest", tail) else Stance.NAMED
+    is_hedged = cues.has("hedge", lead + tail) or cues.has("at_rest", tail)
+    is_hedged |= letter.has("would", range(clause.start, span.start)) and letter.has("past", clause)
+    return Stance.UNSURE if is_hedged else Stance.NAMED
 
 
 def _is_taken_back(letter: Letter, span: range) -> bool:
@@ -262,4 +288,8 @@ def _is_taken_back(letter: Letter, span: range) -> bool:
     sentence = letter.sentence(span.start)
     stop = letter.sentence(min(sentence.stop, letter.line(span.start).words.stop - 1)).stop
     following = letter.say(range(span.stop, min(stop, span.stop + 2 * _SCOPE)))
-    return cues.has("taken_back", following.partition(ITEM)[0])
+    following = following.partition(ITEM)[0]
+    # Beside its Effort an item is surely asked for, and a later `it` is likelier to be in the story.
+    return cues.has(
+        "taken_back", cues.until("full_stop", following) if letter.has("unit", sentence) else following
+    )

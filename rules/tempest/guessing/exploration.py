@@ -1,7 +1,7 @@
 """The hexes that a letter asks to explore: the free one, and any that an Action pays for."""
 
 from rules.tempest.guessing import cues
-from rules.tempest.guessing.evidence import Mood, is_idle, is_requested, is_suspect, meant, mood_of
+from rules.tempest.guessing.evidence import Mood, distances, is_idle, is_requested, is_suspect, meant, mood_of
 from rules.tempest.guessing.letter import Letter, overlap
 from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.sketch import Topic
@@ -23,7 +23,7 @@ def read_hexes(reader: Reader) -> None:
     claims: dict[range, int] = {}
     for span in (each for each in spans if _is_wanted(reader, each)):
         leader = max(reversed(claims), key=claims.__getitem__, default=None)
-        claims[span] = _claim(letter, span)
+        claims[span] = _claim(letter, span) - _MARGIN * (reader.is_early(span) and not letter.is_terse)
         if leader and _amends(reader, leader, span, claims[span]):
             claims[span] = max(claims[span], claims[leader] + _MARGIN)
     best = max(claims.values(), default=0)
@@ -60,13 +60,18 @@ def read_hexes(reader: Reader) -> None:
 
 
 def _is_ruled_out(letter: Letter, span: range) -> bool:
-    return letter.precedes("not_hex_before", span) or letter.follows("not_hex_after", span)
+    is_home = letter.words[span.start].value == letter.view.sheet.home and not letter.precedes(
+        "explore_before", span
+    )
+    return is_home or letter.precedes("not_hex_before", span) or letter.follows("not_hex_after", span)
 
 
 def _is_wanted(reader: Reader, span: range) -> bool:
     """It takes more to replace an exploration than to choose the first."""
     letter, mood = reader.letter, mood_of(reader.letter, span)
-    is_named = mood is Mood.LIVE and letter.precedes("explore_before", span)
+    is_named = not is_suspect(letter, span) and letter.precedes("explore_before", span)
+    if reader.sketch.explore and not letter.is_terse and distances(letter, span)["hearsay"]:
+        return False
     return mood is not Mood.IDLE and (not reader.sketch.explore or is_named or is_requested(letter, span))
 
 
@@ -106,6 +111,7 @@ def _claim(letter: Letter, span: range) -> int:
         + letter.is_terse
         + (len(letter.topic(sentence)) < 2)
         - 2 * is_scenery
+        - 2 * letter.precedes("bracket", span)
         - 3 * (is_doubtful and not (letter.is_terse and letter.has("request", sentence)))
     )
 

@@ -97,7 +97,8 @@ class Letter:
     def labels(self, place: int) -> list[range]:
         """Return the words before a colon that open this word's line, and those that stand above it."""
         line, above = self.line(place).words, self.introduction(place)
-        colons = self.places(":", range(line.start, place)[:_LONGEST_LABEL])
+        opening = range(line.start, place)[:_LONGEST_LABEL]
+        colons = self.places(":", opening) or self.places(".", opening[:4])
         is_a_label = len(above) < _LONGEST_LABEL and not self.places(":", above[:-1])
         is_a_label |= bool(self.places(":", above[-1:])) and self.line(place).is_entry
         return [range(line.start, colon) for colon in colons[:1]] + [
@@ -247,7 +248,7 @@ class Letter:
         named = (place for span in self.find(cue) for place in span)
         own = {word.number for place in named if (word := self.words[place]).text.startswith(NAME)}
         for place, word in enumerate(self.words):
-            if word.text.startswith(NAME) and word.number in own:
+            if word.text.startswith(NAME) and own == {word.number}:
                 self.words[place] = replace(word, text="i" if word.text == NAME else "my")
 
     def _resolve_pronouns(self) -> None:

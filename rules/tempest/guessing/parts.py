@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import islice, pairwise, takewhile
+from itertools import pairwise, takewhile
 
 from rules.tempest.guessing import cues
 from rules.tempest.guessing.evidence import Amount, Share, is_idle, meant
@@ -26,6 +26,7 @@ class Part:
     number: int | None = None
     span: range = range(0)
     plan: Plan | None = None
+    story: range = range(0)  # A later paragraph that has its dice.
 
     @property
     def funding(self) -> range:
@@ -146,9 +147,8 @@ def with_the_unfunded(letter: Letter, parts: list[Part]) -> list[Part]:
 def _paragraphs_after(letter: Letter, share: range) -> list[int]:
     """Return where the paragraphs start that follow `one Effort each`, as many as there is Effort for."""
     below = (line.words for line in letter.lines if line.words.start > share.start)
-    told = (words for words in below if len(letter.topic(words)) > 1 and not letter.opens("gossip", words))
-    plans = takewhile(lambda words: not letter.has("closing", letter.sentence(words.start)), told)
-    return [words.start for words in islice(plans, letter.view.rules.budget)]
+    plans = takewhile(lambda words: not letter.has("closing", letter.sentence(words.start)), below)
+    return [words.start for words in plans if len(letter.topic(words)) > 1][: letter.view.rules.budget]
 
 
 def _series(letter: Letter, share: range) -> list[int]:

@@ -71,7 +71,7 @@ class Reader:
         """Return the part's words as far as the end of the paragraph that has its Effort."""
         paragraph = self.letter.line(part.funding.start).paragraph
         stop = max(line.words.stop for line in self.letter.lines if line.paragraph == paragraph)
-        return overlap(part.span, range(stop))
+        return overlap(part.span, range(max(stop, part.story.stop)))
 
     def is_early(self, span: range) -> bool:
         """Say whether the words come before every Action that the letter makes."""

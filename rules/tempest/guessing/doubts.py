@@ -1,0 +1,156 @@
+"""Checking that the evidence settles a turn. Whatever the turn does not explain is asked about."""
+
+from rules.tempest.guessing.evidence import (
+    Amount,
+    Mention,
+    Mood,
+    Stance,
+    distances,
+    is_correction,
+    is_distant,
+    is_suspect,
+    mood_of,
+)
+from rules.tempest.guessing.reader import Reader
+from rules.tempest.guessing.sketch import Topic
+
+_SHORT_LETTER = 8  # Words of story.
+_LONG_LETTER = 100  # Words.
+
+
+def _unread(reader: Reader, cue: str) -> list[range]:
+    """Return the places that have this cue, but that were not taken as an amount of Effort."""
+    read = {place for part in reader.parts if part.amount for place in part.amount.span}
+    return [span for span in reader.letter.find(cue) if read.isdisjoint(span)]
+
+
+def check_effort(reader: Reader) -> None:
+    """Effort must add up. A long letter that leaves some over, and does not say so, may have been misread."""
+    letter, sketch, rules = reader.letter, reader.sketch, reader.letter.view.rules
+    if not sketch.effort_left:
+        sketch.plans = [plan for plan in sketch.plans if plan.effort or plan.dice or not reader.is_new(plan)]
+    may_hold_more = len(letter.whole_topic) > _SHORT_LETTER or bool(_unread(reader, "more_effort"))
+    may_hold_more &= not letter.says("leaves_effort")
+    if unfunded := [plan for plan in sketch.plans if not plan.effort]:
+        sketch.ask(Topic.HOW_MUCH, *(rules.label(plan.number) for plan in unfunded))
+    elif rules.effort and sketch.effort_left < 0:
+        sketch.ask(Topic.WHOSE_EFFORT)
+    elif rules.effort and sketch.effort_left and reader.new and may_hold_more:
+        sketch.ask(Topic.LEFT_OVER, str(sketch.effort_left))
+    told = [part.plan for part in reader.parts if letter.topic(part.span) or (part.plan and part.plan.fields)]
+    is_undecided = any(
+        letter.has("choice_of_plan", letter.sentence(span.start)) for span in letter.find("undecided")
+    )
+    is_untold = any(reader.stands(plan) and plan not in told for plan in reader.new)
+    if is_untold or (reader.new and is_undecided):
+        sketch.ask(Topic.WHICH_PLAN)
+
+
+def check_the_unexplained(reader: Reader, amounts: list[Amount], mentions: list[Mention]) -> None:
+    """Ask about any amount or item that the writer seems to mean, if the turn does not account for it."""
+    letter, sketch = reader.letter, reader.sketch
+    plans = (*sketch.plans, *reader.old)
+    known = {name for each in mentions if each.stance is Stance.REFUSED for name in each.names}
+    known |= {name for plan in plans for name in plan.dice}
+    known |= {command.rest.partition(" TO ")[0] for command in sketch.commands}
+    items = [each for each in mentions if each.is_whole and set(each.names) - known]
+    wanted = [each for each in items if each.stance >= Stance.NAMED]
+    spare = [each.span for each in amounts if _is_spare(reader, each)]
+    if reader.is_follow_up:
+        spare += [each.span for each in wanted if not is_suspect(letter, each.span)]
+        for span in spare + [
+            span for span in letter.find("effort_or_hex") if _is_an_unheard_wish(reader, span)
+        ]:
+            _ask_what_changes(reader, span)
+    elif not sketch.plans:
+        if (wanted or spare) and not (letter.says("no_actions") or letter.says("leaves_effort")):
+            sketch.ask(Topic.WHICH_PLAN)
+    elif spare or _rests_on_hearsay(reader):
+        sketch.ask(Topic.HOW_MUCH)
+    else:
+        for each in items:
+            _check_item(reader, each, next(name for name in each.names if name not in known))
+
+
+def _is_spare(reader: Reader, amount: Amount) -> bool:
+    letter, sketch, span = reader.letter, reader.sketch, amount.span
+    return (
+        all(plan.effort != amount.number for plan in (*sketch.plans, *reader.old))
+        and (reader.is_follow_up or bool(sketch.effort_left) or is_correction(letter, span))
+        and letter.precedes("spent_before", span)
+        and letter.follows("spent_on", span)
+        and not is_suspect(letter, span)
+    )
+
+
+def _rests_on_hearsay(reader: Reader) -> bool:
+    """Say whether the turn's Effort may well be somebody else's, or an example's."""
+    letter = reader.letter
+    signs = [
+        sum(distances(letter, part.funding).values()) + (part.amount.mood < Mood.SHADED)
+        for part in reader.parts
+        if part.amount
+    ]
+    if any(count > 1 for count in signs):
+        return True
+    # Orders nearly always have a hex, so without one it takes less to doubt them.
+    is_named = any(part.amount and part.amount.is_firm for part in reader.parts)
+    is_weak = any(signs) or (not is_named and len(letter.words) > _LONG_LETTER)
+    return bool(signs) and is_weak and not reader.sketch.explore
+
+
+def _check_item(reader: Reader, mention: Mention, name: str) -> None:
+    """Ask about an unused item that stands beside an Action's Effort, or that is plainly asked for."""
+    letter, span, part = reader.letter, mention.span, reader.part_around(mention.span)
+    if is_distant(letter, span):
+        return
+    if part and part.plan and reader.stands(part.plan) and not letter.has("no_dice", reader.heart(part)):
+        funding = part.funding.start
+        if span.start in (
+            letter.sentence(funding) if mention.mood is Mood.IDLE else letter.line(funding).words
+        ):
+            reader.sketch.ask(Topic.WHETHER_ITEM, letter.view.rules.label(part.plan.number), name)
+            return
+    is_bare = not any(plan.dice for plan in reader.new) and not letter.says("no_dice")
+    is_ordered = letter.precedes("ask_before", span) and not reader.is_early(span)
+    if mention.stance is Stance.ASKED and mention.mood > Mood.PAST and (is_bare or is_ordered):
+        reader.sketch.ask(Topic.WHICH_ACTION, name)
+
+
+def _is_an_unheard_wish(reader: Reader, span: range) -> bool:
+    letter, sentence = reader.letter, reader.letter.sentence(span.start)
+    is_freed = sum(plan.effort for plan in reader.sketch.plans) < sum(plan.effort for plan in reader.old)
+    return (
+        sentence not in reader.understood
+        and (is_freed or (mood_of(letter, span) > Mood.PAST and letter.has("change_verb", sentence)))
+        and not (is_distant(letter, span) or letter.has("no_wish", sentence))
+    )
+
+
+def _ask_what_changes(reader: Reader, span: range) -> None:
+    words = reader.letter.quote(reader.letter.sentence(span.start))
+    reader.sketch.ask(Topic.WHAT_CHANGE, " ".join(words.split())[:200])
+
+
+def check_changes(reader: Reader, mentions: list[Mention]) -> None:
+    """Ask about any sentence that seems to want a change, if nothing was made of it."""
+    letter, is_unheard = reader.letter, not reader.understood
+    wanting = []
+    for span in letter.find("asks_for_a_change"):
+        sentence = letter.sentence(span.start)
+        has_an_object = letter.topic(range(span.stop, letter.clause(span[-1:]).stop)) or letter.has(
+            "replace", span
+        )
+        if (
+            sentence not in reader.understood
+            and (is_unheard or has_an_object)
+            and not letter.has("denied_change", sentence)
+        ):
+            wanting.append(span[-1:])
+    if reader.sketch.effort_left > 0 and not is_unheard:
+        wanting += _unread(reader, "reallotting")
+    if is_unheard and letter.is_terse:
+        wanting += [each.span for each in mentions if each.stance >= Stance.ASKED]
+    for span in wanting:
+        if mood_of(letter, span) >= Mood.SHADED and not letter.has("real_life", letter.clause(span)):
+            _ask_what_changes(reader, span)
