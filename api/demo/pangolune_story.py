@@ -57,8 +57,8 @@ def _fight(stage: Stage) -> Iterator[str]:
     stage.got("odile", "It is Odile Farthing's move")
     _say(stage, "barnaby", "too_soon")
     stage.got("barnaby", "out of turn")
-    stage.never_got("odile", stage.world.texts["too_soon"])
-    yield "Inside is a goose, and combat. Barnaby attacks out of turn, and only he is told."
+    stage.got("odile", "Barnaby is already moving")
+    yield "Inside is a goose, and combat. Barnaby attacks out of turn: his story goes, but not his move."
 
     for who, text in (("odile", "ready"), ("mc", "goose_attacks"), ("barnaby", "offer"), ("mc", "priced")):
         _say(stage, who, text)
