@@ -147,7 +147,8 @@ def main():
                     print(_saved(seed, shown(failure)))
                 print(f"{totals['steps']:,} steps so far.", flush=True)
                 if totals["steps"] < options.steps and (options.keep_going or not failures):
-                    running[pool.submit(play, seed := next(seeds))] = seed
+                    seed = next(seeds)
+                    running[pool.submit(play, seed)] = seed
     figures = ", ".join(f"{totals[name]:,} {name}" for name in ("games", "steps", "mails", "files", "pages"))
     print(f"Seeds {options.seed} to {next(seeds) - 1}: {figures}, in {totals['seconds']:,.0f} CPU seconds.")
     print(f"Failures: {failures}.")
