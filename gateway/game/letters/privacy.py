@@ -25,6 +25,7 @@ from gateway.game.outbox.threads import mentioned_ids
 from gateway.game.ruleset import Submission
 from gateway.game.work import Work
 from gateway.mail.message import Mail
+from gateway.mail.subjects import Prefix, outer_prefix
 from gateway.mail.typed import first_line
 from gateway.store import letters
 from gateway.store.tables.cast import Role
@@ -119,8 +120,11 @@ def _of_message(work: Work, message: Message) -> Privacy:
 
 
 def _strays(work: Work, message: Message) -> bool:
-    """Say whether it holds private words and may never become a letter, whose readers would be checked."""
-    if message.seats and message.writer.active and not message.unclear:
+    """Say whether it holds private words. An ordinary letter is spared this, as its readers are checked."""
+    own = {part.handle for part in work.cast.parts_of(message.writer.person_id or 0)}
+    # It may wait, or be answered, under the subject of private mail that it does not name as its parent.
+    is_unthreaded = not message.parent and outer_prefix(message.mail.content.subject) is not Prefix.NONE
+    if message.seats.keys() - own and message.writer.active and not (message.unclear or is_unthreaded):
         return False
     if _is_marked(message.mail) and not (message.seats or message.to_orders or message.to_notices):
         return True

@@ -293,3 +293,11 @@ def test_an_answer_to_a_notice_about_private_mail_goes_to_whoever_had_that_mail(
     story.wait(minutes=1)
     story.send(reply("ada", story.last("ada", "about my liaison"), question := prose(9)))
     assert story.readers(question) == ["control"] and not story.inbox("north.control", "my liaison")
+
+
+@pytest.mark.parametrize("to", ["north.control", "ferryman"])
+def test_private_mail_that_a_control_forwards_to_themselves_stays_closed(story, to):
+    story.send(letter("ada", "north.control", f"OOC: {prose(30)}", "My divorce on Friday"))
+    story.send(forward("north.control", story.last("north.control"), to))
+    other = Admin(story.game, "south.control")
+    assert "divorce" not in other.read("/threads?show=all") + other.read("/inbox?show=all")
