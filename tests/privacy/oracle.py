@@ -91,6 +91,10 @@ class Oracle(World):
         if writer.part == OFFICER and not message.answers:
             sent.personal = sent.private = True
         sent.private |= sent.personal and bool(sent.readers) and self._is_meant_privately(sent)
+        borrowed = self.borrowed(sent)
+        if borrowed and not (self._is_marked_private(sent) or (earlier and earlier.private)):
+            # Passing on a report that is Control's as a whole makes nothing more private than that.
+            sent.for_every_control |= all(self.secrets[each].parts >= CONTROLS.keys() for each in borrowed)
         if earlier and earlier.private and set(message.to + message.cc) <= {"notices", writer.part}:
             # An answer to a notice is as private as what the notice was about.
             sent.private = True
@@ -132,12 +136,15 @@ class Oracle(World):
             one: person for one, person in sent.readers.items() if person is not writer and one != writer.part
         }
 
-    def _is_meant_privately(self, sent):
-        earlier, message = self.answered(sent), sent.message
-        marked = "OOC" in message.subject or message.text.startswith("OOC")
+    def _is_marked_private(self, sent):
+        marked = "OOC" in sent.message.subject or sent.message.text.startswith("OOC")
         safety = list(sent.readers) == [OFFICER] or (sent.writer.part == OFFICER and len(sent.readers) == 1)
+        return marked or safety
+
+    def _is_meant_privately(self, sent):
+        earlier = self.answered(sent)
         circle = {earlier.writer.part, *earlier.readers, *STAFF} if earlier and earlier.private else set()
-        return marked or safety or circle >= sent.readers.keys() or bool(self.borrowed(sent))
+        return self._is_marked_private(sent) or circle >= sent.readers.keys() or bool(self.borrowed(sent))
 
     def borrowed(self, sent):
         """Return the private words in a message that its writer did not write."""
