@@ -17,6 +17,13 @@ def standing_in(session: Session, thread_id: int) -> Sequence[TapOut]:
     return session.scalars(_STANDING, {"thread": thread_id}).all()
 
 
+def said_in(session: Session, thread_id: int, acknowledgement: str) -> Sequence[TapOut]:
+    """Return the Tap Outs that answered a letter of this thread, whether or not they paused it."""
+    in_thread = select(Letter.id).where(Letter.thread_id == thread_id).correlate(None)
+    heard = select(Letter.about_id).where(Letter.purpose == acknowledgement, Letter.parent_id.in_(in_thread))
+    return session.scalars(select(TapOut).where(TapOut.id.in_(heard))).all()
+
+
 def who_left(session: Session, thread_id: int | None) -> set[int]:
     """Return the characters without whom this thread has gone on."""
     standing = standing_in(session, thread_id) if thread_id else ()

@@ -219,7 +219,12 @@ def believe(inbound: Inbound, person_id: int | None, proof: str) -> None:
 
 def own_tap_out(work: Work, submission: Submission) -> TapOut | None:
     """The writer's Tap Out, if one stands in the thread that they answer."""
-    if submission.parent is None or not submission.writer.is_player:
+    parent = submission.parent
+    if parent is None or not submission.writer.is_player:
         return None
-    standing = safety.standing_in(work.session, submission.parent.thread_id)
+    if parent.kind is Kind.LETTER and parent.privacy is Privacy.SAFETY:
+        # The Officer's threads are never paused, but other players may be on one.
+        standing = safety.said_in(work.session, parent.thread_id, notice_types.ACKNOWLEDGED.wording)
+    else:
+        standing = safety.standing_in(work.session, parent.thread_id)
     return next((tap_out for tap_out in standing if tap_out.person_id == submission.writer.person_id), None)

@@ -299,3 +299,12 @@ def test_a_word_to_one_control_in_a_thread_that_its_writer_tapped_out_of_is_not_
     del message["Cc"]
     story.send(message)
     assert story.readers(why) == ["south.control"]
+
+
+def test_an_afterthought_stays_private_in_the_officers_thread_which_is_never_paused(story):
+    mail = story.last("ada", story.write("safety", ["ada", "ben"]))
+    story.send(reply_all("ada", mail, "I'm tapping out."))
+    story.send(reply_all("ada", mail, why := prose(20), quote=False))
+    assert story.readers(why) == ["north.control"]
+    story.send(reply("ada", mail, answer := prose(20)))
+    assert story.readers(answer) == ["safety"]
