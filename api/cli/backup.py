@@ -16,6 +16,8 @@ from gateway.game.setup import restoring
 from gateway.game.upkeep.backups import backup_folder, check_backup_folder, write_backup
 from gateway.rulesets.tempest.resolution.record import action_table
 
+OUTPUT = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
+
 
 @click.command()
 @click.argument("file", required=False, type=click.Path())
@@ -45,9 +47,6 @@ def restore(file: Path) -> None:
         "Mail that is still in a mailbox will be read again. The staff will be mailed what to do.\n"
         "Stop the old gateway before you run `tempest serve` here."
     )
-
-
-OUTPUT = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 
 
 @click.group()

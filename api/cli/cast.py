@@ -22,6 +22,8 @@ from gateway.game.handouts import sending
 from gateway.mail.documents import MAX_DOCUMENT_BYTES, read_document
 from gateway.store.tables.letters import Kind
 
+QUEUED = "It goes out while `tempest serve` is running."
+
 
 @click.group("cast")
 def cast_group() -> None:
@@ -87,9 +89,6 @@ def _described(cast: Cast, member: Member) -> dict[str, object]:
         "groups": [group.name for group in cast.groups_of(member)],
         "emails": _emails(cast, member),
     }
-
-
-QUEUED = "It goes out while `tempest serve` is running."
 
 
 @click.command()

@@ -15,7 +15,7 @@ from gateway.errors import Refusal
 COMMANDS = {
     "Getting started": {
         "demo": ("demo", "Try a sample game, with no set-up."),
-        "setup": ("setup", "Set a game up in the browser, and run it."),
+        "setup": ("serve", "Set a game up in the browser, and run it."),
         "rehearse": ("demo", "Play a throwaway copy of this game."),
         "init": ("init", "Make a new game in this folder."),
         "cast": ("cast", "Import and list the cast."),

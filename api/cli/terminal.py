@@ -15,6 +15,9 @@ from gateway.game.setup.folder import open_game
 from gateway.game.work import Game, Work
 from gateway.progress import Advance
 
+_CONTROL_CODES = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+SECONDS_BETWEEN_LINES = 5
+
 
 def game_folder() -> Path:
     return Path(os.environ.get("TEMPEST_HOME") or Path.cwd()).expanduser()
@@ -45,16 +48,10 @@ def _refusing_in_own_words(work: Work) -> Iterator[None]:
         raise
 
 
-_CONTROL_CODES = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
 def printable(line: str) -> str:
     """A line from a player or a mail server must not be able to drive Control's terminal."""
     encoding = sys.stdout.encoding or "utf-8"
     return _CONTROL_CODES.sub(" ", line).encode(encoding, "replace").decode(encoding)
-
-
-SECONDS_BETWEEN_LINES = 5
 
 
 def display(name: str, size: int) -> AbstractContextManager[Advance]:

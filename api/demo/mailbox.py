@@ -8,8 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from api.demo.mail_app import Account, Received, UnsentMail, Way
 from api.demo.server import Stage, accounts
-from api.web.guards import Control, Id
-from api.web.protection import FRAMING_POLICY, MAIL_POLICY
+from api.web.guards import FRAMING_POLICY, MAIL_POLICY, Control, Id
 from api.web.sections import Group, Link, Section
 from api.web.visit import Visit
 from gateway.game.cast.members import Staff

@@ -28,6 +28,10 @@ from gateway.service.server import Gateway
 from gateway.store.letters import due_a_recheck
 from gateway.transport.catcher import Catcher
 
+WORLDS = Path(__file__).with_name("worlds")
+PATIENCE_SECONDS = 30
+POLL_SECONDS = 0.02
+
 
 def open_door(app: FastAPI, game: Game) -> str:
     """Add a secret path that leads to a fresh sign-in link every time, and return it."""
@@ -39,9 +43,6 @@ def open_door(app: FastAPI, game: Game) -> str:
             return RedirectResponse(sign_in_link(work, staff_named(work.cast, None).person_id), 303)
 
     return path
-
-
-WORLDS = Path(__file__).with_name("worlds")
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,6 @@ def read_world(rules: str) -> World:
     written = tomllib.loads((WORLDS / f"{rules}.toml").read_text(encoding="utf-8"))
     hints = tuple(Hint(**hint) for hint in written.pop("hints"))
     return World(rules=rules, hints=hints, **written)
-
-
-PATIENCE_SECONDS = 30
-POLL_SECONDS = 0.02
 
 
 class WentWrong(Refusal):

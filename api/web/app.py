@@ -1,19 +1,29 @@
-"""The admin of one game. Sections are mounted behind their guards here, so no route can forget one."""
+"""The admin of one game, and its few pages that need no session: the health checks and signing in.
+
+Sections are mounted behind their guards here, so no route can forget one.
+"""
 
 from collections.abc import Awaitable, Callable, Sequence
+from urllib.parse import quote, unquote
 
-from fastapi import Depends, FastAPI, HTTPException, Request
-from fastapi.responses import JSONResponse
+from fastapi import APIRouter, BackgroundTasks, Depends, FastAPI, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
-from api.web import login
 from api.web.failures import explain_failures
-from api.web.guards import needs, with_token
-from api.web.protection import Protection
-from api.web.rendering import STATIC
+from api.web.forms import Form
+from api.web.guards import Protection, needs, refuse_other_sites, with_token
+from api.web.rendering import STATIC, templates
 from api.web.sections import Section, Site, sections_for, site_of
+from api.web.visit import local
+from gateway.errors import Refusal
+from gateway.game.admin import access
+from gateway.game.admin.access import mail_sign_in_link
 from gateway.game.upkeep.status import is_ready
 from gateway.game.work import Game
+from gateway.store.tables.admin import KeyKind
+
+login = APIRouter(include_in_schema=False)
 
 
 def create_app(game: Game, extra: Sequence[Section] = ()) -> FastAPI:
@@ -35,7 +45,7 @@ def create_app(game: Game, extra: Sequence[Section] = ()) -> FastAPI:
         return JSONResponse({"status": "ok" if ready else "stuck"}, 200 if ready else 503)
 
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.include_router(login.router)
+    app.include_router(login)
     for section in site.sections:
         if section.pages:
             guard = Depends(needs(section.roles))
@@ -56,3 +66,55 @@ def _in_this_game(section: Section) -> Callable[[Request], Awaitable[None]]:
             raise HTTPException(404, "This game is played without that.")
 
     return check
+
+
+@login.get("/login")
+def ask_for_link(request: Request) -> Response:
+    response = _login_page(request, "ask")
+    if wanted := local(request.query_params.get("next", ""), ""):
+        seconds = int(access.LINK_LIFE.total_seconds())
+        site_of(request).set_cookie(request, response, "next", quote(wanted[:1000], safe=""), seconds)
+    return response
+
+
+@login.post("/login")
+async def mail_link(request: Request, afterwards: BackgroundTasks) -> Response:
+    refuse_other_sites(request)
+    email = Form(await request.form(max_files=0, max_fields=5)).text("email")
+    # After answering, so that not even the time taken says whose address it is.
+    if (game := site_of(request).game).settings.has_domain:
+        afterwards.add_task(mail_sign_in_link, game, email)
+    return _login_page(request, "sent")
+
+
+@login.get("/login/{secret}")
+def offer_to_enter(request: Request, secret: str) -> Response:
+    """Opening a link only shows a button, because mail scanners open links too."""
+    site = site_of(request)
+    session = site.cookie(request, "session")
+    with site.game.reading() as work:
+        person = access.holder(work, KeyKind.LINK, secret)
+        # Somebody who closed the tab comes back by the link that let them in.
+        if not person and access.holder(work, KeyKind.SESSION, session):
+            return RedirectResponse("/", 303)
+    return _login_page(request, "offer", name=person.name) if person else _login_page(request, "spent", 410)
+
+
+@login.post("/login/{secret}")
+def enter(request: Request, secret: str) -> Response:
+    refuse_other_sites(request)
+    site = site_of(request)
+    try:
+        with site.game.writing() as work:
+            session = access.sign_in(work, secret)
+    except Refusal:
+        return _login_page(request, "spent", 410)
+    response = RedirectResponse(local(unquote(site.cookie(request, "next"))), 303)
+    site.keep_session(request, response, session)
+    site.set_cookie(request, response, "next", "", 0)
+    return response
+
+
+def _login_page(request: Request, step: str, status: int = 200, name: str = "") -> Response:
+    page = templates.get_template("login.html").render(game=site_of(request).game, step=step, name=name)
+    return HTMLResponse(page, status)

@@ -12,8 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive, Scope, Send
 
 from api.web.forms import Form
-from api.web.guards import OldSignIn, SignInNeeded
-from api.web.protection import HEADERS
+from api.web.guards import HEADERS, OldSignIn, SignInNeeded
 from api.web.rendering import templates
 from api.web.sections import site_of
 from api.web.visit import Refused, Visit, address_of

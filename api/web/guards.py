@@ -1,6 +1,10 @@
-"""The dependencies that let a request in. `app.py` puts one before every route of every section."""
+"""What protects the admin: who is let in, the limit on every request, and the headers on every answer.
+
+`app.py` puts one of the dependencies here before every route of every section.
+"""
 
 import hmac
+import mimetypes
 from collections.abc import Awaitable, Callable
 from typing import Annotated
 
@@ -8,6 +12,8 @@ from fastapi import Depends, HTTPException, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BeforeValidator, Field
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.web.forms import LARGEST_NUMBER, Form
 from api.web.sections import REHEARSAL, REHEARSAL_ENDED, Site, site_of
@@ -21,6 +27,25 @@ from gateway.store.tables.cast import Role
 MOST_FIELDS = 5000
 LARGEST_FIELD = 8 * 2**20
 _bearer = HTTPBearer(auto_error=False, description="A token made with `tempest token create NAME`.")
+LARGEST_REQUEST = 32 * 2**20
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-Robots-Tag": "noindex",
+}
+# For a mail shown in a frame: its own inline styles and pictures, and no script, form or remote file.
+MAIL_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'; sandbox"
+# For the page around that frame.
+FRAMING_POLICY = f"{HEADERS['Content-Security-Policy']}; frame-src 'self'"
+
+# With nosniff a browser needs the right types, and Windows' registry often calls a script plain text.
+for suffix, media_type in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+    mimetypes.add_type(media_type, suffix)
 
 
 class SignInNeeded(Exception):
@@ -110,3 +135,34 @@ Before = Annotated[int | None, Query(ge=0, le=LARGEST_NUMBER, description="The `
 Chosen = Annotated[
     Annotated[int, Field(ge=0, le=LARGEST_NUMBER)] | None, BeforeValidator(lambda text: text or None)
 ]
+
+
+class Protection:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self.app(scope, receive, send)
+            return
+        caching = "max-age=604800" if scope["path"].startswith("/static/") else "no-store"
+        declared = Headers(scope=scope).get("content-length", "")
+        promised = int(declared) if declared.isdecimal() else 0
+        received = 0
+
+        async def limited() -> Message:
+            nonlocal received
+            if max(promised, received) > LARGEST_REQUEST:
+                raise HTTPException(413, f"That is too large. The limit is {LARGEST_REQUEST >> 20} MB.")
+            message = await receive()
+            received += len(message.get("body", b""))
+            return message
+
+        async def protected(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in (HEADERS | {"Cache-Control": caching}).items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        await self.app(scope, limited, protected)

@@ -20,6 +20,20 @@ from rules.phrases import plural, span
 STATIC = Path(__file__).with_name("static")
 TEMPLATES = Path(__file__).with_name("templates")
 
+LONGEST_HTML = 300_000  # Characters.
+_INLINE = "a abbr b bdi br cite code del em i ins q s small span strike strong sub sup u"
+_BLOCKS = "blockquote dd div dl dt h1 h2 h3 h4 h5 h6 hr li ol p pre ul"
+_TABLES = "caption table tbody td tfoot th thead tr"
+# No style survives, so text that its writer hid is plain to see. No picture does, so nothing is fetched.
+_CLEANER = nh3.Cleaner(
+    tags=set(f"{_INLINE} {_BLOCKS} {_TABLES}".split()),
+    clean_content_tags={"script", "style", "title"},
+    attributes={"*": {"dir", "colspan", "rowspan"}, "a": {"href"}, "ol": {"start"}, "li": {"value"}},
+    url_schemes={"http", "https", "mailto"},
+    url_relative="deny",
+    link_rel="noopener noreferrer nofollow",
+)
+
 
 def runs(text: str) -> list[tuple[bool, str]]:
     """A text in runs of lines, each with whether it is quoted with `>`. "Ada wrote:" goes with its quote."""
@@ -99,22 +113,5 @@ templates.filters.update(markdown=markdown, base64=lambda data: b64encode(data).
 templates.globals.update(csrf=csrf, static=static)
 
 
-# No style survives, so text that its writer hid is plain to see. No picture does, so nothing is fetched.
-
-
-LONGEST = 300_000  # Characters.
-_INLINE = "a abbr b bdi br cite code del em i ins q s small span strike strong sub sup u"
-_BLOCKS = "blockquote dd div dl dt h1 h2 h3 h4 h5 h6 hr li ol p pre ul"
-_TABLES = "caption table tbody td tfoot th thead tr"
-_CLEANER = nh3.Cleaner(
-    tags=set(f"{_INLINE} {_BLOCKS} {_TABLES}".split()),
-    clean_content_tags={"script", "style", "title"},
-    attributes={"*": {"dir", "colspan", "rowspan"}, "a": {"href"}, "ol": {"start"}, "li": {"value"}},
-    url_schemes={"http", "https", "mailto"},
-    url_relative="deny",
-    link_rel="noopener noreferrer nofollow",
-)
-
-
 def sanitised(html: str) -> Markup:
-    return Markup(_CLEANER.clean(html[:LONGEST].encode(errors="replace").decode()))
+    return Markup(_CLEANER.clean(html[:LONGEST_HTML].encode(errors="replace").decode()))

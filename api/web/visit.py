@@ -59,6 +59,11 @@ class Visit:
             address_of(self.request) if self.request.method == "GET" else local(self.form.text("_page"), "")
         )
 
+    @property
+    def region(self) -> str | None:
+        """The region to show. A Regional Control starts in their own, and an empty `region` asks for all."""
+        return self.request.query_params.get("region", self.me.usual_region) or None
+
     def url(self, **changes: object) -> str:
         """This page with some of its query changed. None removes a parameter."""
         query = {**self.request.query_params, **changes}

@@ -1,17 +1,17 @@
-"""The list of the cast, and the ways of adding to it."""
+"""The pages about the whole cast: its list, adding to it, its groups and contacts, and the debrief."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse
 
 from api.web.cast import character
 from api.web.edits import require_shown
-from api.web.guards import Control, GameControl
+from api.web.guards import Control, GameControl, Id
 from api.web.sections import Group, Link, Section
-from api.web.visit import download
+from api.web.visit import download, member_with
 from gateway import progress
-from gateway.game.cast import enrolment, groups
+from gateway.game.cast import contacts, enrolment, groups
 from gateway.game.cast.members import time_zones
 from gateway.game.cast.stage import is_being_founded
 from gateway.game.cast_changes import cast_file, members
@@ -23,6 +23,8 @@ from gateway.game.handouts import sending
 from gateway.game.handouts.sending import unwelcomed
 from gateway.progress import Meter
 from gateway.store.tables.cast import Role
+
+SIDE = 60  # A larger cast is shown a block at a time.
 
 router = APIRouter()
 _debriefing = Meter()
@@ -122,6 +124,39 @@ def debrief(visit: GameControl) -> Response:
 @router.get("/debrief/progress")
 def debriefing(visit: GameControl) -> Response:
     return JSONResponse(_debriefing.reading)
+
+
+Start = Annotated[int, Query(ge=0)]
+
+
+@router.get("/contacts")
+def contacts_grid(visit: Control, region: str = "", down: Start = 0, across: Start = 0) -> Response:
+    with visit.reading() as work:
+        everyone = contacts.characters(work)
+        players = [each for each in everyone if each.is_player and region in ("", each.region)]
+        columns = everyone[across : across + SIDE]
+        ties = contacts.ties(work, players[down : down + SIDE], columns)
+    blocks = {"down": (down, len(players)), "across": (across, len(everyone))}
+    return visit.page(
+        "cast/contacts.html", region=region, ties=ties, columns=columns, blocks=blocks, side=SIDE
+    )
+
+
+@router.post("/contacts/{character_id}")
+def change_contact(visit: Control, character_id: Id) -> Response:
+    form = visit.form
+    with visit.writing() as work:
+        one = member_with(work, character_id)
+        if "lock" in form:
+            other = member_with(work, form.number("lock"))
+            contacts.part(work, one, other)
+            news = f"{one.name} can no longer write to {other.name}."
+        else:
+            other = member_with(work, form.number("contact"))
+            both_ways = form.checked("both_ways") and other.is_player
+            contacts.introduce(work, one, other, both_ways=both_ways)
+            news = f"{one.name} can now write to {other.name}{', and back' if both_ways else ''}."
+    return visit.done(news)
 
 
 # Last, since `/cast/{character_id}` would take the addresses above for its own.

@@ -1,18 +1,22 @@
-"""The flag queue."""
+"""The flag queue, and the pages behind its rulings: the mail policies, and who has seen a passage."""
 
 from typing import Any
 
 from fastapi import APIRouter, Response
 
-from api.web.guards import Before, Control
-from api.web.mail.today import chosen_region
+from api.web.edits import Field, Record, merge
+from api.web.guards import Before, Control, GameControl, Id
 from api.web.sections import Group, Link, Section
 from api.web.visit import Visit
 from gateway.errors import Refusal
 from gateway.game.admin import flags
 from gateway.game.admin.archive import Missing, open_letter
 from gateway.game.admin.flags import Decision, count_flagged, label_of
+from gateway.game.cast.members import Staff
+from gateway.game.disclosure.index import Sighting, mark_public, who_has_seen
+from gateway.game.letters.review import PolicySetting, policy_settings, set_policy
 from gateway.game.outbox.summaries import LetterSummary, entries
+from gateway.game.work import Work
 from gateway.store.flags import Tray
 from gateway.store.tables.letters import Status
 from rules.phrases import plural
@@ -28,12 +32,15 @@ STILL_WAITING = {
     Status.HELD: "is still held, for another reason",
     Status.PAUSED: "waits, as its thread is paused",
 }
+LONGEST_PASSAGE = 4000
+MOST_SIGHTINGS = 50
+
 router = APIRouter()
 
 
 @router.get("/flags")
 def queue(visit: Control, tray: Tray | None = None, past: Before = None) -> Response:
-    region = chosen_region(visit)
+    region = visit.region
     with visit.reading() as work:
         counts = {each: count_flagged(work, each, region) for each in (Tray.HELD, Tray.DELIVERED)}
         tray = tray or (Tray.DELIVERED if counts[Tray.DELIVERED] and not counts[Tray.HELD] else Tray.HELD)
@@ -93,7 +100,66 @@ def _news(decision: Decision, settled: list[LetterSummary]) -> str:
     return f"{DONE[decision]}{sent} {what}.{but}"
 
 
-link = Link(
-    "Flags", "/flags", Group.DESK, 10, count=lambda work, me: count_flagged(work, Tray.HELD, me.usual_region)
+@router.get("/policies")
+def policies(visit: Control) -> Response:
+    with visit.reading() as work:
+        settings = policy_settings(work)
+    return visit.page("mail/policies.html", settings=settings, record=_policies_record(settings))
+
+
+@router.post("/policies")
+def save_policies(visit: GameControl) -> Response:
+    with visit.writing() as work:
+        record = _policies_record(policy_settings(work))
+        if unknown := visit.form.typed().keys() - record.fields.keys():
+            raise Refusal(f"There is no mail rule called “{min(unknown)}”.")
+        edit = merge(visit, work, record)
+        for name in edit.edited:
+            set_policy(work, name, edit[name])
+    return edit.done("The mail rules are saved. They apply to letters from now on.", "/policies")
+
+
+def _policies_record(settings: list[PolicySetting]) -> Record:
+    return Record(
+        "policies", **{each.policy.name: Field(each.setting.value, each.policy.title) for each in settings}
+    )
+
+
+@router.get("/seen")
+def seen(visit: Control, passage: str = "") -> Response:
+    sightings: list[Sighting] = []
+    advice, passage = "", passage.strip()[:LONGEST_PASSAGE]
+    if passage:
+        try:
+            with visit.reading() as work:
+                sightings = who_has_seen(work, passage)
+        except Refusal as refusal:
+            advice = str(refusal)
+    return visit.page(
+        "mail/seen.html",
+        passage=passage,
+        advice=advice,
+        sightings=sightings[:MOST_SIGHTINGS],
+        everyone={member for each in sightings for member in (each.author, *each.readers) if member},
+        longest=LONGEST_PASSAGE,
+    )
+
+
+@router.post("/texts/{text_id}/public")
+def make_public(visit: Control, text_id: Id) -> Response:
+    with visit.writing() as work:
+        mark_public(work, text_id)
+    return visit.done("That text is now public, so anyone may quote it.")
+
+
+def _count_held(work: Work, me: Staff) -> int:
+    return count_flagged(work, Tray.HELD, me.usual_region)
+
+
+section = Section(
+    router,
+    links=[
+        Link("Flags", "/flags", Group.DESK, 10, count=_count_held),
+        Link("Mail rules", "/policies", Group.OFFICE, 10),
+    ],
 )
-section = Section(router, links=[link])

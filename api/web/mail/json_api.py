@@ -1,19 +1,24 @@
-"""The JSON API for flags, cast and threads. Characters are named by handle, and no real address is listed."""
+"""The JSON API for flags, cast and threads, and the description of the whole API as OpenAPI and as a page.
+
+Characters are named by handle, and no real address is listed.
+"""
 
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from api.web.forms import storable
-from api.web.guards import ApiControl, Before, Chosen, Id
+from api.web.guards import ApiControl, Before, Chosen, Control, Id
 from api.web.mail.threads import KINDS, Shelf
-from api.web.sections import Section
+from api.web.sections import Group, Link, Section
+from api.web.visit import Visit
 from gateway.game.admin import archive
 from gateway.game.admin import flags as flag_queue
 from gateway.game.admin.archive import prepare_search
 from gateway.game.admin.flags import Decision
+from gateway.game.cast.members import GAME_CONTROL
 from gateway.game.outbox.summaries import LetterSummary
 from gateway.store.archive import Filter
 from gateway.store.flags import Tray
@@ -122,6 +127,7 @@ class Settlement(BaseModel):
 
 
 api = APIRouter()
+pages = APIRouter()
 
 
 @api.get("/flags", tags=["Flags"])
@@ -191,4 +197,29 @@ def read_a_thread(visit: ApiControl, thread_id: Id, before: Before = None) -> Le
     return Letters(letters=[Letter.in_full(entry) for entry in page.items], next=page.next)
 
 
-section = Section(api=api)
+@api.get("/openapi.json", include_in_schema=False)
+def description(visit: ApiControl) -> dict[str, Any]:
+    return _openapi(visit)
+
+
+@pages.get("/docs/openapi.json")
+def description_for_a_browser(visit: Control) -> dict[str, Any]:
+    return _openapi(visit)
+
+
+@pages.get("/docs")
+def reference(visit: Control) -> Response:
+    """Drawn here, because Swagger UI needs outside assets and inline script."""
+    return visit.page("mail/api.html", spec=_openapi(visit))
+
+
+def _openapi(visit: Visit) -> dict[str, Any]:
+    spec: dict[str, Any] = visit.request.app.openapi()
+    # Bad input is answered with one sentence, not with FastAPI's list.
+    schemas = spec["components"]["schemas"]
+    schemas.pop("ValidationError", None)
+    schemas["HTTPValidationError"] = {"type": "object", "properties": {"detail": {"type": "string"}}}
+    return spec
+
+
+section = Section(pages, links=[Link("JSON API", "/docs", Group.OFFICE, 90, GAME_CONTROL)], api=api)

@@ -8,7 +8,6 @@ from fastapi import APIRouter, Response
 from api.web.cast.character import notes_record
 from api.web.edits import Field, Record, merge
 from api.web.guards import Control, Id
-from api.web.mail.today import chosen_region
 from api.web.sections import Group, Link, Section
 from gateway.errors import Refusal
 from gateway.game.admin import npcs
@@ -24,7 +23,7 @@ router = APIRouter()
 
 @router.get("/npcs")
 def roster(visit: Control) -> Response:
-    region = chosen_region(visit)
+    region = visit.region
     with visit.reading() as work:
         shown = npcs_in_view(work, visit.me, region)
         debts = npcs.replies_owed(work, shown)

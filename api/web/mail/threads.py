@@ -1,15 +1,16 @@
-"""Threads and search, one thread with its letters, and writing from the admin."""
+"""Threads and search, one thread with its letters, and writing from the admin with previews and pictures."""
 
 from enum import StrEnum
 from typing import Any
 
 from fastapi import APIRouter, Response
-from fastapi.responses import RedirectResponse
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 
 from api.web.guards import AnyStaff, Before, Chosen, Control, Id
-from api.web.rendering import sanitised
+from api.web.rendering import sanitised, templates
 from api.web.sections import Group, Link, Section
 from api.web.visit import download
+from gateway.errors import Refusal
 from gateway.game.admin import archive, history
 from gateway.game.admin.archive import Listing, Missing, prepare_search
 from gateway.game.admin.flags import label_of
@@ -18,13 +19,18 @@ from gateway.game.admin.safety import is_paused, mail_to_answer, opt_outs_of, pl
 from gateway.game.cast import real_names
 from gateway.game.cast.members import ALL_STAFF
 from gateway.game.inbox import from_admin
+from gateway.game.outbox import formatting
 from gateway.game.outbox.summaries import entries
 from gateway.mail.message import Content
+from gateway.mail.pictures import fit_for_mail
 from gateway.store.archive import Filter
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Kind
 
 GROUP = "@"  # In a menu of readers, before a group's handle. Characters are there by number.
+NOTES_ABOVE_MAIL = 5
+LONGEST_PREVIEW = 200_000  # Characters.
+
 router = APIRouter()
 
 
@@ -48,7 +54,6 @@ KINDS = {
     Shelf.NOTES: (),
     Shelf.ALL: (),
 }
-NOTES_ABOVE_MAIL = 5
 
 
 @router.get("/threads")
@@ -176,6 +181,38 @@ def attachment_of(content: Content | None, place: int) -> Response:
     if content is None or place >= len(content.attachments):
         raise Missing("There is no such attachment.")
     return download(content.attachments[place].filename, content.attachments[place].content)
+
+
+@router.post("/writing/preview")
+def preview(visit: AnyStaff) -> Response:
+    """A part of a page, for `writing.js` to put under the box."""
+    source = visit.form.text("text")
+    if len(source) > LONGEST_PREVIEW:
+        raise Refusal(f"That is over the limit of {LONGEST_PREVIEW:,} characters for a preview.")
+    with visit.reading() as work:
+        texts = formatting.Texts(work)
+        text = texts.add(source)
+    values = {"source": source, "plain": str(text), "faults": texts.faults}
+    return HTMLResponse(templates.get_template("mail/preview.html").render(values))
+
+
+@router.post("/writing/pictures")
+def add_picture(visit: AnyStaff) -> Response:
+    if not (upload := visit.form.upload("file")):
+        raise Refusal("Choose a picture.")
+    picture = fit_for_mail(*upload)
+    with visit.writing() as work:
+        formatting.add_picture(work, picture, original=upload[1])
+    return JSONResponse({"name": picture.filename})
+
+
+@router.get("/writing/pictures/{name}")
+def picture(visit: AnyStaff, name: str) -> Response:
+    with visit.reading() as work:
+        found = formatting.find_picture(work, name)
+    if found is None:
+        raise Missing("There is no such picture.")
+    return Response(found.content, media_type=found.content_type)
 
 
 section = Section(router, ALL_STAFF, [Link("Threads", "/threads", Group.DESK, 20)])

@@ -1,25 +1,24 @@
-"""Today: the page that shows a member of staff what needs them."""
+"""Each member of staff's own pages: Today, quiet players, preferences, signing out and the audit log."""
 
 from fastapi import APIRouter, Response
 
-from api.web.guards import AnyStaff, Control
+from api.web.edits import Field, Record, merge
+from api.web.guards import AnyStaff, Before, Chosen, Control
 from api.web.sections import Group, Link, Section
-from api.web.visit import Visit
-from gateway.game.admin.archive import SILENCE, silent_players
+from gateway.game.admin import access
+from gateway.game.admin.access import set_preferences
+from gateway.game.admin.archive import SILENCE, audit_log, silent_players
 from gateway.game.admin.today import most_pressing_first, panels_for
-from gateway.game.cast.members import ALL_STAFF
+from gateway.game.cast.members import ALL_STAFF, Staff, time_zones
+from gateway.game.work import Work
+from gateway.store.admin import person_key
 
 router = APIRouter()
 
 
-def chosen_region(visit: Visit) -> str | None:
-    """A Regional Control starts in their own region. An empty `region` asks for the whole game."""
-    return visit.request.query_params.get("region", visit.me.usual_region) or None
-
-
 @router.get("/quiet")
 def quiet(visit: Control) -> Response:
-    region = chosen_region(visit)
+    region = visit.region
     with visit.reading() as work:
         players = silent_players(work, region)
     return visit.page("mail/quiet.html", players=players, region=region, days=SILENCE.days)
@@ -27,7 +26,7 @@ def quiet(visit: Control) -> Response:
 
 @router.get("/")
 def today(visit: AnyStaff) -> Response:
-    region = chosen_region(visit)
+    region = visit.region
     with visit.reading() as work:
         panels = panels_for(work, visit.me, region)
         for section in visit.site.sections:
@@ -37,4 +36,49 @@ def today(visit: AnyStaff) -> Response:
     return visit.page("mail/today.html", panels=most_pressing_first(panels), region=region, turn=turn)
 
 
-section = Section(router, ALL_STAFF, [Link("Today", "/", Group.DESK, 0, ALL_STAFF)])
+@router.get("/me")
+def preferences(visit: AnyStaff) -> Response:
+    zones = dict.fromkeys([*time_zones(), visit.me.zone.key])
+    with visit.reading() as work:
+        return visit.page("mail/preferences.html", zones=zones, record=_preferences_record(work, visit.me))
+
+
+@router.post("/me")
+def save_preferences(visit: AnyStaff) -> Response:
+    with visit.writing() as work:
+        edit = merge(visit, work, _preferences_record(work, visit.me))
+        digest = edit["copies"] == "digest"
+        set_preferences(work, visit.me.person_id, digest=digest, time_zone=edit["time_zone"])
+    return edit.done("Your preferences are saved.", "/me")
+
+
+def _preferences_record(work: Work, me: Staff) -> Record:
+    digest = work.cast.people[me.person_id].digest
+    copies = Field("digest", words="A daily digest") if digest else Field("every", words="Every letter")
+    return Record(person_key(me.person_id), copies=copies, time_zone=me.zone.key)
+
+
+@router.post("/logout")
+def sign_out(visit: AnyStaff) -> Response:
+    with visit.writing() as work:
+        if visit.form.checked("everywhere"):
+            access.sign_out_everywhere(work, visit.me.person_id)
+        else:
+            access.sign_out(work, visit.site.cookie(visit.request, "session"))
+    response = visit.done(to="/login")
+    visit.site.set_cookie(visit.request, response, "session", "", 0)
+    return response
+
+
+@router.get("/audit")
+def audit(visit: AnyStaff, who: Chosen = None, before: Before = None) -> Response:
+    with visit.reading() as work:
+        page = audit_log(work, who, before)
+    return visit.page("mail/audit.html", page=page, who=who)
+
+
+section = Section(
+    router,
+    ALL_STAFF,
+    [Link("Today", "/", Group.DESK, 0, ALL_STAFF), Link("Audit log", "/audit", Group.OFFICE, 80, ALL_STAFF)],
+)

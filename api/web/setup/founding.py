@@ -11,8 +11,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from api.web.forms import Form
-from api.web.guards import refuse_other_sites
-from api.web.protection import Protection
+from api.web.guards import Protection, refuse_other_sites
 from api.web.rendering import STATIC, templates
 from api.web.sections import Site
 from gateway.errors import Refusal

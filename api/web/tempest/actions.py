@@ -8,15 +8,17 @@ from fastapi import APIRouter, Response
 from api.web.edits import merge, require_shown
 from api.web.guards import Control, Id
 from api.web.sections import Section
-from api.web.tempest.draft_form import (
+from api.web.tempest.desk import (
     choices_for,
     draft_from,
     draft_record,
+    entry_at,
     shown_draft,
+    turn_at,
+    turn_view_at,
     typed_keys,
     typed_values,
 )
-from api.web.tempest.urls import entry_at, turn_at, turn_view_at
 from api.web.visit import Visit
 from gateway.game.admin import history
 from gateway.game.cast.members import Member

@@ -7,7 +7,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from api.web.guards import ApiControl, Id
 from api.web.sections import Section
-from api.web.tempest.urls import turn_view_at
+from api.web.tempest.desk import turn_view_at
 from gateway.rulesets.tempest import schedule
 from gateway.rulesets.tempest.resolution.actions import DeskEntry, Stage
 from gateway.rulesets.tempest.resolution.release import release_turn

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Response
 from api.web.edits import Field, Record, merge, require_shown
 from api.web.guards import Control, Id
 from api.web.sections import Group, Link, Section
-from api.web.tempest.urls import rules_in
+from api.web.tempest.desk import rules_in
 from api.web.visit import download, player_with
 from gateway.game.cast.members import Cast, Member
 from gateway.game.outbox.summaries import in_brief

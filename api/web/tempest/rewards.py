@@ -5,7 +5,7 @@ from fastapi import APIRouter, Response
 from api.web.edits import Field, Record, merge
 from api.web.guards import Control
 from api.web.sections import Group, Link, Section
-from api.web.tempest.urls import rules_in
+from api.web.tempest.desk import rules_in
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import rules_of
 from gateway.rulesets.tempest.resolution import outcomes

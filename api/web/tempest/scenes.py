@@ -12,8 +12,7 @@ from api.web.forms import Form
 from api.web.guards import Control, Id
 from api.web.sections import Section
 from api.web.tempest.actions import claim_next
-from api.web.tempest.draft_form import choices_for, effect_values, typed_effects, typed_keys
-from api.web.tempest.urls import turn_view_at
+from api.web.tempest.desk import choices_for, effect_values, turn_view_at, typed_effects, typed_keys
 from api.web.visit import Visit
 from gateway.errors import Refusal
 from gateway.game.cast_changes.members import opt_outs_of

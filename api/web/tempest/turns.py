@@ -1,28 +1,42 @@
-"""A turn's page, and opening, closing, extending and rolling it."""
+"""A turn's page, opening, closing, extending and rolling it, and entering orders on a player's behalf."""
 
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
-from api.web.edits import require_shown
+from api.web.edits import Field, Record, merge, require_shown
 from api.web.guards import Control, Id
-from api.web.mail.today import chosen_region
 from api.web.sections import Group, Link, Section
 from api.web.tempest.actions import claim_next
-from api.web.tempest.urls import turn_view_at
-from api.web.visit import download
+from api.web.tempest.desk import turn_view_at
+from api.web.visit import download, player_with
+from gateway.errors import Refusal
 from gateway.files.spreadsheets import write_table
+from gateway.game.cast.members import Member
 from gateway.rulesets.tempest import schedule
+from gateway.rulesets.tempest.orders import by_control
 from gateway.rulesets.tempest.orders.by_control import unread_mail, waiting_orders, warning_of_waiting
+from gateway.rulesets.tempest.orders.written import written_in
 from gateway.rulesets.tempest.resolution.action_context import next_for
 from gateway.rulesets.tempest.resolution.actions import Stage
 from gateway.rulesets.tempest.resolution.contests import news_of_reopening, placings
 from gateway.rulesets.tempest.resolution.record import action_table
 from gateway.rulesets.tempest.resolution.rolling import reasons_to_wait, roll_turn
 from gateway.rulesets.tempest.resolution.turn import Phase, TurnView, progress_of
-from gateway.rulesets.tempest.turns import all_turns, latest_turn, require_turn
+from gateway.rulesets.tempest.turns import all_turns, deadline_for, is_rolled, latest_turn, require_turn
+from gateway.store.tables.tempest_orders import Handling
+from gateway.store.tables.tempest_turns import Turn
 from rules.phrases import plural
 
 PAGE = 150
+WAITING = {
+    Handling.LATE: "Late orders",
+    Handling.DRAFT: "A draft that the player has not confirmed",
+    Handling.PROSE: "Prose that could not be read as orders",
+    Handling.TALK: "A message that Control has not answered",
+}
+WIPE = "Cancel all of their orders if the box is empty"
+CHANGED = "Their orders have changed."
+
 router = APIRouter()
 
 
@@ -51,7 +65,7 @@ def spreadsheet(visit: Control) -> Response:
 
 @router.get("/turns/{turn}")
 def turn_view_page(visit: Control, turn: Id, show: str = "", before: int = 0) -> Response:
-    region = chosen_region(visit)
+    region = visit.region
     with visit.reading() as work:
         turn_view = turn_view_at(work, turn)
         players = [member for member in turn_view.players if region in (None, member.region)]
@@ -145,6 +159,70 @@ def roll(visit: Control, turn: Id) -> Response:
         " ".join([f"Rolled {plural(rolled.count, 'Action')}.", *reasons]),
         snag=bool(reasons) or not rolled.count,
     )
+
+
+def _orders_record(turn: Turn, member: Member, text: str) -> Record:
+    return Record(f"orders/{turn.number}/{member.id}", text=Field(text, "Orders"))
+
+
+@router.get("/orders/{character_id}")
+def orders_page(visit: Control, character_id: Id) -> Response:
+    with visit.reading() as work:
+        member, turn = player_with(work, character_id), require_turn(work)
+        turn_view = TurnView(work, turn, only=[member.id])
+        return visit.page(
+            "tempest/orders.html",
+            turn=turn,
+            member=member,
+            entries=turn_view.of(member),
+            sheet=turn_view.sheets[member.id],
+            deadline=deadline_for(work, turn, member.id),
+            rolled=is_rolled(work, turn, member.id),
+            text=(text := by_control.orders_as_text(work, member)),
+            record=_orders_record(turn, member, text),
+            standing={CHANGED: text},
+            waiting=[
+                (mail, by_control.whole_turn_with(work, mail), by_control.faults_in(work, mail))
+                for mail in by_control.waiting_orders(work)
+                if mail.character_id == member.id
+            ],
+            labels=WAITING,
+            written=written_in(work, turn.number, [member.id])[member.id],
+            wipe=WIPE,
+        )
+
+
+@router.post("/orders/{character_id}")
+def enter_orders(visit: Control, character_id: Id) -> Response:
+    form = visit.form
+    with visit.writing() as work:
+        member = player_with(work, character_id)
+        turn = require_turn(work, form.number("turn"))
+        standing = by_control.orders_as_text(work, member)
+        require_shown(form, {CHANGED: standing})
+        text = merge(visit, work, _orders_record(turn, member, standing), unseen_refuses=True)["text"]
+        if standing and not text and not form.checked("wipe"):
+            raise Refusal(
+                f"Nothing changed: the box is empty. To leave {member.name} with no orders, tick “{WIPE}”."
+            )
+        settles = form.optional_number("settles")
+        changed = by_control.enter_for(work, member, text, tell=form.checked("tell"), settles=settles)
+    news = "are as they were" if not changed else "are entered" if text else "are cancelled"
+    return visit.done(f"{member.name}’s orders {news}.", f"/orders/{member.id}")
+
+
+@router.post("/orders/waiting/{mail_id}/accept")
+def accept_orders(visit: Control, mail_id: Id) -> Response:
+    with visit.writing() as work:
+        news = by_control.accept_waiting(work, mail_id)
+    return visit.done(news)
+
+
+@router.post("/orders/waiting/{mail_id}/dismiss")
+def dismiss_orders(visit: Control, mail_id: Id) -> Response:
+    with visit.writing() as work:
+        news = by_control.dismiss_waiting(work, mail_id)
+    return visit.done(news)
 
 
 section = Section(router, links=[Link("Turn", "/turns", Group.GAME, 10)])

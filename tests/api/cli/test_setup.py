@@ -3,7 +3,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from api.cli import setup
+from api.cli import serve
 from gateway.game.handouts import sending
 
 
@@ -12,9 +12,9 @@ def test_a_restart_leaves_no_sign_in_link_in_a_log_once_play_has_begun(story, ru
     with socket.create_server(("127.0.0.1", 0)) as probe:
         story.environ["TEMPEST_HTTP_LISTEN"] = f"127.0.0.1:{probe.getsockname()[1]}"
     # The command starts no mail threads, and returns instead of waiting for a signal.
-    monkeypatch.setattr(setup, "running", nullcontext)
-    monkeypatch.setattr(setup, "become_a_service", lambda: None)
-    monkeypatch.setattr(setup, "wait_for", lambda _stop: None)
+    monkeypatch.setattr(serve, "running", nullcontext)
+    monkeypatch.setattr(serve, "become_a_service", lambda: None)
+    monkeypatch.setattr(serve, "wait_for", lambda _stop: None)
     if in_play:
         story.do(sending.welcome)
     assert ("/login/" in run("setup")) is not in_play

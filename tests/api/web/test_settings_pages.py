@@ -9,7 +9,7 @@ import pytest
 from fastapi.routing import iter_route_contexts
 from fastapi.testclient import TestClient
 
-from api.cli.setup import Host, listen_for_admin
+from api.cli.serve import Host, listen_for_admin
 from api.hosting import Admin as Hosted
 from api.web import setup
 from api.web.forms import Form

@@ -1,20 +1,27 @@
-"""The form in which Control drafts an outcome: reading its fields, and the choices that it offers."""
+"""What the desk's pages share: finding what an address names, and the form for drafting an outcome."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import zip_longest
 from typing import Any
 
+from fastapi import HTTPException
+
 from api.web.edits import Field, Record
 from api.web.forms import Form
 from api.web.visit import Visit
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
+from gateway.game.work import Game, Work
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.resolution.actions import DeskEntry, OutcomeDraft, Ruling, read_draft
 from gateway.rulesets.tempest.resolution.record import LABELS, effect_words
 from gateway.rulesets.tempest.resolution.turn import TurnView
+from gateway.rulesets.tempest.ruleset import Tempest
+from gateway.rulesets.tempest.turns import find_turn
+from gateway.store.tables.tempest_turns import Turn
 from rules.tempest.effects import GAINS, ON_CONTACTS, ON_MAP, Does, Effect
+from rules.tempest.turn_rules import TurnRules
 
 # A row of the form sends all of these, and its kind says which count.
 _FIELDS = ("does", "name", "note", "use", "turns", "item", "injury", "hex", "who")
@@ -28,6 +35,29 @@ _HEADINGS = {
     "effort_to": "Its Effort goes to Action",
     "notes": "Private notes",
 }
+
+
+def rules_in(game: Game) -> TurnRules:
+    assert isinstance(game.ruleset, Tempest)
+    return game.ruleset.house.rules
+
+
+def turn_at(work: Work, number: int) -> Turn:
+    turn = find_turn(work, number)
+    if turn is None:
+        raise HTTPException(404, f"There is no turn {number}.")
+    return turn
+
+
+def turn_view_at(work: Work, number: int) -> TurnView:
+    return TurnView(work, turn_at(work, number))
+
+
+def entry_at(turn_view: TurnView, character_id: int, number: int) -> DeskEntry:
+    try:
+        return turn_view.entry(character_id, number)
+    except Refusal as refusal:
+        raise HTTPException(404, str(refusal)) from None
 
 
 @dataclass(frozen=True)

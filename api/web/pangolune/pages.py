@@ -1,4 +1,4 @@
-"""The party: sheets to approve, knives still to come up, and traits."""
+"""The Party page, with sheets, knives and traits, and the page of combats, open checks and recent rolls."""
 
 from fastapi import APIRouter, HTTPException, Response
 
@@ -6,17 +6,18 @@ from api.web.guards import Control, Id
 from api.web.sections import Group, Link, Section
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
+from gateway.rulesets.pangolune import overview
 from gateway.rulesets.pangolune.admin import direct
 from gateway.rulesets.pangolune.characters import whole_party
 from gateway.rulesets.pangolune.overview import mark_knife
 from gateway.store.tables.pangolune import Approval
-from rules.pangolune.commands import Command, Verb
+from rules.pangolune.commands import Command, Verb, read_commands
 
-router = APIRouter(prefix="/party")
+router = APIRouter()
 SHEET_VERBS = (Verb.APPROVE, Verb.REVISE, Verb.GRANT, Verb.REVOKE)
 
 
-@router.get("")
+@router.get("/party")
 def party(visit: Control) -> Response:
     with visit.reading() as work:
         everyone = whole_party(work)
@@ -24,7 +25,7 @@ def party(visit: Control) -> Response:
     return visit.page("pangolune/party.html", party=waiting_first)
 
 
-@router.post("/{character_id}/sheet")
+@router.post("/party/{character_id}/sheet")
 def change_sheet(visit: Control, character_id: Id) -> Response:
     verb, words = visit.form.choice("verb", SHEET_VERBS), " ".join(visit.form.text("words").split())
     with visit.writing() as work:
@@ -32,7 +33,7 @@ def change_sheet(visit: Control, character_id: Id) -> Response:
     return visit.done(news, visit.here or "/party")
 
 
-@router.post("/{character_id}/knives")
+@router.post("/party/{character_id}/knives")
 def change_knife(visit: Control, character_id: Id) -> Response:
     number, come_up = visit.form.number("knife"), visit.form.checked("come_up")
     with visit.writing() as work:
@@ -47,8 +48,27 @@ def _player(work: Work, character_id: int) -> Member:
     return member
 
 
+@router.get("/play")
+def play(visit: Control) -> Response:
+    with visit.reading() as work:
+        combats, checks, rolls = (
+            overview.running_combats(work),
+            overview.open_checks(work),
+            overview.recent_rolls(work),
+        )
+    return visit.page("pangolune/play.html", combats=combats, checks=checks, rolls=rolls)
+
+
+@router.post("/play")
+def give_command(visit: Control) -> Response:
+    commands, announcement_id = read_commands(visit.form.text("command")), visit.form.number("announcement")
+    with visit.writing() as work:
+        news = direct(work, commands, announcement_id)
+    return visit.done(news, "/play")
+
+
 section = Section(
-    pages=router,
-    links=[Link("Party", "/party", Group.GAME, 10)],
+    router,
+    links=[Link("Party", "/party", Group.GAME, 10), Link("Checks and combat", "/play", Group.GAME, 20)],
     sheet_page="/party#sheet-{id}",
 )
