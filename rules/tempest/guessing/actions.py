@@ -12,7 +12,6 @@ from rules.tempest.guessing.sketch import Plan, Topic
 from rules.tempest.guessing.things import ACTION, ITEM, KIND, NUMBERS
 
 _MOST = 0.6  # An Action is dropped only by words that are mostly its own.
-_A_FEW = 0.2
 
 
 class Allotment:
@@ -61,8 +60,11 @@ class Allotment:
             if left == self.budget and not (self.freed or letter.has("everything", amount.span)):
                 self.sketch.ask(Topic.HOW_MUCH)
             return plan.effort + left
-        is_more = letter.has("more", amount.span) or letter.precedes("more_before", amount.span)
-        is_more |= amount.share is Share.ONE
+        is_more = (
+            letter.has("more", amount.span)
+            or letter.precedes("add", amount.span)
+            or amount.share is Share.ONE
+        )
         return amount.number + (plan.effort if is_more and not self.reader.is_new(plan) else 0)
 
     def _numbered(self, part: Part, number: int) -> Plan | None:
@@ -90,7 +92,7 @@ class Allotment:
                 return named or unfunded[0]
         fits = 0 < amount.number <= self.sketch.effort_left
         if not reader.is_change(amount.span) and amount.share is not Share.FREED:
-            return self._restated(part, amount, words, fits=fits) or self._make(part)
+            return self._make(part)
         if fits and letter.has("another", words):
             return self._make(part)
         return self._changed(part, amount, words, fits=fits)
@@ -99,8 +101,6 @@ class Allotment:
         """Return the Action whose Effort is being changed, or a new one if the words are about no other."""
         letter, reader, plans = self.letter, self.reader, self.sketch.plans
         clause, share = letter.clause(amount.span), HALF * fits
-        if reader.focus and letter.precedes("make_it", amount.span) and not letter.topic(clause):
-            return reader.focus
         if pointed := reader.pointed_at(clause, share) or reader.pointed_at(words, share):
             return pointed
         has_story = bool(letter.topic(words))
@@ -114,30 +114,6 @@ class Allotment:
         if has_story:
             return self._make(part)
         self.sketch.ask(Topic.WHICH_ACTION)
-        return None
-
-    def _restated(self, part: Part, amount: Amount, words: range, *, fits: bool) -> Plan | None:
-        """Return the Action whose Effort this only repeats, as details do after a summary."""
-        letter, reader = self.letter, self.reader
-        same = [
-            plan for plan in self.sketch.plans if plan.effort == amount.number or amount.share is Share.REST
-        ]
-        last = reader.focus if reader.focus in same else None
-        if fits:
-            is_echo = letter.precedes("that", amount.span) or not letter.topic(part.span)
-            return last if is_echo and amount.share is Share.NUMBER else None
-        if pointed := reader.pointed_at(words, among=same) or reader.pointed_at(part.span, _A_FEW, same):
-            return pointed
-        is_for_more = letter.follows("spent_on", amount.span) and letter.topic(letter.clause(amount.span))
-        is_bare = not is_for_more and len(letter.topic(range(part.span.start, words.stop))) < 3
-        if same and (is_bare or amount.number == self.budget):
-            return last or same[0]
-        # A whole turn that follows another takes its place, as a decision does after thinking aloud.
-        if (
-            self._spent_from(part.anchor.start) == self.budget
-            and part.span.start == letter.line(part.span.start).words.start
-        ):
-            self._clear()
         return None
 
     def _spent_from(self, place: int) -> int:

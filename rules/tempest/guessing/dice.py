@@ -1,17 +1,10 @@
 """Putting dice on Actions and taking them off. What a writer asks for outranks what she only narrates."""
 
+from collections import Counter
 from dataclasses import replace
 
-from rules.tempest.guessing.evidence import (
-    Mention,
-    Mood,
-    Stance,
-    is_correction,
-    is_distant,
-    is_idle,
-    is_requested,
-    is_suspect,
-)
+from rules.tempest.guessing import evidence
+from rules.tempest.guessing.evidence import Mention, Mood, Stance, is_correction, is_suspect
 from rules.tempest.guessing.parts import Part
 from rules.tempest.guessing.reader import HALF, Reader
 from rules.tempest.guessing.sketch import Plan, Topic
@@ -26,18 +19,16 @@ class Dice:
         for part in reader.parts:
             self._take_in_the_story(part)
         for mention in filter(self._is_of_this_turn, found):
-            if self._is_a_stray(mention):
-                continue
-            mention = replace(mention, stance=Stance.ASKED) if self._is_as_good_as_asked(mention) else mention
-            if mention.stance is not Stance.ASKED or not self._is_adrift(mention.span):
-                self.mentions.append(mention)
+            if not self._is_a_stray(mention):
+                is_asked = self._is_as_good_as_asked(mention)
+                self.mentions.append(replace(mention, stance=Stance.ASKED) if is_asked else mention)
         self.emptied: set[int] = set()  # The Actions that are to have no dice but those that follow.
         self.lists: dict[int, list[range]] = {}  # By an Action's number: where its dice were asked for.
 
     def read(self) -> None:
         letter, reader = self.letter, self.reader
         for span in (*letter.find("no_dice"), *letter.find("whole_line")):
-            if not is_idle(letter, span) and (plan := reader.owner(span[-1:])):
+            if not evidence.is_idle(letter, span) and (plan := reader.owner(span[-1:])):
                 plan.dice = []
                 self.emptied.add(plan.number)
                 reader.heard(span, plan)
@@ -59,31 +50,16 @@ class Dice:
     def _take_in_the_story(self, part: Part) -> None:
         """If an Action's Effort stands apart from any die, a neighbouring paragraph of dice is its story."""
         letter, reader = self.letter, self.reader
-        live = [
-            each.span
-            for each in self.found
-            if each.stance in (Stance.NAMED, Stance.ASKED)
-            and each.is_whole
-            and not is_suspect(letter, each.span)
-        ]
-        if (
-            reader.is_follow_up
-            or any(span.start in reader.heart(part) for span in live)
-            or letter.has("no_dice", reader.heart(part))
-        ):
+        named = (each for each in self.found if each.is_whole and each.stance in (Stance.NAMED, Stance.ASKED))
+        places = [each.span.start for each in named if not is_suspect(letter, each.span)]
+        heart, paragraph = reader.heart(part), letter.line(part.funding.start).paragraph
+        if reader.is_follow_up or any(place in heart for place in places) or letter.has("no_dice", heart):
             return
-        paragraph = letter.line(part.funding.start).paragraph
-        for line in (letter.line(span.start) for span in live):
-            is_many = sum(span.start in line.words for span in live) > 1
-            if line.words.start in part.span and line.paragraph == paragraph + 1 and is_many:
+        for line in (line for line, count in Counter(map(letter.line, places)).items() if count > 1):
+            if line.words.start in part.span and line.paragraph == paragraph + 1:
                 part.story = line.words
-            elif (
-                reader.is_early(line.words)
-                and not reader.parts[1:]
-                and line.paragraph >= paragraph - 2
-                and is_many
-            ):
-                part.span = range(min(line.words.start, part.span.start), part.span.stop)
+            elif reader.is_early(line.words) and not reader.parts[1:] and line.paragraph >= paragraph - 2:
+                part.span = range(line.words.start, part.span.stop)
 
     def _is_funded(self, span: range) -> bool:
         """Say whether the words share a sentence with their Action's Effort."""
@@ -106,7 +82,7 @@ class Dice:
             is_preamble = mention.mood is Mood.SHADED and span.start < part.anchor.start
             return not is_preamble or mention.stance >= Stance.ASKED
         if reader.is_follow_up:
-            return is_requested(self.letter, span) and (
+            return evidence.is_requested(self.letter, span) and (
                 mention.mood is not Mood.PAST or mention.stance is Stance.REFUSED
             )
         is_an_afterthought = mention.stance is Stance.REFUSED or is_correction(self.letter, span)
@@ -118,13 +94,11 @@ class Dice:
         part = reader.part_around(span)
         if not reader.new or mention.stance is Stance.REFUSED or (part and span.start in reader.heart(part)):
             return False
-        sentence = letter.sentence(span.start)
-        is_added = mention.stance is Stance.ASKED and letter.opens(
-            "postscript", letter.line(span.start).words
-        )
+        sentence, line = letter.sentence(span.start), letter.line(span.start).words
+        is_added = mention.stance is Stance.ASKED and letter.opens("postscript", line)
         if is_added or (letter.has("request", sentence) and not reader.is_early(span)):
             return False
-        if is_correction(letter, span) and not is_distant(letter, span):
+        if is_correction(letter, span) and not evidence.is_distant(letter, span):
             return False
         if is_suspect(letter, span) or (reader.is_early(span) and not letter.follows("aimed", span)):
             return True
@@ -144,20 +118,6 @@ class Dice:
             letter.is_terse and not self.reader.new and bool(self.reader.pointed_at(letter.clause(span)))
         )
         return mention.stance is Stance.NAMED and (self._is_funded(span) or goes_on or is_terse)
-
-    def _is_adrift(self, span: range) -> bool:
-        """Outside every Action a die must point at one, or be asked for as a postscript would."""
-        letter, reader, sentence = self.letter, self.reader, self.letter.sentence(span.start)
-        if not reader.new or reader.part_around(span):
-            return False
-        may_point = not reader.is_early(span) or letter.follows("aimed", span)
-        if may_point and reader.pointed_at(letter.clause(span), HALF):
-            return False
-        return not (
-            is_correction(letter, span)
-            or len(letter.topic(sentence)) < 2
-            or letter.has("orders_a_die", sentence)
-        )
 
     def _weigh(self, plan: Plan, mention: Mention) -> None:
         """An item that is only named counts in its Action's own words, unless the dice are listed apart."""

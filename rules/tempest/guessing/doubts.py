@@ -1,16 +1,6 @@
 """Checking that the evidence settles a turn. Whatever the turn does not explain is asked about."""
 
-from rules.tempest.guessing.evidence import (
-    Amount,
-    Mention,
-    Mood,
-    Stance,
-    distances,
-    is_correction,
-    is_distant,
-    is_suspect,
-    mood_of,
-)
+from rules.tempest.guessing.evidence import Mention, Mood, Stance, distances, is_distant, is_suspect, mood_of
 from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.sketch import Topic
 
@@ -30,6 +20,8 @@ def check_effort(reader: Reader) -> None:
     if not sketch.effort_left:
         sketch.plans = [plan for plan in sketch.plans if plan.effort or plan.dice or not reader.is_new(plan)]
     may_hold_more = len(letter.whole_topic) > _SHORT_LETTER or bool(_unread(reader, "more_effort"))
+    funded = {letter.line(part.funding.start) for part in reader.parts}
+    may_hold_more |= any(letter.line(span.start) not in funded for span in letter.find("intent"))
     may_hold_more &= not letter.says("leaves_effort")
     if unfunded := [plan for plan in sketch.plans if not plan.effort]:
         sketch.ask(Topic.HOW_MUCH, *(rules.label(plan.number) for plan in unfunded))
@@ -38,16 +30,12 @@ def check_effort(reader: Reader) -> None:
     elif rules.effort and sketch.effort_left and reader.new and may_hold_more:
         sketch.ask(Topic.LEFT_OVER, str(sketch.effort_left))
     told = [part.plan for part in reader.parts if letter.topic(part.span) or (part.plan and part.plan.fields)]
-    is_undecided = any(
-        letter.has("choice_of_plan", letter.sentence(span.start)) for span in letter.find("undecided")
-    )
-    is_untold = any(reader.stands(plan) and plan not in told for plan in reader.new)
-    if is_untold or (reader.new and is_undecided):
+    if any(reader.stands(plan) and plan not in told for plan in reader.new):
         sketch.ask(Topic.WHICH_PLAN)
 
 
-def check_the_unexplained(reader: Reader, amounts: list[Amount], mentions: list[Mention]) -> None:
-    """Ask about any amount or item that the writer seems to mean, if the turn does not account for it."""
+def check_the_unexplained(reader: Reader, mentions: list[Mention]) -> None:
+    """Ask about any item or change that the writer seems to mean, if the turn does not account for it."""
     letter, sketch = reader.letter, reader.sketch
     plans = (*sketch.plans, *reader.old)
     known = {name for each in mentions if each.stance is Stance.REFUSED for name in each.names}
@@ -55,32 +43,18 @@ def check_the_unexplained(reader: Reader, amounts: list[Amount], mentions: list[
     known |= {command.rest.partition(" TO ")[0] for command in sketch.commands}
     items = [each for each in mentions if each.is_whole and set(each.names) - known]
     wanted = [each for each in items if each.stance >= Stance.NAMED]
-    spare = [each.span for each in amounts if _is_spare(reader, each)]
     if reader.is_follow_up:
-        spare += [each.span for each in wanted if not is_suspect(letter, each.span)]
-        for span in spare + [
-            span for span in letter.find("effort_or_hex") if _is_an_unheard_wish(reader, span)
-        ]:
+        wishes = [span for span in letter.find("effort_or_hex") if _is_an_unheard_wish(reader, span)]
+        for span in [each.span for each in wanted if not is_suspect(letter, each.span)] + wishes:
             _ask_what_changes(reader, span)
     elif not sketch.plans:
-        if (wanted or spare) and not (letter.says("no_actions") or letter.says("leaves_effort")):
+        if wanted and not (letter.says("no_actions") or letter.says("leaves_effort")):
             sketch.ask(Topic.WHICH_PLAN)
-    elif spare or _rests_on_hearsay(reader):
+    elif _rests_on_hearsay(reader):
         sketch.ask(Topic.HOW_MUCH)
     else:
         for each in items:
             _check_item(reader, each, next(name for name in each.names if name not in known))
-
-
-def _is_spare(reader: Reader, amount: Amount) -> bool:
-    letter, sketch, span = reader.letter, reader.sketch, amount.span
-    return (
-        all(plan.effort != amount.number for plan in (*sketch.plans, *reader.old))
-        and (reader.is_follow_up or bool(sketch.effort_left) or is_correction(letter, span))
-        and letter.precedes("spent_before", span)
-        and letter.follows("spent_on", span)
-        and not is_suspect(letter, span)
-    )
 
 
 def _rests_on_hearsay(reader: Reader) -> bool:
@@ -105,14 +79,13 @@ def _check_item(reader: Reader, mention: Mention, name: str) -> None:
     if is_distant(letter, span):
         return
     if part and part.plan and reader.stands(part.plan) and not letter.has("no_dice", reader.heart(part)):
-        funding = part.funding.start
-        if span.start in (
-            letter.sentence(funding) if mention.mood is Mood.IDLE else letter.line(funding).words
-        ):
+        beside = letter.sentence(part.funding.start)
+        if span.start in (beside if mention.mood is Mood.IDLE else letter.line(beside.start).words):
             reader.sketch.ask(Topic.WHETHER_ITEM, letter.view.rules.label(part.plan.number), name)
             return
     is_bare = not any(plan.dice for plan in reader.new) and not letter.says("no_dice")
     is_ordered = letter.precedes("ask_before", span) and not reader.is_early(span)
+    is_ordered &= not letter.has("hedge", letter.sentence(span.start))
     if mention.stance is Stance.ASKED and mention.mood > Mood.PAST and (is_bare or is_ordered):
         reader.sketch.ask(Topic.WHICH_ACTION, name)
 
@@ -138,14 +111,10 @@ def check_changes(reader: Reader, mentions: list[Mention]) -> None:
     wanting = []
     for span in letter.find("asks_for_a_change"):
         sentence = letter.sentence(span.start)
-        has_an_object = letter.topic(range(span.stop, letter.clause(span[-1:]).stop)) or letter.has(
-            "replace", span
-        )
-        if (
-            sentence not in reader.understood
-            and (is_unheard or has_an_object)
-            and not letter.has("denied_change", sentence)
-        ):
+        told = letter.topic(range(span.stop, letter.clause(span[-1:]).stop))
+        is_a_verb = letter.follows("object", span) and not letter.has("negation", letter.clause(span[-1:]))
+        is_a_wish = is_unheard or ((told or letter.has("replace", span)) and (is_a_verb or letter.is_terse))
+        if is_a_wish and not (sentence in reader.understood or letter.has("denied_change", sentence)):
             wanting.append(span[-1:])
     if reader.sketch.effort_left > 0 and not is_unheard:
         wanting += _unread(reader, "reallotting")

@@ -89,11 +89,7 @@ def mood_of(letter: Letter, span: range) -> Mood:
         return Mood.IDLE
     sentence, line = letter.sentence(span.start), letter.line(span.start)
     near = range(max(sentence.start, span.start - _SCOPE), min(sentence.stop, span.stop + _SCOPE))
-    if letter.has("set_aside", letter.introduction(span.start)):
-        return Mood.IDLE
-    lead_up = cues.since(
-        "own_turn", letter.say(range(max(letter.clause(span).start, near.start), span.start))
-    )
+    lead_up = cues.since("own_turn", letter.say(range(letter.clause(span).start, span.start)[-_SCOPE:]))
     if cues.has("present", letter.say(near)) and not cues.has("past", cues.since("present", lead_up)):
         return Mood.LIVE
     if letter.has("past", near):
@@ -110,14 +106,11 @@ def mood_of(letter: Letter, span: range) -> Mood:
 
 def distances(letter: Letter, span: range) -> dict[str, bool]:
     """Return the signs that these words are of another player, another time or an example."""
-    sentence, line = letter.sentence(span.start), letter.line(span.start).words
-    before = letter.say(range(max(sentence.start, span.start - _SCOPE), span.start))
-    lead = range(line.start, letter.clause(span).stop)[-_MEMORY:]
+    before = letter.say(range(letter.sentence(span.start).start, span.start)[-2 * _SCOPE :])
+    is_reported = cues.has("suspect_before", cues.since("own_turn", before))
     return {
-        "hearsay": cues.has("suspect_before", cues.since("own_turn", before))
-        or letter.has("suspect", letter.clause(span)),
-        "other": cues.has("third_party", cues.since("own_subject", before))
-        or (letter.opens("gossip", line) and not letter.has("own_wish", lead)),
+        "hearsay": is_reported or letter.has("suspect", letter.clause(span)),
+        "other": cues.has("third_party", cues.since("own_subject", before)),
         "aside": any(letter.has("sets_aside", label) for label in letter.labels(span.start)),
         "asks": letter.asks(span.start),
     }
@@ -167,10 +160,8 @@ def counted(letter: Letter) -> list[Amount]:
                     taken.update(span)
                     is_pool = span[-1:] in pools and not letter.has("effort", span)
                     found.append(_amount(letter, span, share, is_firm=firmness == "firm" and not is_pool))
-    return sorted(
-        (each for each in found if each.is_firm or _is_possible(letter, each)),
-        key=lambda each: each.span.start,
-    )
+    possible = (each for each in found if each.is_firm or _is_possible(letter, each))
+    return sorted(possible, key=lambda each: each.span.start)
 
 
 def even_shares(letter: Letter) -> list[range]:
@@ -202,18 +193,13 @@ def _amount(letter: Letter, span: range, share: Share, *, is_firm: bool) -> Amou
 def _is_possible(letter: Letter, amount: Amount) -> bool:
     """A number with no unit may be Effort in a short line, or where it is given to something."""
     span, line = amount.span, letter.line(amount.span.start)
-    is_tied = (
-        amount.share is not Share.NUMBER or letter.follows("goes_on", span) or letter.precedes("given", span)
-    )
-    return 0 < amount.number <= letter.view.rules.effort and (
-        line.is_entry or len(line.words) < TERSE or is_tied
-    )
+    is_given = letter.follows("goes_on", span) or letter.precedes("given", span)
+    is_tied = is_given or amount.share is not Share.NUMBER or line.is_entry or len(line.words) < TERSE
+    return is_tied and 0 < amount.number <= letter.view.rules.effort
 
 
 def is_unspent(letter: Letter, span: range) -> bool:
-    return (letter.precedes("unspent_before", span) and not letter.follows("saved_for", span)) or (
-        letter.follows("unspent_after", span) and not letter.precedes("with_the", span)
-    )
+    return letter.precedes("unspent_before", span) and not letter.follows("saved_for", span)
 
 
 def _free_actions(letter: Letter) -> Iterator[Amount]:
@@ -257,7 +243,7 @@ def _stance(letter: Letter, span: range, *, is_whole: bool) -> Stance:
     is_exchanged = cues.ends("exchange_before", before) and cues.opens("exchange_after", after)
     if is_refused or is_exchanged or cues.opens("refuse_after", after) or _is_taken_back(letter, span):
         return Stance.REFUSED
-    if cues.ends("hand_before", before) or cues.opens("hand_after", after):
+    if cues.ends("hand_before", before):
         return Stance.SCENERY
     clause = letter.clause(span)
     lead = cues.since("purpose", letter.say(range(max(clause.start, span.start - _LEAD), span.start)))

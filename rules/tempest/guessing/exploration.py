@@ -9,8 +9,6 @@ from rules.tempest.guessing.things import HEX
 from rules.tempest.parsing.instructions import Field
 
 _NEAR, _AHEAD = 40, 6  # How many words before a hex, and after its sentence, may say what it is for.
-
-
 # A claim this strong needs no Actions beside it. The strongest must lead every other by the margin.
 _NAMED, _PLAIN, _MARGIN = 5, 4, 2
 
@@ -39,14 +37,11 @@ def read_hexes(reader: Reader) -> None:
     elif chosen and not letter.is_terse:
         # A weak claim rules out no other hex, and even a strong one does not rule out an afterthought.
         rivals = [span for span in claims if claims[span] >= 0 and not is_suspect(letter, span)]
-        late = [span for span in rivals if span.start > letter.line(chosen[-1].start).words.stop]
-        chosen += (
-            rivals
-            if best < _PLAIN
-            else [span for span in late if letter.opens("correction", letter.line(span.start).words)]
-        )
+        later = (span for span in rivals if span.start > letter.line(chosen[-1].start).words.stop)
+        afterthoughts = [span for span in later if letter.opens("correction", letter.line(span.start).words)]
+        chosen += rivals if best < _PLAIN else afterthoughts
     refusals = [span for span in letter.find("no_exploration") if not is_idle(letter, span)]
-    if refusals and (best < _NAMED or refusals[-1].start > chosen[-1].start):
+    if refusals and (best < _NAMED or letter.clause(refusals[-1]).stop > chosen[-1].start):
         sketch.explore = None
         reader.heard(refusals[-1])
     elif chosen and (best >= _NAMED or reader.new or _is_the_point(letter, chosen[-1])):
@@ -60,17 +55,17 @@ def read_hexes(reader: Reader) -> None:
 
 
 def _is_ruled_out(letter: Letter, span: range) -> bool:
-    is_home = letter.words[span.start].value == letter.view.sheet.home and not letter.precedes(
-        "explore_before", span
-    )
-    return is_home or letter.precedes("not_hex_before", span) or letter.follows("not_hex_after", span)
+    if letter.words[span.start].value == letter.view.sheet.home:
+        return not letter.precedes("explore_before", span)
+    return letter.precedes("not_hex_before", span) or letter.follows("not_hex_after", span)
 
 
 def _is_wanted(reader: Reader, span: range) -> bool:
     """It takes more to replace an exploration than to choose the first."""
     letter, mood = reader.letter, mood_of(reader.letter, span)
-    is_named = not is_suspect(letter, span) and letter.precedes("explore_before", span)
-    if reader.sketch.explore and not letter.is_terse and distances(letter, span)["hearsay"]:
+    is_named = mood is Mood.LIVE and letter.precedes("explore_before", span)
+    is_anothers = letter.has("names", letter.sentence(span.start)) and distances(letter, span)["hearsay"]
+    if reader.sketch.explore and is_anothers and not letter.is_terse:
         return False
     return mood is not Mood.IDLE and (not reader.sketch.explore or is_named or is_requested(letter, span))
 
@@ -102,7 +97,7 @@ def _claim(letter: Letter, span: range) -> int:
     near = range(max(span.start - _NEAR, 0), sentence.stop + _AHEAD)
     is_scenery = not is_named and (letter.precedes("scenery_before", span) or letter.follows("is", span))
     is_about_it = letter.precedes("go_before", span) or len(letter.topic(letter.clause(span))) < 2
-    is_doubtful = is_suspect(letter, span) or cues.has("maybe", letter.before(span))
+    is_doubtful = is_suspect(letter, span)
     return (
         2 * is_named
         + letter.has("explore", sentence)

@@ -21,7 +21,6 @@ _DICTATED = 40  # More words than this with no punctuation are speech, whose sen
 _LONGEST_HEADING, _LONGEST_LABEL = 12, 8
 _REACH = 14  # No cue is looked for further than this from what it bears on.
 _PRONOUN_REACH = 25
-_OFTEN = 5
 _PRONOUNS = {word: pair for pair in (("she", "he"), ("shes", "hes"), ("shell", "hell")) for word in pair}
 _ENDINGS = re.compile(r"(?<=...)(?:ing|ery|ers?|ed|es|s|e|y)$")
 _QUOTED = re.compile(r"^[ \t]*[>\\].*", re.MULTILINE)
@@ -63,7 +62,6 @@ class Letter:
         self.sentences = [each for line in self.lines for each in self._sentences(line.words)]
         self._line_at = [line for line in self.lines for _ in line.words]
         self._sentence_at = [each for each in self.sentences for _ in each]
-        self._find_the_writer()
         self._resolve_pronouns()
 
     def say(self, span: range) -> str:
@@ -239,17 +237,6 @@ class Letter:
                 yield range(start, place)
                 start = place
         yield range(start, line.stop)
-
-    def _find_the_writer(self) -> None:
-        """A contact may share the writer's name. Whoever the letter is from, or for, is the writer."""
-        cue = (
-            "writer" if self.says("allots_in_person") or len(self.places("i")) > _OFTEN else "writer_or_hero"
-        )
-        named = (place for span in self.find(cue) for place in span)
-        own = {word.number for place in named if (word := self.words[place]).text.startswith(NAME)}
-        for place, word in enumerate(self.words):
-            if word.text.startswith(NAME) and own == {word.number}:
-                self.words[place] = replace(word, text="i" if word.text == NAME else "my")
 
     def _resolve_pronouns(self) -> None:
         """In `I forgot the cloak, please add it`, the last word is the cloak.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
 from rules.tempest.guessing import cues
-from rules.tempest.guessing.evidence import Amount, Share, is_idle, meant
+from rules.tempest.guessing.evidence import Amount, is_idle, meant
 from rules.tempest.guessing.letter import Letter, overlap
 from rules.tempest.guessing.sketch import Plan
 from rules.tempest.guessing.things import ACTION, HEX, LABEL
@@ -87,19 +87,11 @@ def with_a_list(letter: Letter, parts: list[Part]) -> list[Part]:
         return parts
     lists = [[span.start for span in letter.find(cue)] for cue in ("ordinal", "numbered")]
     lists += [[line.words.start for line in letter.lines if line.is_entry]]
-    if shares:
-        lists = [
-            [place for place in each if place >= letter.line(shares[0].start).words.start] or each
-            for each in lists
-        ]
-        lists += [_series(letter, shares[0]), _paragraphs_after(letter, shares[0])]
-        lists.sort(key=lambda starts: len(starts) != letter.view.rules.budget)
+    for share in shares[:1]:
+        lists = [[at for at in each if at >= letter.line(share.start).words.start] or each for each in lists]
+        lists += [_series(letter, share), _paragraphs_after(letter, share)]
         lists.sort(
-            key=lambda starts: (
-                not letter.has(
-                    "items", range(min(starts, default=0), letter.line(max(starts, default=0)).words.stop)
-                )
-            )
+            key=lambda starts: (not _has_dice(letter, starts), len(starts) != letter.view.rules.budget)
         )
     for starts in lists:
         starts = [
@@ -115,33 +107,8 @@ def with_a_list(letter: Letter, parts: list[Part]) -> list[Part]:
     return sorted(parts, key=lambda part: part.anchor.start)
 
 
-def with_the_unfunded(letter: Letter, parts: list[Part]) -> list[Part]:
-    """Where Effort is left over, a paragraph that states a plan of its own is an Action that lacks it."""
-    spent = [part.amount for part in parts if part.amount]
-    is_spent = any(each.share is Share.REST for each in spent) or len(spent) < len(parts)
-    if (
-        not spent
-        or is_spent
-        or sum(each.number for each in spent) >= letter.view.rules.effort
-        or letter.says("leaves_effort")
-    ):
-        return parts
-    funded = {
-        letter.line(place).paragraph for part in parts for place in (part.span.start, part.funding.start)
-    }
-    for span in meant(letter, "intent"):
-        line, sentence = letter.line(span.start), letter.sentence(span.start)
-        is_a_plan = len(letter.topic(sentence)) > 2 and not (
-            letter.has("real_life", sentence) or letter.has("closing", sentence)
-        )
-        if is_a_plan and line.paragraph not in funded:
-            for part in (each for each in parts if line.words.start in each.span):
-                part.span = range(part.span.start, line.words.start)
-            return sorted(
-                [*parts, Part(span, span=range(sentence.start, line.words.stop))],
-                key=lambda part: part.anchor.start,
-            )
-    return parts
+def _has_dice(letter: Letter, starts: list[int]) -> bool:
+    return bool(starts) and letter.has("items", range(starts[0], letter.line(starts[-1]).words.stop))
 
 
 def _paragraphs_after(letter: Letter, share: range) -> list[int]:

@@ -12,7 +12,7 @@ from rules.tempest.guessing.evidence import (
 )
 from rules.tempest.guessing.exploration import read_hexes
 from rules.tempest.guessing.letter import Letter
-from rules.tempest.guessing.parts import Part, split_into_parts, with_a_list, with_the_unfunded
+from rules.tempest.guessing.parts import Part, split_into_parts, with_a_list
 from rules.tempest.guessing.people import read_people, read_red_lines
 from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.sketch import Plan, Sketch, Topic
@@ -38,9 +38,7 @@ def read_prose(sketch: Sketch, text: str, last_turn: Orders) -> bool:
         _repeat(sketch, last_turn)
     reader, mentions = Reader(letter, sketch), list(evidence.mentions(letter))
     reader.parts = split_into_parts(letter, effort.believed(letter, sketch, amounts, mentions))
-    reader.parts = (
-        reader.parts if sketch.plans else with_the_unfunded(letter, with_a_list(letter, reader.parts))
-    )
+    reader.parts = reader.parts if sketch.plans else with_a_list(letter, reader.parts)
     Allotment(reader).read()
     if not (sketch.plans or reader.understood or letter.says("no_actions")):
         _keep_an_unfunded_plan(reader, mentions)
@@ -60,7 +58,7 @@ def read_prose(sketch: Sketch, text: str, last_turn: Orders) -> bool:
     if reader.understood:
         doubts.check_effort(reader)
     if reader.understood and not letter.is_terse:
-        doubts.check_the_unexplained(reader, amounts, mentions)
+        doubts.check_the_unexplained(reader, mentions)
     return bool(reader.understood)
 
 

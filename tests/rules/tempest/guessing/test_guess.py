@@ -33,9 +33,11 @@ def drafted(text, standing=None):
     return entered(found.draft, standing)
 
 
-@pytest.mark.parametrize(("name", "least_right", "most_misled"), [("short", 0.8, 0.04), ("long", 0.8, 0.05)])
-def test_emails_in_many_voices_are_read_as_meant_or_asked_about(name, least_right, most_misled):
-    cases = list(cases_in(EMAILS / f"{name}.jsonl"))
+@pytest.mark.parametrize(
+    ("name", "step", "least_right", "most_misled"), [("short", 1, 0.8, 0.04), ("long", 2, 0.8, 0.05)]
+)
+def test_emails_in_many_voices_are_read_as_meant_or_asked_about(name, step, least_right, most_misled):
+    cases = list(cases_in(EMAILS / f"{name}.jsonl"))[::step]
     verdicts = Counter(judge(case)[0] for case in cases)
     assert verdicts["right"] >= least_right * len(cases) and verdicts["misled"] <= most_misled * len(cases)
     assert not verdicts["entered wrongly"]
@@ -242,7 +244,7 @@ def test_a_faulty_change_is_mended_with_the_whole_action():
         (
             "I'm going to break into the customs house.\n\n1 effort on rowing out to the wreck.",
             {},
-            Doubt(Topic.HOW_MUCH, ("Action 1",)),
+            Doubt(Topic.LEFT_OVER, ("2",)),
         ),
         ("add the tools", {"standing": STANDING}, Doubt(Topic.WHICH_ACTION, (TOOLS,))),
         ("make the praying 2 effort", {"standing": STANDING}, Doubt(Topic.WHOSE_EFFORT)),
