@@ -16,7 +16,7 @@ from gateway.service.doctor.checks import examine
 from gateway.service.doctor.own_domain import make_key, records_to_publish
 from gateway.service.doctor.report import Health, facts, without_details
 from gateway.transport.dkim import KEY_FILE
-from gateway.transport.resolver import system_resolver
+from gateway.transport.sockets import system_resolver
 
 COLOURS = {Health.OK: "green", Health.WARNING: "yellow", Health.FAILED: "red"}
 

@@ -25,10 +25,8 @@ from gateway.game.setup import start
 from gateway.game.setup.folder import open_game
 from gateway.game.timed_jobs import run_timers
 from gateway.game.work import Game, Work
+from gateway.store.copies import scratch_folder, snapshot, strip_private
 from gateway.store.database import DATABASE_FILE
-from gateway.store.rehearsal import strip_private
-from gateway.store.schema import snapshot
-from gateway.store.scratch import scratch_folder
 from gateway.transport.catcher import Catcher
 
 DOMAIN = "rehearsal.example"

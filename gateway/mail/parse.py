@@ -10,7 +10,7 @@ from itertools import count
 from urllib.parse import unquote_to_bytes
 
 from gateway.files.text import decode_text, unix_lines
-from gateway.mail import message, smime, tnef
+from gateway.mail import message, wrappers
 from gateway.mail.automatic import automatic_kind
 from gateway.mail.headers import (
     Headers,
@@ -188,9 +188,12 @@ def _read_part(part: Part, gathered: Gathered) -> Body:
     inline = disposition.startswith("inline") or (content_id is not None and not disposition)
     filename = _filename(name or "", media_type)
     charset = re.sub(r"[^A-Za-z0-9_.:-]", "", parameters.get("charset", ""))[:40] or None
-    if smime.is_wrapper(media_type, filename) and gathered.signatures_opened < smime.MOST_OPENED:
+    if (
+        wrappers.is_smime(media_type, filename)
+        and gathered.signatures_opened < wrappers.MOST_SIGNATURES_OPENED
+    ):
         gathered.signatures_opened += 1
-        if inner := smime.signed_part(data, filename):
+        if inner := wrappers.signed_part(data, filename):
             headers, body_start = split_message(inner)
             return _read_part(_parse(headers, inner[body_start:]), gathered)
     gathered.attachments.append(Attachment(filename, media_type, data, content_id, inline, charset))
@@ -251,7 +254,7 @@ def read_mail(raw: bytes) -> Mail:
     message.check_limit(len(head.to) + len(head.cc), message.MAX_RECIPIENTS, "recipients")
     body, attachments = read_body(headers, raw[body_start:])
     content = Content(head.content.subject, body.text or "", body.html, attachments)
-    mail = with_content(head, tnef.with_winmail_unpacked(content))
+    mail = with_content(head, wrappers.with_winmail_unpacked(content))
     return replace(mail, automatic=automatic_kind(mail))
 
 

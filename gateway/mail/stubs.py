@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from gateway.mail import smime
+from gateway.mail import wrappers
 from gateway.mail.headers import read_mailboxes
 from gateway.mail.masking.attachments import is_calendar, is_card, is_winmail
 from gateway.mail.message import Attachment, Mail
@@ -37,7 +37,7 @@ def stub_kind(mail: Mail) -> Stub | None:
         return Stub.CONFIDENTIAL
     if any(file.content_type in _ENCRYPTED_TYPES or file.filename.endswith(".rpmsg") for file in files):
         return Stub.ENCRYPTED
-    if is_blank and any(smime.is_wrapper(file.content_type, file.filename) for file in files):
+    if is_blank and any(wrappers.is_smime(file.content_type, file.filename) for file in files):
         return Stub.ENCRYPTED
     return Stub.WINMAIL if is_blank and files and all(map(is_winmail, files)) else None
 
@@ -55,7 +55,7 @@ def missed_files(mail: Mail) -> list[Attachment]:
         for file in mail.content.attachments
         if is_calendar(file)
         or is_winmail(file)
-        or smime.is_wrapper(file.content_type, file.filename)
+        or wrappers.is_smime(file.content_type, file.filename)
         # Some apps add their user's own card to every letter.
         or (is_card(file) and not any(address in file.content.lower() for address in own))
     ]

@@ -20,9 +20,8 @@ from gateway.game.work import Game
 from gateway.mail.compose import Head, compose_body, compose_head
 from gateway.mail.message import Content, Mail, Mailbox
 from gateway.service.workers import log_failure
-from gateway.transport.account import Account, Client, Tokens, sign_in_on_device
+from gateway.transport.account import Account, Client, ServerFault, Tokens, sign_in_on_device
 from gateway.transport.dkim import Signer
-from gateway.transport.faults import ServerFault
 from gateway.transport.smtp_out import Smarthost
 from gateway.transport.smtp_replies import Reply
 from gateway.transport.sockets import client_context

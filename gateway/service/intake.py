@@ -13,7 +13,7 @@ from gateway.game.inbox.intake import Arrival, accept, admits
 from gateway.game.work import Game, Work
 from gateway.mail.message import MAX_MESSAGE_BYTES, MAX_RECIPIENTS
 from gateway.service.workers import Worker, log_failure
-from gateway.transport.smtp_session import ACCEPTED, TRY_LATER, Incoming, ListenerConfig
+from gateway.transport.smtp_in import ACCEPTED, TRY_LATER, Incoming, ListenerConfig
 
 # The same words whoever it was for.
 STRANGER = "550 5.7.1 This game takes mail only from its players' registered addresses"

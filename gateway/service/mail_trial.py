@@ -17,13 +17,11 @@ from gateway.game.cast import stage
 from gateway.game.setup.reconfiguring import change_settings, proposed
 from gateway.game.work import Game
 from gateway.service.accounts import sign_in
-from gateway.service.doctor.checks import examine
-from gateway.service.doctor.folder import check_folder
+from gateway.service.doctor.checks import check_folder, examine
 from gateway.service.doctor.own_domain import make_key
 from gateway.service.doctor.report import Check, Health
 from gateway.service.workers import log_failure
-from gateway.transport.resolver import system_resolver
-from gateway.transport.sockets import client_context
+from gateway.transport.sockets import client_context, system_resolver
 
 ROUND_TRIP_SECONDS = 90.0
 ADDRESS_SECONDS = 10

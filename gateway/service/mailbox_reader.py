@@ -1,4 +1,4 @@
-"""Taking mail from the mailbox into the inbox.
+"""Taking mail from the mailbox into the inbox, and noticing if another copy of the game does so too.
 
 A message and the cursor past it commit together. Each is also remembered by its digest, so that neither a
 renumbered folder nor a move out of Junk brings it in again. One that the server will not hand over is
@@ -6,25 +6,103 @@ noted with that commit instead, and asked for again from time to time.
 """
 
 import hashlib
+import hmac
+import re
+import secrets
 import time
 from collections.abc import Callable
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
+from gateway.game.cast.members import NOTICES
 from gateway.game.inbox.intake import accept_fetched, began_at
+from gateway.game.upkeep.status import OTHER_COPY_SPELL
 from gateway.game.work import Game, Work
-from gateway.mail.message import MAX_MESSAGE_BYTES, Mail
+from gateway.mail.message import MAX_MESSAGE_BYTES, Content, Mail
 from gateway.mail.parse import read_head
-from gateway.service.check_ins import take_check_in
+from gateway.service.accounts import send_own_mail
 from gateway.service.workers import ConnectionMonitor
-from gateway.store import incidents
-from gateway.store.inbox import first_fetch, last_uid, move_cursor
+from gateway.store import failures
+from gateway.store.inbox import first_fetch, last_uid, link_states, move_cursor
 from gateway.store.tables.inbox import Link
-from gateway.store.tables.outbox import UnfetchedMail
-from gateway.transport.account import Account
-from gateway.transport.faults import Cause, ServerFault
+from gateway.store.tables.outbox import Event, UnfetchedMail
+from gateway.transport.account import Account, Cause, ServerFault
+from gateway.transport.dkim import Signer
 from gateway.transport.imap import TIMEOUT, ListedMessage, Mailbox, Unfetchable
+from gateway.transport.smtp_out import Smarthost
+from gateway.transport.smtp_replies import ReplyKind
+
+# Well within OTHER_COPY_SPELL, so that one check-in can be late.
+CHECK_IN_EVERY = timedelta(minutes=15)
+# In the subject, which providers leave alone: the time, a random word, and the seal on both.
+_CHECK_IN = re.compile(r"Tempest check-in (([0-9]{1,11})-[0-9a-f]{16})-([0-9a-f]{24})")
+_EXPLANATION = (
+    "The gateway sends itself this, to learn whether another copy of the game reads this mailbox.\n"
+)
+
+
+class CheckIns:
+    """Lets two copies of one game, with separate databases, notice that they share a mailbox.
+
+    Both would relay every letter and roll their own dice. Neither writes to the mailbox, so each mails it a
+    check-in when it starts. A check-in that bears the game's seal and is not in our database is the other's.
+    We then check in too, and go on doing so until the other falls silent.
+    """
+
+    def __init__(self, game: Game, account: Account, signer: Signer | None = None) -> None:
+        self._game, self._account, self._signer = game, account, signer
+        self._tried_at: datetime | None = None
+        self._delivered = False
+
+    def step(self) -> None:
+        with self._game.reading() as work:
+            if not self._is_due(work):
+                return
+        # Recorded first, or we might take it for another's.
+        with self._game.writing(quietly=True) as work:
+            token = f"{int(work.now.timestamp())}-{secrets.token_hex(8)}"
+            failures.add_check_in(work.session, token, work.now)
+            content = Content(f"Tempest check-in {token}-{_seal(work, token)}", _EXPLANATION)
+        self._tried_at, self._delivered = work.now, False
+        to = self._game.addressing.address(NOTICES)
+        try:
+            with closing(Smarthost(self._account, self._game.settings.domain)) as smarthost:
+                reply = send_own_mail(self._game, smarthost, self._signer, to, content)
+        except ServerFault:
+            return  # The sender will meet the same fault, and report it.
+        self._delivered = reply.kind is not ReplyKind.LATER
+
+    def _is_due(self, work: Work) -> bool:
+        states = link_states(work.session)
+        # The mailbox usually shares the smarthost's password, and a wrong one must not be tried yet again.
+        if Link.MAILBOX not in states or states[Link.MAILBOX].trouble:
+            return False
+        if self._tried_at is None:
+            return True
+        other = failures.ongoing_incident(work.session, Event.OTHER_COPY, work.now, OTHER_COPY_SPELL)
+        if abs(work.now - self._tried_at) >= CHECK_IN_EVERY:
+            return other is not None or not self._delivered
+        return other is not None and self._tried_at < other.first_at
+
+
+def take_check_in(work: Work, head: Mail) -> bool:
+    """Whether this message is a check-in, which is then dealt with."""
+    found = _CHECK_IN.search(head.content.subject)
+    if not found or not hmac.compare_digest(found[3], _seal(work, found[1])):
+        return False
+    restored = failures.latest_incident(work.session, Event.RESTORE)
+    # Those from before a restore are this game's own, forgotten with the rest.
+    forgotten = restored is not None and datetime.fromtimestamp(int(found[2]), UTC) < restored.last_at
+    if not forgotten and not failures.is_own_check_in(work.session, found[1]):
+        failures.note_incident(work.session, Event.OTHER_COPY, work.now, OTHER_COPY_SPELL)
+    return True
+
+
+def _seal(work: Work, token: str) -> str:
+    return hmac.new(work.cast.secret.encode(), f"check-in {token}".encode(), "sha256").hexdigest()[:24]
+
 
 # IDLE watches only the inbox, and can die without a word, so every folder is looked at this often anyway.
 LOOK_SECONDS = 30
@@ -123,7 +201,7 @@ class MailboxReader:
     def _retry_unfetched(self, folders: list[str], began: datetime) -> None:
         """One at each look, since each may cost a timeout."""
         with self._game.reading() as work:
-            due = [each for each in incidents.unfetched(work.session) if _is_due(each, work.now)]
+            due = [each for each in failures.unfetched(work.session) if _is_due(each, work.now)]
         if not due:
             return
         stuck = min(due, key=lambda each: each.last_tried_at)
@@ -134,7 +212,7 @@ class MailboxReader:
         else:
             # A renumbered folder is read from its start, and the message will be met under its new UID.
             with self._game.database.writing() as session:
-                incidents.forget_unfetched(session, stuck.account, stuck.folder, stuck.uid)
+                failures.forget_unfetched(session, stuck.account, stuck.folder, stuck.uid)
 
     def _take(self, folder: Folder, message: ListedMessage, began: datetime, *, again: bool = False) -> None:
         try:
@@ -147,7 +225,7 @@ class MailboxReader:
             if why:
                 self._set_aside(work, folder, message, why)
             elif again:
-                incidents.forget_unfetched(work.session, self._account, folder.name, message.uid)
+                failures.forget_unfetched(work.session, self._account, folder.name, message.uid)
             if raw is None:
                 return
             head = read_head(raw)
@@ -167,7 +245,7 @@ class MailboxReader:
             last_tried_at=work.now,
             error=why,
         )
-        incidents.note_unfetched(work.session, unfetched)
+        failures.note_unfetched(work.session, unfetched)
 
 
 def _is_due(stuck: UnfetchedMail, now: datetime) -> bool:

@@ -26,9 +26,8 @@ from gateway.store import messages, outbox
 from gateway.store.outbox import Queued, Result
 from gateway.store.tables.inbox import Link
 from gateway.store.tables.outbox import Progress
-from gateway.transport.account import Account
+from gateway.transport.account import Account, Cause, ServerFault
 from gateway.transport.dkim import Signer
-from gateway.transport.faults import Cause, ServerFault
 from gateway.transport.smtp_out import Smarthost
 from gateway.transport.smtp_replies import Reply, ReplyKind
 

@@ -20,8 +20,8 @@ from gateway.store.database import JobLock
 from gateway.store.inbox import Unchecked
 from gateway.store.messages import raw_mail, start_of
 from gateway.store.tables.inbox import Source
-from gateway.transport.resolver import DnsTrouble, Resolver
 from gateway.transport.sender_auth import Claim, Proof, prove
+from gateway.transport.sockets import DnsTrouble, Resolver
 
 LANES = 16
 LANE_BATCH = 20

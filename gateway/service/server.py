@@ -19,9 +19,8 @@ from gateway.game.timed_jobs import keep_house, run_timers
 from gateway.game.upkeep.status import Alarms
 from gateway.game.work import Game
 from gateway.service.accounts import Accounts, accounts_for
-from gateway.service.check_ins import CheckIns
 from gateway.service.intake import Intake
-from gateway.service.mailbox_reader import MailboxReader
+from gateway.service.mailbox_reader import CheckIns, MailboxReader
 from gateway.service.sender import Sender
 from gateway.service.sender_checks import SenderChecker
 from gateway.service.workers import AttachmentReaders, ConnectionMonitor, Worker
@@ -30,9 +29,8 @@ from gateway.store.database import DATABASE_ERRORS, JobLock, lock_folder
 from gateway.store.inbox import note_link
 from gateway.store.tables.inbox import Link
 from gateway.transport.dkim import load_signer
-from gateway.transport.resolver import Resolver, system_resolver
 from gateway.transport.smtp_in import Listener
-from gateway.transport.sockets import NEARBY, Certificate, listen_on
+from gateway.transport.sockets import NEARBY, Certificate, Resolver, listen_on, system_resolver
 
 App = Callable[..., Awaitable[None]]
 

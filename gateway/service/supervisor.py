@@ -1,21 +1,72 @@
-"""Keeps the mail side of the gateway running on the game's present settings, while the admin stays up."""
+"""Keeping the mail side of the gateway running, backed up and watched, while the admin stays up."""
 
+import http.client
 import logging
 import threading
+import urllib.error
+import urllib.request
 from contextlib import ExitStack, closing
+from datetime import datetime, timedelta
 from typing import Self
+from urllib.parse import urlsplit
 
+from gateway.config.endpoints import is_loopback
 from gateway.game.upkeep.backups import AutomaticBackups
-from gateway.game.upkeep.status import status
+from gateway.game.upkeep.status import is_ready, status
 from gateway.game.work import Game
-from gateway.service.pings import Pings
 from gateway.service.server import Gateway
 from gateway.service.workers import Worker
 from gateway.store.database import AlreadyServed, JobLock, lock_folder
-from gateway.transport.resolver import Resolver
+from gateway.transport.sockets import Resolver, client_context
 
 log = logging.getLogger(__name__)
+
 LOOK_SECONDS = 3
+PING_EVERY = timedelta(minutes=1)
+PING_TIMEOUT = 8
+
+
+class Pings:
+    """Calls a monitor's address while mail moves, so that silence tells somebody when it does not.
+
+    No alarm by mail can report that the whole process is down, or that the smarthost takes nothing.
+    """
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._tried_at: datetime | None = None
+        self._failing = False
+
+    def step(self) -> None:
+        url, now = self._game.settings.ping_url, self._game.clock()
+        if not url or (self._tried_at and abs(now - self._tried_at) < PING_EVERY):
+            return
+        with self._game.reading() as work:
+            if not is_ready(work):
+                return
+        self._tried_at = now
+        fault = _ping(url)
+        if fault and not self._failing:
+            # Never the URL, since whoever has it can keep the monitor quiet.
+            log.warning("The monitor at `ping_url` did not take a ping: %s.", fault)
+        self._failing = bool(fault)
+
+
+def _ping(url: str) -> str:
+    """What went wrong, if anything."""
+    tls = client_context(None)
+    proxies = urllib.request.ProxyHandler({} if is_loopback(urlsplit(url).hostname or "") else None)
+    opener = urllib.request.build_opener(proxies, urllib.request.HTTPSHandler(context=tls))
+    try:
+        opener.open(url, timeout=PING_TIMEOUT).close()
+    except urllib.error.HTTPError as refusal:
+        refusal.close()
+        return f"it answered {refusal.code}"
+    except urllib.error.URLError as error:
+        return str(error.reason)
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        return type(error).__name__
+    return ""
 
 
 class Supervisor:

@@ -10,11 +10,11 @@ from typing import Self
 from gateway.game.inbox.processing import extract_from
 from gateway.game.upkeep.status import HEARTBEAT
 from gateway.game.work import Game
-from gateway.store import incidents
+from gateway.store import failures
 from gateway.store.database import DATABASE_ERRORS, JobLock
 from gateway.store.inbox import Waiting, first_of_each_writer, link_states, note_link
 from gateway.store.tables.inbox import Link
-from gateway.transport.faults import Cause, ServerFault
+from gateway.transport.account import Cause, ServerFault
 
 log = logging.getLogger(__name__)
 POLL_SECONDS = 0.5
@@ -64,7 +64,7 @@ class Worker:
         self._woken.set()
 
     def _run(self) -> None:
-        failures = 0
+        failed_steps = 0
         while True:
             self._woken.clear()
             if self._stopping.is_set():
@@ -72,14 +72,14 @@ class Worker:
             try:
                 busy = (self._lock is None or self._lock.held()) and self._step()
             except Exception as error:
-                failures += 1
-                if failures == 1:
+                failed_steps += 1
+                if failed_steps == 1:
                     log_failure(f"The {self._thread.name} failed, and will keep trying", error)
-                self._stopping.wait(min(failures / 2, LONGEST_BACKOFF))
+                self._stopping.wait(min(failed_steps / 2, LONGEST_BACKOFF))
                 continue
-            if failures:
+            if failed_steps:
                 log.info("The %s is working again.", self._thread.name)
-                failures = 0
+                failed_steps = 0
             if not busy:
                 self._stopping.wait(self._rest)
                 self._woken.wait(self._poll)
@@ -135,7 +135,7 @@ class ConnectionMonitor:
                 # Every stored wait was reckoned by the clock as it was, and could now last for years.
                 state = link_states(session).get(self._link)
                 if state and state.worked_at and state.worked_at > now + CLOCK_TOLERANCE:
-                    incidents.end_waits(session, now)
+                    failures.end_waits(session, now)
                 note_link(session, self._link, as_of or now)
             self._noted_at = as_of or now
         self._failures, self._pause = 0, timedelta()

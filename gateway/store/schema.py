@@ -1,20 +1,16 @@
-"""Bringing a database to today's format, and copying a whole game from one database to another."""
+"""Opening a database, bringing it to today's format, and giving back the room that it no longer needs."""
 
 import logging
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.exc import DatabaseError
-from sqlalchemy.orm import Session
 
 from gateway import progress
 from gateway.errors import Refusal
 from gateway.store.database import Database
 from gateway.store.tables import all_tables
-from gateway.store.tables.cast import GameState
 
 log = logging.getLogger(__name__)
 _IN_WHEEL = Path(__file__).with_name("migrations")
@@ -112,85 +108,3 @@ def stored_bytes(database: Database) -> int:
         size = "pg_database_size(current_database())"
     with database.reading() as session:
         return int(session.scalar(sa.text(f"SELECT {size}")))
-
-
-ROWS_AT_ONCE = 50
-BYTES_AT_ONCE = 8 << 20
-PAGES_AT_ONCE = 1000
-# The search index is made again from the letters, in each database's own way.
-_NOT_COPIED = ("alembic_version", "changed_letters", "letter_words")
-
-
-def snapshot(database: Database, file: Path) -> None:
-    """Save the game as a SQLite file, while others go on writing."""
-    if database.is_sqlite:
-        with database.reading() as session, closing(sqlite3.connect(file)) as target:
-            source = session.connection().connection.driver_connection
-            assert isinstance(source, sqlite3.Connection)
-            # This read fixes the view, or each write by another would start the copy again.
-            [(pages,)] = source.execute("PRAGMA page_count")
-            with progress.stage("Copying the game", pages) as advance:
-                source.backup(target, pages=PAGES_AT_ONCE, progress=lambda *_: advance(PAGES_AT_ONCE))
-        return
-    with closing(Database(file)) as copy:
-        copy_game(database, copy)
-
-
-def is_vacant(database: Database, for_format: str | None) -> bool:
-    """Empty, or with only the bare tables that an interrupted copy leaves."""
-    if (stored := stored_format(database)) is None:
-        return True
-    with database.reading() as session:
-        return stored == for_format and session.scalar(sa.select(GameState.id)) is None
-
-
-def copy_game(source: Database, target: Database) -> None:
-    """The target must be vacant. It gets the source's format, whichever that is."""
-    migrate(target, stored_format(source))
-    with source.reading() as reader, target.writing() as writer:
-        originals = _tables(reader)
-        counts = (sa.select(sa.func.count()).select_from(table) for table in originals.tables.values())
-        with progress.stage("Copying the game", sum(reader.scalar(each) or 0 for each in counts)) as advance:
-            for table in _tables(writer).sorted_tables:
-                original = originals.tables[table.name]
-                # In key order, so that a letter comes after the one it answers.
-                query = original.select().order_by(*original.primary_key)
-                streamed = {"yield_per": _rows_at_once(reader, original)}
-                rows = reader.execute(query, execution_options=streamed).mappings()
-                _insert(writer, table, rows, advance)
-                if not target.is_sqlite:
-                    _advance_sequence(writer, table)
-
-
-def _rows_at_once(session: Session, table: sa.Table) -> int:
-    """Few enough to be light on memory, even if each is as large as the table's largest."""
-    blobs = [column for column in table.columns if isinstance(column.type, sa.LargeBinary)]
-    largest = sum(session.scalar(sa.select(sa.func.max(sa.func.length(blob)))) or 0 for blob in blobs)
-    return max(1, min(ROWS_AT_ONCE, BYTES_AT_ONCE // (largest + 1)))
-
-
-def _insert(writer: Session, table: sa.Table, rows: sa.MappingResult, advance: progress.Advance) -> None:
-    if table.name != "characters":
-        for some in rows.partitions():
-            writer.execute(table.insert(), [dict(row) for row in some])
-            advance(len(some))
-        return
-    # A liaison may have joined after their player, and one statement checks its keys only at its end.
-    if cast := [dict(row) for row in rows]:
-        writer.execute(table.insert().values(cast))
-
-
-def _tables(session: Session) -> sa.MetaData:
-    tables = sa.MetaData()
-    tables.reflect(session.connection(), only=lambda name, _: not name.startswith(_NOT_COPIED))
-    for table in tables.tables.values():
-        for column in table.columns:
-            if isinstance(column.type, sa.JSON):
-                column.type = sa.JSON(none_as_null=bool(column.nullable))
-    return tables
-
-
-def _advance_sequence(session: Session, table: sa.Table) -> None:
-    if (key := table.autoincrement_column) is not None:
-        sequence = sa.func.pg_get_serial_sequence(table.name, key.name)
-        session.execute(sa.select(sa.func.setval(sequence, sa.func.max(key))))

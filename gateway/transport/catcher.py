@@ -6,8 +6,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Self
 
-from gateway.transport.smtp_in import Listener
-from gateway.transport.smtp_session import ACCEPTED, Incoming, ListenerConfig
+from gateway.transport.smtp_in import ACCEPTED, Incoming, Listener, ListenerConfig
 from gateway.transport.sockets import listen_on
 
 

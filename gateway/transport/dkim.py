@@ -20,7 +20,7 @@ from dkim.canonicalization import Relaxed
 
 from gateway.errors import Refusal
 from gateway.mail.message import MAX_HEADER_BYTES
-from gateway.transport.resolver import DnsTrouble, Resolver
+from gateway.transport.sockets import DnsTrouble, Resolver
 
 KEY_FILE = "dkim.pem"
 _SIGNED = (

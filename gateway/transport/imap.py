@@ -18,8 +18,7 @@ from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError, ProtocolError
 
 from gateway.config.endpoints import Security
-from gateway.transport.account import Account
-from gateway.transport.faults import Cause, ServerFault, network_fault
+from gateway.transport.account import Account, Cause, ServerFault, network_fault
 
 INBOX = "INBOX"
 TIMEOUT = 30

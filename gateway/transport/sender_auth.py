@@ -16,8 +16,7 @@ from publicsuffixlist import PublicSuffixList
 
 from gateway.mail.auth_results import believed_results
 from gateway.transport.dkim import SignedMessage, read_tags
-from gateway.transport.resolver import DnsTrouble, Resolver
-from gateway.transport.sockets import NEARBY
+from gateway.transport.sockets import NEARBY, DnsTrouble, Resolver
 
 MOST_VOID_LOOKUPS = 2  # RFC 7208 §4.6.4
 # For how long a signature that leaves out To or Cc is believed. Until then, a copy could be readdressed.

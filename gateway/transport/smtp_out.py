@@ -14,8 +14,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from gateway.config.endpoints import Security
-from gateway.transport.account import Account
-from gateway.transport.faults import Cause, ServerFault, network_fault
+from gateway.transport.account import Account, Cause, ServerFault, network_fault
 from gateway.transport.smtp_replies import Reply, ReplyKind, account_fault, opening_fault
 
 TIMEOUT = 60

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from gateway.config.endpoints import Endpoint
-from gateway.transport.faults import Cause, ServerFault
+from gateway.transport.account import Cause, ServerFault
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:

@@ -1,14 +1,26 @@
-"""Ports to listen on, and TLS. As a client the gateway always verifies the certificate and the name."""
+"""The network beneath the mail: ports to listen on, TLS and DNS.
+
+As a client the gateway always verifies the certificate and the name. DNS is a function that is passed in,
+and for which "no such record" and "no answer" are different things.
+"""
 
 import errno
 import logging
 import socket
 import ssl
+from collections.abc import Callable
+from functools import cache
 from ipaddress import ip_network
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gateway.config.endpoints import parse_place
 from gateway.errors import Refusal
+
+if TYPE_CHECKING:
+    import dns.resolver
+
+log = logging.getLogger(__name__)
 
 BACKLOG = 1024
 # Where a proxy or a front mail server stands: this machine, or a private network (RFC 1918, 4193).
@@ -32,9 +44,6 @@ def listen_on(place: str, setting: str) -> socket.socket:
     # Inherited by each connection. Without it a reply of several lines waits 40 ms for an acknowledgement.
     port.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return port
-
-
-log = logging.getLogger(__name__)
 
 
 def client_context(ca_file: Path | None = None) -> ssl.SSLContext:
@@ -85,3 +94,50 @@ def _why(error: OSError) -> str:
     if isinstance(error, ssl.SSLError):
         return "expected PEM, with an unencrypted key that matches its certificate"
     return f"{error.strerror}: {error.filename}" if error.filename else str(error.strerror)
+
+
+DNS_SECONDS = 5
+# A name and a type (TXT, A, AAAA, MX, PTR) to the records as text; an MX is its host alone.
+Resolver = Callable[[str, str], list[str]]
+
+
+class DnsTrouble(Exception):
+    """No answer came. That proves nothing either way."""
+
+
+def system_resolver(server: str | None = None) -> Resolver:
+    """Asks `server`, or else this computer's own. dnspython is slow to import, so it is loaded late."""
+
+    @cache
+    def connected() -> "dns.resolver.Resolver":
+        import dns.resolver
+
+        resolver = dns.resolver.Resolver(configure=server is None)
+        if server:
+            place = parse_place(server, 53)
+            resolver.port = place.port
+            resolver.nameservers = [place.host]
+        resolver.use_edns(0, payload=1232)
+        resolver.lifetime, resolver.cache = DNS_SECONDS, dns.resolver.LRUCache(1000)
+        return resolver
+
+    def look_up(name: str, kind: str) -> list[str]:
+        import dns.exception
+        import dns.name
+        import dns.resolver
+
+        try:
+            absolute = dns.name.from_text(name)
+        except (dns.exception.DNSException, UnicodeError):
+            return []
+        try:
+            records = list(connected().resolve(absolute, kind))
+        except (dns.resolver.NXDOMAIN, dns.resolver.NoAnswer):
+            return []
+        except (dns.exception.DNSException, OSError):
+            raise DnsTrouble(f"DNS gave no answer about {name}") from None
+        if kind == "TXT":
+            return [b"".join(record.strings).decode(errors="replace") for record in records]
+        return [record.to_text().split()[-1].rstrip(".") for record in records]
+
+    return look_up

@@ -12,7 +12,7 @@ import dns.rrset
 from cryptography.hazmat.primitives import serialization
 
 from gateway.transport.dkim import Signer, new_key
-from gateway.transport.resolver import DnsTrouble
+from gateway.transport.sockets import DnsTrouble
 from tests.peers import InBackground
 
 USUAL_HEADERS = ("from", "to", "cc", "subject", "date")

@@ -17,7 +17,7 @@ from gateway.service.server import Gateway
 from gateway.store.tables.cast import Address
 from gateway.transport.catcher import Catcher
 from gateway.transport.dkim import KEY_FILE
-from gateway.transport.resolver import system_resolver
+from gateway.transport.sockets import system_resolver
 from tests.peers import free_port
 from tests.peers.mail_host import CATCH_ALL, MAILBOXES, PASSWORD, MailHost, program
 from tests.peers.tokens import TokenServer

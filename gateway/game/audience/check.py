@@ -21,7 +21,7 @@ from gateway.game.work import Work
 from gateway.mail.message import Content
 from gateway.mail.parse import read_mail
 from gateway.mail.subjects import bare_subject
-from gateway.store import archive, confidences, letters, messages
+from gateway.store import archive, letters, messages, safety
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Kind, Letter, Privacy, Status, TapOut
 from policies.disclosure.words import split_words
@@ -126,7 +126,7 @@ class _Check:
             else [*_private_letters(work, writer)]
         )
         if by_staff and self.outgoing.is_letter and (self.outgoing.ancestors or self.shown.subjects):
-            near = confidences.staff_mail(work.session, self.outgoing.ancestors, self.shown.subjects)
+            near = safety.staff_mail(work.session, self.outgoing.ancestors, self.shown.subjects)
             found += [_read(work, each, only_when_quoted=True) for each in near if _is_note(work, each)]
         return found
 
@@ -177,7 +177,7 @@ class _Check:
             return True
         if any(officer.person_id == writer for officer in work.cast.with_role(Role.SAFETY)):
             return True
-        had = confidences.closed_mail_to(work.session, writer)
+        had = safety.closed_mail_to(work.session, writer)
         return any(_held_in(work, each, found) for each in had if each.id != self.outgoing.letter_id)
 
     def _news_to(self, reader: int | None, confidence: Confidence, found: set[Piece]) -> set[Piece]:
@@ -193,7 +193,7 @@ class _Check:
         people = {person for person in (reader, confidence.author or writer) if person}
         # What the gateway shows to Control may come from anybody's mail.
         to_control = reader is None and not self.outgoing.is_letter
-        for letter in confidences.mail_of_people(work.session, None if to_control else people):
+        for letter in safety.mail_of_people(work.session, None if to_control else people):
             if not self._tells(confidence, news):
                 break
             if letter.id in (confidence.letter_id, self.outgoing.letter_id):
@@ -253,7 +253,7 @@ _read_before: WeakKeyDictionary[Cast, dict[str, list[Confidence]]] = WeakKeyDict
 
 
 def _private_letters(work: Work, person_id: int | None) -> Iterator[Confidence]:
-    rows = confidences.private_letters(work.session, person_id)
+    rows = safety.private_letters(work.session, person_id)
     # The key is the Message-ID, since the number of a letter that was rolled back is used again.
     known = _read_before.setdefault(work.cast, {})
     for letter_id, message_id in rows:
@@ -298,7 +298,7 @@ def _read(work: Work, letter: Letter, *, only_when_quoted: bool = False) -> Conf
 
 
 def _tap_outs(work: Work) -> Iterator[Confidence]:
-    for tap_out in confidences.tap_outs_with_words(work.session):
+    for tap_out in safety.tap_outs_with_words(work.session):
         people = frozenset({tap_out.person_id, tap_out.alerted_person_id})
         text = PrivateText(tap_out.words, is_complaint=True)
         yield Confidence(None, tap_out.person_id, people, _privacy_of(work, tap_out), "", text)

@@ -10,7 +10,7 @@ from gateway.config.settings import write_privately
 from gateway.files.text import read_toml
 from gateway.game.work import Work
 from gateway.store.cast import welcomes
-from gateway.store.rehearsal import holds_private_letters
+from gateway.store.copies import holds_private_letters
 
 FILE_NAME = "setup.toml"
 FOUNDED = "founded"  # By `tempest setup`, and not by `tempest init`.

@@ -5,7 +5,7 @@ from gateway.game.audience.belonging import with_confidant
 from gateway.game.cast.members import Cast, Member, canonical
 from gateway.game.outbox.notices import send, writer_of
 from gateway.game.work import Work
-from gateway.store import confidences, outbox
+from gateway.store import outbox, safety
 
 
 def announce_changes(work: Work, before: Cast) -> None:
@@ -34,7 +34,7 @@ def _announce_recast(work: Work, was: Member) -> None:
 
 def _confidants(work: Work, person_id: int) -> list[Member]:
     cast, posts = work.cast, {}
-    for character_id, then in confidences.confidants_of(work.session, person_id):
+    for character_id, then in safety.confidants_of(work.session, person_id):
         post = cast[character_id]
         # The Officer's mail passes to the next Officer, and a Control's to nobody.
         if post.is_staff and post.active and (post.person_id == then or post in cast.safety_posts):

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from hashlib import sha256
 
-from gateway.mail import tnef
+from gateway.mail import wrappers
 from gateway.mail.compose import compose_body
 from gateway.mail.headers import decode_words, folded, mailbox_line, read_mailboxes, split_message, text_line
 from gateway.mail.masking import Identity, Masker
@@ -19,7 +19,7 @@ from gateway.mail.masking.attachments import is_email, is_markup, text_in
 from gateway.mail.masking.last_check import DEEPEST_EMAIL
 from gateway.mail.masking.masker import NO_ADDRESS, NO_NAME, NOBODY
 from gateway.mail.masking.names import forms_of, is_full
-from gateway.mail.masking.text_views import ESCAPES, TAGS, Disguise, Edit, Reading, edited
+from gateway.mail.masking.substitutions import ESCAPES, TAGS, Disguise, Edit, Reading, edited
 from gateway.mail.message import Attachment, Content, Mailbox, OverLimit
 from gateway.mail.parse import read_body
 from gateway.store.erasure import ERASED
@@ -122,7 +122,7 @@ class Scrubber:
         headers, body_start = split_message(raw)
         try:
             found, attachments = read_body(headers, raw[body_start:])
-            content = tnef.with_winmail_unpacked(Content("", found.text or "", found.html, attachments))
+            content = wrappers.with_winmail_unpacked(Content("", found.text or "", found.html, attachments))
         except OverLimit:
             return STAND_IN if self._shows_in(raw) else raw
         head, body = self.head(raw[:body_start]), raw[body_start:]

@@ -18,7 +18,7 @@ from gateway.game.work import Game, Work
 from gateway.mail.auth_results import believed_results
 from gateway.mail.automatic import read_bounce
 from gateway.mail.message import Mail
-from gateway.store import failures, incidents
+from gateway.store import failures
 from gateway.store.outbox import Queued
 from gateway.store.tables.inbox import Inbound, Source
 from gateway.store.tables.letters import Letter
@@ -131,7 +131,7 @@ def _is_new(work: Work, copy: Delivery) -> bool:
 
 
 def _pause(work: Work, event: Event, copies: Sequence[Delivery], since: datetime) -> None:
-    incidents.note(work.session, event, since, LIMIT_SPELL)
+    failures.note_incident(work.session, event, since, LIMIT_SPELL)
     for delivery in copies:
         # This also stops a late record of the 250 from marking it as sent.
         delivery.attempts += 1

@@ -14,7 +14,7 @@ from gateway.game.audience.belonging import is_private, staff_for
 from gateway.game.cast.members import Member
 from gateway.game.outbox.notices import send, writer_of
 from gateway.game.work import Work
-from gateway.store import failures, incidents, letters, safety
+from gateway.store import failures, letters, safety
 from gateway.store.archive import SIGN_IN
 from gateway.store.failures import Failure
 from gateway.store.tables.cast import Role
@@ -144,7 +144,8 @@ def _place_in_queue(work: Work, delivery: Delivery, thread_id: int | None) -> Pr
 
 def provider_pause(work: Work) -> Incident | None:
     """Return the reason, if the provider's notices have paused all but safety mail."""
-    return incidents.any_ongoing(work.session, (Event.BLOCKED, Event.LIMIT_NOTICE), work.now, LIMIT_SPELL)
+    events = (Event.BLOCKED, Event.LIMIT_NOTICE)
+    return failures.any_ongoing_incident(work.session, events, work.now, LIMIT_SPELL)
 
 
 def take_back(work: Work, ids: Collection[int], why: str, until: datetime | None = None) -> None:
@@ -195,7 +196,7 @@ def send_all_again(work: Work) -> Counter[Progress]:
     if not (visible(work, lost + waiting) or provider_pause(work)):
         raise Refusal("No mail is waiting to go again. A colleague may have dealt with it.")
     while pause := provider_pause(work):
-        incidents.forget(work.session, pause.event, pause.last_at)
+        failures.forget_incident(work.session, pause.event, pause.last_at)
     failures.make_due(work.session, work.now)
     work.audit("Sent all undelivered mail again.")
     return _afresh(work, visible(work, lost)) + Counter({Progress.QUEUED: len(visible(work, waiting))})

@@ -20,11 +20,11 @@ from gateway.game.outbox.notices import send
 from gateway.game.setup.folder import connect
 from gateway.game.upkeep.status import local_time
 from gateway.game.work import Game
-from gateway.store import incidents
+from gateway.store import failures
+from gateway.store.copies import copy_game, is_vacant, scratch_folder
 from gateway.store.database import DATABASE_FILE, Database
 from gateway.store.inbox import link_states
-from gateway.store.schema import check_format, copy_game, is_vacant, known_formats, stored_format
-from gateway.store.scratch import scratch_folder
+from gateway.store.schema import check_format, known_formats, stored_format
 from gateway.store.tables.inbox import Link
 from gateway.store.tables.outbox import Event
 
@@ -48,9 +48,9 @@ def announce_restore(game: Game) -> None:
         return
     since, until = map(datetime.fromisoformat, json.loads(path.read_text(encoding="utf-8")))
     with game.writing() as work:
-        told = incidents.latest(work.session, Event.RESTORE)
+        told = failures.latest_incident(work.session, Event.RESTORE)
         if told is None or told.last_at != until:
-            incidents.note(work.session, Event.RESTORE, until)
+            failures.note_incident(work.session, Event.RESTORE, until)
             values = {
                 "since": local_time(work, since),
                 "until": local_time(work, until),
@@ -74,7 +74,7 @@ def _restore(backup: Path, home: Path, environ: Mapping[str, str], now: datetime
         with closing(Database(unpacked / DATABASE_FILE)) as saved:
             check_format(stored_format(saved))
             with saved.reading() as session:
-                remembered = incidents.last_activity(session) or now
+                remembered = failures.last_activity(session) or now
             _mark_stopped(saved)
             if settings.database_url:
                 _copy_to_server(saved, settings, home)

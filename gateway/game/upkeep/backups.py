@@ -18,12 +18,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from gateway import progress
 from gateway.errors import Refusal
 from gateway.game.work import Game, Work
-from gateway.store import incidents
+from gateway.store import failures
 from gateway.store.cast import game_state
+from gateway.store.copies import clear_abandoned, scratch_folder, snapshot
 from gateway.store.database import DATABASE_FILE, Database, outage
 from gateway.store.inbox import link_states, note_link
-from gateway.store.schema import snapshot, stored_bytes
-from gateway.store.scratch import clear_abandoned, scratch_folder
+from gateway.store.schema import stored_bytes
 from gateway.store.tables.inbox import Link
 from gateway.store.tables.outbox import Event
 
@@ -88,7 +88,7 @@ class Backup:
 
 def want_backup(work: Work) -> None:
     """Noted in the database, since it may be a command that rolls, and the gateway that backs up."""
-    incidents.note(work.session, Event.BACKUP_WANTED, work.now)
+    failures.note_incident(work.session, Event.BACKUP_WANTED, work.now)
 
 
 def backup_folder(game: Game) -> Path:
@@ -133,7 +133,7 @@ class AutomaticBackups:
             return
         last = last_backup(game)
         with game.reading() as work:
-            wanted = incidents.latest(work.session, Event.BACKUP_WANTED)
+            wanted = failures.latest_incident(work.session, Event.BACKUP_WANTED)
             if not _is_due(work, last, wanted is not None):
                 return
         try:
@@ -149,7 +149,7 @@ class AutomaticBackups:
             note_link(work.session, Link.BACKUPS, work.now)
             # A roll that came while the backup was being written is still owed one.
             if wanted:
-                incidents.forget(work.session, Event.BACKUP_WANTED, wanted.last_at)
+                failures.forget_incident(work.session, Event.BACKUP_WANTED, wanted.last_at)
 
 
 def _is_due(work: Work, last: Backup | None, wanted: bool) -> bool:

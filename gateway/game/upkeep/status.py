@@ -16,7 +16,7 @@ from gateway.game.outbox.failures import OVERDUE_AFTER, provider_pause, visible
 from gateway.game.outbox.notices import send
 from gateway.game.work import Game, Work
 from gateway.mail.attachments.extraction import ocr_available
-from gateway.store import failures, incidents, outbox
+from gateway.store import failures, outbox
 from gateway.store.failures import Failure
 from gateway.store.inbox import link_states
 from gateway.store.tables.cast import Role
@@ -140,7 +140,7 @@ def unread_warnings(work: Work, until: datetime | None = None) -> list[str]:
     if mailbox_unread(work, until):
         warnings.append("The mailbox has not been read to the end, so it may hold orders that came in time.")
     if work.game.settings.imap_url and any(
-        message.received_at <= (until or work.now) for message in incidents.unfetched(work.session)
+        message.received_at <= (until or work.now) for message in failures.unfetched(work.session)
     ):
         warnings.append("The mailbox will not hand over a message, which may hold orders that came in time.")
     if count := outbox.unread(work.session, until or work.now)[0]:
@@ -199,7 +199,7 @@ def _waiting_for_quota(work: Work, name: str, words: str, spent: int) -> Connect
         " count falls. If the provider allows more, raise `relay_daily_limit`."
     )
     # At the limit, letters stop and start all day, and each alarm spends more of it.
-    last = incidents.alarms(work.session).get(name)
+    last = failures.alarms(work.session).get(name)
     lately = last and last.cleared_at and work.now - last.cleared_at < quota.DAY
     return Connection(name, False, words, since, IF_IT_LASTS if lately else AT_ONCE)
 
@@ -216,7 +216,7 @@ def _mailbox(work: Work, state: LinkState | None) -> Connection:
 
 
 def _unfetched(work: Work) -> Iterator[Connection]:
-    if stuck := incidents.unfetched(work.session):
+    if stuck := failures.unfetched(work.session):
         first, more = stuck[0], f", nor {len(stuck) - 1} more" if stuck[1:] else ""
         words = (
             f"The mailbox will not hand over the message that reached {first.folder} on "
@@ -227,7 +227,7 @@ def _unfetched(work: Work) -> Iterator[Connection]:
 
 
 def _other_copy(work: Work) -> Iterator[Connection]:
-    if other := incidents.ongoing(work.session, Event.OTHER_COPY, work.now, OTHER_COPY_SPELL):
+    if other := failures.ongoing_incident(work.session, Event.OTHER_COPY, work.now, OTHER_COPY_SPELL):
         words = (
             "Another copy of this game is reading the same mailbox, so players get mail twice, and each copy "
             "rolls its own dice. Stop the one that you do not use. This one's admin is at "
@@ -286,17 +286,17 @@ class Alarms:
         with self._game.writing() as work:
             for trouble in self._due(work, troubles):
                 since = trouble.since or self._noticed[trouble.name]
-                incidents.raise_alarm(work.session, trouble.name, since)
+                failures.raise_alarm(work.session, trouble.name, since)
                 _tell_control(work, notice_types.MAIL_STOPPED, trouble.name, since, words=trouble.words)
             for topic in _passed(work, troubles):
-                alarm = incidents.alarms(work.session)[topic]
+                alarm = failures.alarms(work.session)[topic]
                 alarm.cleared_at = work.now
                 _tell_control(work, notice_types.MAIL_MOVING, topic, alarm.since, others=sorted(troubles))
 
     def _due(self, work: Work, troubles: dict[str, Connection]) -> list[Connection]:
         if not troubles or not work.cast.with_role(Role.GAME_CONTROL):
             return []
-        alarms, due = incidents.alarms(work.session), []
+        alarms, due = failures.alarms(work.session), []
         for topic, trouble in troubles.items():
             patience = timedelta(seconds=trouble.alarm_after or 0)
             if alarm := alarms.get(topic):
@@ -310,7 +310,7 @@ class Alarms:
 
 
 def _passed(work: Work, troubles: dict[str, Connection]) -> list[str]:
-    alarms = incidents.alarms(work.session)
+    alarms = failures.alarms(work.session)
     return [topic for topic, alarm in alarms.items() if alarm.cleared_at is None and topic not in troubles]
 
 

@@ -1,8 +1,20 @@
-"""A person's real details, and finding their addresses in text with a few look-ups at each `@`."""
+"""Finding real addresses: as people write them, and as machines spell them in links.
+
+A written address costs a few look-ups at each `@`. A letter may also give away mailboxes that are not on
+record, which its writer's own mail host put there.
+"""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from gateway.mail.headers import read_mailboxes
+from gateway.mail.masking.substitutions import ESCAPES, Reading
+from gateway.mail.message import Mailbox
+from gateway.mail.quoting.openings import LABEL, LONGEST_LINE, ROLES
+from gateway.mail.quoting.patterns import fold
 
 GMAIL = ("gmail.com", "googlemail.com")
 
@@ -97,3 +109,119 @@ class AddressFinder:
                 if apart or len(name) >= DISTINCTIVE:
                     return len(before) - start, owner
         return None
+
+
+# Link filters escape with `*` or `-` where others use `%`. SharePoint and Entra put `_` for any mark.
+_ESCAPE = r"[-*=](?:25){0,2}"
+# That is an escaped 40, or else `_` or `*`. A pattern that opens with one set is searched for far faster.
+_AT = r"[-*=_](?:(?<!_)(?:25){0,2}40|(?<=[_*]))"
+_MARK = rf"(?:{_ESCAPE}[2-7][0-9a-f]|[-._+*'])"
+# An account is read backwards from its `@`, so that each costs one anchored match.
+_ESCAPE_BACKWARDS = r"(?:52){0,2}[-*=]"
+_MARK_BACKWARDS = rf"(?:[0-9a-f][2-7]{_ESCAPE_BACKWARDS}|[-._+*'])"
+_TAG_BACKWARDS = rf"(?:[a-z0-9]{{1,30}}(?:\+|b2{_ESCAPE_BACKWARDS}))?"
+_APART_BACKWARDS = rf"(?=[^a-z0-9]|$|{_MARK_BACKWARDS})"
+
+
+class Spelled(NamedTuple):
+    start: int
+    end: int
+    owner: Identity
+    at: str  # What stands for the `@`.
+
+
+def spelled_like(address: str, at: str) -> str:
+    """Another address in the same spelling, so that the link stays one link."""
+    return re.sub(r"[\W_]", "_", address) if at == "_" else address.replace("@", at)
+
+
+class LinkFinder:
+    def __init__(self, identities: Iterable[Identity]) -> None:
+        owners: dict[str, dict[str, Identity]] = defaultdict(dict)
+        for identity in identities:
+            for email in identity.emails:
+                local, _, domain = email.lower().rpartition("@")
+                for spelling in spellings(domain):
+                    owners[spelling][account(local, spelling)] = identity
+        domains = sorted(owners, key=len, reverse=True)
+        self._at_domain = re.compile(_AT + _one_of(_loosely(each, _MARK) for each in domains), re.I)
+        self._accounts: list[tuple[re.Pattern[str], list[Identity]]] = []
+        for domain in domains:
+            names = sorted(owners[domain], key=len, reverse=True)
+            pattern = _TAG_BACKWARDS + _one_of(_backwards(name, domain) for name in names)
+            self._accounts.append((re.compile(pattern, re.I), [owners[domain][name] for name in names]))
+
+    def find(self, text: str) -> Iterator[Spelled]:
+        if "://" not in text and len(text) > LONGEST_LINE:  # A short text may be a file's name.
+            return
+        for domain in self._at_domain.finditer(text):
+            at, number = domain.start(), domain.lastindex or 1
+            accounts, owners = self._accounts[number - 1]
+            if name := accounts.match(text[max(0, at - 3 * LONGEST_LOCAL_PART) : at][::-1]):
+                owner = owners[(name.lastindex or 1) - 1]
+                yield Spelled(at - name.end(), domain.end(), owner, text[at : domain.start(number)])
+
+
+def _one_of(patterns: Iterable[str]) -> str:
+    """A group for each, whose number says which has matched."""
+    return "(?:" + ("|".join(f"({pattern})" for pattern in patterns) or "(?!)") + ")"
+
+
+def _loosely(words: str, mark: str) -> str:
+    return "".join(each if each.isalnum() else mark for each in words)
+
+
+def _backwards(name: str, domain: str) -> str:
+    between = f"{_MARK_BACKWARDS}?" if domain in GMAIL else ""
+    spelled = between.join(_loosely(each, _MARK_BACKWARDS) for each in reversed(name))
+    return spelled if len(name) >= DISTINCTIVE else spelled + _APART_BACKWARDS
+
+
+_ADDRESS = r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}"
+_WRITTEN_ADDRESS = re.compile(rf"(?<![\w.+'-]){_ADDRESS}")
+_SAFE_LINK = re.compile(rf"data=\d\d\|\d\d\|({_ADDRESS})\|")
+_LINES_BELOW_FROM = 6
+MOST_MAILBOXES = 10
+
+
+def mailboxes_behind(text: str, game_addresses: Set[str]) -> list[Mailbox]:
+    """The writer's own mailboxes, which the cast may know only by an alias that forwards to them.
+
+    Our letters are addressed to game addresses alone, so any other in the quoted head of one was put there on
+    delivery. Microsoft's link filter likewise writes the mailbox into each link.
+    """
+    found = []
+    if "data=" in text:
+        found += [
+            Mailbox("", each.lower()) for each in _SAFE_LINK.findall(Reading(text).without(ESCAPES).text)
+        ]
+    remaining = 0
+    for line in text.split("\n") if "@" in text else ():
+        remaining -= 1
+        label = LABEL.match(line.lstrip("> ")) if "@" in line and len(line) < LONGEST_LINE else None
+        role = ROLES.get(fold(label[1]).strip("* ")) if label else None
+        if role == "from":
+            ours = not game_addresses.isdisjoint(_WRITTEN_ADDRESS.findall(line.lower()))
+            remaining = _LINES_BELOW_FROM if ours else 0
+        elif label and role in ("to", "other") and remaining > 0:
+            found += _listed(label.string[label.end() :])
+    # A mistyped game address is not a mailbox, and neither is `orders@`.
+    hosts = {_host(address) for address in game_addresses} if found else set()
+    outside = (box for box in dict.fromkeys(found) if hosts.isdisjoint(_hosts_of(box.address)))
+    return list(outside)[:MOST_MAILBOXES]
+
+
+def _listed(value: str) -> Iterator[Mailbox]:
+    names = {box.address: box.name.strip("'* ") for box in read_mailboxes(value.replace(";", ","))}
+    for address in _WRITTEN_ADDRESS.findall(value.lower()):
+        yield Mailbox(names.get(address, ""), address.strip("'"))
+
+
+def _host(game_address: str) -> str:
+    """What all of a game's addresses share: `isles.example`, or `game@gmail.com`."""
+    return _hosts_of(game_address)["+" in game_address]
+
+
+def _hosts_of(address: str) -> tuple[str, str]:
+    local, _, domain = address.rpartition("@")
+    return domain, f"{local.partition('+')[0]}@{domain}"

@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from gateway.mail import smime, tnef
+from gateway.mail import wrappers
 from gateway.mail.message import Attachment
 
 # These exist to say who the sender is, and a signature would not survive our changes anyway.
@@ -37,7 +37,7 @@ def is_identifying(file: Attachment) -> bool:
         or is_calendar(file)
         or is_card(file)
         or is_winmail(file)
-        or smime.is_wrapper(file.content_type, file.filename)
+        or wrappers.is_smime(file.content_type, file.filename)
     )
 
 
@@ -50,7 +50,7 @@ def is_card(file: Attachment) -> bool:
 
 
 def is_winmail(file: Attachment) -> bool:
-    return _is_one_of(file, _WINMAIL_TYPES, ("winmail.dat",), (tnef.SIGNATURE,))
+    return _is_one_of(file, _WINMAIL_TYPES, ("winmail.dat",), (wrappers.WINMAIL_START,))
 
 
 def _is_one_of(

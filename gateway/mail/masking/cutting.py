@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from lxml import etree, html
 
 from gateway.mail.html import DOCUMENT_END, UNSEEN
-from gateway.mail.masking.text_views import Span, edited
+from gateway.mail.masking.substitutions import Span, edited
 from gateway.mail.message import Content
 from gateway.mail.quoting.boilerplate import letters_of
 from gateway.mail.quoting.patterns import CLIENTS

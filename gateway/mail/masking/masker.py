@@ -14,14 +14,19 @@ from urllib.parse import unquote
 
 from gateway.mail.compose import compose_body
 from gateway.mail.headers import mailbox_line, text_line
-from gateway.mail.masking.addresses import AddressFinder, Identity
+from gateway.mail.masking.addresses import (
+    AddressFinder,
+    Identity,
+    LinkFinder,
+    Spelled,
+    mailboxes_behind,
+    spelled_like,
+)
 from gateway.mail.masking.attachments import is_email, is_identifying, is_markup, text_in
 from gateway.mail.masking.last_check import DEEPEST_EMAIL, LastCheck
-from gateway.mail.masking.links import LinkFinder, Spelled, mailboxes_behind, spelled_like
 from gateway.mail.masking.names import NameFinder
 from gateway.mail.masking.signatures import has_telephone_number, without_alias_banners, without_signatures
-from gateway.mail.masking.substitutions import Record
-from gateway.mail.masking.text_views import ESCAPES, LINE_BREAKS, TAGS, Edit, Reading, edited
+from gateway.mail.masking.substitutions import ESCAPES, LINE_BREAKS, TAGS, Edit, Reading, Record, edited
 from gateway.mail.message import MAX_TEXT_CHARACTERS, Attachment, Content, Mailbox, OverLimit
 from gateway.mail.metadata.documents import without_home_folders
 from gateway.mail.metadata.stripping import with_pictures_stripped, without_metadata

@@ -10,8 +10,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import replace
 
-from gateway.mail.masking.substitutions import Record
-from gateway.mail.masking.text_views import Span, edited
+from gateway.mail.masking.substitutions import Record, Span, edited
 from gateway.mail.message import Content, Mailbox
 from gateway.mail.quoting.patterns import CLIENTS, any_of, fold
 

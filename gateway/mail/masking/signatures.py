@@ -12,7 +12,7 @@ from itertools import accumulate, groupby
 
 from gateway.mail.html import html_lines
 from gateway.mail.masking.cutting import without_spans, without_words
-from gateway.mail.masking.text_views import Edit, Span
+from gateway.mail.masking.substitutions import Edit, Span
 from gateway.mail.message import Content
 from gateway.mail.quoting.boilerplate import (
     alias_banners,

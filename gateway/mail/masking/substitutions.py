@@ -1,11 +1,106 @@
-"""What the masker replaced: all of it for Control to see, and for the writer what they typed on purpose."""
+"""Searching text as it reads, editing it as it is written, and recording what was replaced.
 
+A `Reading` undoes one kind of disguise (escapes, tags, line breaks). Making one is a single split;
+the way back to the written text is worked out only when something has been found.
+Control may see the whole `Record`. The writer is told only of what they typed on purpose.
+"""
+
+import html
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import NamedTuple
+from urllib.parse import quote
 
-from gateway.mail.masking.text_views import ESCAPES, TAGS, Edit, Reading
+Span = tuple[int, int]
+Edit = tuple[int, int, str]
+
+
+@dataclass(frozen=True)
+class Disguise:
+    pattern: re.Pattern[str]  # One group, round the whole of it.
+    meaning: Callable[[str], str]
+    # Text with none of these cannot hold it, and `in` is many times quicker than a pattern.
+    signs: Sequence[str]
+
+
+_INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+_TAG = re.compile(r"(<[A-Za-z/!][^<>]*>)")
+_BLOCK = re.compile(r"</?(?:blockquote|br|div|h[1-6r]|li|p|pre|t[dhr]|table)\b", re.IGNORECASE)
+# Text inside a quoted or redirecting link is escaped twice: `&amp;#64;`, `%2540`.
+_ENTITY = re.compile(r"(&(?:amp;){0,2}(?:#[0-9]{1,8};?|#[xX][0-9a-fA-F]{1,8};?|[A-Za-z][A-Za-z0-9]{1,31};))")
+_PERCENT = re.compile(r"(%(?:25){0,2}[2-7][0-9a-fA-F])")
+
+ESCAPES = (
+    Disguise(_ENTITY, lambda entity: html.unescape(entity.replace("amp;", "")), "&"),
+    Disguise(_PERCENT, lambda escape: chr(int(escape[-2:], 16)), "%"),
+    # A pattern that opens with one character, and not with a repeat, is searched for far faster.
+    Disguise(re.compile(f"([{_INVISIBLE}][{_INVISIBLE}]*)"), lambda _: "", _INVISIBLE),
+    Disguise(re.compile("([＠﹫])"), lambda _: "@", "＠﹫"),
+)
+TAGS = (Disguise(_TAG, lambda tag: "\n" if _BLOCK.match(tag) else "", "<"),)
+LINE_BREAKS = (
+    Disguise(re.compile(r"(\n[\n\r> \t]*)"), lambda _: "", "\n"),
+    Disguise(re.compile(r"(\r+)"), lambda _: "", "\r"),
+)
+
+# A text cut into plain and disguised pieces in turn, and the same pieces as they read.
+_Step = tuple[list[str], list[str]]
+
+
+class Reading:
+    def __init__(self, text: str, steps: tuple[_Step, ...] = ()) -> None:
+        self.text = text
+        self._steps = steps
+
+    def without(self, disguises: Iterable[Disguise]) -> "Reading":
+        text, steps = self.text, self._steps
+        for disguise in disguises:
+            if any(map(text.__contains__, disguise.signs)):
+                written = disguise.pattern.split(text)
+                meanings = {piece: disguise.meaning(piece) for piece in set(written[1::2])}
+                read = written.copy()
+                read[1::2] = map(meanings.__getitem__, written[1::2])
+                text, steps = "".join(read), (*steps, (written, read))
+        return Reading(text, steps)
+
+    def as_written(self, edits: list[Edit]) -> list[Edit]:
+        """The same edits, at their places in the text that this reading was made from."""
+        for step in reversed(self._steps if edits else ()):
+            edits = _traced(edits, step)
+        return edits
+
+
+def _traced(edits: list[Edit], step: _Step) -> list[Edit]:
+    written, read = (list(accumulate(map(len, pieces), initial=0)) for pieces in step)
+    traced = []
+    for start, end, words in edits:
+        first, last = bisect_right(read, start) - 1, bisect_left(read, end) - 1
+        # A disguised piece, at an odd place, is taken whole.
+        start = written[first] + (0 if first % 2 else start - read[first])
+        end = written[last + 1] if last % 2 else written[last] + end - read[last]
+        traced.append((start, end, words))
+    return traced
+
+
+def edited(written: str, edits: Iterable[Edit], *, markup: bool) -> str:
+    """Of edits that overlap the first wins. Tags inside an edited stretch stay, so HTML keeps its shape."""
+    pieces, done = [], 0
+    for start, end, words in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
+        if start < done:
+            done = max(done, end)
+            continue
+        old = written[start:end]
+        if _PERCENT.search(old):
+            words = quote(words, safe="")
+        if markup:
+            words = html.escape(words) + "".join(_TAG.findall(old))
+        pieces += [written[done:start], words]
+        done = end
+    return "".join(pieces) + written[done:]
+
 
 MOST_RECORDED = 100
 CONTEXT = 40  # Characters on each side.

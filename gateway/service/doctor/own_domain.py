@@ -7,7 +7,7 @@ from gateway.config.settings import write_privately
 from gateway.errors import Refusal
 from gateway.service.doctor.report import Check, Health
 from gateway.transport.dkim import KEY_FILE, Signer, load_signer, new_key, read_tags
-from gateway.transport.resolver import DnsTrouble, Resolver
+from gateway.transport.sockets import DnsTrouble, Resolver
 
 SPF = "v=spf1 mx ~all"
 DMARC = "v=DMARC1; p=quarantine"

@@ -20,15 +20,14 @@ from gateway.service.accounts import own_address, own_message_id, send_own_mail
 from gateway.service.doctor.report import Check, Health
 from gateway.service.intake import Intake
 from gateway.store import messages, outbox
+from gateway.transport.account import ServerFault
 from gateway.transport.dkim import Signer
-from gateway.transport.faults import ServerFault
 from gateway.transport.imap import INBOX, Mailbox, Unfetchable
-from gateway.transport.resolver import DnsTrouble, Resolver
 from gateway.transport.sender_auth import Claim, prove
 from gateway.transport.smtp_in import Listener
 from gateway.transport.smtp_out import Smarthost
 from gateway.transport.smtp_replies import Reply, ReplyKind
-from gateway.transport.sockets import listen_on
+from gateway.transport.sockets import DnsTrouble, Resolver, listen_on
 
 NAME = "Sender checks"
 

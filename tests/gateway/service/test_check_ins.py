@@ -7,7 +7,7 @@ import pytest
 
 from gateway.game.setup.restoring import announce_restore, restore
 from gateway.game.upkeep.backups import write_backup
-from gateway.service.check_ins import CheckIns
+from gateway.service.mailbox_reader import CheckIns
 from tests.posting import Post
 from tests.story import Story, address
 

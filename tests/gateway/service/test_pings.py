@@ -8,7 +8,7 @@ from fastapi.testclient import TestClient
 
 from api.web.app import create_app
 from gateway.errors import Refusal
-from gateway.service.pings import Pings
+from gateway.service.supervisor import Pings
 from gateway.service.workers import ConnectionMonitor
 from gateway.store.tables.inbox import Link
 from tests.posting import rcpt

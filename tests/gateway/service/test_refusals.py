@@ -11,7 +11,7 @@ from gateway.game.upkeep.status import is_ready, status
 from gateway.store.inbox import conclude, note_link
 from gateway.store.tables.inbox import Link
 from gateway.store.tables.outbox import Progress, Urgency
-from gateway.transport.faults import network_fault
+from gateway.transport.account import network_fault
 from tests.peers.scripted import Scripted
 from tests.posting import rcpt
 from tests.story import Received, letter, real

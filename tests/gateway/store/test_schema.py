@@ -10,9 +10,9 @@ from alembic.migration import MigrationContext
 from gateway.errors import Refusal
 from gateway.game.setup.folder import open_game
 from gateway.game.setup.restoring import restore
+from gateway.store.copies import scratch_folder
 from gateway.store.database import Database, lock_folder
 from gateway.store.schema import known_formats, migrate, stored_format
-from gateway.store.scratch import scratch_folder
 from gateway.store.tables import all_tables
 
 

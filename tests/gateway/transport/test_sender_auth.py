@@ -3,8 +3,8 @@ from datetime import timedelta
 import dkim
 import pytest
 
-from gateway.transport.resolver import DnsTrouble, system_resolver
 from gateway.transport.sender_auth import Claim, prove
+from gateway.transport.sockets import DnsTrouble, system_resolver
 from tests.peers.zone import GMAIL, ICLOUD, OUTLOOK, Zone, signed, signer
 from tests.story import START, letter, real
 

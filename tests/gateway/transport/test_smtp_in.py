@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gateway.errors import Refusal
-from gateway.transport.smtp_in import Listener
-from gateway.transport.smtp_session import ACCEPTED, ListenerConfig
+from gateway.transport.smtp_in import ACCEPTED, Listener, ListenerConfig
 from gateway.transport.sockets import Certificate, listen_on
 from tests.peers.authority import Authority
 

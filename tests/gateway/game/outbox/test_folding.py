@@ -7,7 +7,7 @@ import pytest
 from gateway.game.outbox import digests as folding
 from gateway.game.outbox import quota
 from gateway.game.outbox.quota import Forecast
-from gateway.service.doctor.folder import check_folder
+from gateway.service.doctor.checks import check_folder
 from gateway.service.doctor.report import Health
 from gateway.store.tables.cast import Character, Standing
 from gateway.store.tables.outbox import Progress

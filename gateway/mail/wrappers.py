@@ -1,13 +1,16 @@
-"""Unpacking `winmail.dat`, in which Outlook's Rich Text format sends files and sometimes the whole letter.
+"""Taking a letter out of its wrapper: Outlook's `winmail.dat`, or an opaque S/MIME signature.
 
-The format is MS-OXTNEF. Only words and files are taken: the rest names the sender and their Exchange server.
+Outlook's Rich Text format sends files, and sometimes the whole letter, in `winmail.dat` (MS-OXTNEF). Only
+words and files are taken: the rest names the sender and their Exchange server.
 """
 
 import mimetypes
 import re
+from base64 import encodebytes
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
+from urllib.parse import quote
 
 from gateway.files.text import decode_text, unix_lines
 from gateway.mail import message
@@ -15,7 +18,7 @@ from gateway.mail.html import html_lines
 from gateway.mail.message import Attachment, Content
 from gateway.mail.quoting.lines import as_text
 
-SIGNATURE = bytes.fromhex("789f3e22")
+WINMAIL_START = bytes.fromhex("789f3e22")
 LARGEST_RTF = 100_000  # Compressed. It is unpacked in Python, while other mail waits.
 LONGEST_NAME = 200
 MOST_VALUES = 50_000
@@ -65,7 +68,7 @@ class _Cursor:
 
 def with_winmail_unpacked(content: Content) -> Content:
     """One that could not be wholly unpacked stays too, so that its writer is told. Raises only OverLimit."""
-    winmail = next((file for file in content.attachments if file.content.startswith(SIGNATURE)), None)
+    winmail = next((file for file in content.attachments if file.content.startswith(WINMAIL_START)), None)
     if winmail is None:
         return content
     has_words = bool(content.text.strip() or as_text(html_lines(content.html or "")).strip())
@@ -109,7 +112,7 @@ def _unpack(data: bytes, *, with_body: bool) -> _Unpacked:
 
 
 def _attributes(data: bytes, budget: Iterator[int]) -> Iterator[tuple[int, bytes]]:
-    cursor = _Cursor(data, len(SIGNATURE) + 2)
+    cursor = _Cursor(data, len(WINMAIL_START) + 2)
     while data[cursor.at : cursor.at + 1] in (b"\1", b"\2"):  # Of the message, or of a file.
         _spend(budget)
         name = _number(cursor.take(5)[1:3])
@@ -182,3 +185,75 @@ def _bytes(value: bytes | str | None) -> bytes:
 
 def _number(value: bytes | str | None) -> int:
     return int.from_bytes(_bytes(value)[:4], "little")
+
+
+# An opaque S/MIME signature (RFC 8551 §3.5.2). The certificate is left behind, and the signature is not
+# checked: senders are proved by DKIM and SPF.
+_SIGNED_DATA = bytes.fromhex("06092a864886f70d010702")
+_PLAIN_DATA = bytes.fromhex("06092a864886f70d010701")
+_OCTET_STRING, _CONSTRUCTED, _EXPLICIT = 0x04, 0x20, 0xA0
+_INDEFINITE = 0x80
+_MIME_HEAD = re.compile(rb"(?:[!-9;-~]{1,80}:.*\n(?:[ \t].*\n)*+){0,50}?content-[a-z-]{1,30}:", re.IGNORECASE)
+MOST_SIGNATURES_OPENED = 3  # In one message.
+MOST_PIECES = 100_000
+
+
+def is_smime(media_type: str, filename: str) -> bool:
+    return media_type.endswith("pkcs7-mime") or filename.lower().endswith(".p7m")
+
+
+def signed_part(data: bytes, filename: str) -> bytes | None:
+    """The MIME part that was signed. None if it is encrypted or damaged."""
+    content = _signed_content(data)
+    if not content or _MIME_HEAD.match(content, 0, 8192):
+        return content
+    if filename.lower().startswith(("smime.", "attachment")):
+        return b"Content-Type: text/plain\r\n\r\n" + content
+    # A file that was signed by itself, such as `treaty.pdf.p7m`.
+    name = re.sub(r"(?i)\.p7m$", "", filename)
+    head = (
+        f"Content-Type: {mimetypes.guess_type(name)[0] or 'application/octet-stream'}\r\n"
+        f"Content-Disposition: attachment; filename*=utf-8''{quote(name, errors='replace')}\r\n"
+        "Content-Transfer-Encoding: base64\r\n\r\n"
+    )
+    return head.encode() + encodebytes(content)
+
+
+def _signed_content(data: bytes) -> bytes | None:
+    """Streaming signers cut it into thousands of pieces, so it is joined here in one pass."""
+    try:
+        _, at, _ = _element(data, 0)
+        if not data.startswith(_SIGNED_DATA, at):
+            return None
+        # Only a version and the names of digests come before the content (RFC 5652 §5.1).
+        tag, at, end = _element(data, data.index(_PLAIN_DATA, at, at + 1000) + len(_PLAIN_DATA))
+        return _joined(data, at, end) if tag == _EXPLICIT else None
+    except (IndexError, ValueError):
+        return None
+
+
+def _joined(data: bytes, at: int, end: int | None) -> bytes | None:
+    pieces: list[bytes] = []
+    for _ in range(MOST_PIECES):
+        if at == end or data.startswith(b"\0\0", at):
+            return b"".join(pieces)
+        tag, at, piece_end = _element(data, at)
+        if tag == _OCTET_STRING and piece_end:
+            pieces.append(data[at:piece_end])
+            at = piece_end
+        elif tag != _OCTET_STRING | _CONSTRUCTED:
+            break
+    return None
+
+
+def _element(data: bytes, at: int) -> tuple[int, int, int | None]:
+    """A BER element's tag, and where its value starts and, if it says, ends (X.690 §8.1.3)."""
+    tag, length, start = data[at], data[at + 1], at + 2
+    if length == _INDEFINITE:
+        return tag, start, None
+    if length > _INDEFINITE:
+        size = length - _INDEFINITE
+        length, start = int.from_bytes(data[start : start + size]), start + size
+    if start + length > len(data):
+        raise ValueError("It is cut short.")
+    return tag, start, start + length
