@@ -54,13 +54,13 @@ class Admin:
             self._rehearsal.close()
 
     def _has_lost_its_rehearsal(self, request: Request) -> bool:
-        """A form is left to the guard, which refuses it. Only a page can bring the news."""
+        """Only a page can say that the rehearsal has ended. A form is left to the guard, which refuses it."""
         is_page = request.method == "GET" and not request.url.path.startswith(NOT_PAGES)
         return is_page and bool(self.real.state.site.cookie(request, "rehearsing"))
 
     def _say_so(self, request: Request) -> Response:
         site, response = self.real.state.site, RedirectResponse("/", 303)
-        site.set_cookie(request, response, "rehearsing", "", 0)
+        site.drop_cookie(request, response, "rehearsing")
         site.tell(request, response, REHEARSAL_ENDED, snag=True)
         return response
 

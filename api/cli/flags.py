@@ -8,8 +8,6 @@ from api.cli.terminal import printable, reading, writing
 from gateway.errors import Refusal
 from gateway.game.letters.open_flags import OpenFlag, open_flags
 
-REASON = click.option("--reason", default="", help="A note. The sender of a held letter is shown it.")
-
 
 @click.group(invoke_without_command=True)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -33,9 +31,11 @@ def flags(context: click.Context, as_json: bool) -> None:
 
 
 def _settling(name: str, summary: str) -> None:
+    """Add the subcommand that settles a flag in one way."""
+
     @flags.command(name, help=summary)
     @click.argument("number", type=int)
-    @REASON
+    @click.option("--reason", default="", help="A note. The sender of a held letter is shown it.")
     def command(number: int, reason: str) -> None:
         # Imported here, so that listing the flags does not load the whole relay.
         from gateway.game.letters import held

@@ -67,7 +67,7 @@ class Commands(click.Group):
 
 
 def _load(name: str) -> ModuleType:
-    """What is imported is never garbage, and searching it for some is a fifth of a short command's time."""
+    """Import with the garbage collector off: it would find nothing, and take a fifth of a short run."""
     gc.disable()
     try:
         return importlib.import_module(f"api.cli.{name}")

@@ -6,7 +6,6 @@ import click
 
 from gateway.errors import Refusal
 from rules.tempest import dice
-from rules.tempest.dice import explain
 
 
 @click.command()
@@ -26,4 +25,4 @@ def score(pools: tuple[str, ...], as_json: bool) -> None:
         if as_json:
             click.echo(json.dumps({"successes": result.successes, "lowest_point": result.lowest_point}))
         else:
-            click.echo(f"{dice.write_dice(rolled)}: {explain(rolled)}")
+            click.echo(f"{dice.write_dice(rolled)}: {dice.explain(rolled)}")

@@ -59,13 +59,13 @@ def serve() -> None:
 
 @contextmanager
 def running(game: Game) -> Iterator[Admin]:
-    """Mail moves, and the admin is ready to be served."""
+    """Start moving mail, and yield the admin, ready to be served."""
     with closing(Admin(game)) as admin, Supervisor(game):
         yield admin
 
 
 def become_a_service() -> threading.Event:
-    """Returns what is set when the process is asked to stop."""
+    """Set up logging, limits and signals. Return an event that is set when the process is asked to stop."""
     log_to_terminal()
     _allow_open_files()
     _return_large_blocks()
@@ -82,7 +82,7 @@ def wait_for(stop: threading.Event) -> None:
 
 
 def _allow_open_files() -> None:
-    """macOS allows 256, which a crowd of idle connections would use up."""
+    """Raise the limit on open files. macOS allows 256, which a crowd of idle connections would use up."""
     if sys.platform != "win32":
         import resource
 
@@ -117,7 +117,7 @@ class Host:
         await app(scope, receive, send)
 
     def _found(self, name: str, rules: str, email: str) -> Game:
-        """A game that `tempest init` made lacks only its organiser."""
+        """Make the game and enrol its organiser. A game that `tempest init` made lacks only the organiser."""
         values = {"name": name, "rules": rules}
         if variable_for("http_listen") not in os.environ:
             values["http_listen"] = self._settings.http_listen

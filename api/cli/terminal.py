@@ -68,7 +68,7 @@ def _bar(name: str, size: int) -> Iterator[Advance]:
 
 @contextmanager
 def _lines(name: str, size: int) -> Iterator[Advance]:
-    """For a log: a short job prints nothing."""
+    """Report progress in occasional lines, which suit a log. A short job prints nothing."""
     done, shown_at = 0, time.monotonic()
 
     def advance(more: int) -> None:

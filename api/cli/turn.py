@@ -77,8 +77,8 @@ def extend(when: str, character: str | None) -> None:
 def roll(anyway: bool) -> None:
     """Roll every Action that needs no ruling. No Action is ever rolled twice."""
     with _changing_turns() as work:
-        rolled, warning = roll_turn(work, anyway=anyway), work.sayer()(warning_of_waiting(work))
-        has_dice, say = rules_of(work).dice, work.sayer()
+        rolled, say = roll_turn(work, anyway=anyway), work.sayer()
+        has_dice, warning = rules_of(work).dice, say(warning_of_waiting(work))
     click.echo(say(f"Actions rolled: {rolled.count}.") if has_dice else "This game rolls nothing.")
     for member, reason in rolled.waiting:
         click.echo(f"Not rolled for {member.name}. {say(reason)}")
@@ -103,10 +103,10 @@ def release(last: bool, deadline: str | None, confirm_encounters: bool, anyway: 
         next_deadline = schedule.read_deadline(work, deadline) if deadline else None
         released = release_turn(work, last=last, anyway=anyway, next_deadline=next_deadline)
         following = current_turn(work)
-        after = (
-            f"Turn {following.number} is open until {_when(work, following.deadline)}." if following else ""
-        )
-    click.echo(f"Turn {released.number} is released. {after or 'The game is over.'}")
+        after = "The game is over."
+        if following:
+            after = f"Turn {following.number} is open until {_when(work, following.deadline)}."
+    click.echo(f"Turn {released.number} is released. {after}")
 
 
 @turn.command()
@@ -120,11 +120,8 @@ def status(as_json: bool) -> None:
             raise Refusal("No turn has been opened yet. Open the first with `tempest turn open`.")
         turn_view = TurnView(work, latest)
         progress, say = progress_of(turn_view), work.sayer()
-        todo = (
-            [say(each.text) for each in unfinished(Results(turn_view))]
-            if progress.state is Phase.CLOSED
-            else []
-        )
+        found = unfinished(Results(turn_view)) if progress.state is Phase.CLOSED else []
+        todo = [say(each.text) for each in found]
         if as_json:
             click.echo(json.dumps(asdict(progress) | {"unfinished": todo}, default=datetime.isoformat))
             return

@@ -54,7 +54,7 @@ class Received:
 
     @cached_property
     def html(self) -> str:
-        """With its pictures written in (RFC 2392), as a sandboxed frame has no session to fetch them with."""
+        """The HTML part with its pictures inline (RFC 2392): a sandboxed frame cannot fetch them."""
         body = self.message.get_body(("html",))
         html = str(body.get_content()) if body else ""
         for part in self.message.walk():
@@ -83,7 +83,7 @@ class MailApp:
         self._domain = domain
 
     def inbox(self, account: Account) -> list[Received]:
-        """Newest first."""
+        """Return the account's mail, newest first."""
         caught = reversed(list(enumerate(self._catcher.caught)))
         return [Received(number, mail.raw) for number, mail in caught if account.email in mail.recipients]
 
@@ -91,7 +91,7 @@ class MailApp:
         return next((mail for mail in self.inbox(account) if mail.says(words)), None)
 
     def answer(self, account: Account, mail: Received, way: Way, text: str = "") -> UnsentMail:
-        """With the quoting that mail apps use, which the gateway has to see through."""
+        """Draft a reply or forward, quoted as mail apps do it, which the gateway must see through."""
         subject = bare_subject(mail.header("Subject"))
         if way is Way.FORWARD:
             head = "".join(f"{name}: {mail.header(name)}\n" for name in ("From", "Date", "Subject", "To"))

@@ -20,7 +20,7 @@ DELIVERY_SECONDS = 5
 
 class Mailboxes:
     def __init__(self, stage: Callable[[], Stage], title: str) -> None:
-        """The admin is made before the stage that it stands on, so that is fetched when needed."""
+        """`stage` is a function, because these pages are made before the stage that serves them."""
         self._stage, self._title = stage, title
 
     def front(self, visit: Control) -> Response:

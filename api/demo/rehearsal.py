@@ -17,9 +17,9 @@ from api.web.guards import Control
 from api.web.sections import Banner, Section
 from gateway.config.settings import write_settings
 from gateway.errors import Refusal
-from gateway.game.cast import stage as setup_stage
 from gateway.game.cast.contacts import unmet
 from gateway.game.cast.members import Staff, staff_named
+from gateway.game.cast.stage import has_started
 from gateway.game.handouts import sending
 from gateway.game.setup import start
 from gateway.game.setup.folder import open_game
@@ -68,7 +68,7 @@ class Rehearsal:
         if self._end is None:
             raise Refusal("Press Ctrl-C where `tempest rehearse` runs.")
         response = visit.done(to="/")
-        visit.site.set_cookie(visit.request, response, "session", "", 0)
+        visit.site.drop_cookie(visit.request, response, "session")
         self._end()
         return response
 
@@ -120,7 +120,7 @@ def _copy(real: Game, home: Path) -> None:
 def _fill_mailboxes(game: Game) -> None:
     files = start.waiting_briefings(game.home)
     with game.writing() as work:
-        if setup_stage.has_started(work):
+        if has_started(work):
             sending.welcome(work, work.cast.players)
         else:
             # Even those who have had the real one, since these mailboxes start empty.

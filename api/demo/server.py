@@ -81,7 +81,7 @@ class WentWrong(Refusal):
 
 
 def accounts(cast: Cast) -> dict[str, Account]:
-    """One for each person, under the handle that they write as."""
+    """Return an account for each person, under the handle that they write as."""
     posts = ((cast.post_of(person.id), person.emails) for person in cast.people.values())
     return {
         post.handle: Account(post.handle, post.name, emails[0]) for post, emails in posts if post and emails
@@ -123,7 +123,7 @@ class Stage:
         self.send(who, self.mail.answer(self.account(who), mail, way, text))
 
     def got(self, who: str, words: str) -> Received:
-        """Their latest mail with these words in it, which there must be."""
+        """Return their latest mail with these words in it. If there is none, the demo has gone wrong."""
         self.settle()
         found = self.mail.latest(self.account(who), words)
         if found is None:
@@ -170,7 +170,7 @@ def on_stage(
 
 @contextmanager
 def staged(world: World, pages: Pages) -> Iterator[Stage]:
-    """Nothing of the environment or the current folder is read, and nothing is left behind."""
+    """Run a sample game. It reads nothing of the environment or current folder, and leaves nothing."""
     with tempfile.TemporaryDirectory(prefix="tempest-demo-") as folder, Catcher() as catcher:
         home = Path(folder)
         write_settings(home, stage_settings(world, catcher))

@@ -18,7 +18,6 @@ from api.web.sections import Section, Site, sections_for, site_of
 from api.web.visit import local
 from gateway.errors import Refusal
 from gateway.game.admin import access
-from gateway.game.admin.access import mail_sign_in_link
 from gateway.game.upkeep.status import is_ready
 from gateway.game.work import Game
 from gateway.store.tables.admin import KeyKind
@@ -39,7 +38,7 @@ def create_app(game: Game, extra: Sequence[Section] = ()) -> FastAPI:
 
     @app.get("/readyz", include_in_schema=False)
     def readyz() -> JSONResponse:
-        """It needs no sign-in, so it never says what is wrong."""
+        """This check needs no sign-in, so it never says what is wrong."""
         with game.reading() as work:
             ready = is_ready(work)
         return JSONResponse({"status": "ok" if ready else "stuck"}, 200 if ready else 503)
@@ -83,7 +82,7 @@ async def mail_link(request: Request, afterwards: BackgroundTasks) -> Response:
     email = Form(await request.form(max_files=0, max_fields=5)).text("email")
     # After answering, so that not even the time taken says whose address it is.
     if (game := site_of(request).game).settings.has_domain:
-        afterwards.add_task(mail_sign_in_link, game, email)
+        afterwards.add_task(access.mail_sign_in_link, game, email)
     return _login_page(request, "sent")
 
 
@@ -111,7 +110,7 @@ def enter(request: Request, secret: str) -> Response:
         return _login_page(request, "spent", 410)
     response = RedirectResponse(local(unquote(site.cookie(request, "next"))), 303)
     site.keep_session(request, response, session)
-    site.set_cookie(request, response, "next", "", 0)
+    site.drop_cookie(request, response, "next")
     return response
 
 

@@ -34,7 +34,7 @@ Facts = Iterable[str] | Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Field:
-    """Its value's type says how it is read: text, a tick, a number or none, or a sorted list of numbers."""
+    """One field of a record. Its value's type says how it is read: as text, a tick, a number or numbers."""
 
     value: Any
     label: str = ""
@@ -98,7 +98,7 @@ class Record:
         return typed
 
     def edited(self, form: Form, typed: Mapping[str, Any]) -> dict[str, Any]:
-        """Those of the typed values that are not what the form showed."""
+        """Return the typed values that differ from what the form showed."""
         seen = self._seen(form)
         return {name: value for name, value in typed.items() if _mark(value) != seen[name]}
 
@@ -156,7 +156,7 @@ class Record:
 
 @dataclass(frozen=True)
 class Edit:
-    """`edit["name"]` is the value to store for a field."""
+    """The result of `merge`. `edit["name"]` is the value to store for a field."""
 
     visit: Visit
     values: Mapping[str, Any]
@@ -221,7 +221,7 @@ templates.globals.update(marks_of=marks_of)
 
 
 def _mark(value: Any) -> str:
-    """Short, and the same for a stored text as for that text sent back by a browser."""
+    """Return a short hash, which is the same for a stored text and for that text sent back by a browser."""
     plain = storable(value) if isinstance(value, str) else value
     return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:16]
 

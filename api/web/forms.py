@@ -52,7 +52,7 @@ class Form:
         raise Refusal(f"Choose one of the options for “{label_for(name)}”.")
 
     def upload(self, name: str) -> tuple[str, bytes] | None:
-        """The file's name and content, if one was chosen."""
+        """Return the file's name and content, if one was chosen."""
         return next(iter(self.uploads(name)), None)
 
     def file_to_import(self) -> tuple[str, bytes]:
@@ -75,15 +75,15 @@ class Form:
         return chosen
 
     def typed(self) -> dict[str, list[str]]:
-        """Everything but files and our own hidden fields."""
+        """Return every field but files and the admin's own hidden ones."""
         return {name: self.texts(name) for name in self._data if not name.startswith("_")}
 
     def pairs(self) -> list[tuple[str, str]]:
-        """What a page may hold in order to send the form again: everything but files and passwords."""
+        """Return the fields that a page may hold to send the form again: all but files and passwords."""
         return [(name, text) for name in self._data if "password" not in name for text in self.texts(name)]
 
     def prose(self) -> list[str]:
-        """The texts that would be a trouble to type again."""
+        """Return the texts that would be a trouble to type again."""
         texts = (text for name, text in self.pairs() if not name.startswith("_"))
         return list(dict.fromkeys(text for text in texts if " " in text or len(text) > LONGEST_WORD))
 

@@ -36,7 +36,7 @@ _CLEANER = nh3.Cleaner(
 
 
 def runs(text: str) -> list[tuple[bool, str]]:
-    """A text in runs of lines, each with whether it is quoted with `>`. "Ada wrote:" goes with its quote."""
+    """Split a text into runs of lines, and say whether each is quoted. "Ada wrote:" goes with its quote."""
     lines = [(line.startswith(">"), line) for line in text.splitlines()]
     written = [place for place, (_, line) in enumerate(lines) if line.strip()]
     for place, following in pairwise(written):
@@ -56,14 +56,14 @@ def with_code(text: str) -> Markup:
 
 
 def markdown(source: str) -> Markup:
-    """What Control wrote for players, much as they see it."""
+    """Render what Control wrote for players, much as they will see it."""
     html = for_a_page(source, lambda name: f"/writing/pictures/{name}" if NAME.fullmatch(name) else None)
     return Markup('<div class="markdown" dir="auto">{}</div>').format(Markup(html))
 
 
 @pass_context
 def when(context: Context, instant: datetime | None) -> Markup:
-    """In the reader's own time zone: `Fri 30 Oct, 20:00`."""
+    """Write a time in the reader's own zone, as in `Fri 30 Oct, 20:00`."""
     if instant is None:
         return Markup()
     local = instant.astimezone(context["me"].zone)
@@ -87,7 +87,7 @@ def _time(local: datetime, words: str) -> Markup:
 
 @pass_context
 def csrf(context: Context) -> Markup:
-    """The hidden fields of every POST form: the token, the game, and the page to show if it is refused."""
+    """Write every POST form's hidden fields: the token, the game, and the page to show if it is refused."""
     field = Markup('<input type="hidden" name="{}" value="{}">')
     visit = context["visit"]
     fields = {"_csrf": visit.csrf, "_game": visit.site.name, "_page": visit.here}
@@ -96,7 +96,7 @@ def csrf(context: Context) -> Markup:
 
 @cache
 def static(name: str) -> str:
-    """A file's address, which changes with its content so that browsers may keep it."""
+    """Return a file's address, which changes with its content so that browsers may keep the file."""
     return f"/static/{name}?v={hashlib.sha256((STATIC / name).read_bytes()).hexdigest()[:8]}"
 
 

@@ -73,7 +73,7 @@ class Section:
 
 
 def sections_for(rules: str) -> Iterator[Section]:
-    """The gateway's own pages, and those of this game's ruleset, if it has any."""
+    """Yield the gateway's own sections, and those of this game's ruleset, if it has any."""
     for name in ("mail", "cast", rules):
         if importlib.util.find_spec(f"api.web.{name}") is None:
             continue
@@ -111,7 +111,6 @@ class Site:
         return request.cookies.get(self._cookie_name(request, name), "")
 
     def set_cookie(self, request: Request, response: Response, name: str, value: str, seconds: int) -> None:
-        """Zero seconds removes it."""
         response.set_cookie(
             self._cookie_name(request, name),
             value,
@@ -121,20 +120,22 @@ class Site:
             secure=self.is_secure(request),
         )
 
+    def drop_cookie(self, request: Request, response: Response, name: str) -> None:
+        self.set_cookie(request, response, name, "", 0)
+
     def tell(self, request: Request, response: Response, news: str, *, snag: bool) -> None:
         """Have the next page show this news."""
         short = news.encode()[:LONGEST_NEWS].decode(errors="ignore")
-        self.set_cookie(
-            request, response, "news", quote(f"{'snag' if snag else 'done'} {short}", safe=""), 60
-        )
+        tone = "snag" if snag else "done"
+        self.set_cookie(request, response, "news", quote(f"{tone} {short}", safe=""), 60)
 
     def forget_draft(self, request: Request, response: Response, name: str) -> None:
-        """The browser keeps what was typed in a form until it hears this. See static/drafts.js."""
+        """Tell the browser to drop its copy of what was typed in a form. See static/drafts.js."""
         if name:
             self.set_cookie(request, response, "saved", quote(name[:LONGEST_NEWS], safe=""), 60)
 
     def sign_in(self, request: Request, response: Response, person_id: int) -> None:
-        """For somebody who has already proved who they are."""
+        """Start a session for somebody who has already proved who they are."""
         with self.game.writing() as work:
             self.keep_session(request, response, access.start_session(work, person_id))
 

@@ -55,9 +55,9 @@ class Visit:
     @property
     def here(self) -> str:
         """The page being shown, or the one that the form was sent from."""
-        return (
-            address_of(self.request) if self.request.method == "GET" else local(self.form.text("_page"), "")
-        )
+        if self.request.method == "GET":
+            return address_of(self.request)
+        return local(self.form.text("_page"), "")
 
     @property
     def region(self) -> str | None:
@@ -86,7 +86,7 @@ class Visit:
         response = HTMLResponse(html, refused.status if refused else status_code)
         for name, told in (("news", news), ("saved", saved)):
             if told:
-                self.site.set_cookie(self.request, response, name, "", 0)
+                self.site.drop_cookie(self.request, response, name)
         return response
 
     def done(
@@ -109,7 +109,7 @@ class Visit:
         return [banner for make in mine if (banner := make(work, self.me, self.request.scope["path"]))]
 
     def _navigation(self, work: Work) -> dict[Group, list[tuple[Link, int, bool]]]:
-        """Each group's links, with their counts and whether they lead here."""
+        """Return each group's links, with their counts and whether they lead here."""
         links = [
             link
             for section in self.site.sections
@@ -133,13 +133,13 @@ def address_of(request: Request) -> str:
 
 
 def local(address: str, otherwise: str = "/") -> str:
-    """The address if it is a page of ours, so that no link can make us redirect elsewhere."""
+    """Return the address only if it is a page of ours, so that no link can make us redirect elsewhere."""
     ours = address.startswith("/") and not address.startswith("//") and "\\" not in address
     return address if ours and address.isascii() and address.isprintable() else otherwise
 
 
 def download(filename: str, content: bytes) -> Response:
-    """A file that the browser saves and never shows (RFC 6266 §4.3)."""
+    """Answer with a file that the browser saves and never shows (RFC 6266 §4.3)."""
     name = "".join(c if c.isprintable() and c not in '"\\/%' else "_" for c in filename)[-150:] or "file"
     plain = name.encode("ascii", "replace").decode().replace("?", "_")
     disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"

@@ -17,15 +17,13 @@ from gateway.game.cast_changes import erasure, members
 from gateway.game.commands.welcome import welcome_latecomer
 from gateway.game.debrief.mail_export import mbox_of
 from gateway.game.handouts import sending
-from gateway.game.handouts.sending import due_to
 from gateway.game.work import Work
-from gateway.progress import Meter
 from gateway.store.admin import person_key
 from gateway.store.tables.cast import Standing
 from rules.phrases import plural
 
 router = APIRouter()
-_erasing = Meter()
+_erasing = progress.Meter()
 
 
 @router.get("/cast/{character_id}")
@@ -33,7 +31,7 @@ def character(visit: Control, character_id: Id) -> Response:
     with visit.reading() as work:
         member = member_with(work, character_id)
         others = contacts.characters(work) if member.is_player else []
-        due = next(iter(due_to(work, [member])), None)
+        due = next(iter(sending.due_to(work, [member])), None)
         values: dict[str, Any] = {
             "ties": contacts.ties(work, [member], others)[member],
             "character": _character_record(work, member),
@@ -187,7 +185,7 @@ def _character_record(work: Work, member: Member) -> Record:
 
 
 def _person_record(work: Work, member: Member) -> Record:
-    """Under the person's key, so that a form opened before a recast cannot change their successor."""
+    """The record has the person's key, so a form opened before a recast cannot change their successor."""
     person = work.cast.people.get(member.person_id or 0)
     emails = person.emails if person else ()
     return Record(

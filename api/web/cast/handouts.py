@@ -14,7 +14,6 @@ from api.web.sections import Group, Link, Section
 from api.web.visit import Visit, player_with
 from gateway.errors import Refusal
 from gateway.game.admin import archive
-from gateway.game.admin.archive import DOUBLE_CLICK
 from gateway.game.admin.today import DUE_PAGE
 from gateway.game.commands.welcome import unwelcomed_staff, welcome_staff
 from gateway.game.handouts import files as handout_files
@@ -69,9 +68,9 @@ def send(visit: Control) -> Response:
         return visit.page("cast/handout_trimmed.html", kind=kind, written=written, carried=carried)
     with visit.writing() as work:
         to = sending.audience_named(work, kind, None if name == EVERYONE else name)
-        if sending.was_handed_out(work, to, written.content, since=work.now - DOUBLE_CLICK):
+        if sending.was_handed_out(work, to, written.content, since=work.now - archive.DOUBLE_CLICK):
             raise Refusal(f"That has just been sent to {to.name}, so it was not sent again.")
-        sending.hand_out(work, to, written.content, shareable=bool(visit.form.text("shareable")))
+        sending.hand_out(work, to, written.content, shareable=visit.form.checked("shareable"))
         news, unread = sending.what_became_of(work, to), not to.readers(work)
     return visit.done(news, f"/handouts?kind={kind}", snag=unread)
 
@@ -85,11 +84,8 @@ def publish(visit: Control) -> Response:
 
 
 def _written(visit: Visit, files: Mapping[str, bytes]) -> Document:
-    upload, text, subject = (
-        next(iter(files.items()), None),
-        visit.form.text("text"),
-        visit.form.text("subject"),
-    )
+    upload = next(iter(files.items()), None)
+    text, subject = visit.form.text("text"), visit.form.text("subject")
     if bool(upload) == bool(text):
         raise Refusal("Type the text or choose a file" + (", not both." if text else "."))
     if upload:
@@ -116,7 +112,7 @@ def welcome_the_staff(visit: Control) -> Response:
 
 @router.post("/due")
 def send_due(visit: Control) -> Response:
-    """Only to the players whom the page listed, and so Control has seen."""
+    """Send what is due, but only to the players whom the page listed, since Control has seen those."""
     with visit.writing() as work:
         sent = sending.send_due(work, [player_with(work, each) for each in set(visit.form.numbers("player"))])
     if not sent:
@@ -137,12 +133,12 @@ def preview_files(visit: Control) -> Response:
     read = _read(files)
     with visit.reading() as work:
         pairings = handout_files.pair(work, read)
-    values: dict[str, Any] = {"pairings": pairings, "plan": _plan(pairings), "carried": list(_carried(files))}
-    return visit.page("cast/handout_files.html", **values)
+    carried = list(_carried(files))
+    return visit.page("cast/handout_files.html", pairings=pairings, plan=_plan(pairings), carried=carried)
 
 
 def _carried(files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
-    """Hidden fields, each well within the limit on one."""
+    """Yield the files as hidden fields, each well within the limit on a field's size."""
     for place, (name, data) in enumerate(files.items()):
         yield "_name", name
         encoded = b64encode(data).decode()

@@ -20,14 +20,12 @@ from gateway.game.cast_changes.importing import Report, import_cast
 from gateway.game.commands.welcome import welcome_latecomer
 from gateway.game.debrief import ending
 from gateway.game.handouts import sending
-from gateway.game.handouts.sending import unwelcomed
-from gateway.progress import Meter
 from gateway.store.tables.cast import Role
 
 SIDE = 60  # A larger cast is shown a block at a time.
 
 router = APIRouter()
-_debriefing = Meter()
+_debriefing = progress.Meter()
 
 
 @router.get("/cast")
@@ -36,7 +34,7 @@ def roster(visit: Control, region: str = "") -> Response:
         shown = [member for member in work.cast.members.values() if not region or member.region == region]
         values: dict[str, Any] = {"gaps": enrolment.gaps_in(work), "former": former_people(work.cast)}
         # Set-up welcomes them at its last step, and not before.
-        waiting = set() if is_being_founded(work) else {player.id for player in unwelcomed(work)}
+        waiting = set() if is_being_founded(work) else {player.id for player in sending.unwelcomed(work)}
     shown.sort(key=lambda member: (not member.active, member.region or "", member.name.casefold()))
     tables = {
         "Players": [member for member in shown if member.is_player],

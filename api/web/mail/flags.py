@@ -11,7 +11,7 @@ from api.web.visit import Visit
 from gateway.errors import Refusal
 from gateway.game.admin import flags
 from gateway.game.admin.archive import Missing, open_letter
-from gateway.game.admin.flags import Decision, count_flagged, label_of
+from gateway.game.admin.flags import Decision
 from gateway.game.cast.members import Staff
 from gateway.game.disclosure.index import Sighting, mark_public, who_has_seen
 from gateway.game.letters.review import PolicySetting, policy_settings, set_policy
@@ -42,10 +42,10 @@ router = APIRouter()
 def queue(visit: Control, tray: Tray | None = None, past: Before = None) -> Response:
     region = visit.region
     with visit.reading() as work:
-        counts = {each: count_flagged(work, each, region) for each in (Tray.HELD, Tray.DELIVERED)}
+        counts = {each: flags.count_flagged(work, each, region) for each in (Tray.HELD, Tray.DELIVERED)}
         tray = tray or (Tray.DELIVERED if counts[Tray.DELIVERED] and not counts[Tray.HELD] else Tray.HELD)
         page = flags.cases(work, tray, region, past)
-        everywhere = count_flagged(work, tray) if region and tray in counts else 0
+        everywhere = flags.count_flagged(work, tray) if region and tray in counts else 0
     values: dict[str, Any] = {
         "tray": tray,
         "region": region,
@@ -53,7 +53,7 @@ def queue(visit: Control, tray: Tray | None = None, past: Before = None) -> Resp
         "newest_flag": max((flag.id for case in page.items for flag in case.flags), default=0),
         "elsewhere": max(0, everywhere - counts.get(tray, 0)),
     }
-    return visit.page("mail/flags.html", page=page, label_of=label_of, **values)
+    return visit.page("mail/flags.html", page=page, label_of=flags.label_of, **values)
 
 
 @router.post("/flags")
@@ -153,7 +153,7 @@ def make_public(visit: Control, text_id: Id) -> Response:
 
 
 def _count_held(work: Work, me: Staff) -> int:
-    return count_flagged(work, Tray.HELD, me.usual_region)
+    return flags.count_flagged(work, Tray.HELD, me.usual_region)
 
 
 section = Section(

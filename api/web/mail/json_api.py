@@ -14,9 +14,7 @@ from api.web.guards import ApiControl, Before, Chosen, Control, Id
 from api.web.mail.threads import KINDS, Shelf
 from api.web.sections import Group, Link, Section
 from api.web.visit import Visit
-from gateway.game.admin import archive
-from gateway.game.admin import flags as flag_queue
-from gateway.game.admin.archive import prepare_search
+from gateway.game.admin import archive, flags
 from gateway.game.admin.flags import Decision
 from gateway.game.cast.members import GAME_CONTROL
 from gateway.game.outbox.summaries import LetterSummary
@@ -136,7 +134,7 @@ def list_flags(
 ) -> Letters:
     """Flagged letters with their evidence, the longest wait first. Settled ones come newest first."""
     with visit.reading() as work:
-        page = flag_queue.flagged(work, tray, region or None, past)
+        page = flags.flagged(work, tray, region or None, past)
     return Letters(letters=[Letter.in_full(entry) for entry in page.items], next=page.next)
 
 
@@ -144,9 +142,7 @@ def list_flags(
 def settle_a_letter(visit: ApiControl, letter_id: Id, settlement: Settlement) -> Letter:
     """Settle every open flag on a letter. Its `status` says whether something else still keeps it back."""
     with visit.writing() as work:
-        return Letter.in_full(
-            flag_queue.settle(work, letter_id, settlement.decision, storable(settlement.reason))
-        )
+        return Letter.in_full(flags.settle(work, letter_id, settlement.decision, storable(settlement.reason)))
 
 
 @api.get("/cast", tags=["Cast"])
@@ -168,7 +164,7 @@ def list_threads(
 ) -> Threads:
     """Each thread's latest letter, newest first. With `q`, every letter that has those words."""
     if q:
-        while not prepare_search(visit.game):
+        while not archive.prepare_search(visit.game):
             pass
     with visit.reading() as work:
         character_id = work.cast.named(character).id if character else None
@@ -209,7 +205,7 @@ def description_for_a_browser(visit: Control) -> dict[str, Any]:
 
 @pages.get("/docs")
 def reference(visit: Control) -> Response:
-    """Drawn here, because Swagger UI needs outside assets and inline script."""
+    """Draw the API's reference. Swagger UI is not used, because it needs outside assets and inline script."""
     return visit.page("mail/api.html", spec=_openapi(visit))
 
 

@@ -12,7 +12,6 @@ from api.web.sections import Group, Link, Section
 from gateway.errors import Refusal
 from gateway.game.admin import npcs
 from gateway.game.admin.archive import browse
-from gateway.game.admin.npcs import npcs_in_view
 from gateway.game.cast import groups
 from gateway.store.archive import Filter
 from gateway.store.tables.admin import Opinion
@@ -25,7 +24,7 @@ router = APIRouter()
 def roster(visit: Control) -> Response:
     region = visit.region
     with visit.reading() as work:
-        shown = npcs_in_view(work, visit.me, region)
+        shown = npcs.npcs_in_view(work, visit.me, region)
         debts = npcs.replies_owed(work, shown)
         owed = npcs.with_letters(work, debts[:MOST_DEBTS])
     counts = Counter(debt.npc for debt in debts)

@@ -14,6 +14,8 @@ from gateway.store.archive import Filter
 from gateway.store.tables.letters import Kind, Privacy
 
 OUT_OF_CHARACTER = Filter((Kind.LETTER,), privacy=Privacy.OUT_OF_CHARACTER)
+RECORDED = "The Tap Out is recorded, and the player has been told so privately."
+
 router = APIRouter()
 
 
@@ -44,7 +46,7 @@ def record(visit: AnyStaff) -> Response:
     form = visit.form
     with visit.writing() as work:
         safety.record(work, form.number("player"), form.optional_number("thread"), form.text("words"))
-    return visit.done("The Tap Out is recorded, and the player has been told so privately.", "/safety")
+    return visit.done(RECORDED, "/safety")
 
 
 @router.post("/safety/tap-outs/{tap_out_id}/reopen")
@@ -58,7 +60,7 @@ def reopen(visit: AnyStaff, tap_out_id: Id) -> Response:
 def uphold_plea(visit: AnyStaff, plea_id: Id) -> Response:
     with visit.writing() as work:
         tap_outs.uphold(work, safety.plea_in_my_care(work, plea_id))
-    return visit.done("The Tap Out is recorded, and the player has been told so privately.", "/safety")
+    return visit.done(RECORDED, "/safety")
 
 
 @router.post("/safety/pleas/{plea_id}/dismiss")

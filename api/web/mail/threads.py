@@ -12,7 +12,7 @@ from api.web.sections import Group, Link, Section
 from api.web.visit import download
 from gateway.errors import Refusal
 from gateway.game.admin import archive, history
-from gateway.game.admin.archive import Listing, Missing, prepare_search
+from gateway.game.admin.archive import Missing
 from gateway.game.admin.flags import label_of
 from gateway.game.admin.inbox import content_of
 from gateway.game.admin.safety import is_paused, mail_to_answer, opt_outs_of, player_who_tapped_out
@@ -66,7 +66,7 @@ def threads(
     show: Shelf = Shelf.USUAL,
     before: Before = None,
 ) -> Response:
-    complete = not q or prepare_search(visit.game)
+    complete = not q or archive.prepare_search(visit.game)
     with visit.reading() as work:
         kinds = KINDS[show if q or show else Shelf.LETTERS]
         only = Filter(kinds, character, archive.region_members(work, region or None), turn)
@@ -74,7 +74,7 @@ def threads(
         notes = history.search(work, q, only, visit.site.histories) if with_notes else []
         if show is Shelf.NOTES:
             start, end = before or 0, (before or 0) + archive.PAGE
-            page = archive.Page[Listing]([], end if len(notes) > end else None)
+            page = archive.Page[archive.Listing]([], end if len(notes) > end else None)
         else:
             start, end, page = 0, NOTES_ABOVE_MAIL, archive.browse(work, only, q, before)
         turns = range(work.turn or 0, 0, -1)
@@ -90,10 +90,8 @@ def thread(
     with visit.reading() as work:
         page = archive.read_thread(work, thread_id, before)
         answerable = [entry for entry in page.items if from_admin.can_answer(entry)]
-        to = next(
-            (entry for entry in answerable if entry.letter.id == reply),
-            answerable[-1] if answerable else None,
-        )
+        latest = answerable[-1] if answerable else None
+        to = next((entry for entry in answerable if entry.letter.id == reply), latest)
         characters = list(
             dict.fromkeys(m for entry in page.items for m in entry.characters if not m.is_staff)
         )
@@ -132,13 +130,11 @@ def write(visit: AnyStaff) -> Response:
         Fate.RELAYED: f"Sent as {name}.",
         Fate.EXTRACTING: f"It goes as {name} once its pictures are read.",
     }
-    news, sent = (
-        going.get(
-            outcome.fate, f"Not sent{'' if outcome.fate is Fate.ANSWERED else ' yet'}. {outcome.reason}"
-        ),
-        outcome.fate in going,
-    )
-    return visit.done(news, visit.here.partition("?")[0] or "/threads", snag=not sent)
+    back = visit.here.partition("?")[0] or "/threads"
+    if outcome.fate in going:
+        return visit.done(going[outcome.fate], back)
+    verdict = "Not sent" if outcome.fate is Fate.ANSWERED else "Not sent yet"
+    return visit.done(f"{verdict}. {outcome.reason}", back, snag=True)
 
 
 @router.get("/letters/{letter_id}")
@@ -154,7 +150,7 @@ def find_letter(visit: AnyStaff, letter_id: Id, voice: Chosen = None) -> Respons
 
 @router.post("/real-names/{letter_id}")
 def correct_name(visit: Control, letter_id: Id) -> Response:
-    name, hidden = visit.form.text("name"), bool(visit.form.text("hidden"))
+    name, hidden = visit.form.text("name"), visit.form.checked("hidden")
     with visit.writing() as work:
         real_names.set_hidden(work, archive.open_letter(work, letter_id), name, hidden)
     return visit.done(
@@ -185,7 +181,7 @@ def attachment_of(content: Content | None, place: int) -> Response:
 
 @router.post("/writing/preview")
 def preview(visit: AnyStaff) -> Response:
-    """A part of a page, for `writing.js` to put under the box."""
+    """Return a part of a page, for `writing.js` to put under the box in which Control writes."""
     source = visit.form.text("text")
     if len(source) > LONGEST_PREVIEW:
         raise Refusal(f"That is over the limit of {LONGEST_PREVIEW:,} characters for a preview.")

@@ -6,7 +6,6 @@ from api.web.edits import Field, Record, merge
 from api.web.guards import AnyStaff, Before, Chosen, Control
 from api.web.sections import Group, Link, Section
 from gateway.game.admin import access
-from gateway.game.admin.access import set_preferences
 from gateway.game.admin.archive import SILENCE, audit_log, silent_players
 from gateway.game.admin.today import most_pressing_first, panels_for
 from gateway.game.cast.members import ALL_STAFF, Staff, time_zones
@@ -48,7 +47,7 @@ def save_preferences(visit: AnyStaff) -> Response:
     with visit.writing() as work:
         edit = merge(visit, work, _preferences_record(work, visit.me))
         digest = edit["copies"] == "digest"
-        set_preferences(work, visit.me.person_id, digest=digest, time_zone=edit["time_zone"])
+        access.set_preferences(work, visit.me.person_id, digest=digest, time_zone=edit["time_zone"])
     return edit.done("Your preferences are saved.", "/me")
 
 
@@ -66,7 +65,7 @@ def sign_out(visit: AnyStaff) -> Response:
         else:
             access.sign_out(work, visit.site.cookie(visit.request, "session"))
     response = visit.done(to="/login")
-    visit.site.set_cookie(visit.request, response, "session", "", 0)
+    visit.site.drop_cookie(visit.request, response, "session")
     return response
 
 

@@ -9,7 +9,6 @@ from gateway.game.work import Work
 from gateway.rulesets.pangolune import overview
 from gateway.rulesets.pangolune.admin import direct
 from gateway.rulesets.pangolune.characters import whole_party
-from gateway.rulesets.pangolune.overview import mark_knife
 from gateway.store.tables.pangolune import Approval
 from rules.pangolune.commands import Command, Verb, read_commands
 
@@ -37,7 +36,7 @@ def change_sheet(visit: Control, character_id: Id) -> Response:
 def change_knife(visit: Control, character_id: Id) -> Response:
     number, come_up = visit.form.number("knife"), visit.form.checked("come_up")
     with visit.writing() as work:
-        mark_knife(work, _player(work, character_id), number, come_up=come_up)
+        overview.mark_knife(work, _player(work, character_id), number, come_up=come_up)
     return visit.done(to=f"/party#sheet-{character_id}")
 
 
@@ -51,11 +50,9 @@ def _player(work: Work, character_id: int) -> Member:
 @router.get("/play")
 def play(visit: Control) -> Response:
     with visit.reading() as work:
-        combats, checks, rolls = (
-            overview.running_combats(work),
-            overview.open_checks(work),
-            overview.recent_rolls(work),
-        )
+        combats = overview.running_combats(work)
+        checks = overview.open_checks(work)
+        rolls = overview.recent_rolls(work)
     return visit.page("pangolune/play.html", combats=combats, checks=checks, rolls=rolls)
 
 

@@ -73,7 +73,7 @@ class Founding:
 def _page(
     typed: Mapping[str, str] | None, status: int = 200, refusal: str = "", *, ask_rules: bool = False
 ) -> Response:
-    """With nothing typed, not even an empty form, it is the closed door."""
+    """Draw the founding form. If `typed` is None, draw the page for a link that opens nothing."""
     values = {"typed": typed, "refusal": refusal, "starting_points": STARTING_POINTS if ask_rules else {}}
     page = templates.get_template("setup/founding.html")
     return HTMLResponse(page.render(values, game={"settings": {"name": "Tempest Gateway"}}), status)

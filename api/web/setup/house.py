@@ -33,7 +33,7 @@ class Input:
     from_browser: bool  # It is a time zone that nobody has chosen yet, so the browser offers its own.
 
     def fold_on(self, page: str) -> str:
-        """The heading that it is folded away under, if few games change it."""
+        """Return the heading that the setting is folded away under, if few games change it."""
         own_page = self.schema.get("page", GAME)
         return str(self.schema.get("fold", "")) if own_page == page else HOUSE_PAGES[own_page][0]
 
@@ -110,7 +110,7 @@ def _input(visit: Visit, settings: BaseModel, name: str, started: bool) -> Input
 
 
 def _as_typed(value: object) -> str:
-    """As it would stand in a variable, since the model reads every setting from such text."""
+    """Write a setting as it would stand in an environment variable, since the model reads such text."""
     if isinstance(value, dict):
         return ", ".join(f"{key} = {item}" for key, item in value.items())
     if isinstance(value, list):

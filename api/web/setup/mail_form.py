@@ -1,4 +1,4 @@
-"""Between the mail form and the settings: what it shows at first, and what its answers come to."""
+"""The mail form: what it shows at first, and the settings that its answers come to."""
 
 from urllib.parse import quote
 
@@ -58,7 +58,7 @@ def _provider_of(settings: Settings, address: str) -> str:
 
 
 def route_from(form: Form, now: Settings) -> dict[str, object]:
-    """The settings of a whole route, in and out."""
+    """Return all the settings for receiving and sending mail that the form asks for."""
     key = form.text("provider")
     values: dict[str, object] = dict.fromkeys(_FORGOTTEN)
     if now.imap or key != DOMAIN:
@@ -105,11 +105,8 @@ def _own_domain(form: Form) -> dict[str, object]:
     }
     if form.text("imap_server"):
         user = _needed(form, "imap_user", "the IMAP login name, or leave the IMAP server empty")
-        return (
-            values
-            | {"imap_url": _url(form, "imap", IMAP_SCHEMES, user), "smtp_listen": ""}
-            | _passwords(form)
-        )
+        values |= {"imap_url": _url(form, "imap", IMAP_SCHEMES, user), "smtp_listen": ""}
+        return values | _passwords(form)
     values["smtp_listen"] = _needed(form, "listen", "where the gateway listens")
     if form.text("smtp_user"):
         values["relay_password"] = _passwords(form)["relay_password"]
@@ -117,7 +114,7 @@ def _own_domain(form: Form) -> dict[str, object]:
 
 
 def _passwords(form: Form) -> dict[str, object]:
-    """Both are always named, so that one in the environment cannot stand in for what was left out."""
+    """Return both passwords, so that one in the environment cannot stand in for one that was left out."""
     password = form.text("password") or form.text("relay_password")
     if not password:
         raise Refusal("Give the password. One that is already stored is never used for new settings.")
@@ -146,7 +143,7 @@ def _needed(form: Form, name: str, what: str) -> str:
 
 
 def new_passwords(form: Form, now: Settings) -> dict[str, object]:
-    """For the present servers. A second account keeps its own password unless that is given too."""
+    """Return new passwords for the present servers. A second account keeps its own unless that is given."""
     imap, relay = now.imap, now.relay
     values: dict[str, object] = {}
     if password := form.text("password"):

@@ -11,7 +11,7 @@ from gateway.game.cast import stage
 from gateway.game.cast.enrolment import gaps_in
 from gateway.game.handouts import files as handout_files
 from gateway.game.handouts.files import Pairing
-from gateway.game.setup import start as starting
+from gateway.game.setup import start
 from gateway.game.work import Work
 from rules.phrases import plural
 
@@ -33,13 +33,13 @@ def cast(visit: GameControl) -> Response:
 
 @router.get("/briefings")
 def briefings(visit: GameControl) -> Response:
-    files = starting.waiting_briefings(visit.game.home)
+    files = start.waiting_briefings(visit.game.home)
     if _has_started(visit) and not files:
         return RedirectResponse("/handouts?kind=briefing", 303)
     with visit.reading() as work:
         pairings = handout_files.pair(work, files)
-        unbriefed = starting.unbriefed(work, pairings)
-    names = starting.briefing_names(visit.game.home)
+        unbriefed = start.unbriefed(work, pairings)
+    names = start.briefing_names(visit.game.home)
     pictures = sorted(set(names) - {each.filename for each in pairings})
     return step_page(visit, "setup/briefings.html", pairings=pairings, pictures=pictures, unbriefed=unbriefed)
 
@@ -47,13 +47,13 @@ def briefings(visit: GameControl) -> Response:
 @router.post("/briefings")
 def add_briefings(visit: GameControl) -> Response:
     uploads = visit.form.uploads("files")
-    starting.keep_briefings(visit.game.home, dict(uploads))
+    start.keep_briefings(visit.game.home, dict(uploads))
     return visit.done(f"Kept {plural(len(uploads), 'file')}. Nobody has been mailed.", "/setup/briefings")
 
 
 @router.post("/briefings/remove")
 def remove_briefing(visit: GameControl) -> Response:
-    starting.drop_briefing(visit.game.home, visit.form.text("name"))
+    start.drop_briefing(visit.game.home, visit.form.text("name"))
     return visit.done("Removed.", "/setup/briefings")
 
 
@@ -64,23 +64,23 @@ def briefings_done(visit: GameControl) -> Response:
 
 @router.post("/briefings/send")
 def send_briefings(visit: GameControl) -> Response:
-    return visit.done(starting.send_waiting_briefings(visit.game, visit.me.person_id), "/")
+    return visit.done(start.send_waiting_briefings(visit.game, visit.me.person_id), "/")
 
 
 @router.get("/start")
 def ready(visit: GameControl) -> Response:
-    files = starting.waiting_briefings(visit.game.home)
+    files = start.waiting_briefings(visit.game.home)
     with visit.reading() as work:
         if stage.has_started(work):
             return visit.done("The game has already started.", "/")
         pairings = handout_files.pair(work, files)
         values = {
-            "obstacles": starting.obstacles(work, files),
+            "obstacles": start.obstacles(work, files),
             "gaps": gaps_in(work),
             "mail_faults": stage.mail_faults(visit.game.home),
             "covered": _covered(work, files),
             "briefings": [each for each in pairings if each.goes],
-            "deadline": starting.first_deadline(work),
+            "deadline": start.first_deadline(work),
         }
     return step_page(visit, "setup/start.html", **values)
 
@@ -98,8 +98,8 @@ def _covered(work: Work, files: list[Pairing]) -> dict[str, object]:
 
 
 @router.post("/start")
-def start(visit: GameControl) -> Response:
+def start_game(visit: GameControl) -> Response:
     with visit.reading() as work:
-        require_shown(visit.form, _covered(work, starting.waiting_briefings(visit.game.home)))
-    starting.start_game(visit.game, visit.me.person_id, visit.form.text("deadline"))
+        require_shown(visit.form, _covered(work, start.waiting_briefings(visit.game.home)))
+    start.start_game(visit.game, visit.me.person_id, visit.form.text("deadline"))
     return visit.done("The game has started, and the players’ mail is on its way.", "/")

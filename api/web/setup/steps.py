@@ -37,7 +37,7 @@ class Step:
 
 
 def house_pages(work: Work) -> dict[str, list[str]]:
-    """Each page that this game has, and the names of the ruleset's settings on it."""
+    """Return each settings page that this game has, with the names of the ruleset's settings on it."""
     pages: dict[str, list[str]] = {GAME: []}
     for name, field in type(work.game.ruleset.house).model_fields.items():
         extra = field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
@@ -124,7 +124,7 @@ def checklist(work: Work, _me: Staff, _region: str | None) -> list[Panel]:
 
 
 def way_back(work: Work, _me: Staff, path: str) -> Banner | None:
-    """Set-up borrows the admin's ordinary pages, which know nothing of it."""
+    """Return a banner that leads back to set-up, which borrows ordinary pages that know nothing of it."""
     if path == "/" or path.startswith(("/settings", "/setup")) or not stage.is_being_founded(work):
         return None
     step = _first_remaining(work)

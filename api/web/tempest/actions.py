@@ -10,6 +10,7 @@ from api.web.guards import Control, Id
 from api.web.sections import Section
 from api.web.tempest.desk import (
     choices_for,
+    desk_page,
     draft_from,
     draft_record,
     entry_at,
@@ -27,7 +28,7 @@ from gateway.rulesets.tempest.resolution import contests, outcomes, rolling, sce
 from gateway.rulesets.tempest.resolution.action_context import RelatedActions, action_context_of, next_for
 from gateway.rulesets.tempest.resolution.actions import DeskEntry
 from gateway.rulesets.tempest.resolution.record import effect_words, records_in
-from gateway.rulesets.tempest.resolution.turn import TurnView, phase_of
+from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.today import entry_page
 from gateway.rulesets.tempest.turns import require_turn
 from rules.tempest.dice import percent
@@ -47,11 +48,10 @@ def action(visit: Control, turn: Id, character_id: Id, number: Id) -> Response:
         entry = entry_at(turn_view, character_id, number)
         record = draft_record(turn_view, entry)
         played = {each.number: each for each in records_in(turn_view) if each.entry.member is entry.member}
-        return visit.page(
+        return desk_page(
+            visit,
             "tempest/action.html",
-            turn_view=turn_view,
-            turn=turn_view.turn,
-            phase=phase_of(work, turn_view.turn),
+            turn_view,
             entry=entry,
             record=record,
             draft=shown_draft(visit, record, entry),
@@ -67,7 +67,7 @@ def action(visit: Control, turn: Id, character_id: Id, number: Id) -> Response:
 
 
 def _earlier(visit: Visit, work: Work, member: Member, turn: int) -> list[history.Moment]:
-    """Their briefings, whenever they came, and the turns before this one. The latest turn is first."""
+    """Return all the player's briefings, and their history before this turn, latest turn first."""
     moments = history.timeline(work, member, visit.site.histories)
     wanted = [each for each in moments if each.kind == history.BRIEFING or (each.turn or 0) < turn]
     return sorted(wanted, key=lambda each: -(each.turn or 0))
@@ -115,14 +115,13 @@ def _save_draft(visit: Visit, work: Work, turn: int, character_id: int, number: 
 
 
 def claim_next(turn_view: TurnView, after: DeskEntry | None, region: str | None = None) -> str:
-    """The page to go on to. Its Action or scene is claimed, so that no colleague is sent to it too."""
+    """Return the page to go on to, and claim its Action or scene so that no colleague is sent there too."""
     turn, following = turn_view.turn.number, next_for(turn_view, after, region)
     if following is None:
         post = turn_view.cast.post_of(turn_view.work.actor or 0)
-        away = after and post and post.region not in (None, after.member.region)
-        return f"/turns/{turn}" + (
-            f"?{urlencode({'region': after.member.region or ''})}" if after and away else ""
-        )
+        if after and post and post.region not in (None, after.member.region):
+            return f"/turns/{turn}?{urlencode({'region': after.member.region or ''})}"
+        return f"/turns/{turn}"
     fellows = [each for each in turn_view.entries if each.scene and each.scene is following.scene]
     for entry in (each for each in fellows or [following] if not each.claimed_by):
         outcomes.claim(turn_view.work, turn, *entry.key)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from itertools import zip_longest
 from typing import Any
 
-from fastapi import HTTPException
+from fastapi import HTTPException, Response
 
 from api.web.edits import Field, Record
 from api.web.forms import Form
@@ -16,7 +16,7 @@ from gateway.game.work import Game, Work
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.resolution.actions import DeskEntry, OutcomeDraft, Ruling, read_draft
 from gateway.rulesets.tempest.resolution.record import LABELS, effect_words
-from gateway.rulesets.tempest.resolution.turn import TurnView
+from gateway.rulesets.tempest.resolution.turn import TurnView, phase_of
 from gateway.rulesets.tempest.ruleset import Tempest
 from gateway.rulesets.tempest.turns import find_turn
 from gateway.store.tables.tempest_turns import Turn
@@ -25,9 +25,9 @@ from rules.tempest.turn_rules import TurnRules
 
 # A row of the form sends all of these, and its kind says which count.
 _FIELDS = ("does", "name", "note", "use", "turns", "item", "injury", "hex", "who")
-_TARGETS = {Does.LOSE_ITEM: "item", Does.DISABLE: "item", Does.HEAL: "injury"} | dict.fromkeys(
-    ON_CONTACTS, "who"
-)
+# For each kind of effect that is aimed at something, the field that holds its ID.
+_TARGETS = {Does.LOSE_ITEM: "item", Does.DISABLE: "item", Does.HEAL: "injury"}
+_TARGETS |= dict.fromkeys(ON_CONTACTS, "who")
 _HEADINGS = {
     "dropped": "Rejected as irrelevant",
     "assent": "The teacher has agreed",
@@ -58,6 +58,12 @@ def entry_at(turn_view: TurnView, character_id: int, number: int) -> DeskEntry:
         return turn_view.entry(character_id, number)
     except Refusal as refusal:
         raise HTTPException(404, str(refusal)) from None
+
+
+def desk_page(visit: Visit, template: str, turn_view: TurnView, **values: object) -> Response:
+    """Draw a page about one turn. Its template also gets `turn_view`, `turn` and `phase`."""
+    phase = phase_of(turn_view.work, turn_view.turn)
+    return visit.page(template, turn_view=turn_view, turn=turn_view.turn, phase=phase, **values)
 
 
 @dataclass(frozen=True)
@@ -126,7 +132,7 @@ def draft_record(turn_view: TurnView, entry: DeskEntry) -> Record:
 
 
 def typed_values(form: Form) -> dict[str, Any]:
-    """The form, in the terms of `draft_record`. The box for dice is not always on the page."""
+    """Return the form's values under the names in `draft_record`. The box for dice is not always shown."""
     values = _values(typed_draft(form))
     return {name: value for name, value in values.items() if name != "typed_dice" or "dice" in form}
 
@@ -136,7 +142,7 @@ def draft_from(values: Mapping[str, Any]) -> OutcomeDraft:
 
 
 def shown_draft(visit: Visit, record: Record, entry: DeskEntry) -> OutcomeDraft:
-    """After a refusal, the sender's changes lie over what is saved now."""
+    """Return the draft to show. After a refusal, the sender's changes are laid over what is saved now."""
     if not visit.refused:
         return entry.draft
     form = visit.refused.form
@@ -188,7 +194,7 @@ def _effect(row: dict[str, str]) -> Effect:
 
 
 def _number(text: str) -> int | None:
-    """Zero for nonsense, which the rules then refuse by name, with the effect still on the page."""
+    """Read nonsense as zero, which the rules then refuse by name, with the effect still on the page."""
     if not text:
         return None
     return int(text) if text.isdecimal() and len(text) < 10 else 0

@@ -70,7 +70,7 @@ def show_map(visit: Control, player: str = "", label: Annotated[str, Query(alias
 
 @router.post("/map/hex")
 def save_hex(visit: Control) -> Response:
-    """Tell them is a button of the same form, so that it mails the text that is on the page."""
+    """“Tell them” is a button of the same form, so that it mails the text that is on the page."""
     form = visit.form
     with visit.writing() as work:
         label, telling = sheets.hex_called(work, form.text("hex")), form.checked("tell")
@@ -151,10 +151,10 @@ def _knowledge_record(player: Member, sheet: Sheet, label: str) -> Record:
 
 
 def _lettering(name: str) -> list[str]:
-    """As much of a name as fits inside its hex."""
+    """Return as much of a name as fits inside its hex, in lines."""
     return textwrap.wrap(name, LETTERS_ACROSS, max_lines=2, placeholder="…")
 
 
 def _is_wide(line: str) -> bool:
-    """Whether it must be squeezed, with a broad letter counted as half as much again."""
+    """Say whether a line must be squeezed to fit its hex. A broad letter counts as one and a half."""
     return len(line) + sum(each.isupper() or each in "mw" for each in line) / 2 > LETTERS_ACROSS + 1

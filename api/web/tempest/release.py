@@ -1,14 +1,12 @@
 """What a turn sends out: its release, each player's result and later corrections, and the news."""
 
-from typing import Any
-
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
 
 from api.web.edits import Field, Record, merge, require_shown
 from api.web.guards import FRAMING_POLICY, MAIL_POLICY, Control, Id
 from api.web.sections import Section
-from api.web.tempest.desk import choices_for, entry_at, turn_at, turn_view_at, typed_effects
+from api.web.tempest.desk import choices_for, desk_page, entry_at, turn_at, turn_view_at, typed_effects
 from gateway.errors import Refusal
 from gateway.game.work import Work
 from gateway.mail.pictures import self_contained
@@ -18,7 +16,7 @@ from gateway.rulesets.tempest.resolution.actions import UNROLLED
 from gateway.rulesets.tempest.resolution.record import records_in
 from gateway.rulesets.tempest.resolution.release import Unfinished, preview_release, release_turn, unfinished
 from gateway.rulesets.tempest.resolution.results import Results
-from gateway.rulesets.tempest.resolution.turn import TurnView, phase_of
+from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.schedule import read_deadline, usual_deadline
 from gateway.store.tables.tempest_turns import Turn
 from gateway.store.tempest_turns import load_changes
@@ -37,11 +35,10 @@ def release_page(visit: Control, turn: Id) -> Response:
             return RedirectResponse(f"/turns/{turn}", 303)
         results = Results(turn_view)
         found = unfinished(results)
-        return visit.page(
+        return desk_page(
+            visit,
             "tempest/release.html",
-            turn_view=turn_view,
-            turn=turn_view.turn,
-            phase=phase_of(work, turn_view.turn),
+            turn_view,
             unfinished=found,
             covered=_covered(results, found),
             usual=usual_deadline(work),
@@ -78,24 +75,25 @@ def _covered(results: Results, found: list[Unfinished]) -> dict[str, object]:
 
 @router.get("/results/{character_id}")
 def result(visit: Control, turn: Id, character_id: Id) -> Response:
-    """Before release, the player's mail as it would go. Afterwards, a form to correct it."""
+    """Show the player's mail as it would go or, after the release, a form to correct it."""
     with visit.writing() as work:
         turn_view = turn_view_at(work, turn)
         member = entry_at(turn_view, character_id, UNROLLED).member
-        values: dict[str, Any] = {"turn_view": turn_view, "turn": turn_view.turn, "member": member}
         if not turn_view.turn.released_at:
             mail = preview_release(Results(turn_view), member)
-            page = visit.page("tempest/preview.html", mail=mail, **values)
+            page = desk_page(visit, "tempest/preview.html", turn_view, member=member, mail=mail)
             page.headers["Content-Security-Policy"] = FRAMING_POLICY
             return page
         records = records_in(TurnView(work, turn_view.turn, [member.id]))
-        return visit.page(
+        return desk_page(
+            visit,
             "tempest/correction.html",
+            turn_view,
+            member=member,
             changes=load_changes(work.session, turn, [member.id]),
             records=[each for each in records if not each.is_empty],
             effects=typed_effects(visit.refused.form) if visit.refused else (),
             choices=choices_for(turn_view, member),
-            **values,
         )
 
 

@@ -12,7 +12,14 @@ from api.web.forms import Form
 from api.web.guards import Control, Id
 from api.web.sections import Section
 from api.web.tempest.actions import claim_next
-from api.web.tempest.desk import choices_for, effect_values, turn_view_at, typed_effects, typed_keys
+from api.web.tempest.desk import (
+    choices_for,
+    desk_page,
+    effect_values,
+    turn_view_at,
+    typed_effects,
+    typed_keys,
+)
 from api.web.visit import Visit
 from gateway.errors import Refusal
 from gateway.game.cast_changes.members import opt_outs_of
@@ -22,7 +29,7 @@ from gateway.rulesets.tempest.resolution.action_context import cautions_for
 from gateway.rulesets.tempest.resolution.actions import DeskEntry
 from gateway.rulesets.tempest.resolution.record import effect_words, records_in
 from gateway.rulesets.tempest.resolution.scenes import Scene
-from gateway.rulesets.tempest.resolution.turn import TurnView, phase_of
+from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.store.tables.cast import Role
 from rules.phrases import listed, plural
 from rules.tempest.dice import write_dice
@@ -39,10 +46,10 @@ def scenes_page(visit: Control, turn: Id) -> Response:
         if turn_view.turn.released_at:
             return RedirectResponse(f"/turns/{turn}", 303)
         found = _open_encounters(turn_view)
-        return visit.page(
+        return desk_page(
+            visit,
             "tempest/scenes.html",
-            turn_view=turn_view,
-            turn=turn_view.turn,
+            turn_view,
             scenes=scenes.scenes_in(turn_view),
             suggestions=scenes.suggestions(turn_view),
             encounters=sorted(found, key=lambda each: each.confirmed),
@@ -118,11 +125,10 @@ def scene_page(visit: Control, turn: Id, scene_id: Id) -> Response:
         values = record.values
         if visit.refused:
             values |= record.edited(visit.refused.form, _typed_effects(visit.refused.form, scene))
-        return visit.page(
+        return desk_page(
+            visit,
             "tempest/scene.html",
-            turn_view=turn_view,
-            turn=turn_view.turn,
-            phase=phase_of(work, turn_view.turn),
+            turn_view,
             scene=scene,
             record=record,
             covered=_covered(turn_view, scene),

@@ -7,14 +7,13 @@ from api.web.edits import Field, Record, merge, require_shown
 from api.web.guards import Control, Id
 from api.web.sections import Group, Link, Section
 from api.web.tempest.actions import claim_next
-from api.web.tempest.desk import turn_view_at
+from api.web.tempest.desk import desk_page, turn_view_at
 from api.web.visit import download, player_with
 from gateway.errors import Refusal
 from gateway.files.spreadsheets import write_table
 from gateway.game.cast.members import Member
 from gateway.rulesets.tempest import schedule
 from gateway.rulesets.tempest.orders import by_control
-from gateway.rulesets.tempest.orders.by_control import unread_mail, waiting_orders, warning_of_waiting
 from gateway.rulesets.tempest.orders.written import written_in
 from gateway.rulesets.tempest.resolution.action_context import next_for
 from gateway.rulesets.tempest.resolution.actions import Stage
@@ -74,11 +73,11 @@ def turn_view_page(visit: Control, turn: Id, show: str = "", before: int = 0) ->
         views |= {str(stage): [e for e in everything if e.stage is stage] for stage in Stage}
         entries, start = views.get(show, everything), max(before, 0)
         progress = progress_of(turn_view)
-        unread = unread_mail(work, turn_view.turn) if progress.state is Phase.CLOSED else []
-        return visit.page(
+        unread = by_control.unread_mail(work, turn_view.turn) if progress.state is Phase.CLOSED else []
+        return desk_page(
+            visit,
             "tempest/turn.html",
-            turn_view=turn_view,
-            turn=turn_view.turn,
+            turn_view,
             turns=all_turns(work),
             progress=progress,
             region=region,
@@ -87,10 +86,12 @@ def turn_view_page(visit: Control, turn: Id, show: str = "", before: int = 0) ->
             entries=entries[start : start + PAGE],
             more=start + PAGE if len(entries) > start + PAGE else None,
             idle=[member for member in players if not turn_view.orders[member.id]],
-            waiting=list(dict.fromkeys(work.cast[each.character_id] for each in waiting_orders(work))),
+            waiting=list(
+                dict.fromkeys(work.cast[each.character_id] for each in by_control.waiting_orders(work))
+            ),
             unread=unread,
             placings=placings(turn_view),
-            warning=warning_of_waiting(work),
+            warning=by_control.warning_of_waiting(work),
             closing=_closing(turn_view),
             rolling=_rolling(turn_view),
             overriding=_overriding(turn_view) if unread else {},
@@ -101,7 +102,7 @@ def turn_view_page(visit: Control, turn: Id, show: str = "", before: int = 0) ->
 def _closing(turn_view: TurnView) -> dict[str, object]:
     """Return the facts that Close early covers."""
     work = turn_view.work
-    names = (work.cast[each.character_id].name for each in waiting_orders(work))
+    names = (work.cast[each.character_id].name for each in by_control.waiting_orders(work))
     waiting = {f"A draft or prose from {name} still waits for Control.": None for name in names}
     return {"The deadline has been moved.": turn_view.turn.deadline.timestamp(), **waiting}
 
@@ -116,7 +117,9 @@ def _overriding(turn_view: TurnView) -> dict[str, object]:
     """Return the facts that Roll anyway covers."""
     waits = reasons_to_wait(turn_view)
     warnings = [f"{turn_view.cast[who].name}: {reason}" for who in waits for reason in waits[who]]
-    return _rolling(turn_view) | dict.fromkeys(unread_mail(turn_view.work, turn_view.turn) + warnings)
+    return _rolling(turn_view) | dict.fromkeys(
+        by_control.unread_mail(turn_view.work, turn_view.turn) + warnings
+    )
 
 
 @router.post("/turns/{turn}/next")
@@ -130,7 +133,7 @@ def close(visit: Control, turn: Id) -> Response:
     with visit.writing() as work:
         require_shown(visit.form, _closing(TurnView(work, require_turn(work, turn))))
         schedule.close_turn(work, turn)
-        warning = warning_of_waiting(work)
+        warning = by_control.warning_of_waiting(work)
     return visit.done(f"Turn {turn} is closed. {warning}".strip(), f"/turns/{turn}", snag=bool(warning))
 
 
@@ -150,7 +153,7 @@ def roll(visit: Control, turn: Id) -> Response:
         turn_view, anyway = TurnView(work, require_turn(work, turn)), visit.form.checked("anyway")
         require_shown(visit.form, _overriding(turn_view) if anyway else _rolling(turn_view))
         rolled = roll_turn(work, turn, anyway=anyway)
-        warning = warning_of_waiting(work)
+        warning = by_control.warning_of_waiting(work)
     reasons = [f"Not {member.name}’s. {reason}" for member, reason in rolled.waiting[:2]]
     if len(rolled.waiting) > 2:
         reasons = [f"The dice of {plural(len(rolled.waiting), 'player')} wait: each Action says why."]
