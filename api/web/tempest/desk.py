@@ -60,7 +60,7 @@ def entry_at(turn_view: TurnView, character_id: int, number: int) -> DeskEntry:
         raise HTTPException(404, str(refusal)) from None
 
 
-def desk_page(visit: Visit, template: str, turn_view: TurnView, **values: object) -> Response:
+def desk_page(visit: Visit, template: str, turn_view: TurnView, **values: Any) -> Response:
     """Draw a page about one turn. Its template also gets `turn_view`, `turn` and `phase`."""
     phase = phase_of(turn_view.work, turn_view.turn)
     return visit.page(template, turn_view=turn_view, turn=turn_view.turn, phase=phase, **values)

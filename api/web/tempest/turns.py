@@ -12,6 +12,7 @@ from api.web.visit import download, player_with
 from gateway.errors import Refusal
 from gateway.files.spreadsheets import write_table
 from gateway.game.cast.members import Member
+from gateway.game.work import Work
 from gateway.rulesets.tempest import schedule
 from gateway.rulesets.tempest.orders import by_control
 from gateway.rulesets.tempest.orders.written import written_in
@@ -86,9 +87,7 @@ def turn_view_page(visit: Control, turn: Id, show: str = "", before: int = 0) ->
             entries=entries[start : start + PAGE],
             more=start + PAGE if len(entries) > start + PAGE else None,
             idle=[member for member in players if not turn_view.orders[member.id]],
-            waiting=list(
-                dict.fromkeys(work.cast[each.character_id] for each in by_control.waiting_orders(work))
-            ),
+            waiting=_with_orders_waiting(work),
             unread=unread,
             placings=placings(turn_view),
             warning=by_control.warning_of_waiting(work),
@@ -99,10 +98,13 @@ def turn_view_page(visit: Control, turn: Id, show: str = "", before: int = 0) ->
         )
 
 
+def _with_orders_waiting(work: Work) -> list[Member]:
+    return list(dict.fromkeys(work.cast[each.character_id] for each in by_control.waiting_orders(work)))
+
+
 def _closing(turn_view: TurnView) -> dict[str, object]:
     """Return the facts that Close early covers."""
-    work = turn_view.work
-    names = (work.cast[each.character_id].name for each in by_control.waiting_orders(work))
+    names = (player.name for player in _with_orders_waiting(turn_view.work))
     waiting = {f"A draft or prose from {name} still waits for Control.": None for name in names}
     return {"The deadline has been moved.": turn_view.turn.deadline.timestamp(), **waiting}
 
@@ -117,9 +119,8 @@ def _overriding(turn_view: TurnView) -> dict[str, object]:
     """Return the facts that Roll anyway covers."""
     waits = reasons_to_wait(turn_view)
     warnings = [f"{turn_view.cast[who].name}: {reason}" for who in waits for reason in waits[who]]
-    return _rolling(turn_view) | dict.fromkeys(
-        by_control.unread_mail(turn_view.work, turn_view.turn) + warnings
-    )
+    unread = by_control.unread_mail(turn_view.work, turn_view.turn)
+    return _rolling(turn_view) | dict.fromkeys(unread + warnings)
 
 
 @router.post("/turns/{turn}/next")
