@@ -31,7 +31,7 @@ def read_prose(sketch: Sketch, text: str, last_turn: Orders) -> bool:
     is_only_a_hex = meant(letter, "explores_now") and not letter.says("effort")
     if not sketch.plans and letter.says("no_orders_yet") and not is_only_a_hex:
         return False
-    if len([*amounts, *letter.find("weighed")]) > _MOST_NAMED:
+    if max(len([*amounts, *letter.find("weighed")]), len([*letter.find("faint_number")])) > _MOST_NAMED:
         sketch.ask(Topic.WHICH_PLAN)
         return False
     if not amounts and meant(letter, "as_last_turn"):
