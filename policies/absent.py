@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from policies.finding import Evidence, Finding
 from policies.letter import Letter
-from policies.policy import Policy, Setting, Topic
+from policies.policy import Evidence, Finding, Policy, Setting, Topic
 
 NAME = "absent"
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from policies.finding import Evidence, Finding, Notice, Remedy
 from policies.letter import Letter
-from policies.policy import Policy, Setting
+from policies.policy import Evidence, Finding, Notice, Policy, Remedy, Setting, file_names
 
 NAME = "attachment"
 
@@ -17,7 +16,7 @@ def check(letter: Letter) -> Iterator[Finding]:
             NAME,
             held=True,
             evidence=Evidence(" ".join(reasons)),
-            notice=Notice(NAME, {"filename": ", ".join(dict.fromkeys(file.name for file in unread))}),
+            notice=Notice(NAME, {"filename": file_names(unread)}),
             remedy=Remedy(attachments=tuple(file.place for file in unread)),
         )
 

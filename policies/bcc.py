@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from policies.finding import Evidence, Finding, Notice, Remedy
 from policies.letter import Letter
-from policies.passages import names
-from policies.policy import Policy
+from policies.policy import Evidence, Finding, Notice, Policy, Remedy, names
 
 NAME = "bcc"
 

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 
 from policies.disclosure.circulation import Origin
-from policies.finding import Finding
 from policies.letter import Letter
-from policies.passages import beyond_quotation, report
-from policies.policy import Policy
+from policies.policy import Finding, Policy, beyond_quotation, report
 
 NAME = "briefing"
 SECRET = (Origin.BRIEFING, Origin.RESULT, Origin.HANDBOOK)

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from policies.finding import Evidence, Finding, Notice, Remedy
 from policies.letter import Letter, Recipient
-from policies.passages import names
-from policies.policy import Policy, Topic
+from policies.policy import Evidence, Finding, Notice, Policy, Remedy, Topic, names
 
 NAME = "contact"
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from policies.finding import Evidence, Excerpt, Finding, Notice, Remedy
+from policies.disclosure.words import Excerpt
 from policies.letter import File, Form, Layer, Letter
-from policies.passages import names, report
-from policies.policy import Policy
+from policies.policy import Evidence, Finding, Notice, Policy, Remedy, file_names, names, report
 
 NAME = "forward"
 
@@ -22,7 +21,7 @@ def check(letter: Letter) -> Iterator[Finding]:
         found = report(NAME, traced, held=False).evidence
         evidence = replace(found, summary=f"{summary} {found.summary}")
     files = _unrecorded_files(letter)
-    listed = ", ".join(dict.fromkeys(file.name for file in files))
+    listed = file_names(files)
     if files:
         evidence = replace(evidence, summary=f"{evidence.summary} Trimming also drops {listed}.")
     remedy = Remedy(attachments=tuple(file.place for file in (*emails, *files)), history=True)

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from policies.finding import Finding
 from policies.letter import Layer, Letter
-from policies.passages import report
-from policies.policy import Policy
+from policies.policy import Finding, Policy, report
 
 NAME = "history"
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from policies.finding import Evidence, Finding, Notice
 from policies.letter import Letter
-from policies.policy import Policy, Topic
+from policies.policy import Evidence, Finding, Notice, Policy, Topic
 
 NAME = "introduction"
 

@@ -7,10 +7,8 @@ Short pieces do not add up here, since among all the game's texts chance would s
 from collections.abc import Iterator
 
 from policies.disclosure.words import PASSAGE_WORDS, count_words
-from policies.finding import Finding
 from policies.letter import Letter
-from policies.passages import report
-from policies.policy import Policy, Setting
+from policies.policy import Finding, Policy, Setting, report
 
 NAME = "leak"
 

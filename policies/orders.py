@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from policies.disclosure.words import opening, shortened
-from policies.finding import Evidence, Excerpt, Finding, Notice, Remedy
+from policies.disclosure.words import Excerpt, opening, shortened
 from policies.letter import Letter
-from policies.passages import names
-from policies.policy import Policy, Topic
+from policies.policy import Evidence, Finding, Notice, Policy, Remedy, Topic, names
 
 NAME = "orders"
 

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 
 from policies.disclosure.circulation import Origin
-from policies.finding import Evidence, Finding, Notice, Remedy
 from policies.letter import Form, Layer, Letter, PassedFile
-from policies.passages import names
-from policies.policy import Policy
+from policies.policy import Evidence, Finding, Notice, Policy, Remedy, file_names, names
 
 NAME = "file"
 
@@ -16,7 +14,7 @@ def check(letter: Letter) -> Iterator[Finding]:
     if not passed:
         return
     held = not all(map(_may_be_a_logo, passed))
-    listed = ", ".join(dict.fromkeys(one.file.name for one in passed))
+    listed = file_names(one.file for one in passed)
     readers = names(reader for one in passed for reader in one.readers)
     source = passed[0].provenance
     yield Finding(

@@ -6,9 +6,8 @@ since to say more would confirm that the address is a player's.
 
 from collections.abc import Iterator
 
-from policies.finding import Evidence, Finding, Notice, Remedy
 from policies.letter import Letter
-from policies.policy import Policy, Topic
+from policies.policy import Evidence, Finding, Notice, Policy, Remedy, Topic, file_names
 
 NAME = "real_address"
 
@@ -23,7 +22,7 @@ def check(letter: Letter) -> Iterator[Finding]:
                 NAME,
                 held=True,
                 evidence=Evidence(summary),
-                notice=Notice(wording, {"filename": ", ".join(dict.fromkeys(file.name for file in files))}),
+                notice=Notice(wording, {"filename": file_names(files)}),
                 remedy=Remedy(attachments=tuple(file.place for file in files)),
             )
 

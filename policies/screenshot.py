@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from policies.finding import Finding
 from policies.letter import Exposure, Letter
-from policies.passages import beyond_quotation, report
-from policies.policy import Policy
+from policies.policy import Finding, Policy, beyond_quotation, report
 
 NAME = "image"
 

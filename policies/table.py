@@ -21,9 +21,8 @@ from policies import (
     screenshot,
     unread_picture,
 )
-from policies.finding import Finding
 from policies.letter import Letter
-from policies.policy import Setting
+from policies.policy import Finding, Setting
 
 POLICIES = (
     contact.POLICY,

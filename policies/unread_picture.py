@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from policies.finding import Evidence, Finding, Notice, Remedy
 from policies.letter import Form, Letter
-from policies.passages import names
-from policies.policy import Policy, Setting
+from policies.policy import Evidence, Finding, Notice, Policy, Remedy, Setting, file_names, names
 from policies.screenshot import screenshots
 
 NAME = "picture"
@@ -22,7 +20,7 @@ def check(letter: Letter) -> Iterator[Finding]:
         if file.form is Form.PICTURE and not (file.familiar or file.unreadable or file in reported)
     ]
     if pictures:
-        listed = ", ".join(dict.fromkeys(file.name for file in pictures))
+        listed = file_names(pictures)
         yield Finding(
             NAME,
             held=True,

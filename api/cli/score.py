@@ -5,7 +5,7 @@ import json
 import click
 
 from gateway.errors import Refusal
-from rules.tempest import dice
+from rules.tempest import dice, scoring
 
 
 @click.command()
@@ -21,8 +21,8 @@ def score(pools: tuple[str, ...], as_json: bool) -> None:
     except dice.BadDice as error:
         raise Refusal(str(error)) from None
     for rolled in rolls:
-        result = dice.score(rolled)
+        result = scoring.score(rolled)
         if as_json:
             click.echo(json.dumps({"successes": result.successes, "lowest_point": result.lowest_point}))
         else:
-            click.echo(f"{dice.write_dice(rolled)}: {dice.explain(rolled)}")
+            click.echo(f"{dice.write_dice(rolled)}: {scoring.explain(rolled)}")

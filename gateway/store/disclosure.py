@@ -20,9 +20,8 @@ from gateway.store.tables.disclosure import (
 )
 from gateway.store.tables.letters import Letter, Party, Seat, Status
 from policies.disclosure.circulation import Origin, Text
-from policies.disclosure.fingerprints import Fingerprint
 from policies.disclosure.tracing import Sharing, Source, StoredFingerprint
-from policies.disclosure.words import split_words
+from policies.disclosure.words import Fingerprint, split_words
 
 _MOST_PARAMETERS = 30_000
 _TEXT = (

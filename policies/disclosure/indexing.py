@@ -8,9 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from policies.disclosure.circulation import Holder, Text, widens
-from policies.disclosure.fingerprints import SHINGLE, Fingerprint, fingerprints
 from policies.disclosure.tracing import LONGEST_CHANGE, STOCK_TEXTS, Match, Source, Stretch
-from policies.disclosure.words import PASSAGE_WORDS, Words, count_words
+from policies.disclosure.words import PASSAGE_WORDS, SHINGLE, Fingerprint, Words, count_words, fingerprints
 from policies.letter import Layer, Part
 
 # An HTML version that adds fewer fingerprints than this differs only in a link or a bullet.

@@ -11,8 +11,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from policies.disclosure.circulation import Origin, Text
-from policies.disclosure.fingerprints import FLANK, SHINGLE, Fingerprint, share_a_flank
-from policies.disclosure.words import PASSAGE_WORDS, Words, count_words, split_words
+from policies.disclosure.words import (
+    FLANK,
+    PASSAGE_WORDS,
+    SHINGLE,
+    Fingerprint,
+    Words,
+    count_words,
+    share_a_flank,
+    split_words,
+)
 from policies.letter import Layer, Part
 
 SHORTEST_MATCH = SHINGLE + FLANK
@@ -101,8 +109,6 @@ MOST_ENTRIES = 12  # For one key, which bounds the cost of a look-up.
 
 
 class StoredFingerprint(NamedTuple):
-    """A stored fingerprint."""
-
     key: int
     text_id: int
     position: int

@@ -1,4 +1,4 @@
-"""Text as a list of words, without what a paste may change: reading it, comparing it, and quoting it back.
+"""Text as a list of words: reading it, quoting it back, comparing it, and the hashes that stand for it.
 
 Case, punctuation, spacing, accents, invisible characters and look-alike letters make no difference. In
 scripts written without spaces each character is one entry. Stored positions count these entries, so the
@@ -9,9 +9,9 @@ import codecs
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-
-from policies.finding import Excerpt
+from zlib import crc32
 
 Words = Sequence[bytes]
 # Fewer words than this, from one text, are a quotation and anybody's to make.
@@ -118,7 +118,18 @@ LONGEST_EXCERPT = 3_000
 OPENING_WORDS = 8
 
 
+@dataclass(frozen=True)
+class Excerpt:
+    """A passage with a little of what surrounds it, ready to highlight."""
+
+    before: str
+    passage: str
+    after: str
+
+
 class Page:
+    """A text from which passages are quoted back, by the positions of their words."""
+
     def __init__(self, text: str) -> None:
         self.text = text
 
@@ -171,3 +182,59 @@ class Phrases:
 
     def _runs_of(self, words: Words) -> Iterator[tuple[bytes, ...]]:
         return zip(*(words[offset:] for offset in range(self.length)), strict=False)
+
+
+# A text's fingerprints are its five-word shingles, winnowed. Two texts that share `SURE_RUN` words in a row
+# share a fingerprint (Schleimer, Wilkerson and Aiken, 2003). The values are stored, so nothing below may
+# change or depend on the Python version.
+SHINGLE = 5
+WINDOW = 8
+SURE_RUN = SHINGLE + WINDOW - 1
+FLANK = 3
+_FLANK_MASK = 0x7FF
+_FLANK_BITS = _FLANK_MASK.bit_length()
+
+
+# The key; the position of the shingle's first word; and its flanks, short hashes of the words on either side,
+# which rule out a common phrase without reading its text. A plain tuple, as a letter has hundreds.
+Fingerprint = tuple[int, int, int]
+
+
+def fingerprints(words: Words) -> list[Fingerprint]:
+    shingles = list(map(b" ".join, zip(*(words[offset:] for offset in range(SHINGLE)), strict=False)))
+    ranks = list(map(crc32, shingles))
+    sides = [0] * FLANK + ranks + [0] * FLANK
+    return [
+        (
+            # 47 bits, which SQLite keeps in six bytes. A chance hit costs a comparison and no more.
+            crc32(shingles[position][::-1]) << 15 | ranks[position] & 0x7FFF,
+            position,
+            (sides[position] & _FLANK_MASK) << _FLANK_BITS | sides[position + 2 * FLANK] & _FLANK_MASK,
+        )
+        for position in _winnow(ranks)
+    ]
+
+
+def share_a_flank(one: int, other: int) -> bool:
+    """Always true of a shingle inside a shared run of `SURE_RUN` words."""
+    difference = one ^ other
+    return not difference & _FLANK_MASK or not difference >> _FLANK_BITS
+
+
+def _winnow(ranks: list[int]) -> list[int]:
+    """The position of the lowest rank in every window, the first of equals."""
+    if not ranks:
+        return []
+    lowest = min(ranks[:WINDOW])
+    chosen = ranks.index(lowest)
+    positions = [chosen]
+    for position in range(WINDOW, len(ranks)):
+        if ranks[position] < lowest:
+            chosen, lowest = position, ranks[position]
+        elif position - chosen == WINDOW:
+            lowest = min(ranks[chosen + 1 : position + 1])
+            chosen = ranks.index(lowest, chosen + 1)
+        else:
+            continue
+        positions.append(chosen)
+    return positions

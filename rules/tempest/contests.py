@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from rules.phrases import listed
-from rules.tempest.dice import score
-from rules.tempest.scoring.die import Die, DieType, Scoring, number_in_words, successes_in_words
+from rules.tempest.scoring import Die, DieType, Scoring, number_in_words, score, successes_in_words
 
 _TRUMPS = (DieType.TRAIT, DieType.ARCANE, DieType.EFFORT)  # Weakest first.
 

@@ -1,22 +1,16 @@
-"""Pools of dice: rolling them, the notation `E4 T2 A6 I1`, their score, and their exact odds."""
+"""Pools of dice: what an Action rolls once Control has ruled, rolling it, and the notation `E4 T2 A6 I1`."""
 
 import random
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
 
-from rules.tempest.scoring import highest, lowest_point
-from rules.tempest.scoring.die import (
-    TEMPEST_DICE,
-    DiceRules,
-    Die,
-    DieType,
-    Odds,
-    Score,
-    Scoring,
-)
+from rules.tempest.orders import Action
+from rules.tempest.scoring import TEMPEST_DICE, DiceRules, Die, DieType
+from rules.tempest.sheet import Injury, Item, ItemKind
+from rules.tempest.turn_rules import TEMPEST, TurnRules
 
 MAX_POOL = 30  # No game's settings allow a larger one.
 
@@ -27,14 +21,6 @@ class BadDice(ValueError):
 
 def roll(pool: Iterable[DieType], dice: random.Random, rules: DiceRules = TEMPEST_DICE) -> tuple[Die, ...]:
     return tuple(Die(die_type, dice.randint(1, rules.sides), rules) for die_type in pool)
-
-
-def score(dice: Sequence[Die]) -> Score:
-    return highest.score(dice) if dice[0].rules.scoring is Scoring.HIGHEST else lowest_point.score(dice)
-
-
-def explain(dice: Sequence[Die]) -> str:
-    return highest.explain(dice) if dice[0].rules.scoring is Scoring.HIGHEST else lowest_point.explain(dice)
 
 
 def write_dice(dice: Iterable[Die]) -> str:
@@ -61,12 +47,6 @@ def read_dice(text: str, rules: DiceRules = TEMPEST_DICE) -> tuple[Die, ...]:
     return tuple(dice)
 
 
-def odds(pool: Iterable[DieType], rules: DiceRules = TEMPEST_DICE) -> Odds:
-    """The odds of a pool of at least one die."""
-    counts = Counter(pool)
-    return _odds(tuple(counts[die_type] for die_type in DieType), rules)
-
-
 def percent(chance: Fraction) -> str:
     """`41.7%`; only the certain and the impossible are shown as 100% and 0%."""
     if chance in (0, 1):
@@ -74,7 +54,47 @@ def percent(chance: Fraction) -> str:
     return f"{min(max(float(chance) * 100, 0.1), 99.9):.1f}%"
 
 
-@lru_cache(maxsize=1024)
-def _odds(counts: tuple[int, ...], rules: DiceRules) -> Odds:
-    pool = dict(zip(DieType, counts, strict=True))
-    return highest.odds(pool, rules) if rules.scoring is Scoring.HIGHEST else lowest_point.odds(pool, rules)
+@dataclass(frozen=True)
+class Slot:
+    """A die of a pool, and where it came from."""
+
+    type: DieType
+    name: str
+    item_id: int | None = None
+    face: int = 0  # Until it is rolled.
+
+    @property
+    def die(self) -> Die:
+        """For a wording to print as `E4`. It knows nothing of the game's dice, so it is not for scoring."""
+        return Die(self.type, self.face)
+
+
+def die_type(item: Item) -> DieType:
+    return DieType.ARCANE if item.kind is ItemKind.ARCANE else DieType.TRAIT
+
+
+def build_pool(
+    action: Action,
+    *,
+    moved_effort: int = 0,
+    dropped: Collection[int] = (),
+    injuries: Iterable[Injury] = (),
+    rules: TurnRules = TEMPEST,
+) -> tuple[Slot, ...]:
+    """Effort, then the items whose IDs are not `dropped`, then the Injuries that Control applies."""
+    items = [die.item for die in action.dice if die.item and die.item.id not in dropped]
+    return (
+        *[Slot(DieType.EFFORT, rules.say("Effort"))] * (action.effort + moved_effort if rules.effort else 1),
+        *(Slot(die_type(item), item.name, item.id) for item in items),
+        *(Slot(DieType.INJURY, injury.name) for injury in injuries),
+    )
+
+
+def fill(pool: Sequence[Slot], dice: Sequence[Die]) -> tuple[Slot, ...]:
+    """Give each slot the next die of its type. The dice must be exactly those of the pool."""
+    if Counter(slot.type for slot in pool) != Counter(die.type for die in dice):
+        wanted = " ".join(slot.type.letter for slot in pool)
+        typed = " ".join(die.type.letter for die in dice)
+        raise BadDice(f"This Action rolls {wanted}, but those dice are {typed}.")
+    faces = {kind: iter([die.face for die in dice if die.type is kind]) for kind in DieType}
+    return tuple(replace(slot, face=next(faces[slot.type])) for slot in pool)

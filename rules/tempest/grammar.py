@@ -8,10 +8,17 @@ import re
 
 from rules.tempest.parsing import commands, lines
 from rules.tempest.parsing.instructions import Command, Fault, Field, FieldValue, Reading, TypedAction, Verb
-from rules.tempest.parsing.layout import Line, lay_out, mentions_effort, read_next, split_clauses
+from rules.tempest.parsing.layout import (
+    Line,
+    gather_bullets,
+    gather_dice,
+    lay_out,
+    mentions_effort,
+    read_next,
+    split_clauses,
+)
 from rules.tempest.parsing.using import read_using
 from rules.tempest.parsing.vocabulary import may_have_heading, translate
-from rules.tempest.parsing.wrapped_lists import gather_bullets, gather_dice
 from rules.tempest.standpoint import Standpoint
 from rules.tempest.turn_rules import TEMPEST, TurnRules
 

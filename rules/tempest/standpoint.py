@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from rules.tempest.hexes import HexMap
 from rules.tempest.names import MAX_NAME, is_close, plain
-from rules.tempest.orders import Borrowed
+from rules.tempest.orders import Borrowed, Die
 from rules.tempest.sheet import Item, Sheet
 from rules.tempest.turn_rules import TEMPEST, TurnRules
 
@@ -43,6 +43,9 @@ class Standpoint:
 
     def lender_of(self, item: Item) -> int | None:
         return next((loan.lender_id for loan in self.borrowed if loan.item == item), None)
+
+    def die_of(self, item: Item) -> Die:
+        return Die(item.name, item, self.lender_of(item))
 
     def name_of(self, character_id: int) -> str:
         known = (*self.contacts, *self.former)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rules.phrases import listed
-from rules.tempest.scoring.die import TEMPEST_DICE, DiceRules, Scoring, number_in_words
+from rules.tempest.scoring import TEMPEST_DICE, DiceRules, Scoring, number_in_words
 from rules.words import Words, one_and_many, phrases_for
 
 

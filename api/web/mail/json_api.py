@@ -23,7 +23,7 @@ from gateway.store.flags import Tray
 from gateway.store.tables.cast import Role, Standing
 from gateway.store.tables.letters import Kind, Privacy, Seat, Status, Verdict
 from gateway.store.tables.outbox import Progress
-from policies.finding import Evidence
+from policies.policy import Evidence
 
 
 class Character(BaseModel):

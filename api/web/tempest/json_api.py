@@ -15,7 +15,7 @@ from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.rulesets.tempest.resolution.turn import Phase, Progress, TurnView, phase_of, progress_of
 from gateway.rulesets.tempest.turns import all_turns
 from rules.tempest.dice import write_dice
-from rules.tempest.scoring.die import DieType
+from rules.tempest.scoring import DieType
 
 router = APIRouter(prefix="/turns", tags=["Turns"])
 

@@ -40,8 +40,7 @@ from gateway.store.archive import Kept
 from gateway.store.handouts import threads_left_by
 from gateway.store.letters import Parties
 from gateway.store.tables.letters import Kind, Letter, Seat, Status
-from policies.disclosure.fingerprints import SURE_RUN
-from policies.disclosure.words import Phrases, split_words
+from policies.disclosure.words import SURE_RUN, Phrases, split_words
 
 MOST_BYTES = formatting.MOST_PICTURE_BYTES
 MOST_IN_MEMORY = 1_000_000  # Characters of letters.

@@ -6,9 +6,8 @@ from gateway.game.audience.matching import new_text
 from gateway.game.disclosure.untraced import messages_in
 from gateway.game.work import Work
 from gateway.store import disclosure as index
-from policies.disclosure.exposure import Sender, is_shareable
+from policies.disclosure.exposure import Sender, is_shareable, repeated
 from policies.disclosure.indexing import Traced
-from policies.disclosure.quoted_history import repeated
 from policies.letter import Exposure, Layer, Zone
 
 MARK = "letters/shareable.txt"

@@ -15,9 +15,8 @@ from gateway.store import disclosure as index
 from gateway.store.tables.letters import Kind, Letter, Privacy, Seat
 from policies import letter as facts
 from policies.disclosure.circulation import Origin, Text
-from policies.disclosure.exposure import Sender, claim_on, exposures_in
+from policies.disclosure.exposure import Earlier, Sender, claim_on, exposures_in, shown_to_newcomers
 from policies.disclosure.indexing import Traced
-from policies.disclosure.quoted_history import Earlier, shown_to_newcomers
 from policies.disclosure.tracing import SHORTEST_MATCH
 from policies.disclosure.words import Phrases, Words, split_words
 from policies.letter import Recipient

@@ -18,11 +18,9 @@ from gateway.store.tables.letters import Letter
 from gateway.store.tables.outbox import Progress
 from policies.disclosure.circulation import Holder, Origin, Text
 from policies.disclosure.exposure import Sender, secret_among
-from policies.disclosure.fingerprints import SURE_RUN
 from policies.disclosure.indexing import Traced, new_words, prints_to_look_up, shared_words
 from policies.disclosure.tracing import find_matches, is_courtesy, sift, stretches
-from policies.disclosure.words import Page, Words, count_words
-from policies.finding import Excerpt
+from policies.disclosure.words import SURE_RUN, Excerpt, Page, Words, count_words
 from policies.letter import File, Form, Layer, Part, PassedFile, Provenance, Recipient
 
 FORMS = {

@@ -22,8 +22,8 @@ from policies.disclosure.circulation import Origin, Text
 from policies.disclosure.indexing import Traced, words_behind
 from policies.disclosure.tracing import Stretch
 from policies.disclosure.words import PASSAGE_WORDS
-from policies.finding import Finding
 from policies.letter import Exposure, Layer, Part
+from policies.policy import Finding
 
 _SHARE = re.compile(r"(?i:share):?$|SHARE[*_]*:")
 

@@ -18,9 +18,8 @@ from gateway.mail.quoting.openings import opening_at, people_in
 from gateway.mail.quoting.patterns import fold
 from gateway.mail.quoting.segments import MAY_OPEN, own_sections
 from policies.disclosure.circulation import Origin
-from policies.disclosure.exposure import Sender
+from policies.disclosure.exposure import Earlier, Sender, accounted_for
 from policies.disclosure.indexing import Traced
-from policies.disclosure.quoted_history import Earlier, accounted_for
 from policies.disclosure.words import split_words
 from policies.letter import Exposure, Layer, Provenance, Recipient, Zone
 

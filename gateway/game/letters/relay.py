@@ -49,7 +49,7 @@ from gateway.store.tables.letters import (
     Verdict,
 )
 from gateway.store.tables.outbox import Urgency
-from policies.finding import Notice
+from policies.policy import Notice
 
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,255}")
 

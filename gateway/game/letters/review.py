@@ -17,10 +17,9 @@ from gateway.mail.subjects import Prefix, outer_prefix
 from gateway.store import letters
 from gateway.store.tables.cast import GameState
 from gateway.store.tables.letters import Flag, Letter, Privacy, Seat, Verdict
-from policies.finding import Evidence, Finding, Notice
 from policies.letter import Letter as LetterFacts
 from policies.letter import Recipient
-from policies.policy import Policy, Setting, Topic
+from policies.policy import Evidence, Finding, Notice, Policy, Setting, Topic
 from policies.table import POLICIES, judge
 
 VOICE = "voice"

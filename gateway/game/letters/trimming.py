@@ -10,7 +10,7 @@ from gateway.game.letters.review import Review, review
 from gateway.game.work import Work
 from gateway.mail.quoting.trimming import GAP, trim
 from gateway.store.tables.letters import Flag, Seat
-from policies.finding import Remedy
+from policies.policy import Remedy
 
 ROUNDS = 3
 

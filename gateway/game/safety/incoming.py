@@ -30,7 +30,7 @@ from gateway.mail.typed import Said
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import REPORT, Kind, Privacy, TapOut
-from policies.finding import Evidence, Finding
+from policies.policy import Evidence, Finding
 
 _PASSED_ON = Outcome(Fate.ANSWERED, "It was passed on privately.")
 

@@ -1,5 +1,6 @@
-"""How the game stands, and what the MC can do about it from the admin."""
+"""How the game stands, and what the MC can do about it from the admin, where commands act as in a letter."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -10,10 +11,14 @@ from gateway.game.work import Work
 from gateway.rulesets.pangolune.characters import adventurer, save, whole_party
 from gateway.rulesets.pangolune.checks import check_of
 from gateway.rulesets.pangolune.combat import combats_in_play
+from gateway.rulesets.pangolune.command_run import House, Setting
+from gateway.rulesets.pangolune.commands import announce, perform, rehearse
 from gateway.store import pangolune as store
+from gateway.store.tables.letters import Letter
 from gateway.store.tables.pangolune import Approval, SceneCheck
 from rules.pangolune.checks import Check, tell_call, tell_rollers
 from rules.pangolune.combat import Combat
+from rules.pangolune.commands import Command, Verb
 from rules.pangolune.names import Objection
 
 RECENT_ROLLS = 10
@@ -103,3 +108,30 @@ def play_panels(work: Work) -> list[Panel]:
         Row(", ".join(one.check.waiting_for), "/play", one.scene, one.set_at) for one in open_checks(work)
     ]
     return [Panel("In combat", "/play", moves, order=30), Panel("Still to roll", "/play", rolls, order=31)]
+
+
+def direct(work: Work, commands: Sequence[Command], announcement_id: int | None = None) -> str:
+    """Act in the scene of that announcement, if it is still the latest word. Returns what happened."""
+    speaker = work.cast.post_of(work.actor) if work.actor else None
+    house = getattr(work.game.ruleset, "house", None)
+    if speaker is None or not isinstance(house, House):
+        raise Refusal("Only the MC of a game of Pangolune can do that.")
+    if announcement_id is not None and not _is_latest(work, commands, announcement_id):
+        raise Refusal("The scene has moved on since that page was drawn, so nothing was done. Look again.")
+    setting = Setting(work.session.get(Letter, announcement_id) if announcement_id else None)
+    if faults := rehearse(work, house, speaker, setting, commands):
+        raise Refusal("\n".join(fault.why for fault in faults))
+    run = perform(work, house, speaker, setting, commands)
+    announce(run)
+    if not run.summary:
+        raise Refusal("That is not a command. Start the line with one, in capitals, such as PASS.")
+    work.audit(f"Gave the command {', '.join(command.verb for command in commands)}.")
+    return " ".join(run.summary)
+
+
+def _is_latest(work: Work, commands: Sequence[Command], announcement_id: int) -> bool:
+    """This is what makes a double click pass one move, and not two."""
+    latest = {row.letter_id for row in store.running_combats(work.session)}
+    if all(command.verb in (Verb.ROLL, Verb.CANCEL_CHECK) for command in commands):
+        latest |= {row.letter_id for row in store.open_checks(work.session)}
+    return announcement_id in latest

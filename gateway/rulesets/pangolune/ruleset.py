@@ -37,8 +37,8 @@ from gateway.store.tables.letters import Kind, Letter
 from gateway.store.tables.pangolune import Approval
 from rules.pangolune.commands import Command, Verb, read_commands
 from rules.pangolune.form import Form, fill_in, read_form
+from rules.pangolune.grammar import read_spoken_checks
 from rules.pangolune.names import Objection
-from rules.pangolune.spoken import read_spoken_checks
 from rules.phrases import listed
 
 
@@ -81,13 +81,7 @@ def _answer(work: Work, submission: Submission, word: str) -> None:
         "combats": overview.running_combats(work, player),
         **help_for(work, writer),
     }
-    send(
-        work,
-        HELP if word == "HELP" else STATUS,
-        values,
-        [writer],
-        answering=submission,
-    )
+    send(work, HELP if word == "HELP" else STATUS, values, [writer], answering=submission)
 
 
 def _answer_player(work: Work, submission: Submission, said: Said, _: None) -> Outcome | None:

@@ -71,11 +71,8 @@ def read_afresh(work: Work, player: Member, labels: Collection[str]) -> None:
 def not_told(work: Work, label: str) -> list[Member]:
     """The players who know a hex, but not as it is now."""
     session = work.session
-    sheets, hexes, memories = (
-        load_sheets(session),
-        load_hexes(session),
-        tempest_turns.load_memories(session, None),
-    )
+    sheets, hexes = load_sheets(session), load_hexes(session)
+    memories = tempest_turns.load_memories(session, None)
     row = hexes.get(label)
     if row is None or not (row.name or row.description):
         return []

@@ -74,7 +74,7 @@ def deeds(work: Work, player: Member) -> Iterator[Deed]:
     """Yield the player's orders, dice, outcomes and map for their chronicle, and never Control's notes."""
     records = list(all_records(work, player))
     situation, found_in = situation_of(work, player), turns_of_discoveries(work.session, player.id)
-    for turn in sorted(all_turns(work), key=lambda turn: turn.number):
+    for turn in all_turns(work):
         for record in (each for each in records if each.turn.number == turn.number):
             # A predecessor's mails to the desk are their own.
             mine = (mail for mail in record.written if mail.person_id == player.person_id)

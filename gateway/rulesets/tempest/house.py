@@ -25,7 +25,7 @@ from rules.tempest.deadlines import EveryFewDays, Weekly, read_schedule
 from rules.tempest.dice import MAX_POOL
 from rules.tempest.hexes import MAX_ROWS, STANDARD_COLUMNS, HexMap
 from rules.tempest.parsing.vocabulary import is_taken
-from rules.tempest.scoring.die import TEMPEST_DICE, DiceRules, Scoring
+from rules.tempest.scoring import TEMPEST_DICE, DiceRules, Scoring
 from rules.tempest.turn_rules import TEMPEST, TurnRules
 from rules.words import TERMS, one_and_many
 

@@ -10,15 +10,16 @@ from gateway.game.outbox import notices
 from gateway.game.ruleset import Submission
 from gateway.game.work import Work
 from gateway.mail.message import Content
-from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import house_of, zone_of
 from gateway.rulesets.tempest.notice_types import EXTENDED
 from gateway.rulesets.tempest.orders.favours import yet_to_agree
 from gateway.rulesets.tempest.orders.replies import desk_values, send_from_desk
 from gateway.rulesets.tempest.turns import (
     Situation,
+    current_turn,
     deadline_for,
     extensions,
+    latest_number,
     latest_turn,
     require_turn,
     rolled_characters,
@@ -52,9 +53,9 @@ def send_turn_emails(work: Work, players: Sequence[Member]) -> None:
 
 def note_mailed(work: Work, players: Sequence[Member]) -> list[Situation]:
     """Record that these players are being told of the open turn, and return what to tell each."""
-    for row in _rows_of(work, turns.require_turn(work).number, players):
+    for row in _rows_of(work, require_turn(work).number, players):
         row.mailed_at = work.now
-    return list(situations(work, players))
+    return situations(work, players)
 
 
 def send_turn_email(work: Work, situation: Situation, answering: Submission | None = None) -> None:
@@ -74,17 +75,17 @@ def sample_turn_email(work: Work) -> Content:
         view = Standpoint(hexes=house.hexes, rules=house.rules)
         situation = Situation(player, view, [], {}, Orders(), None, None)
     deadline = usual_deadline(work) or work.now + timedelta(days=7)
-    turn = Turn(number=(turns.latest_number(work) or 0) + 1, deadline=deadline)
+    turn = Turn(number=(latest_number(work) or 0) + 1, deadline=deadline)
     situation = replace(situation, orders=Orders(effort=house.effort), turn=turn, deadline=deadline)
     return notices.render(work, "tempest/turn", desk_values(work, situation), [situation.player])
 
 
 def send_reminders(work: Work) -> None:
     """Once for each deadline, to those who still have Effort or their exploration, or wait for a helper."""
-    turn, notice = turns.current_turn(work), timedelta(hours=house_of(work).reminder_hours)
+    turn, notice = current_turn(work), timedelta(hours=house_of(work).reminder_hours)
     if turn is None or work.now < turn.deadline - notice:
         return
-    longer = turns.extensions(work, turn)
+    longer = extensions(work, turn)
     deadlines = {player: longer.get(player.id, turn.deadline) for player in work.cast.players}
     near = [player for player, deadline in deadlines.items() if deadline - notice <= work.now < deadline]
     due = []
@@ -101,7 +102,7 @@ def send_reminders(work: Work) -> None:
     # A draft has a reminder of its own.
     last = tempest_orders.last_handlings(work.session, turn.number)
     quiet = {who for who, handling in last.items() if handling is Handling.DRAFT}
-    quiet |= turns.rolled_characters(work, turn)
+    quiet |= rolled_characters(work, turn)
     for situation in situations(work, due):
         who, helpers = situation.player.id, yet_to_agree(work, situation)
         has_more = last.get(who) is not Handling.PASSED and unspent(situation.orders, situation.view.rules)

@@ -149,9 +149,9 @@ class Flag(Base):
     policy: Mapped[str]
     held: Mapped[bool]
     raised_at: Mapped[datetime]
-    # `policies.finding.Evidence`, for Control's eyes only.
+    # `policies.policy.Evidence`, for Control's eyes only.
     evidence: Mapped[dict[str, Any]]
-    # `policies.finding.Remedy`: what trimming takes out, whatever has changed since. None on older flags.
+    # `policies.policy.Remedy`: what trimming takes out, whatever has changed since. None on older flags.
     remedy: Mapped[dict[str, Any] | None]
     verdict: Mapped[Verdict] = mapped_column(default=Verdict.OPEN)
     settled_at: Mapped[datetime | None]

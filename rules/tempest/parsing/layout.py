@@ -1,4 +1,8 @@
-"""A message as lines that know what lies ahead. Wrapped headings are rejoined, and shared lines unfolded."""
+"""A message as lines that know what lies ahead of them.
+
+Lines that hold several things are unfolded, wrapped headings are rejoined, and a list of dice or red lines is
+followed to its end, whether it wraps, runs on as bullets or stops in mid-line.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -7,8 +11,10 @@ from itertools import pairwise
 from rules.tempest.parsing import lines
 from rules.tempest.parsing.instructions import Field, Verb
 from rules.tempest.parsing.lines import HEX, LOOSELY, NUMBER, as_heading, cells, field_called
+from rules.tempest.parsing.using import names_dice, unknown_in
 from rules.tempest.parsing.vocabulary import translate
-from rules.tempest.turn_rules import TEMPEST, TurnRules
+from rules.tempest.standpoint import Standpoint
+from rules.tempest.turn_rules import TurnRules
 
 _EFFORT = rf"(?:effort ?[:=]? ?x?{NUMBER}|{NUMBER} effort\b(?! (?:of|to|in|at)\b))"
 _HAS_EFFORT = re.compile(rf"(?<![a-z0-9]){_EFFORT}", LOOSELY)
@@ -35,7 +41,7 @@ def split_clauses(text: str) -> list[str]:
     return [_DANGLING.sub("", part.rstrip(" ,;(/–-")) for part in parts[:-1]] + [parts[-1].strip()]
 
 
-def unfold_run_on(paragraph: str, rules: TurnRules) -> str:
+def _unfold_run_on(paragraph: str, rules: TurnRules) -> str:
     """Put back the line breaks of a form, which some mail apps lose when a link fills in the message."""
     if not (_RUN_ON_START.match(paragraph) and "Plan:" in paragraph and _RUN_ON_END.search(paragraph)):
         return paragraph
@@ -49,11 +55,11 @@ def unfold_run_on(paragraph: str, rules: TurnRules) -> str:
     return "\n".join([*unfolded, _RUN_ON_ORDER.sub("\n", last).strip()])
 
 
-def unfold_tables(lines: list[str], rules: TurnRules) -> list[str]:
+def _unfold_tables(raws: list[str], rules: TurnRules) -> list[str]:
     """Rewrite a table that has a row for each Action, under headings such as Action, Effort and Using."""
     unfolded: list[str] = []
     labels: list[str] = []
-    for line in lines:
+    for line in raws:
         row = cells(line)
         named = [translate(cell, rules)[0] for cell in row] if len(row) > 2 else []
         if named and named[0].lower() == "action" and Field.EFFORT in map(field_called, named):
@@ -77,7 +83,7 @@ def _action_from(labels: list[str], row: list[str]) -> list[str]:
 
 # Mail apps wrap at 70 to 78 columns, so a shorter line was ended on purpose.
 _WRAPPED = 58
-_AWAITS_VALUE = re.compile(r"[,;.] (?:explore|visit|effort):?(?: [a-z])?$", lines.LOOSELY)
+_AWAITS_VALUE = re.compile(r"[,;.] (?:explore|visit|effort):?(?: [a-z])?$", LOOSELY)
 
 
 @dataclass
@@ -96,6 +102,11 @@ class Line:
     effort_line_follows: bool = False
     effort_follows: bool = False
 
+    @property
+    def is_plain(self) -> bool:
+        """Say whether it is only words, and so could continue the line above."""
+        return not (self.escaped or self.heading or self.field or lines.is_end(self.text))
+
     def part(self, words: str) -> "Line":
         text = words.strip()
         heading = lines.as_heading(text)
@@ -103,13 +114,13 @@ class Line:
         return replace(self, raw=text, text=text, heading=heading, field=field, is_part=True, after_gap=False)
 
 
-def lay_out(text: str, rules: TurnRules = TEMPEST) -> list[Line]:
+def lay_out(text: str, rules: TurnRules) -> list[Line]:
     if "Plan:" in text:
-        text = "\n\n".join(unfold_run_on(paragraph, rules) for paragraph in text.split("\n\n"))
+        text = "\n\n".join(_unfold_run_on(paragraph, rules) for paragraph in text.split("\n\n"))
     raws = [raw for raw in map(lines.visible, text.splitlines()) if not raw.lstrip().startswith(">")]
     laid: list[Line] = []
     last: Line | None = None
-    every = [_line(raw, rules) for raw in unfold_tables(raws, rules)]
+    every = [_line(raw, rules) for raw in _unfold_tables(raws, rules)]
     for place, line in enumerate(every):
         if not line.text:
             # One blank line stands for any number.
@@ -149,7 +160,7 @@ def _is_empty_field(line: Line) -> bool:
 
 def _joined(last: Line, line: Line) -> str | None:
     """The two as one line, if the second only finishes the first."""
-    if line.escaped or line.heading or line.field or lines.is_end(line.text) or len(last.text) > 1000:
+    if not line.is_plain or len(last.text) > 1000:
         return None
     command = lines.as_command(last.text)
     if command and command.verb is Verb.EXPLORE and not command.rest and lines.read_hex(line.text):
@@ -173,9 +184,8 @@ def _typed_under(label: Line, line: Line, below: Line | None) -> str | None:
     """An answer on the line between its label and the form's next one."""
     if label.field is None or label.field[1] or below is None or below.field is None:
         return None
-    is_words = not (line.escaped or line.heading or line.field or lines.is_end(line.text))
     follows = {Field.USING: Field.RED_LINES, Field.RED_LINES: Field.PLAN}.get(label.field[0])
-    return f"{label.field[0]}: {line.text}" if is_words and below.field[0] is follows else None
+    return f"{label.field[0]}: {line.text}" if line.is_plain and below.field[0] is follows else None
 
 
 def _is_value_of(label: Line, name: Field, line: Line) -> bool:
@@ -205,3 +215,72 @@ def _look_ahead(laid: list[Line]) -> None:
 def read_next(waiting: list[Line], line: Line, parts: list[str]) -> None:
     """Put the parts of a line back, as lines of their own. The next line to be read is last in `waiting`."""
     waiting += [line.part(words) for words in reversed(parts) if words.strip(" .,;)")]
+
+
+_OPEN_LIST = re.compile(r"(?:[,;&+]| and| from)$", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"[.!] ")
+
+
+def gather_dice(line: Line, value: str, waiting: list[Line], view: Standpoint) -> str:
+    """Takes from `waiting` the lines that continue the list, and puts back whatever follows it."""
+    value, after = _cut(value, view)
+    while not after and (place := _next_place(waiting)) is not None:
+        following = waiting[place]
+        more, after_more = _cut(following.text, view)
+        joined = _continued(value, more, following, view)
+        if joined is None:
+            break
+        del waiting[place:]
+        value, after, line = joined, after_more, following
+    read_next(waiting, line, after)
+    return value
+
+
+def gather_bullets(waiting: list[Line]) -> str:
+    """The red lines listed under their label. Left in the description, they would read as the plan."""
+    bullets = []
+    while (place := _next_place(waiting)) is not None:
+        line = waiting[place]
+        if not line.bulleted_list or lines.as_command(line.text):
+            break
+        bullets.append(line.text)
+        del waiting[place:]
+    return "; ".join(bullets)
+
+
+def _next_place(waiting: list[Line]) -> int | None:
+    """The next line with words on it, if it could be more of a list."""
+    for place in range(len(waiting) - 1, max(len(waiting) - 3, -1), -1):
+        line = waiting[place]
+        if line.text:
+            return place if line.is_plain else None
+    return None
+
+
+def _cut(text: str, view: Standpoint) -> tuple[str, list[str]]:
+    if names_dice(text, view):
+        return text, []
+    value, *after = split_clauses(text)
+    stops = [stop.start() for stop in _SENTENCE_END.finditer(value)][:4]
+    # The full stop of `St. Elmo's Fire` ends nothing.
+    if stops and not names_dice(value, view):
+        stop = next((each for each in stops if names_dice(value[:each], view)), stops[0])
+        value, after = value[:stop], [value[stop + 2 :], *after]
+    return value.rstrip("."), after
+
+
+def _continued(value: str, more: str, line: Line, view: Standpoint) -> str | None:
+    if len(value) > 400 or not more:
+        return None
+    is_open = bool(_OPEN_LIST.search(value))
+    wrapped = f"{value} {more}".strip()
+    if (is_open or unknown_in(value, view)) and names_dice(wrapped, view):
+        return wrapped
+    listing = lines.is_bulleted(line.raw) or not value
+    if names_dice(more, view) and (listing or not line.after_gap):
+        return f"{value}, {more}".lstrip(", ")
+    # A short line after a comma or among bullets is a die that is not on the sheet, and so a fault.
+    among_bullets = lines.is_bulleted(line.raw) and line.bulleted_list
+    if (is_open or among_bullets) and len(more.split()) < 4 and not line.text.endswith("."):
+        return wrapped if is_open else f"{value}, {more}".lstrip(", ")
+    return None

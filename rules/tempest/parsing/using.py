@@ -121,13 +121,13 @@ def _mention(typed: str, pieces: int, view: Standpoint) -> Mention:
 
 def _named(typed: str, pieces: int, view: Standpoint) -> Mention:
     if same := exactly(typed, view.items, _name):
-        return Mention(typed, Fit.EXACT, Die(same[0].name, same[0], view.lender_of(same[0])))
+        return Mention(typed, Fit.EXACT, view.die_of(same[0]))
     if (loan := _LENDER.fullmatch(typed)) and len(lenders := view.people_called(loan[2])) == 1:
         return _borrowed(typed, loan[1].strip(), lenders[0].id, view)
     # A name without commas is never a near miss for several pieces, or it would swallow a short one.
     close = [item for item in nearly(typed, view.items, _name) if len(_pieces(item.name)) >= pieces]
     if len(close) == 1:
-        return Mention(typed, Fit.TYPO, Die(close[0].name, close[0], view.lender_of(close[0])))
+        return Mention(typed, Fit.TYPO, view.die_of(close[0]))
     return Mention(typed, Fit.NONE)
 
 

@@ -10,7 +10,7 @@ from rules.tempest.parsing import lines
 from rules.tempest.parsing.instructions import Field, FieldValue, TypedAction
 from rules.tempest.parsing.using import Fit, Mention, items_called, items_like, read_using, reread
 from rules.tempest.printing import print_action, print_dice
-from rules.tempest.scoring.die import number_in_words
+from rules.tempest.scoring import number_in_words
 from rules.tempest.validation.amendment import Amendment
 
 MAX_TITLE = 200
@@ -142,7 +142,7 @@ def _spread_over_twins(change: Amendment, dice: list[Die], number: int) -> tuple
         if die.item and die.item in taken:
             twins = (item for item in view.items if item not in taken and plain(item.name) == plain(die.name))
             if twin := next(twins, None):
-                dice[place] = Die(twin.name, twin, view.lender_of(twin))
+                dice[place] = view.die_of(twin)
         taken.add(dice[place].item)
     return tuple(dice)
 
@@ -153,7 +153,7 @@ def _not_on_the_sheet(change: Amendment, entry: FieldValue, mention: Mention, di
         problem = (
             f"“{typed}” is not on your sheet. Do you mean {listed((each.name for each in likely), 'or')}?"
         )
-        dice = (*dice, Die(likely[0].name, likely[0], view.lender_of(likely[0])))
+        dice = (*dice, view.die_of(likely[0]))
     elif " from " in typed.lower():
         problem = f"“{typed}” is not on your sheet, and the name after “from” is not one of your contacts."
     else:

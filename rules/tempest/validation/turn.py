@@ -11,7 +11,7 @@ from rules.tempest.orders import Action, Orders
 from rules.tempest.parsing.instructions import Command, Field, Reading, TypedAction, Verb
 from rules.tempest.parsing.lines import HEX, LOOSELY
 from rules.tempest.printing import print_dice
-from rules.tempest.scoring.die import number_in_words
+from rules.tempest.scoring import number_in_words
 from rules.tempest.standpoint import Standpoint
 from rules.tempest.turn_rules import TurnRules
 from rules.tempest.validation.actions import check_action

@@ -4,9 +4,8 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from policies.disclosure.fingerprints import SHINGLE, SURE_RUN, WINDOW, fingerprints, share_a_flank
 from policies.disclosure.tracing import Run, align
-from policies.disclosure.words import split_words
+from policies.disclosure.words import SHINGLE, SURE_RUN, WINDOW, fingerprints, share_a_flank, split_words
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 word = st.sampled_from([b"a", b"b", b"sea", b"salt", b"keep", b"gate", b"door", b"rope"])

@@ -4,8 +4,8 @@ from itertools import combinations_with_replacement, product
 
 import pytest
 
-from rules.tempest.dice import BadDice, explain, odds, percent, read_dice, score, write_dice
-from rules.tempest.scoring.die import Die, DieType
+from rules.tempest.dice import BadDice, percent, read_dice, write_dice
+from rules.tempest.scoring import Die, DieType, explain, odds, score
 
 TYPES = {die_type.letter: die_type for die_type in DieType}
 

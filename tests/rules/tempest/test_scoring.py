@@ -7,8 +7,8 @@ from itertools import product
 import pytest
 
 from rules.tempest.contests import Rival, Step, judge, roll_off
-from rules.tempest.dice import BadDice, explain, odds, read_dice, roll, score
-from rules.tempest.scoring.die import DiceRules, Die, DieType, Scoring
+from rules.tempest.dice import BadDice, read_dice, roll
+from rules.tempest.scoring import DiceRules, Die, DieType, Scoring, explain, odds, score
 
 TYPES = {each.letter: each for each in DieType}
 HIGHEST = DiceRules(Scoring.HIGHEST, 10, 6)

@@ -21,12 +21,11 @@ from gateway.rulesets.tempest.turns import Situation, latest_number
 from gateway.store.tables.letters import Letter
 from rules.phrases import listed
 from rules.tempest.deadlines import Weekly, write_moment
-from rules.tempest.dice import odds, percent
+from rules.tempest.dice import build_pool, percent
 from rules.tempest.orders import Action
 from rules.tempest.parsing import quotation
-from rules.tempest.pools import build_pool
 from rules.tempest.printing import action_fields, print_commands
-from rules.tempest.scoring.die import number_in_words
+from rules.tempest.scoring import number_in_words, odds
 from rules.tempest.sheet import Injury, Item, ItemKind
 from rules.tempest.standpoint import Standpoint
 from rules.tempest.turn_rules import TurnRules

@@ -10,11 +10,10 @@ from pydantic import TypeAdapter
 from gateway.game.cast.members import Member
 from gateway.store.tables.tempest_turns import Resolution, SceneRow
 from rules.phrases import plural
-from rules.tempest.dice import explain, odds, score
+from rules.tempest.dice import Slot
 from rules.tempest.effects import Effect
 from rules.tempest.orders import Action
-from rules.tempest.pools import Slot
-from rules.tempest.scoring.die import Die, Odds, Score
+from rules.tempest.scoring import Die, Odds, Score, explain, odds, score
 from rules.tempest.sheet import Injury
 from rules.tempest.turn_rules import TEMPEST, TurnRules
 
@@ -155,6 +154,11 @@ class DeskEntry:
         return self.draft.ruling.rejected
 
     @property
+    def overruled(self) -> bool:
+        """Say whether Control has ruled that it cannot succeed."""
+        return self.rejected or self.draft.forced_failure
+
+    @property
     def rolled(self) -> bool:
         return bool(self.row and self.row.rolled_at)
 
@@ -237,15 +241,13 @@ class DeskEntry:
     @property
     def reveals(self) -> str | None:
         """The free exploration cannot fail; one paid with Effort needs a success."""
-        stopped = self.rejected or self.draft.forced_failure
-        succeeds = self.successes if self.rules.dice else not stopped
+        succeeds = self.successes if self.rules.dice else not self.overruled
         return self.explore if not self.action or succeeds else None
 
     @property
     def visits(self) -> str | None:
         """A visit needs no success, so ruling that it cannot succeed is Control's way to stop one."""
-        stopped = self.rejected or self.draft.forced_failure
-        return self.action.visit if self.action and not stopped else None
+        return self.action.visit if self.action and not self.overruled else None
 
     @property
     def questions(self) -> list[str]:

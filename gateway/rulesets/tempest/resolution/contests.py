@@ -8,8 +8,7 @@ from enum import StrEnum
 from gateway.errors import Refusal
 from gateway.game.work import Work
 from gateway.rulesets.tempest.resolution.actions import DeskEntry, write_draft
-from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.rulesets.tempest.turns import require_turn
+from gateway.rulesets.tempest.resolution.turn import TurnView, current_view
 from rules.phrases import listed
 from rules.tempest.contests import Rival, judge, roll_off
 from rules.tempest.names import plain
@@ -27,7 +26,7 @@ def link_contest(work: Work, turn: int, action_ids: Sequence[int]) -> list[DeskE
 
     Returns those that were done, and are reopened.
     """
-    turn_view = TurnView(work, require_turn(work, turn))
+    turn_view = current_view(work, turn)
     if len(set(action_ids)) < 2 or not set(action_ids) <= turn_view.by_action.keys():
         raise Refusal("A contest needs at least two Actions of this turn.")
     joined = {turn_view.by_action[action_id].contest for action_id in action_ids} - {None}
@@ -47,7 +46,7 @@ def link_contest(work: Work, turn: int, action_ids: Sequence[int]) -> list[DeskE
 
 
 def leave_contest(work: Work, turn: int, action_id: int) -> list[DeskEntry]:
-    entry = TurnView(work, require_turn(work, turn)).by_action.get(action_id)
+    entry = current_view(work, turn).by_action.get(action_id)
     if not (entry and entry.row and entry.contest):
         return []
     work.audit(f"Took {entry.label} of turn {turn} out of its contest.")
@@ -68,11 +67,11 @@ def changing_contests(
     if not at_stake:
         yield []
         return
-    before = placings(TurnView(work, require_turn(work, turn)))
+    before = placings(current_view(work, turn))
     reopened: list[DeskEntry] = []
     yield reopened
     work.session.flush()
-    turn_view = TurnView(work, require_turn(work, turn))
+    turn_view = current_view(work, turn)
     _roll_off(turn_view)
     after = placings(turn_view)
     for action_id, entry in turn_view.by_action.items():
@@ -171,7 +170,7 @@ def _counterpart(candidates: Sequence[DeskEntry], known: DeskEntry) -> DeskEntry
 
 
 def _contenders(linked: Sequence[DeskEntry]) -> list[DeskEntry]:
-    return [entry for entry in linked if not entry.rejected and not entry.draft.forced_failure]
+    return [entry for entry in linked if not entry.overruled]
 
 
 def _rivals(entries: Sequence[DeskEntry]) -> list[Rival]:

@@ -101,13 +101,11 @@ def _apply(
 ) -> dict[Member, list[str]]:
     """Apply the new effects as of the corrected turn, and return what each character is to be told."""
     effects = with_names(turn_view.sheets[member.id], effects)
-    faults = faults_in_effects(turn_view, member, effects, correction.turn)
+    faults = faults_in_effects(turn_view, member, effects)
     if faults := faults or _already_over(turn_view, member, effects):
         raise Refusal("\n".join(faults))
     planned = [
-        change
-        for effect in effects
-        for change in changes_of(turn_view, member, correction.number, effect, correction.turn)
+        change for effect in effects for change in changes_of(turn_view, member, correction.number, effect)
     ]
     changes = only_new(turn_view, planned)
     apply_changes(turn_view.work, correction.turn, changes, correction.id)

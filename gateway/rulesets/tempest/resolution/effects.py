@@ -28,6 +28,7 @@ from rules.tempest.names import MAX_NAME, plain
 from rules.tempest.sheet import ItemKind
 from rules.tempest.turn_rules import TurnRules
 
+_PARTINGS = (Does.LOSE_ITEM, Does.SPEND, Does.GIVE)  # Each takes an item off its sheet.
 _KINDS = {ItemKind.TRAIT: "Trait", ItemKind.ASSET: "Asset", ItemKind.ARCANE: "Arcane die"}
 
 
@@ -45,12 +46,11 @@ class Change:
 def plan_changes(
     turn_view: TurnView, encounters: Sequence[Encounter], scenes: Sequence[Scene]
 ) -> list[Change]:
-    turn = turn_view.turn.number
     changes: list[Change] = []
     for entry in turn_view.entries:
         travels = ((Does.REVEAL, entry.reveals), (Does.VISIT, entry.visits))
         for effect in (*(Effect(does, label) for does, label in travels if label), *entry.draft.effects):
-            changes += changes_of(turn_view, entry.member, entry.number, effect, turn)
+            changes += changes_of(turn_view, entry.member, entry.number, effect)
     changes += _spent(turn_view)
     changes += _gifts(turn_view)
     gatherings: list[Encounter | Scene] = [*encounters, *scenes]
@@ -65,12 +65,10 @@ def plan_changes(
     return _naming_gifts(turn_view, only_new(turn_view, changes))
 
 
-def changes_of(
-    turn_view: TurnView, member: Member, number: int | None, effect: Effect, turn: int
-) -> list[Change]:
-    """What one effect of `turn` comes to. A meeting changes both characters."""
+def changes_of(turn_view: TurnView, member: Member, number: int | None, effect: Effect) -> list[Change]:
+    """Return the changes that one effect makes. A meeting changes both characters."""
     if effect.does not in ON_CONTACTS:
-        return [Change(member, number, effect, _words(effect, turn, turn_view.rules))]
+        return [Change(member, number, effect, _words(effect, turn_view.turn.number, turn_view.rules))]
     other = turn_view.cast[effect.target_id or 0]
     mutual = [_contact(other, None, member)] if effect.does is Does.MEET else []
     return [_contact(member, number, other), *mutual]
@@ -87,7 +85,7 @@ def only_new(turn_view: TurnView, changes: Sequence[Change]) -> list[Change]:
     for change in changes:
         effect, who = change.effect, change.member.id
         key: tuple[object, ...] = (who, effect.does, effect.name, effect.target_id)
-        if effect.does in (Does.LOSE_ITEM, Does.SPEND, Does.GIVE):
+        if effect.does in _PARTINGS:
             key = ("item", effect.target_id)
         sheet = turn_view.sheets[who]
         charted = sheet.revealed if effect.does is Does.REVEAL else sheet.visited
@@ -133,9 +131,7 @@ def _gifts(turn_view: TurnView) -> Iterator[Change]:
 
 def _naming_gifts(turn_view: TurnView, changes: Sequence[Change]) -> list[Change]:
     """Orders name dice, so a second Sabre arrives as `Sabre 2`. Refusing it would betray the first."""
-    leaving = {
-        c.effect.target_id for c in changes if c.effect.does in (Does.LOSE_ITEM, Does.SPEND, Does.GIVE)
-    }
+    leaving = {c.effect.target_id for c in changes if c.effect.does in _PARTINGS}
     taken = {(c.member.id, plain(c.effect.name)) for c in changes if c.effect.does in GAINS}
     for holder, sheet in turn_view.sheets.items():
         taken |= {(holder, plain(item.name)) for item in sheet.items if item.id not in leaving}

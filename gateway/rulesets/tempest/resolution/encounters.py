@@ -10,7 +10,7 @@ from gateway.game.cast.contacts import unmet
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import house_of
-from gateway.rulesets.tempest.resolution.turn import TurnView
+from gateway.rulesets.tempest.resolution.turn import TurnView, current_view
 from gateway.rulesets.tempest.turns import require_turn
 from gateway.store.tables.tempest_turns import EncounterRuling
 from gateway.store.tempest_sheets import load_placed_npcs
@@ -108,7 +108,7 @@ def rule_on(work: Work, turn: int, encounter: Encounter, seen: Mapping[int, bool
 
 def confirm_all_encounters(work: Work, turn: int | None = None) -> int:
     """Let everyone meet who has not been ruled unseen, and say how many encounters that settled."""
-    turn_view = TurnView(work, require_turn(work, turn))
+    turn_view = current_view(work, turn)
     waiting = [each for each in encounters_in(turn_view) if not each.confirmed]
     for encounter in waiting:
         meeting = {each.member.id for each in encounter.present} - encounter.unseen_ids

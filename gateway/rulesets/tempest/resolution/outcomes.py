@@ -10,8 +10,7 @@ from gateway.game.work import Work
 from gateway.rulesets.tempest.house import house_of, rules_of
 from gateway.rulesets.tempest.resolution.actions import DeskEntry, OutcomeDraft, Ruling, write_draft
 from gateway.rulesets.tempest.resolution.contests import changing_contests
-from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.rulesets.tempest.turns import require_turn
+from gateway.rulesets.tempest.resolution.turn import TurnView, current_view
 from gateway.store.tables.tempest_turns import Reward
 from gateway.store.tempest_turns import load_rewards
 from rules.tempest.effects import ON_CONTACTS, Does, Effect, effect_faults
@@ -27,12 +26,12 @@ def control_name(cast: Cast, person_id: int | None) -> str:
 
 
 def claim(work: Work, turn: int, character_id: int, number: int, *, take_over: bool = False) -> None:
-    turn_view = TurnView(work, require_turn(work, turn), only=[character_id])
+    turn_view = current_view(work, turn, only=[character_id])
     _claim(turn_view, turn_view.entry(character_id, number), take_over)
 
 
 def give_up_claim(work: Work, turn: int, character_id: int, number: int) -> None:
-    entry = TurnView(work, require_turn(work, turn), only=[character_id]).entry(character_id, number)
+    entry = current_view(work, turn, only=[character_id]).entry(character_id, number)
     if entry.row and entry.claimed_by == work.actor:
         entry.row.claimed_by = None
 
@@ -48,7 +47,7 @@ def save_draft(
     take_over: bool = False,
 ) -> list[DeskEntry]:
     """Save over the version that `stamp` names, and claim the Action. Return the rivals that this reopens."""
-    turn_view = TurnView(work, require_turn(work, turn), only=[character_id])
+    turn_view = current_view(work, turn, only=[character_id])
     entry = turn_view.entry(character_id, number)
     draft = _tidied(turn_view, entry, draft)
     same_orders = stamp.partition(":")[2] == entry.orders_mark
@@ -82,8 +81,8 @@ def with_names(sheet: Sheet, effects: Sequence[Effect]) -> tuple[Effect, ...]:
     )
 
 
-def faults_in_effects(turn_view: TurnView, member: Member, effects: Sequence[Effect], turn: int) -> list[str]:
-    house = house_of(turn_view.work)
+def faults_in_effects(turn_view: TurnView, member: Member, effects: Sequence[Effect]) -> list[str]:
+    house, turn = house_of(turn_view.work), turn_view.turn.number
     faults = effect_faults(effects, turn_view.sheets[member.id], house.hexes, turn, house.injury_cap)
     for effect in effects:
         other = turn_view.cast.members.get(effect.target_id or 0)
@@ -159,8 +158,8 @@ def _outcome_faults(turn_view: TurnView, entry: DeskEntry, draft: OutcomeDraft) 
 
     # The cap and duplicate names span a character's Actions, but another's own fault must not block this one.
     others = [e for other in turn_view.of(entry.member) if other is not entry for e in other.draft.effects]
-    theirs = faults_in_effects(turn_view, entry.member, others, turn_view.turn.number)
-    both = faults_in_effects(turn_view, entry.member, [*others, *draft.effects], turn_view.turn.number)
+    theirs = faults_in_effects(turn_view, entry.member, others)
+    both = faults_in_effects(turn_view, entry.member, [*others, *draft.effects])
     return faults + [fault for fault in both if fault not in theirs]
 
 

@@ -115,7 +115,7 @@ class ActionRecord:
 
 def all_records(work: Work, member: Member | None = None) -> Iterator[ActionRecord]:
     """Yield one character's records or everybody's, from the first turn on."""
-    for turn in sorted(all_turns(work), key=lambda turn: turn.number):
+    for turn in all_turns(work):
         records = records_in(TurnView(work, turn, [member.id] if member else None))
         yield from (record for record in records if not record.is_empty)
 

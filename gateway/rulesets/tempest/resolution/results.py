@@ -18,8 +18,8 @@ from gateway.rulesets.tempest.resolution.encounters import encounters_in
 from gateway.rulesets.tempest.resolution.scenes import scenes_in
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.store.tempest_turns import up_to_date_on
+from rules.tempest.dice import Slot
 from rules.tempest.effects import Does
-from rules.tempest.pools import Slot
 
 _ON_ITEMS = (Does.LOSE_ITEM, Does.DISABLE)
 
@@ -149,7 +149,6 @@ class Results:
         return [self._part(entry, texts) for entry in told]
 
     def _part(self, entry: DeskEntry, texts: Texts) -> Part:
-        key = (entry.member.id, entry.number)
         revealed = [entry.reveals, *(e.name for e in entry.draft.effects if e.does is Does.REVEAL)]
         rows = [
             self.turn_view.hexes[label]
@@ -172,16 +171,16 @@ class Results:
                 for row in rows
                 if row.name or row.description
             ],
-            company=list(dict.fromkeys(self._company[key])),
-            changes=[change.words for change in self._under[key]],
+            company=list(dict.fromkeys(self._company[entry.key])),
+            changes=[change.words for change in self._under[entry.key]],
         )
 
 
 def _is_routine(entry: DeskEntry) -> bool:
     """A highest die is never routine, since only the explanation says what it is out of."""
-    overruled = entry.rejected or entry.draft.forced_failure
     is_counted = entry.rolled and entry.rules.counts_successes
-    return is_counted and not (overruled or entry.complication or any(d.successes > 1 for d in entry.dice))
+    counts_twice = any(die.successes > 1 for die in entry.dice)
+    return is_counted and not (entry.overruled or entry.complication or counts_twice)
 
 
 def _news_of_gifts(turn_view: TurnView, changes: Sequence[Change]) -> dict[int, list[str]]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
@@ -12,12 +12,11 @@ from gateway.rulesets.tempest.house import house_of, zone_of
 from gateway.rulesets.tempest.orders.by_control import unread_mail, waiting_characters
 from gateway.rulesets.tempest.resolution.actions import DeskEntry
 from gateway.rulesets.tempest.resolution.contests import changing_contests
-from gateway.rulesets.tempest.resolution.turn import TurnView, stored_dice
+from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.turns import extensions, require_closed_turn, rolled_characters
 from rules.tempest.deadlines import write_moment
-from rules.tempest.dice import BadDice, read_dice, roll, write_dice
-from rules.tempest.pools import fill
-from rules.tempest.scoring.die import Die
+from rules.tempest.dice import BadDice, fill, read_dice, roll, write_dice
+from rules.tempest.scoring import Die
 
 
 @dataclass(frozen=True)
@@ -136,6 +135,6 @@ def _questions(turn_view: TurnView, member: Member) -> list[str]:
 
 
 def _store(turn_view: TurnView, entry: DeskEntry, dice: Sequence[Die], *, typed_in: bool = False) -> None:
-    pool = fill(entry.pool, dice)
+    slots = [asdict(slot) for slot in fill(entry.pool, dice)]
     row = turn_view.row_for(entry)
-    row.dice, row.rolled_at, row.typed_in = stored_dice(pool), turn_view.work.now, typed_in
+    row.dice, row.rolled_at, row.typed_in = slots, turn_view.work.now, typed_in

@@ -11,8 +11,7 @@ from gateway.game.work import Work
 from gateway.rulesets.tempest.resolution import contests, outcomes
 from gateway.rulesets.tempest.resolution.actions import DeskEntry, Stage
 from gateway.rulesets.tempest.resolution.encounters import Encounter, Presence, encounters_in
-from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.rulesets.tempest.turns import require_turn
+from gateway.rulesets.tempest.resolution.turn import TurnView, current_view
 from gateway.store.tables.cast import Role
 from gateway.store.tables.tempest_turns import SceneRow
 from rules.phrases import listed
@@ -89,7 +88,7 @@ def gather(work: Work, turn: int, keys: Iterable[Key], scene_id: int | None = No
 
     If one of them is in a scene already, the rest join it. The actor claims those that nobody has.
     """
-    turn_view = TurnView(work, require_turn(work, turn))
+    turn_view = current_view(work, turn)
     chosen = {key: turn_view.entry(*key) for key in keys}
     for entry in list(chosen.values()):
         chosen |= {rival.key: rival for rival in turn_view.contests.get(entry.contest or 0, ())}
@@ -139,7 +138,7 @@ def _bring_from_the_map(
 
 def take_out(work: Work, turn: int, scene_id: int, keys: Collection[Key]) -> None:
     """These leave the scene and its contest, and keep their private outcomes. Its text goes with the last."""
-    scene = scene_of(turn_view := TurnView(work, require_turn(work, turn)), scene_id)
+    scene = scene_of(turn_view := current_view(work, turn), scene_id)
     leaving = [entry for entry in scene.entries if entry.key in keys]
     with contests.changing_contests(work, turn):
         for entry in leaving:
@@ -163,7 +162,7 @@ def write(
     take_over: bool = False,
 ) -> None:
     """Save what the scene's people share, and claim all its Actions."""
-    scene = scene_of(TurnView(work, require_turn(work, turn)), scene_id)
+    scene = scene_of(current_view(work, turn), scene_id)
     if len(text) > outcomes.LONGEST_PROSE:
         raise Refusal(f"A scene’s text holds at most {outcomes.LONGEST_PROSE:,} characters.")
     if len(name) > MAX_NAME:
@@ -179,7 +178,7 @@ def write(
 
 def set_rivals(work: Work, turn: int, scene_id: int, action_ids: Collection[int]) -> None:
     """Make these Actions the scene's one contest. With none, it has no contest."""
-    for entry in scene_of(TurnView(work, require_turn(work, turn)), scene_id).entries:
+    for entry in scene_of(current_view(work, turn), scene_id).entries:
         if entry.action and entry.action.id not in action_ids:
             contests.leave_contest(work, turn, entry.action.id)
     if action_ids:

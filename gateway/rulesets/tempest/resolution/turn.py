@@ -1,12 +1,11 @@
 """A whole turn as Control resolves it, and how far it has got, in the same few queries however many play."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
 
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
@@ -20,15 +19,15 @@ from gateway.rulesets.tempest.resolution.actions import (
     Stage,
     read_draft,
 )
-from gateway.rulesets.tempest.turns import extensions
+from gateway.rulesets.tempest.turns import extensions, require_turn
 from gateway.store.tables.cast import Standing
 from gateway.store.tables.tempest_turns import Resolution, SceneRow, Turn
 from gateway.store.tempest_orders import load_orders, load_orders_rows
 from gateway.store.tempest_sheets import load_hexes, load_sheets
 from gateway.store.tempest_turns import load_resolutions, load_scenes, rolled_item_ids
+from rules.tempest.dice import Slot, build_pool
 from rules.tempest.orders import Action, Handover
-from rules.tempest.pools import Slot, build_pool
-from rules.tempest.scoring.die import DieType
+from rules.tempest.scoring import DieType
 
 
 class TurnView:
@@ -125,7 +124,7 @@ class TurnView:
 
     def row_for(self, entry: DeskEntry) -> Resolution:
         """The entry's row, made if it has none."""
-        key = (entry.member.id, entry.number)
+        key = entry.key
         if key not in self._rows:
             self._rows[key] = Resolution(
                 turn=self.turn.number,
@@ -220,8 +219,9 @@ class TurnView:
         return label is not None and not (label in self.hexes and self.hexes[label].description)
 
 
-def stored_dice(pool: Collection[Slot]) -> list[dict[str, Any]]:
-    return [asdict(slot) for slot in pool]
+def current_view(work: Work, number: int | None, only: Collection[int] | None = None) -> TurnView:
+    """Return a new view of the current turn, or refuse if `number` names another."""
+    return TurnView(work, require_turn(work, number), only)
 
 
 class Phase(StrEnum):
@@ -266,5 +266,5 @@ def progress_of(turn_view: TurnView) -> Progress:
         },
         actions=len(actions),
         rolled=sum(entry.rolled for entry in actions),
-        done=Counter(entry.stage for entry in actions)[Stage.DONE],
+        done=sum(entry.stage is Stage.DONE for entry in actions),
     )

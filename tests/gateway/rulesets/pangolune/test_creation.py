@@ -2,7 +2,7 @@ from gateway.game.commands.welcome import welcome_staff
 from gateway.rulesets.pangolune.characters import adventurer
 from gateway.store.tables.pangolune import Approval
 from rules.pangolune.commands import read_commands
-from rules.pangolune.spoken import read_spoken_checks
+from rules.pangolune.grammar import read_spoken_checks
 from tests.story import letter, reply
 
 FORM = "d12: pilot\nd6: liar\nKnife: I sank the mail boat\nKnife: Somebody saw"

@@ -1,1 +1,0 @@
-"""The ways of scoring a roll. Each is a module with `score`, `explain` and `odds`."""
