@@ -138,7 +138,7 @@ class PassedFile(NamedTuple):
 
 
 class TellingFile(NamedTuple):
-    """One that gives a real person away, and cannot be masked."""
+    """A file that gives a real person away, and cannot be masked."""
 
     place: int
     name: str
@@ -175,5 +175,5 @@ class Letter:
 
 
 def readers_among(recipients: Sequence[Recipient]) -> list[Recipient]:
-    """Those from whom there are secrets. An NPC is played by a Control, who may see everything."""
+    """Return the recipients from whom there are secrets. An NPC is played by a Control, who sees all."""
     return [recipient for recipient in recipients if not recipient.npc]

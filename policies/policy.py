@@ -31,7 +31,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class Evidence:
-    """For Control only."""
+    """What Control is shown of a finding. The sender never sees it."""
 
     summary: str
     excerpt: Excerpt | None = None
@@ -99,7 +99,7 @@ class Policy:
 
 
 def beyond_quotation(exposures: Iterable[Exposure]) -> list[Exposure]:
-    """The passages from each text of which too much is taken. Scraps of a sentence do not add up."""
+    """Keep the passages of each text from which too much is taken. Scraps of a sentence do not add up."""
     by_source: dict[Provenance, list[Exposure]] = defaultdict(list)
     for exposure in exposures:
         if count_words(exposure.words) >= SURE_RUN:
@@ -108,7 +108,7 @@ def beyond_quotation(exposures: Iterable[Exposure]) -> list[Exposure]:
 
 
 def total_words(exposures: Iterable[Exposure]) -> int:
-    """Words that appear twice, as in a letter's plain and HTML versions, count once."""
+    """Count the exposed words. Those that appear twice, as in plain and HTML versions, count once."""
     counted = Phrases(SHINGLE)
     total = 0
     for exposure in exposures:
@@ -120,7 +120,7 @@ def total_words(exposures: Iterable[Exposure]) -> int:
 
 
 def report(policy: str, exposures: Sequence[Exposure], *, held: bool, remark: str = "") -> Finding:
-    """One finding for some passages, showing the longest."""
+    """Make one finding of some passages, which shows the longest."""
     longest = max(exposures, key=lambda exposure: exposure.end - exposure.start)
     title, file = longest.provenance.title, longest.part.file
     others = " and other texts" if any(one.provenance.title != title for one in exposures) else ""

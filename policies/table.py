@@ -45,7 +45,7 @@ POLICIES = (
 
 
 def judge(letter: Letter, settings: Mapping[str, Setting]) -> list[Finding]:
-    """Every finding, in the table's order. A policy set to `flag` holds nothing."""
+    """Return every finding, in the table's order. A policy set to `flag` holds nothing."""
     findings: list[Finding] = []
     for policy in POLICIES:
         setting = settings.get(policy.name, policy.default)

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 
 def listed(names: Iterable[str], joiner: str = "and") -> str:
-    """`A, B and C`."""
+    """Join names as in `A, B and C`."""
     *others, last = list(names) or [""]
     return f"{', '.join(others)} {joiner} {last}" if others else last
 
 
 def at_most(lines: Sequence[str], limit: int) -> list[str]:
-    """The first few, and a line that counts the rest."""
+    """Return the first few lines, and one that counts the rest."""
     more = len(lines) - limit
     return [*lines[:limit], f"And {more} more."] if more > 0 else list(lines)
 
@@ -20,7 +20,7 @@ def plural(count: int, one: str, many: str = "") -> str:
 
 
 def span(seconds: float) -> str:
-    """A length of time, roughly: `3 hours`."""
+    """Write a length of time roughly, as in `3 hours`."""
     for unit, size, least in (("day", 86400, 2), ("hour", 3600, 1), ("minute", 60, 1)):
         if seconds >= size * least:
             return plural(int(seconds // size), unit)

@@ -41,7 +41,7 @@ class Words:
 
 
 def one_and_many(word: str) -> tuple[str, str]:
-    """`Wound`, or with an irregular plural `Thief/Thieves`."""
+    """Return the singular and plural of a word such as `Wound`, or of an irregular `Thief/Thieves`."""
     one, _, many = (part.strip() for part in word.partition("/"))
     if not many and re.search(r"[^aeiou]y$", one):
         return one, f"{one[:-1]}ies"
@@ -49,7 +49,7 @@ def one_and_many(word: str) -> tuple[str, str]:
 
 
 def phrases_for(own: Mapping[str, str]) -> dict[str, str]:
-    """Every form of each term that a game renames. `own` is by the term in small letters."""
+    """Return every form of each term that a game renames. `own` is keyed by the term in small letters."""
     phrases: dict[str, str] = {}
     for term in TERMS:
         if word := own.get(term.lower()):

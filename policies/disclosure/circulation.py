@@ -47,7 +47,7 @@ class Text:
         return self._shows(holder) or holder.id in self.unnamed
 
     def tells(self, sender: Holder, reader: Holder) -> bool:
-        """Whether the sender can tell, from this delivery, that the reader has it."""
+        """Say whether the sender can tell, from this delivery, that the reader has it."""
         return self.reached(reader) if self.is_by(sender) else self.reached(sender) and self._shows(reader)
 
     def _shows(self, holder: Holder) -> bool:
@@ -56,7 +56,7 @@ class Text:
 
 
 def widens(delivery: Text, parties: Sequence[Holder], earlier: Sequence[Text]) -> bool:
-    """Whether carrying words again tells any party something that their earlier deliveries did not."""
+    """Say whether carrying words again tells any party something that their earlier deliveries did not."""
     if delivery.origin is not Origin.LETTER:
         return True
     if any(text.public for text in earlier):

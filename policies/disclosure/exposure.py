@@ -90,7 +90,7 @@ def exposures_in(
     readers: Sequence[Recipient],
     harmless: Callable[[], Sequence[Phrases]],
 ) -> list[Exposure]:
-    """`harmless` gives wording that these readers have, though the index does not say so."""
+    """Find a part's exposures. `harmless` gives wording that the readers have, unknown to the index."""
     claimed = [(stretch, claim) for stretch in stretches if (claim := claim_on(stretch, sender, readers))]
     if not claimed:
         return []
@@ -110,7 +110,7 @@ def exposures_in(
 
 
 def _passages(claims: Sequence[Claim | None], layers: Sequence[Layer]) -> Iterator[list[tuple[int, Claim]]]:
-    """Claimed words that stand together and fall under the same policy."""
+    """Yield each run of claimed words that stand together and fall under the same policy."""
     passage: list[tuple[int, Claim]] = []
     kind = None
     for position, claim in enumerate(claims):
@@ -169,7 +169,7 @@ class Earlier:
 def shown_to_newcomers(
     part: Part, thread: Sequence[Earlier], sender: Sender, readers: Sequence[Recipient], settled: set[int]
 ) -> Iterator[Exposure]:
-    """`settled` holds the positions that fingerprints have already accounted for."""
+    """Yield quoted history that a reader never had. Fingerprints have dealt with the `settled` positions."""
     seen = [one for one in thread if _sender_had(one.delivery, sender)]
     own = [one for one in thread if one.delivery.is_by(sender.voice) and not sender.control]
     quoted = {
@@ -198,7 +198,7 @@ def shown_to_newcomers(
 
 
 def accounted_for(traced: Traced, thread: Sequence[Earlier], sender: Sender) -> set[int]:
-    """The positions of the words that the gateway knows it gave the sender."""
+    """Return the positions of the words that the gateway knows it gave the sender."""
     positions = repeated(traced.part, (one.whole_text for one in thread if _sender_had(one.delivery, sender)))
     for start, end, carriages in traced.stretches:
         if any(_sender_had(one.carrier, sender) for one in carriages):
@@ -215,7 +215,7 @@ def _known_to_have(delivery: Text, sender: Sender, reader: Recipient) -> bool:
 
 
 def repeated(part: Part, texts: Iterable[str]) -> set[int]:
-    """Which words come from these texts. A line as short as "Agreed." must match whole."""
+    """Return the positions of words from these texts. A line as short as "Agreed." must match whole."""
     phrases = Phrases(SHORTEST_PHRASE)
     short_lines = set()
     for text in texts:

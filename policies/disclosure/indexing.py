@@ -29,7 +29,7 @@ class Traced:
 
 
 def prints_to_look_up(part: Part, settled: Words) -> list[Fingerprint]:
-    """All of them, but for the middle of a quote that repeats `settled` from its first word to its last."""
+    """Return a part's fingerprints, except in the middle of a quote that repeats the whole of `settled`."""
     end = next((zone.end for zone in reversed(part.zones) if zone.layer is Layer.HISTORY), 0)
     start = end - len(settled)
     is_quoted = all(zone.layer is Layer.HISTORY for zone in part.zones if start < zone.end <= end)
@@ -42,7 +42,7 @@ def prints_to_look_up(part: Part, settled: Words) -> list[Fingerprint]:
 
 
 def new_words(traced: Iterable[Traced]) -> tuple[str, list[Fingerprint]]:
-    """The body to store, and the fingerprints to index, with their positions in that body."""
+    """Return the body to store, and the fingerprints to index, with their positions in that body."""
     pieces: list[str] = []
     prints: list[Fingerprint] = []
     stored = 0
@@ -61,7 +61,7 @@ def new_words(traced: Iterable[Traced]) -> tuple[str, list[Fingerprint]]:
 def shared_words(
     traced: Iterable[Traced], delivery: Text, parties: Sequence[Holder]
 ) -> dict[int, list[tuple[int, int]]]:
-    """For each earlier text, the ranges of its words that this delivery takes further."""
+    """Return, for each earlier text, the ranges of its words that this delivery takes further."""
     ranges: dict[int, list[tuple[int, int]]] = defaultdict(list)
     for one in traced:
         if not one.matches:
@@ -77,7 +77,7 @@ def shared_words(
 
 
 def words_behind(passages: Iterable[Stretch]) -> dict[int, list[tuple[int, int]]]:
-    """For each stored text, the ranges of its words that these passages repeat."""
+    """Return, for each stored text, the ranges of its words that these passages repeat."""
     ranges: dict[int, list[tuple[int, int]]] = defaultdict(list)
     for start, end, carriages in passages:
         for carriage in carriages:
@@ -93,7 +93,7 @@ def _is_new_phrase(part: Part, match: Match) -> bool:
 
 
 def _placed(traced: Traced, stored: int, known: set[int]) -> list[Fingerprint]:
-    """The fingerprints of the new words, for a part whose new text will follow `stored` words in the body."""
+    """Return the fingerprints of a part's new words, which will follow `stored` words in the body."""
     places: list[int | None] = [None] * len(traced.part.words)
     for zone in traced.part.zones:
         if zone.layer is Layer.NEW:

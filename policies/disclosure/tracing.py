@@ -49,7 +49,7 @@ Match = list[Run]
 
 
 def align(words: Words, source: Words, seeds: Iterable[tuple[int, int]]) -> list[Match]:
-    """The passages that two texts share, given pairs of positions at which they seem to agree."""
+    """Return the passages that two texts share, given pairs of positions at which they seem to agree."""
     matches: list[Match] = []
     reached = 0
     for here, there in sorted(seeds):
@@ -187,7 +187,7 @@ def find_matches(words: Words, finds: Finds, sources: Mapping[int, Source]) -> l
 
 
 def stretches(matches: Iterable[tuple[Source, Match]]) -> list[Stretch]:
-    """The matched words in order, cut wherever the deliveries that carried them change."""
+    """Return the matched words in order, cut wherever the deliveries that carried them change."""
     opening: dict[int, list[tuple[int, Carriage]]] = defaultdict(list)
     for source, match in matches:
         for start, end, carriage in _carriages(source, match):
@@ -221,7 +221,7 @@ _FOOTER_RULE = re.compile(r"^(?:-- ?|_{5,}+)$", re.MULTILINE)
 
 
 def is_courtesy(part: Part, source: Source, match: Match, stock: Container[int]) -> bool:
-    """`stock` holds the positions of phrases that many letters use."""
+    """Say whether a match is only a greeting, sign-off or footer. `stock` is where common phrases stand."""
     start, end = match[0].start, match[-1].end
     zone = part.zone_at(start)
     if source.text.origin is not Origin.LETTER:
@@ -250,14 +250,14 @@ def is_courtesy(part: Part, source: Source, match: Match, stock: Container[int])
 
 
 def _is_whole_disclaimer(part: Part, start: int, end: int) -> bool:
-    """Its source was indexed with its disclaimer. A paste hidden in one would match only some of it."""
+    """Say whether a match fills a disclaimer. A paste hidden in one would match only some of it."""
     zone = part.zone_at((start + end) // 2)
     fills_it = abs(start - zone.start) <= EDGE_WORDS and abs(end - zone.end) <= EDGE_WORDS
     return zone.layer is Layer.BOILERPLATE and fills_it
 
 
 def _shared_footer(one: str, other: str) -> int:
-    """The length of the footer that both texts have, or zero."""
+    """Return the length of the footer that both texts have, or zero."""
     ours, theirs = _FOOTER_RULE.split(one)[1:], _FOOTER_RULE.split(other)[1:]
     if not ours or not theirs:
         return 0

@@ -64,13 +64,13 @@ def split_words(text: str) -> list[bytes]:
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
-    """Where in the text each entry of `split_words` stands."""
+    """Return where in the text each entry of `split_words` stands."""
     shape = text.translate({ord(character): _shape(character) for character in set(text)})
     return [word.span() for word in _WORD_SHAPE.finditer(shape)]
 
 
 def count_words(words: Words) -> int:
-    """How many words a reader would say these are."""
+    """Count the words as a reader would, for whom several unspaced characters make one."""
     return round(sum(1 if word[0] < 0xE0 else _share(word.decode()[0]) or 1 for word in words))
 
 
@@ -80,7 +80,7 @@ def _share(character: str) -> float | None:
 
 @lru_cache(maxsize=65_536)
 def _fold(character: str) -> str:
-    """Letters, a space, nothing, or one unspaced character between spaces."""
+    """Fold a character to plain letters, a space, nothing, or one unspaced character between spaces."""
     category = unicodedata.category(character)
     if category[0] == "M" or category == "Cf" or character in _APOSTROPHES + _BLANK_LETTERS:
         return ""
@@ -173,7 +173,7 @@ class Phrases:
         self._runs.update(self._runs_of(words))
 
     def cover(self, words: Words) -> set[int]:
-        """The positions of the words that lie in one of the runs."""
+        """Return the positions of the words that lie in one of the runs."""
         covered: set[int] = set()
         for start, run in enumerate(self._runs_of(words)):
             if run in self._runs:
@@ -216,13 +216,13 @@ def fingerprints(words: Words) -> list[Fingerprint]:
 
 
 def share_a_flank(one: int, other: int) -> bool:
-    """Always true of a shingle inside a shared run of `SURE_RUN` words."""
+    """Say whether two shingles agree on a side, as they always do inside a shared run of `SURE_RUN` words."""
     difference = one ^ other
     return not difference & _FLANK_MASK or not difference >> _FLANK_BITS
 
 
 def _winnow(ranks: list[int]) -> list[int]:
-    """The position of the lowest rank in every window, the first of equals."""
+    """Return the position of the lowest rank in every window, taking the first of equals."""
     if not ranks:
         return []
     lowest = min(ranks[:WINDOW])

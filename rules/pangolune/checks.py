@@ -52,12 +52,12 @@ class Check:
 
     @property
     def best(self) -> int:
-        """The highest total, if no die explodes."""
+        """Return the highest total that is possible if no die explodes."""
         return sum(roller.skill.sides for roller in self.rollers) + self.all_bonuses
 
     @cached_property
     def chance(self) -> Fraction:
-        """The exact chance of passing, before any die is rolled."""
+        """Return the exact chance of passing, before any die is rolled."""
         most = self.target - self.all_bonuses
         failing = {0: Fraction(1)} if most >= 0 else {}
         for roller in self.rollers:
@@ -72,7 +72,7 @@ class Check:
 
     @property
     def odds(self) -> str:
-        """A percentage that never rounds to a certainty."""
+        """Write the chance as a percentage that never rounds to a certainty."""
         chance = self.chance
         percent = round(chance * 100)
         if percent in (0, 100) and chance not in (0, 1):
@@ -81,7 +81,7 @@ class Check:
 
     @property
     def working(self) -> str:
-        """The sum written out: `8 + 4 + 2 bonus = 14`."""
+        """Write out the sum, as in `8 + 4 + 2 bonus = 14`."""
         terms = " + ".join(str(face) for roller in self.rollers for face in roller.faces)
         if bonus := self.all_bonuses:
             terms += f" + {bonus} bonus" if bonus > 0 else f" - {-bonus} penalty"
@@ -132,7 +132,7 @@ def tell_rollers(check: Check) -> str:
 
 
 def tell_odds(check: Check) -> str:
-    """For the MC."""
+    """Tell the MC the chance of passing."""
     who = tell_rollers(check)
     if check.chance == 0:
         return (

@@ -17,7 +17,7 @@ MOST_COMBATANTS = 30
 
 @dataclass(frozen=True)
 class Readied:
-    """Stands until the MC triggers it or its maker moves again (house)."""
+    """A readied action, which stands until the MC triggers it or its maker moves again (house)."""
 
     trigger: str
     cost: int
@@ -68,7 +68,7 @@ class Combat:
         return next((one for one in self.order if one.character_id == character_id), None)
 
     def arranged(self, order: Sequence[Combatant]) -> "Combat":
-        """With these combatants in this order. Those already fighting keep their tempo and conditions."""
+        """Put these combatants in this order. Those already fighting keep their tempo and conditions."""
         if not 2 <= len(order) <= MOST_COMBATANTS:
             raise Objection(f"List 2 to {MOST_COMBATANTS} combatants in order, with commas between them.")
         for place, one in enumerate(order):
@@ -90,13 +90,13 @@ class Combat:
         return self._move(who, who.tempo)
 
     def reprices(self, who: Combatant) -> bool:
-        """Whether a price for this combatant is for their ready, rather than for something new."""
+        """Say whether a price for this combatant is for their ready, rather than for something new."""
         if who.readied is None or who.readied.priced:
             return False
         return who != self.mover or who.readied.round == self.round
 
     def price(self, who: Combatant, cost: int) -> "Combat":
-        """The MC's price for a ready, or for any move that the rules do not name."""
+        """Charge the MC's price for a ready, or for any move that the rules do not name."""
         if who.readied and self.reprices(who):
             readied = replace(who.readied, cost=cost, priced=True)
             return self._with(replace(who, tempo=who.tempo + who.readied.cost - cost, readied=readied))

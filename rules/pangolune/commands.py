@@ -15,7 +15,7 @@ _NARROWEST_WRAP, WIDEST_WRAP = 70, 80
 
 
 def tidy(line: str) -> str:
-    """Without emphasis marks, invisible characters or runs of space."""
+    """Return the line without emphasis marks, invisible characters or runs of space."""
     return " ".join(line.translate(_INVISIBLE).replace("：", ":").split()).strip("_")
 
 
@@ -25,7 +25,7 @@ def without_bullet(line: str) -> str:
 
 
 def runs_on(line: str, following: str) -> bool:
-    """Whether the following line looks like the rest of this one."""
+    """Say whether the following line looks like the rest of this one."""
     if not line or not following or _BULLET.match(following):
         return False
     next_word = following.partition(" ")[0]
@@ -95,7 +95,7 @@ class Command:
 
     @property
     def whole(self) -> str:
-        """The words with their overflow, up to the end of the sentence."""
+        """Return the words with their overflow, up to the end of the sentence."""
         parts = [self.words]
         for line in self.overflow:
             if parts[-1].endswith((".", "!", "?")):
@@ -105,17 +105,17 @@ class Command:
 
     @property
     def name(self) -> str:
-        """`alda`, of `GRANT alda: night eyes`."""
+        """Return the `alda` of `GRANT alda: night eyes`."""
         return split_name(self.words)[0]
 
     @property
     def detail(self) -> str:
-        """`night eyes`, of `GRANT alda: night eyes`."""
+        """Return the `night eyes` of `GRANT alda: night eyes`."""
         return split_name(self.whole)[1]
 
     @property
     def first_detail(self) -> str:
-        """The same without overflow, for a detail too short to have been wrapped."""
+        """Return the detail without the overflow, for one that is too short to have been wrapped."""
         return split_name(self.words)[1]
 
 
@@ -125,7 +125,7 @@ def split_name(words: str) -> tuple[str, str]:
 
 
 def read_commands(text: str) -> list[Command]:
-    """The commands in newly written text. Reading stops at one more than the limit."""
+    """Return the commands in newly written text. Reading stops at one more than the limit."""
     lines = [tidy(line) for line in text.splitlines()]
     alone = sum(map(bool, lines)) == 1
     commands: list[Command] = []

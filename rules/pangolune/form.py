@@ -81,7 +81,7 @@ def fill_in(sheet: Sheet, form: Form) -> Sheet:
 
 
 def _entries(text: str) -> list[str]:
-    """The lines, with each answer joined up again where it was wrapped or put under its label."""
+    """Return the lines, with each answer joined up again where it was wrapped or put under its label."""
     entries: list[list[str]] = []
     previous = ""
     for line in (part for whole in text.splitlines() for part in _NEXT_FIELD.split(tidy(whole))):

@@ -58,7 +58,7 @@ class Call:
 
 
 def read_call(command: Command) -> Call:
-    """Takes as many of the following lines as still read as part of the check."""
+    """Read a check, with as many of the following lines as still read as part of it."""
     for taken in range(len(command.overflow), 0, -1):
         try:
             return _call_in(" ".join((command.words, *command.overflow[:taken])))
@@ -71,7 +71,7 @@ def read_call(command: Command) -> Call:
 
 
 def read_trait(words: str) -> Trait:
-    """`night eyes`, `+2 to chef`, or `copper pan, +2 to chef`."""
+    """Read a trait such as `night eyes`, `+2 to chef`, or `copper pan, +2 to chef`."""
     bonus = _TRAIT_BONUS.search(words)
     if bonus is None:
         if not words:
@@ -142,7 +142,7 @@ def _note_term(terms: dict[str, int], clause: str) -> bool:
 
 
 def _helper_in(clause: str) -> list[str] | None:
-    """`with bram: chef`, `with bram (chef)` or `bram: chef`."""
+    """Read the helper and skill in `with bram: chef`, `with bram (chef)` or `bram: chef`."""
     joined = _HELPER.fullmatch(clause)
     name, skill = split_name((joined[1] if joined else clause).replace(" (", ": ").rstrip(")"))
     if joined and not skill and not clause.lower().startswith("and"):

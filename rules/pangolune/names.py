@@ -25,7 +25,7 @@ def same_name(one: str, other: str) -> bool:
 
 
 def pick(typed: str, names: Iterable[str]) -> str | None:
-    """The one name meant: in full, by some of its words, or with a typo. None if there is any doubt."""
+    """Return the one name that is meant, in full, in part or with a typo, or None if there is any doubt."""
     wanted = words_of(typed)
     if not wanted:
         return None

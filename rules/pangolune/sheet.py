@@ -46,7 +46,7 @@ class Sheet:
 
     @property
     def lacks(self) -> list[str]:
-        """What is still needed before play."""
+        """List what the sheet still needs before play."""
         needed = [f"a {die} skill" for die, name in (("d12", self.d12), ("d6", self.d6)) if not name]
         if not needed and same_name(self.d12, self.d6):
             needed.append("two different skills")
@@ -55,7 +55,7 @@ class Sheet:
         return needed
 
     def skill(self, typed: str) -> Skill:
-        """By its name or by its die."""
+        """Find a skill by its name or by its die."""
         name = pick(typed, (skill.name for skill in self.skills))
         for skill in self.skills:
             if skill.name == name or same_name(typed, f"d{skill.sides}"):
@@ -86,7 +86,7 @@ class Sheet:
         return replace(self, traits=tuple(old for old in self.traits if old != trait))
 
     def knife(self, typed: str) -> Knife:
-        """By its number or by some of its words."""
+        """Find a knife by its number or by some of its words."""
         text = pick(typed, (knife.text for knife in self.knives))
         numbered = {str(number): knife for number, knife in enumerate(self.knives, 1)}
         found = numbered.get(typed) or next((knife for knife in self.knives if knife.text == text), None)

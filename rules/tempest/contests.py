@@ -86,7 +86,7 @@ def judge(rivals: Sequence[Rival]) -> Standings:
 
 
 def roll_off(rivals: Sequence[Rival], dice: random.Random) -> list[Rival]:
-    """The same rivals, with as many more tie-break dice as it takes to find a winner."""
+    """Return the same rivals, with as many more tie-break dice as it takes to find a winner."""
     rolled = list(rivals)
     while (standings := judge(rolled)).winner is None:
         fewest = min(len(rolled[place].roll_offs) for place in standings.leaders)

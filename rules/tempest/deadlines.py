@@ -22,14 +22,14 @@ class Weekly:
     zone: ZoneInfo
 
     def next_after(self, moment: datetime) -> datetime:
-        """The first deadline later than `moment`, in UTC."""
+        """Return the first deadline later than `moment`, in UTC."""
         today = moment.astimezone(self.zone).date()
         day = today + timedelta(days=(self.weekday - today.weekday()) % 7)
         deadline = instant(datetime.combine(day, self.at), self.zone)
         return deadline if deadline > moment else instant(datetime.combine(day + WEEK, self.at), self.zone)
 
     def is_unusual(self, deadline: datetime, reader: ZoneInfo) -> bool:
-        """Whether only one of the two zones has changed its clocks, so the reader's hour differs from usual.
+        """Say whether only one of the two zones has changed its clocks, so the reader's hour is unusual.
 
         Usual is the hour that the reader sees in most weeks of the surrounding year.
         """
@@ -38,7 +38,7 @@ class Weekly:
         return hours.count(deadline.astimezone(reader).time()) < len(hours) / 4
 
     def moved(self, deadline: datetime, reader: ZoneInfo) -> timedelta:
-        """How much later on the reader's clock this deadline falls than a week before; mostly zero."""
+        """Return how much later on the reader's clock this deadline falls than the one a week before."""
         before = instant(deadline.astimezone(self.zone).replace(tzinfo=None) - WEEK, self.zone)
         now, then = (moment.astimezone(reader).replace(tzinfo=None) for moment in (deadline, before))
         return now - then - WEEK
@@ -51,7 +51,7 @@ class EveryFewDays:
     zone: ZoneInfo
 
     def next_after(self, moment: datetime, since: datetime) -> datetime:
-        """The first deadline later than `moment`, counting from the day of `since`."""
+        """Return the first deadline later than `moment`, counting from the day of `since`."""
         day, deadline = since.astimezone(self.zone).date(), None
         while deadline is None or deadline <= moment:
             day += timedelta(days=self.days)
@@ -60,7 +60,7 @@ class EveryFewDays:
 
 
 def read_schedule(text: str, zone: ZoneInfo) -> Weekly | EveryFewDays | None:
-    """None is a deadline that Control sets each turn. Raises ValueError for what is none of the three."""
+    """Read a schedule, or return None for deadlines set by hand. Anything else raises ValueError."""
     words = _plainly(text)
     if words == BY_HAND:
         return None
@@ -76,12 +76,12 @@ def read_schedule(text: str, zone: ZoneInfo) -> Weekly | EveryFewDays | None:
 
 
 def instant(wall: datetime, zone: ZoneInfo) -> datetime:
-    """A wall-clock time in UTC. One that a clock change repeats or skips is read in the players' favour."""
+    """Convert a local time to UTC. One that a clock change repeats or skips favours the players."""
     return max(wall.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
 
 
 def read_weekly(text: str) -> tuple[int, time]:
-    """The weekday and time of `Friday 20:00` or `fri 8pm`."""
+    """Read the weekday and time of `Friday 20:00` or `fri 8pm`."""
     match = _WEEKLY.fullmatch(_plainly(text))
     days = [n for n, name in enumerate(WEEKDAYS) if match and f"{name.lower()}s".startswith(match[1])]
     if match and days and (at := _time_in(match)) is not None:
@@ -102,7 +102,7 @@ def _time_in(match: re.Match[str]) -> time | None:
 
 
 def write_moment(moment: datetime, zone: ZoneInfo) -> str:
-    """`Friday 30 October, 20:00 EDT`. Midnight names the night, since “Saturday 00:00” misleads."""
+    """Write `Friday 30 October, 20:00 EDT`. Midnight names the night, since “Saturday 00:00” misleads."""
     local = moment.astimezone(zone)
     name = local.tzname() or ""
     label = name if name.isalpha() else f"UTC{name}"

@@ -48,7 +48,7 @@ def read_dice(text: str, rules: DiceRules = TEMPEST_DICE) -> tuple[Die, ...]:
 
 
 def percent(chance: Fraction) -> str:
-    """`41.7%`; only the certain and the impossible are shown as 100% and 0%."""
+    """Write a chance as in `41.7%`. Only the certain and the impossible are shown as 100% and 0%."""
     if chance in (0, 1):
         return f"{int(chance) * 100}%"
     return f"{min(max(float(chance) * 100, 0.1), 99.9):.1f}%"
@@ -65,7 +65,7 @@ class Slot:
 
     @property
     def die(self) -> Die:
-        """For a wording to print as `E4`. It knows nothing of the game's dice, so it is not for scoring."""
+        """Return the die for a wording to print as `E4`. It lacks the game's rules, so must not be scored."""
         return Die(self.type, self.face)
 
 
@@ -81,7 +81,7 @@ def build_pool(
     injuries: Iterable[Injury] = (),
     rules: TurnRules = TEMPEST,
 ) -> tuple[Slot, ...]:
-    """Effort, then the items whose IDs are not `dropped`, then the Injuries that Control applies."""
+    """Line up the Effort, the items whose IDs are not `dropped`, and the Injuries that Control applies."""
     items = [die.item for die in action.dice if die.item and die.item.id not in dropped]
     return (
         *[Slot(DieType.EFFORT, rules.say("Effort"))] * (action.effort + moved_effort if rules.effort else 1),

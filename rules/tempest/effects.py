@@ -46,7 +46,7 @@ class Effect:
 
 
 def effect_faults(effects: Sequence[Effect], sheet: Sheet, hexes: HexMap, turn: int, cap: int) -> list[str]:
-    """What is wrong with all of one character's effects, applied at the end of `turn`."""
+    """List what is wrong with all of one character's effects, applied at the end of `turn`."""
     faults = [fault for effect in effects if (fault := _fault(effect, sheet, hexes, turn))]
     lost = _targets(effects, Does.LOSE_ITEM)
     names = {plain(item.name) for item in sheet.items if item.id not in lost}

@@ -46,7 +46,7 @@ def read_orders(text: str, view: Standpoint) -> Reading:
 
 
 def has_order_block(text: str, rules: TurnRules = TEMPEST) -> bool:
-    """Whether there is an ACTION heading with an Effort value, in a text of any length.
+    """Say whether there is an ACTION heading with an Effort value, in a text of any length.
 
     Where Actions cost nothing, it takes a numbered heading that is in capitals or has its END.
     """
@@ -62,7 +62,7 @@ def has_order_block(text: str, rules: TurnRules = TEMPEST) -> bool:
 
 
 def has_order_lines(text: str, rules: TurnRules = TEMPEST) -> bool:
-    """Whether a letter holds what can only be an order, whoever wrote it."""
+    """Say whether a letter holds what can only be an order, whoever wrote it."""
     if has_order_block(text, rules):
         return True
     tidied = (lines.tidy(lines.visible(line[0])) for line in _MAYBE_COMMAND.finditer(text))
@@ -209,7 +209,7 @@ class _Reader:
         return line.text.isupper() and self.action is not None and self.action.description.isupper()
 
     def _is_paid_exploration(self, line: Line, command: Command) -> bool:
-        """`Explore: C3` among an Action's fields, as against the free `EXPLORE C3` after it."""
+        """Tell `Explore: C3` among an Action's fields from the free `EXPLORE C3` after it."""
         if command.verb is not Verb.EXPLORE or self.action is None or "free" in line.text.lower()[:20]:
             return False
         if Field.EXPLORE in self.action.fields:
@@ -262,7 +262,7 @@ class _Reader:
         return True
 
     def _game_lacks(self, name: Field) -> bool:
-        """Such a line is only more of the description."""
+        """Say whether this game has no such field, so that its line is only more of the description."""
         if name is Field.EFFORT:
             return not self.rules.effort
         return name in (Field.EXPLORE, Field.VISIT) and not self.rules.has_map

@@ -23,7 +23,7 @@ class Place:
 
 
 def read_label(typed: str) -> str | None:
-    """`C7` for `c 7`, whether or not any map has such a hex."""
+    """Read `c 7` as `C7`, whether or not any map has such a hex."""
     found = _LABEL.fullmatch(typed.strip())
     return f"{found[1].upper()}{int(found[2])}" if found else None
 
@@ -61,7 +61,7 @@ class HexMap:
         return list(self.places)
 
     def ordered(self, labels: Iterable[str]) -> list[str]:
-        """Those that are on the map, column by column."""
+        """Return the labels that are on the map, column by column."""
         wanted = set(labels)
         return [label for label in self.places if label in wanted]
 
@@ -71,7 +71,7 @@ class HexMap:
         return across + max(0, (down - across) // 2)
 
     def in_range(self, bases: Iterable[str]) -> list[str]:
-        """The other hexes that can be explored from a home port and revealed hexes."""
+        """Return the other hexes that can be explored from a home port and revealed hexes."""
         starts = self.ordered(bases)
         return [
             label
@@ -80,7 +80,7 @@ class HexMap:
         ]
 
     def centres(self, radius: float) -> dict[str, tuple[float, float]]:
-        """Where each hex is drawn, with the map touching the top and left edges."""
+        """Return where each hex is drawn, with the map touching the top and left edges."""
         top = min(place.depth for place in self.places.values())
         return {
             label: (radius * (1 + 1.5 * place.column), radius * HALF_HEIGHT * (1 + place.depth - top))

@@ -15,7 +15,7 @@ _WORD = re.compile(r"\w+")
 
 
 def plain(name: str) -> str:
-    """A name without case, accents, punctuation or a leading article."""
+    """Return a name without case, accents, punctuation or a leading article."""
     letters = unicodedata.normalize("NFKD", name.translate(_APOSTROPHES).replace("&", " and ")).casefold()
     words = _WORD.findall("".join(c for c in letters if not unicodedata.combining(c)).replace("_", " "))
     if len(words) > 1 and words[0] in ("the", "my", "a", "an"):
@@ -24,7 +24,7 @@ def plain(name: str) -> str:
 
 
 def is_close(typed: str, name: str) -> bool:
-    """Whether one plain name is a slip of the thumb away from another."""
+    """Say whether one plain name is a slip of the thumb away from another."""
     if 2 * min(len(typed), len(name)) < _CLOSE * (len(typed) + len(name)):
         return False
     if re.findall(r"\d+", typed) != re.findall(r"\d+", name):

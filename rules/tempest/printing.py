@@ -56,7 +56,7 @@ def print_dice(dice: Sequence[Die], view: Standpoint) -> str:
 
 
 def print_instructions(instructions: Iterable[Instruction], view: Standpoint) -> str:
-    """Unchecked orders, tidied but in the writer's own spellings."""
+    """Print unchecked orders, tidied but in the writer's own spellings."""
     blocks = []
     for each in instructions:
         if isinstance(each, Command):

@@ -197,7 +197,7 @@ def _odds_of_lowest_point(pool: Mapping[DieType, int], rules: DiceRules) -> Odds
 
 
 def _complications(pool: Mapping[DieType, int], face: int, rules: DiceRules) -> int:
-    """How many rolls have `face` as their lowest and a Lowest Point other than Effort."""
+    """Count the rolls that have `face` as their lowest and a Lowest Point other than Effort."""
     ways = 0
     for numbers in product(*(range(count + 1) for count in pool.values())):
         showing = dict(zip(pool, numbers, strict=True))

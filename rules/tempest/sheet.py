@@ -56,18 +56,18 @@ class Sheet:
 
     @property
     def charted(self) -> frozenset[str]:
-        """The hexes that extend range. A visit extends nothing."""
+        """Return the hexes that extend range. A visit extends nothing."""
         return self.revealed | {self.home} if self.home else self.revealed
 
     def in_range(self, hexes: HexMap) -> list[str]:
         return hexes.in_range(self.charted)
 
     def can_reach(self, label: str, hexes: HexMap) -> bool:
-        """In range, or a return, which is allowed from any distance."""
+        """Say whether a hex is in range or known already, since a return is allowed from any distance."""
         return label in self.charted or label in self.visited or label in self.in_range(hexes)
 
     def sights(self, hexes: HexMap) -> dict[str, Sight]:
-        """Every hex, as this character sees it."""
+        """Return every hex, as this character sees it."""
         seen = dict.fromkeys(self.in_range(hexes), Sight.IN_RANGE)
         seen |= dict.fromkeys(self.revealed, Sight.REVEALED)
         return {

@@ -28,7 +28,7 @@ class Likenesses:
     """An index of a turn's Actions by what they have in common."""
 
     def __init__(self, actions: Sequence[tuple[int, Action]], names: Mapping[int, str]) -> None:
-        """`actions` pairs each with its owner's ID; `names` has everyone who could be a target."""
+        """`actions` pairs each Action with its owner's ID. `names` has everyone who could be a target."""
         self._owners = {action.id: owner for owner, action in actions}
         spellings = _spellings(names)
         self._marks = {action.id: dict(_marks(owner, action, names, spellings)) for owner, action in actions}
@@ -38,7 +38,7 @@ class Likenesses:
                 self._sharing[mark].append(action_id)
 
     def of(self, action_id: int) -> list[Likeness]:
-        """Other characters' Actions, the likeliest first."""
+        """Return the Actions of other characters that are like this one, the likeliest first."""
         reasons: dict[int, list[str]] = defaultdict(list)
         weight: dict[int, float] = defaultdict(float)
         for mark, reason in self._marks[action_id].items():
@@ -54,7 +54,7 @@ class Likenesses:
 
 
 def _spellings(names: Mapping[int, str]) -> dict[str, int]:
-    """Each word that is part of one character's name and nobody else's."""
+    """Map each word that is part of only one character's name to that character."""
     words = {who: set(plain(name).split()) - _SMALL_WORDS for who, name in names.items()}
     uses = Counter(word for own in words.values() for word in own)
     return {word: who for who, own in words.items() for word in own if uses[word] == 1 and len(word) > 2}

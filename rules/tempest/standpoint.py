@@ -32,13 +32,13 @@ class Standpoint:
     teacher_ids: frozenset[int] = frozenset()  # Those who have agreed to teach this character.
 
     def say(self, sentence: str, titles: Iterable[str] = ()) -> str:
-        """In the game's own words, but with the names of things and people as they are."""
+        """Put a sentence in the game's own words, and leave the names of things and people as they are."""
         named: tuple[Item | Acquaintance, ...] = (*self.items, *self.contacts, *self.former)
         return self.rules.say(sentence, [*titles, *(each.name for each in named)])
 
     @property
     def items(self) -> list[Item]:
-        """The character's own, then those lent to them."""
+        """List the character's own items, and then those lent to them."""
         return [*self.sheet.items, *(loan.item for loan in self.borrowed)]
 
     def lender_of(self, item: Item) -> int | None:
@@ -52,7 +52,7 @@ class Standpoint:
         return next((contact.name for contact in known if contact.id == character_id), "somebody")
 
     def people_called(self, typed: str) -> list[Acquaintance]:
-        """The contacts that fit best: by address, full name, handle, part of a name, or a near miss."""
+        """Return the contacts that fit best, by address, full name, handle, part of a name or a near miss."""
         if len(typed) > 3 * MAX_NAME:
             return []
         if address := _ADDRESS.search(typed):

@@ -32,7 +32,7 @@ class TurnRules:
 
     @property
     def budget(self) -> int:
-        """What there is to share out, counting an Action that costs nothing as one."""
+        """Return what there is to share out, counting an Action that costs nothing as one."""
         return self.effort or self.actions
 
     @property
@@ -40,7 +40,7 @@ class TurnRules:
         return self.dice is not None and self.dice.scoring is Scoring.LOWEST_POINT
 
     def number_of(self, kind: str, place: int) -> int:
-        """3 for `MINOR 1`."""
+        """Return an Action's number from its kind and place. After two majors, `MINOR 1` is 3."""
         names, counts = zip(*self.kinds, strict=True)
         index = names.index(kind)
         if place <= counts[index]:
@@ -48,7 +48,7 @@ class TurnRules:
         return int(self.actions + (place - counts[index] - 1) * len(names) + index + 1)
 
     def kind_of(self, number: int) -> tuple[str | None, int]:
-        """`("minor", 1)` for 3."""
+        """Return an Action's kind and place from its number. After two majors, 3 is `("minor", 1)`."""
         if not self.kinds or number < 1:
             return None, number
         for kind, count in self.kinds:
@@ -65,12 +65,12 @@ class TurnRules:
         return self.number_of(kind, dict(self.kinds)[kind] + 1) if kind else self.actions + 1
 
     def label(self, number: int) -> str:
-        """`Action 3`, or `Minor 1`."""
+        """Return the Action's name, such as `Action 3` or `Minor 1`."""
         kind, place = self.kind_of(number)
         return f"{kind.capitalize() if kind else self.word_for('action')} {place}"
 
     def heading(self, number: int | None, kind: str | None = None) -> str:
-        """As it is written in orders."""
+        """Return an Action's heading as it is written in orders."""
         return (kind or self.word_for("action") if number is None else self.label(number)).upper()
 
     def word_for(self, term: str) -> str:
@@ -93,13 +93,13 @@ class TurnRules:
 
     @property
     def allowance(self) -> str:
-        """`three Actions`, or `two major and three minor Actions`."""
+        """Say what a turn holds, as in `three Actions` or `two major and three minor Actions`."""
         counts = listed(f"{number_in_words(count)} {kind}" for kind, count in self.kinds)
         return self.say(f"{counts or number_in_words(self.actions)} Action{'s' if self.actions > 1 else ''}")
 
     @property
     def extras(self) -> str:
-        """What a Using line names."""
+        """Return the word for what a Using line names."""
         return "dice" if self.dice else "items"
 
     @property

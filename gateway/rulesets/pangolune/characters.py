@@ -53,7 +53,7 @@ def masters(cast: Cast) -> list[Member]:
 
 
 def exactly(members: list[Member], typed: str) -> Member | None:
-    """By handle, address, full name or first name, with no allowance for typos."""
+    """Find a member by handle, address, full name or first name, with no allowance for typos."""
     by_handle = [one for one in members if typed.lower().lstrip("@") in (one.handle, one.address)]
     by_name = [one for one in members if same_name(typed, one.name)]
     by_first_name = [one for one in members if same_name(typed, one.name.partition(" ")[0])]

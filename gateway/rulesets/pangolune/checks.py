@@ -140,7 +140,7 @@ def _withdraw(run: CommandRun, row: SceneCheck) -> None:
 
 
 def _roller(run: CommandRun, command: Command) -> Member | None:
-    """None where the MC is only telling somebody else to roll."""
+    """Return who rolls, or None where the MC is only telling somebody else to roll."""
     first, _, name = command.name.partition(" ")
     is_for = first.lower() == "for"
     if run.speaker.is_player:
@@ -157,7 +157,7 @@ def _roller(run: CommandRun, command: Command) -> Member | None:
 
 
 def _check_for(run: CommandRun, member: Member) -> SceneCheck:
-    """The latest in this thread. Some mail apps break threads, so failing that, the only one open."""
+    """Return their latest check in this thread, or else their only open one, as some apps break threads."""
     session, thread_id = run.work.session, run.setting.thread_id
     if thread_id and (here := latest_check(session, member.id, thread_id)):
         return here

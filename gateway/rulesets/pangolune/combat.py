@@ -20,7 +20,7 @@ from rules.pangolune.names import Objection, Postponed, Unrelated, has_article, 
 
 
 def combat_of(work: Work, row: SceneCombat) -> Combat:
-    """Return it under present names, and without those who have died, or left the game or the scene."""
+    """Return the combat under present names, without those who have died or left the game or the scene."""
     cast, left = work.cast, who_left(work.session, row.thread_id)
     order, gone = [], []
     for one in map(_stored_combatant, row.combatants):
@@ -37,7 +37,7 @@ def combats_in_play(work: Work) -> list[tuple[SceneCombat, Combat]]:
 
 
 def open_combat(run: CommandRun, command: Command) -> None:
-    """Given again during a combat, it changes who is in it and their order."""
+    """Start a combat, or if there is one already, change who is in it and their order."""
     names = [name for typed in read_order(command.whole) for name in _names_in(run, typed)]
     left = who_left(run.work.session, run.setting.thread_id)
     order = [one for name in names if (one := _entrant(run, name)).character_id not in left]
@@ -173,7 +173,7 @@ def _check_newcomer(cast: Cast, one: Combatant) -> None:
 
 
 def _find(run: CommandRun) -> tuple[SceneCombat, Combat]:
-    """This scene's combat, or for a letter outside any scene, the only one that the speaker could mean."""
+    """Return this scene's combat, or outside any scene, the only one that the speaker could mean."""
     speaker, setting = run.speaker, run.setting
     running = combats_in_play(run.work)
     found = [(row, combat) for row, combat in running if row.thread_id == setting.thread_id]

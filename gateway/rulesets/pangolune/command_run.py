@@ -76,12 +76,12 @@ class CommandRun:
 
     @property
     def summary(self) -> list[str]:
-        """All that happened, as the MC is told it."""
+        """List all that happened, as the MC is told it."""
         verdicts = [f"{one.member.name}'s sheet: {one.approval}." for one in self.verdicts]
         return [*self.asides, *verdicts, *(line for post in self.posts for line in post.lines)]
 
     def post(self, title: str, concerned: Iterable[Member], row: InScene | None = None) -> Post:
-        """The announcement about a check or combat, or with no row, one for this letter's readers."""
+        """Return the announcement about a check or combat, or with no row, one for this letter's readers."""
         after, readers = self.setting.scene, {*concerned}
         if row is None and not self.setting.readers:
             after = None

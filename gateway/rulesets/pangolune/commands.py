@@ -55,7 +55,7 @@ class Fault:
 def rehearse(
     work: Work, house: House, speaker: Member, setting: Setting, commands: Sequence[Command]
 ) -> list[Fault]:
-    """Everything wrong with the commands. It changes nothing, and throws none of the game's dice."""
+    """Return all that is wrong with the commands. It changes nothing, and throws none of the game's dice."""
     with rehearsal(work.session):
         return _carry_out(CommandRun(work, house, random.Random(0), speaker, setting), commands)
 
@@ -63,7 +63,7 @@ def rehearse(
 def perform(
     work: Work, house: House, speaker: Member, setting: Setting, commands: Sequence[Command]
 ) -> CommandRun:
-    """For commands that have just been rehearsed without a fault."""
+    """Carry out commands that have just been rehearsed without a fault."""
     run = CommandRun(work, house, work.game.dice, speaker, setting)
     _carry_out(run, commands)
     return run

@@ -130,7 +130,7 @@ def direct(work: Work, commands: Sequence[Command], announcement_id: int | None 
 
 
 def _is_latest(work: Work, commands: Sequence[Command], announcement_id: int) -> bool:
-    """This is what makes a double click pass one move, and not two."""
+    """Say whether an announcement is still the latest, so that a double click passes only one move."""
     latest = {row.letter_id for row in store.running_combats(work.session)}
     if all(command.verb in (Verb.ROLL, Verb.CANCEL_CHECK) for command in commands):
         latest |= {row.letter_id for row in store.open_checks(work.session)}

@@ -51,7 +51,7 @@ def form_in(submission: Submission) -> Form:
 
 
 def take_form(work: Work, submission: Submission, form: Form) -> bool:
-    """Answers the player either way. True if the MC now has a whole sheet to approve."""
+    """Save a form and answer its writer. Return whether the MC now has a whole sheet to approve."""
     one, fault = adventurer(work, submission.writer), ""
     try:
         if one.approved:

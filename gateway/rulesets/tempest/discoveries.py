@@ -35,7 +35,7 @@ def as_read(
     hexes: Mapping[str, HexRow],
     memories: Mapping[tuple[int, str], RememberedHex],
 ) -> dict[str, Place]:
-    """The places on one player's map. Of their home port they have only the name, until told more."""
+    """Return the places on one player's map. Of their home port they have only the name, until told more."""
     places = {}
     for label in sheet.charted & hexes.keys():
         if memory := memories.get((player_id, label)):
@@ -47,13 +47,13 @@ def as_read(
 
 
 def to_reread(work: Work, places: Mapping[str, Place], texts: formatting.Texts) -> list[Place]:
-    """Those that have a description, in the map's order and ready for a wording."""
+    """Return the places that have a description, in the map's order and ready for a wording."""
     ordered = (places[label] for label in house_of(work).hexes.ordered(places))
     return [Place(one.label, one.name, texts.add(one.description)) for one in ordered if one.description]
 
 
 def before_rewriting(work: Work, label: str, name: str, description: str) -> None:
-    """If these words are new, check them, and leave the old ones with those who have read them."""
+    """Check a hex's new words, and let the players who have read the old ones go on seeing those."""
     old = work.session.get(HexRow, label) or Place(label, "", "")
     refuse_in_draft(work, description, old.description)
     if (old.name, old.description) != (name, description):
@@ -64,12 +64,12 @@ def before_rewriting(work: Work, label: str, name: str, description: str) -> Non
 
 
 def read_afresh(work: Work, player: Member, labels: Collection[str]) -> None:
-    """A result or a correction has just revealed these to them, as they are now."""
+    """Let a player read these hexes as they are now, since a result or a correction has revealed them."""
     tempest_turns.drop_memories(work.session, player.id, labels)
 
 
 def not_told(work: Work, label: str) -> list[Member]:
-    """The players who know a hex, but not as it is now."""
+    """Return the players who know a hex, but not as it is now."""
     session = work.session
     sheets, hexes = load_sheets(session), load_hexes(session)
     memories = tempest_turns.load_memories(session, None)

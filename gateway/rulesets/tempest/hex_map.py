@@ -47,7 +47,7 @@ class MapRow:
 
 
 def atlas(work: Work) -> dict[str, MapRow]:
-    """Every hex of the map, described or not."""
+    """Return every hex of the map, described or not."""
     rows, placed = load_hexes(work.session), load_placed_npcs(work.session)
     entries = {}
     for label in house_of(work).hexes.labels:
@@ -94,7 +94,7 @@ def changes_in(work: Work, filename: str, data: bytes) -> list[MapRow]:
 
 
 def export_map(work: Work, filename: str) -> bytes:
-    """A file to fill in and import."""
+    """Return the map as a file that Control can fill in and import."""
     rows = [
         [
             each.label,
@@ -178,7 +178,7 @@ _PALETTE_SIZE = 48
 
 
 def map_picture(sheet: Sheet, hexes: HexMap, places: Mapping[str, Place]) -> Attachment:
-    """`places` are as this player last read of them, so the picture tells nothing new."""
+    """Draw a player's map. `places` are as they last read of them, so the picture tells nothing new."""
     chart = Sheet(home=sheet.home, revealed=sheet.revealed, visited=sheet.visited)
     names = frozenset((label, places[label].name) for label in chart.charted & places.keys())
     return Attachment("map.png", "image/png", _drawn(chart, hexes, names), CONTENT_ID, inline=True)
@@ -213,7 +213,7 @@ def _drawn(sheet: Sheet, hexes: HexMap, named: frozenset[tuple[str, str]]) -> by
 
 @lru_cache(maxsize=4096)
 def _tile(label: str, sight: Sight, caption: str, radius: int) -> Image.Image:
-    """Drawn large and shrunk, since Pillow does not smooth the edge of a polygon."""
+    """Draw one hex large and shrink it, since Pillow does not smooth the edge of a polygon."""
     large = radius * _SMOOTHING
     fill, ink = COLOURS[sight]
     tile = Image.new("RGB", (2 * large, 2 * large), SEA)
@@ -236,7 +236,7 @@ def _outline(radius: int) -> Image.Image:
 
 @lru_cache(maxsize=1)
 def _palette() -> Image.Image:
-    """The sea first, then the blends along every edge. One palette keeps the file small and quick."""
+    """Return the sea's colour, and the blends along every edge. One palette keeps the file small."""
     edges = [(SEA, fill) for fill, _ in COLOURS.values()] + list(COLOURS.values())
     steps = _PALETTE_SIZE // len(edges)
     channels = b"".join(

@@ -57,7 +57,7 @@ def _places(work: Work) -> Iterator[Moment]:
 
 
 def _unreleased_news(work: Work) -> Iterator[Moment]:
-    """Released news is mail, and is found as that."""
+    """Yield the news that is still a draft. Released news is mail, and is found among the mail."""
     if (turn := current_turn(work)) is None:
         return
     for region, text in load_news(work.session, turn.number).items():

@@ -300,7 +300,7 @@ class House(BaseModel):
 
     @property
     def schedule(self) -> Weekly | EveryFewDays | None:
-        """None if Control sets each deadline by hand."""
+        """Return when deadlines fall, or None if Control sets each by hand."""
         return read_schedule(self.deadline, self.zone)
 
     @property
@@ -309,7 +309,7 @@ class House(BaseModel):
 
 
 def _pairs(value: object) -> object:
-    """A table, which a form or a variable gives as `major = 2, minor = 3`."""
+    """Read a table of settings, which a form or a variable gives as `major = 2, minor = 3`."""
     if isinstance(value, str):
         pairs = [pair.partition("=") for pair in value.strip("{} ").split(",") if pair.strip()]
         if not all(sign for _, sign, _ in pairs):
@@ -330,6 +330,6 @@ def rules_of(work: Work) -> TurnRules:
 
 
 def zone_of(work: Work, person_id: int | None) -> ZoneInfo:
-    """A person's own zone, or else the deadline's."""
+    """Return a person's own time zone, or else the deadline's."""
     profile = work.cast.people.get(person_id) if person_id else None
     return ZoneInfo(profile.time_zone) if profile and profile.time_zone else house_of(work).zone

@@ -23,12 +23,12 @@ _STORED = TypeAdapter(TurnRules)
 
 
 def keep_rules(work: Work, turn: Turn) -> None:
-    """Call it with any orders or draft that is stored."""
+    """Record the present rules on the turn. Call this whenever orders or a draft are stored."""
     turn.rules = _STORED.dump_python(rules_of(work), mode="json", exclude_defaults=True) or None
 
 
 def check_change(work: Work, house: House) -> None:
-    """For a change in the admin, where the settings before it are known too."""
+    """Refuse a harmful change made in the admin, where the settings before it are known too."""
     before = house_of(work)
     check_stored(work, house)
     _check_hexes(work, house, set(before.hexes.labels) - set(house.hexes.labels))
@@ -70,7 +70,7 @@ def _reasons(work: Work, turn: Turn, was: TurnRules, now: TurnRules, has_actions
 
 
 def _check_hexes(work: Work, house: House, lost: set[str] | None) -> None:
-    """A hex that is in use cannot be taken off the map. None is every hex."""
+    """Refuse to take a hex that is in use off the map. If `lost` is None, the whole map is going."""
     session, cast = work.session, work.cast
     uses = {
         label: "has been described"

@@ -27,7 +27,7 @@ class Announced:
 
 
 def drafts(work: Work, turn: Turn) -> dict[str, str]:
-    """By region, with a blank for each that has none."""
+    """Return the drafted news by region, with a blank for each region that has none."""
     written = {region: text for region, text in load_news(work.session, turn.number).items() if text}
     return dict.fromkeys([EVERYBODY, *work.cast.regions], "") | written
 

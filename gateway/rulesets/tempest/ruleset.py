@@ -40,7 +40,7 @@ def _request(work: Work, message: Message, said: Said, _: None) -> Outcome | Non
 
 
 def _is_bare(message: Message, said: Said) -> bool:
-    """With anything more, the desk reads the whole message, since Control may have to see it too."""
+    """Say whether the word stands alone. If not, the desk reads it all, as Control may have to see it."""
     has_more = said.says_more or read_word(said.below, _ONE_WORD_ORDERS) or message.mail.content.attachments
     return message.writer.active and said.polite and not has_more
 

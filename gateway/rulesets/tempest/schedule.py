@@ -63,7 +63,7 @@ def send_turn_email(work: Work, situation: Situation, answering: Submission | No
 
 
 def sample_turn_email(work: Work) -> Content:
-    """The next turn's as the first player would get it, or before there is a cast, an invented one."""
+    """Render the next turn's email for the first player, or for an invented one before there is a cast."""
     house = house_of(work)
     if work.cast.players:
         situation = situation_of(work, work.cast.players[0])
@@ -81,7 +81,7 @@ def sample_turn_email(work: Work) -> Content:
 
 
 def send_reminders(work: Work) -> None:
-    """Once for each deadline, to those who still have Effort or their exploration, or wait for a helper."""
+    """Remind those who still have Effort or their exploration, or wait for a helper, once a deadline."""
     turn, notice = current_turn(work), timedelta(hours=house_of(work).reminder_hours)
     if turn is None or work.now < turn.deadline - notice:
         return
@@ -147,7 +147,7 @@ def open_turn(work: Work, number: int, deadline: datetime | None = None) -> Turn
 
 
 def usual_deadline(work: Work) -> datetime | None:
-    """That of a turn opened now. None if Control sets each by hand."""
+    """Return the deadline of a turn that opened now, or None if Control sets each by hand."""
     house = house_of(work)
     schedule, earliest = house.schedule, work.now + timedelta(hours=house.shortest_turn_hours)
     if isinstance(schedule, EveryFewDays):
@@ -202,7 +202,7 @@ def extend(
 
 
 def read_deadline(work: Work, typed: str) -> datetime:
-    """`2026-10-30 20:00` in the typist's own zone, or with its offset from UTC."""
+    """Read a time such as `2026-10-30 20:00`, in the typist's own zone unless it gives its offset."""
     try:
         moment = datetime.fromisoformat(typed.strip())
         if ":" not in typed:

@@ -45,7 +45,7 @@ def all_sheets(work: Work) -> dict[int, Sheet]:
 
 
 def turn_in_play(work: Work) -> int:
-    """The turn whose Injuries count: the first, until it opens."""
+    """Return the turn whose Injuries count. Before any has opened, that is the first."""
     turn = latest_turn(work)
     return turn.number if turn else 1
 
@@ -75,7 +75,7 @@ def remove_item(work: Work, player: Member, item_id: int) -> None:
 
 
 def add_injury(work: Work, player: Member, name: str, turns: int | None) -> None:
-    """It applies from the turn in play, for so many turns or else for good."""
+    """Add an Injury that applies from the turn in play, for so many turns or else for good."""
     name, now, cap = _name(name), turn_in_play(work), house_of(work).injury_cap
     if turns is not None and not 1 <= turns <= LONGEST_INJURY:
         raise Refusal(
@@ -232,7 +232,7 @@ def _import_items(work: Work, member: Member, cells: Mapping[str, str]) -> list[
 
 
 def _parted_with(work: Work, member: Member, rows: Sequence[ItemRow]) -> set[str]:
-    """What has left the sheet in play. Control may have copied a reward into the file before it did."""
+    """Name the items that left the sheet in play. Control may have copied a reward into the file first."""
     given = names_given_away(work.session, member.id)
     # One that a file listed and then left out may be listed again.
     lost = [row.name for row in rows if row.gone and (row.listed_for or not row.listed_as)]
@@ -246,7 +246,7 @@ def _written(row: ItemRow, item: _Listed) -> ItemRow:
 
 
 def _as_listed(row: ItemRow) -> _Listed:
-    """As the file last had it, whatever the admin has changed since."""
+    """Return the item as the cast file last had it, whatever the admin has changed since."""
     kind, one_use, lendable, name = row.listed_as.split(";", 3)
     return _Listed(name, ItemKind(kind), one_use == "1", lendable == "1")
 
@@ -261,7 +261,7 @@ def _listed(cells: Mapping[str, str]) -> list[_Listed]:
 
 
 def _read_item(entry: str, kind: ItemKind) -> _Listed:
-    """`Scroll of Fog (one use, lendable)`. Any other brackets are part of the name."""
+    """Read an item such as `Scroll of Fog (one use, lendable)`. Any other brackets are part of its name."""
     name, bracket, rest = entry.rpartition("(")
     marks = {plain(mark) for mark in rest.removesuffix(")").split(",")}
     if not (name and bracket and marks <= _ONE_USE | _LENDABLE | _NOT_LENDABLE):

@@ -44,13 +44,13 @@ def latest_number(work: Work) -> int | None:
 
 
 def current_turn(work: Work) -> Turn | None:
-    """The turn being played or resolved. None before the first and after the last."""
+    """Return the turn being played or resolved, or None before the first and after the last."""
     turn = latest_turn(work)
     return turn if turn and not turn.released_at else None
 
 
 def require_turn(work: Work, number: int | None = None) -> Turn:
-    """The current turn. A page passes the number that it showed, so that it cannot act on a later turn."""
+    """Return the current turn. A page passes the number that it showed, so it cannot act on a later one."""
     turn = latest_turn(work)
     if turn is None:
         raise Refusal("No turn has been opened yet. Open the first with `tempest turn open`.")
@@ -73,13 +73,13 @@ def require_closed_turn(work: Work, number: int | None = None) -> Turn:
 
 
 def extensions(work: Work, turn: Turn) -> dict[int, datetime]:
-    """The deadlines of those characters who have longer than the rest."""
+    """Return the deadlines of those characters who have longer than the rest."""
     given = tempest_turns.extensions(work.session, turn.number)
     return {who: deadline for who, deadline in given.items() if deadline > turn.deadline}
 
 
 def deadline_for(work: Work, turn: Turn, character_id: int) -> datetime:
-    """As the player is told it, without the grace."""
+    """Return a character's deadline as their player is told it, without the grace."""
     extension = work.session.get(Extension, (turn.number, character_id))
     return max(turn.deadline, extension.deadline) if extension else turn.deadline
 
@@ -93,7 +93,7 @@ def is_rolled(work: Work, turn: Turn, character_id: int) -> bool:
 
 
 def timing(work: Work, turn: Turn, character_id: int, received_at: datetime) -> Timing:
-    """Whether orders that the mail server received then may be entered. Closing has no say in it."""
+    """Judge orders by when the mail server received them. Closing the turn early makes none late."""
     # Mail from before a release was written for the turn that has gone.
     if turn.number > 1 and received_at < turn.opened_at:
         return Timing.LATE
@@ -110,7 +110,7 @@ def close_if_due(work: Work) -> None:
 
 
 def curfew_began(work: Work) -> datetime | None:
-    """It lasts until the release, or the debrief, unless the deadline is put back for everybody."""
+    """Return when the curfew began, if one is on. A release, the debrief or a later deadline ends it."""
     hours = house_of(work).curfew_hours
     if hours is None or work.cast.debriefed or (turn := current_turn(work)) is None:
         return None

@@ -26,7 +26,7 @@ def object_of(command: Command) -> str:
 
 
 def halves(words: str) -> list[tuple[str, str]]:
-    """Each way to read `A to B`, since a name may have a `to` of its own."""
+    """Return each way to read `A to B`, since a name may have a `to` of its own."""
     return [(words[: to.start()], words[to.end() :]) for to in _TO.finditer(words)][:4]
 
 
@@ -35,12 +35,12 @@ def is_shouted(command: Command) -> bool:
 
 
 def is_blank(command: Command) -> bool:
-    """The form's own `EXPLORE`, left empty."""
+    """Say whether this is the form's own `EXPLORE`, left empty."""
     return command.verb is Verb.EXPLORE and is_nothing(command.rest)
 
 
 def makes_sense(command: Command, view: Standpoint) -> bool:
-    """`Give my regards to Bram` and `Teach them a lesson` do not."""
+    """Say whether a command fits what its writer knows. `Give my regards to Bram` does not."""
     words = object_of(command)
     match command.verb:
         case Verb.EXPLORE:
@@ -57,7 +57,7 @@ def makes_sense(command: Command, view: Standpoint) -> bool:
 
 
 def is_unmistakable(command: Command) -> bool:
-    """With no sheet to go by: capitals and the right shape, or words that no letter would have."""
+    """Say, with no sheet to go by, whether a command's capitals or words show that it is an order."""
     words = object_of(command)
     match command.verb:
         case Verb.EXPLORE:

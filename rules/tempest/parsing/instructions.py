@@ -91,5 +91,5 @@ class Reading:
 
     @property
     def is_orders(self) -> bool:
-        """Whether the writer meant to give orders, however badly."""
+        """Say whether the writer meant to give orders, however badly."""
         return bool(self.instructions or self.faults)

@@ -35,7 +35,7 @@ def mentions_effort(text: str) -> bool:
 
 
 def split_clauses(text: str) -> list[str]:
-    """`steal it, effort two, using rope` in three parts. The first is whatever precedes any field."""
+    """Split `steal it, effort two, using rope` in three. The first part is whatever precedes any field."""
     edges = [0, *(found.start() for found in _CLAUSE.finditer(text)), len(text)]
     parts = [text[start:end] for start, end in pairwise(edges)]
     return [_DANGLING.sub("", part.rstrip(" ,;(/–-")) for part in parts[:-1]] + [parts[-1].strip()]
@@ -159,7 +159,7 @@ def _is_empty_field(line: Line) -> bool:
 
 
 def _joined(last: Line, line: Line) -> str | None:
-    """The two as one line, if the second only finishes the first."""
+    """Return the two as one line, if the second only finishes the first."""
     if not line.is_plain or len(last.text) > 1000:
         return None
     command = lines.as_command(last.text)
@@ -181,7 +181,7 @@ def _joined(last: Line, line: Line) -> str | None:
 
 
 def _typed_under(label: Line, line: Line, below: Line | None) -> str | None:
-    """An answer on the line between its label and the form's next one."""
+    """Join a label to an answer that was typed on the line between it and the form's next label."""
     if label.field is None or label.field[1] or below is None or below.field is None:
         return None
     follows = {Field.USING: Field.RED_LINES, Field.RED_LINES: Field.PLAN}.get(label.field[0])
@@ -222,7 +222,7 @@ _SENTENCE_END = re.compile(r"[.!] ")
 
 
 def gather_dice(line: Line, value: str, waiting: list[Line], view: Standpoint) -> str:
-    """Takes from `waiting` the lines that continue the list, and puts back whatever follows it."""
+    """Take from `waiting` the lines that continue a list of dice, and put back whatever follows it."""
     value, after = _cut(value, view)
     while not after and (place := _next_place(waiting)) is not None:
         following = waiting[place]
@@ -237,7 +237,7 @@ def gather_dice(line: Line, value: str, waiting: list[Line], view: Standpoint) -
 
 
 def gather_bullets(waiting: list[Line]) -> str:
-    """The red lines listed under their label. Left in the description, they would read as the plan."""
+    """Take the red lines listed under their label. Left in the description, they would read as the plan."""
     bullets = []
     while (place := _next_place(waiting)) is not None:
         line = waiting[place]
@@ -249,7 +249,7 @@ def gather_bullets(waiting: list[Line]) -> str:
 
 
 def _next_place(waiting: list[Line]) -> int | None:
-    """The next line with words on it, if it could be more of a list."""
+    """Return the place of the next line with words on it, if it could be more of a list."""
     for place in range(len(waiting) - 1, max(len(waiting) - 3, -1), -1):
         line = waiting[place]
         if line.text:

@@ -116,7 +116,7 @@ def cells(raw: str) -> list[str]:
 
 
 def tidy(raw: str) -> str:
-    """Without bullets, opening emoji, bold marks and odd spaces. A table's row reads as `Label: value`."""
+    """Strip bullets, opening emoji, bold marks and odd spaces. A table's row reads as `Label: value`."""
     text = raw.translate(_WIDE).lstrip()
     if bullet := _BULLET.match(text):
         text = text[bullet.end() :]
@@ -128,7 +128,7 @@ def tidy(raw: str) -> str:
 
 
 def neat(value: str) -> str:
-    """A title or a name with nothing at its edges that reading it again would take off."""
+    """Trim from a title or a name whatever reading it a second time would take off its edges."""
     words = (word.strip("_") for word in tidy(f"x {value}")[1:].split())
     return " ".join(filter(None, words)).lstrip(" _:.,;)–—-")
 
@@ -139,7 +139,7 @@ def number_in(word: str) -> int:
 
 
 def may_have_heading(text: str) -> bool:
-    """A quick test, which spares nearly every letter a closer look."""
+    """Test quickly for the word that heads an Action. This spares nearly every letter a closer look."""
     return bool(_HEADING_WORD.search(text if text.isascii() else text.translate(_INVISIBLE | _WIDE)))
 
 
@@ -166,7 +166,7 @@ def field_called(label: str) -> Field | None:
 
 
 def as_field(text: str) -> tuple[Field, str] | None:
-    """`Label: value`, a label by itself, or Effort in any order of words."""
+    """Read `Label: value`, a label by itself, or Effort in any order of words."""
     if effort := _BARE_EFFORT.fullmatch(text):
         return Field.EFFORT, effort[1] or effort[2]
     found = _LABELLED.fullmatch(text)
@@ -204,7 +204,7 @@ def is_nothing(value: str) -> bool:
 
 
 def read_effort(value: str) -> tuple[int, str] | None:
-    """The Effort that a value starts with, and the words after it. None for `1 or 2`."""
+    """Return the Effort that a value starts with, and the words after it. `1 or 2` gives None."""
     found = _EFFORT.match(value)
     if not found or _SECOND_THOUGHT.match(value, found.end()):
         return None
@@ -212,7 +212,7 @@ def read_effort(value: str) -> tuple[int, str] | None:
 
 
 def read_hex(value: str) -> tuple[str, str] | None:
-    """The hex that a value starts with, and the words after it."""
+    """Return the hex that a value starts with, and the words after it."""
     found = _FIRST_HEX.match(value)
     label = read_label(found[1]) if found else None
     return (label, value[found.end() :]) if found and label else None

@@ -30,7 +30,7 @@ def blank_form(rules: TurnRules) -> str:
 
 
 def _phrase(words: str) -> re.Pattern[str]:
-    """Whatever wrapping, bold marks and capitals a mail app gave it."""
+    """Make a pattern that finds these words, whatever wrapping, bold marks and capitals they were given."""
     return re.compile(r"[\s*_>]{1,12}".join(map(re.escape, words.split())), re.IGNORECASE)
 
 
@@ -60,7 +60,7 @@ def part(text: str) -> Parted:
 
 
 def quoted_orders(whole: str, new: Reading, view: Standpoint) -> list[Instruction]:
-    """Orders that are in a message, but that its new text does not give.
+    """Return the orders that are in a message, but that its new text does not give.
 
     A filled-in form always counts. Other quoted orders count only if the new text has none, since a player
     who follows up their own message quotes the orders that they are changing.
@@ -80,7 +80,7 @@ def has_filled_form(whole: str, view: Standpoint) -> bool:
 
 
 def with_new_orders(quoted: list[Instruction], new: Reading) -> list[Instruction]:
-    """A broken-up form's orders, and those typed outside it. None is entered until all are confirmed."""
+    """Join a broken-up form's orders to those typed outside it. None is entered until all are confirmed."""
     in_form = {each.number for each in quoted if isinstance(each, TypedAction)}
     # An Action that is in both is a scrap of the form's.
     outside = [
@@ -108,7 +108,7 @@ def _subject(instruction: Instruction) -> object:
 
 
 def _without_attribution(text: str) -> str:
-    """Less the header lines that a mail app puts above what it quotes."""
+    """Return the text without the header lines that a mail app puts above what it quotes."""
     kept = text.rstrip("*_ \t\r\n").split("\n")
     for place in range(max(len(kept) - 8, 0), len(kept)):
         rest = [line.strip()[:300] for line in kept[place:] if line.strip()]

@@ -24,7 +24,7 @@ _LABELS_ONLY = re.compile(r"(?:trait|asset|arcane|die|one[ -]use|lendable|not le
 
 
 class Fit(IntEnum):
-    """Also its cost, when a line can be split in several ways."""
+    """How well some words name a die. The value is also their cost, when a line splits in several ways."""
 
     EXACT = 2
     TYPO = 3
@@ -61,7 +61,7 @@ def read_using(value: str, view: Standpoint) -> list[Mention]:
 
 
 def reread(mention: Mention, view: Standpoint) -> Mention:
-    """`Sea Legs to keep my feet` and `Ben's Sabre`. Only on a `Using:` line: a sentence looks the same."""
+    """Read `Sea Legs to keep my feet` or `Ben's Sabre`. Off a `Using:` line, they would be only prose."""
     typed = mention.typed
     for reason in list(_REASON.finditer(typed))[:4]:
         found, remark = _named(typed[: reason.start()], 1, view), typed[reason.end() :]
@@ -73,7 +73,7 @@ def reread(mention: Mention, view: Standpoint) -> Mention:
 
 
 def items_like(typed: str, items: list[Item]) -> list[Item]:
-    """Those to ask about, when the words name none for certain."""
+    """Return the items to ask about, when the words name none for certain."""
     words = plain(typed)
     return items_called(typed, items) or [
         item for item in items if words in plain(item.name) or f" {plain(item.name)} " in f" {words} "
@@ -85,13 +85,13 @@ def unknown_in(value: str, view: Standpoint) -> int:
 
 
 def names_dice(value: str, view: Standpoint) -> bool:
-    """Whether these words are dice and nothing else."""
+    """Say whether these words are dice and nothing else."""
     mentions = read_using(value, view)
     return bool(mentions) and all(mention.die for mention in mentions)
 
 
 def items_called(typed: str, items: list[Item]) -> list[Item]:
-    """The item of that name, or else all that are close to it."""
+    """Return the item of that name, or else all that are close to it."""
     return exactly(typed, items, _name)[:1] or nearly(typed, items, _name)
 
 

@@ -18,18 +18,18 @@ _CANCELS = re.compile(r"(?:(?:p\.?s|also|and)[.,:]? )?(?:please )?cancel\b", re.
 
 
 def translate(text: str, rules: TurnRules) -> tuple[str, str | None]:
-    """A tidied line in Tempest's words, and the kind of Action that it heads, if it names one."""
+    """Return a tidied line in Tempest's words, and the kind of Action that it heads, if it names one."""
     return (text, None) if rules is TEMPEST else _vocabulary(rules).translate(text)
 
 
 def may_have_heading(text: str, rules: TurnRules) -> bool:
-    """A quick test, which spares nearly every letter a closer look."""
+    """Test quickly for the word that heads an Action. This spares nearly every letter a closer look."""
     own = [rules.word_for("action"), *dict(rules.kinds)] if rules.own_words or rules.kinds else []
     return lines.may_have_heading(text) or any(word.lower() in text.lower() for word in own)
 
 
 def is_taken(word: str) -> bool:
-    """Whether a line that starts with this word already has a meaning."""
+    """Say whether a line that starts with this word already has a meaning."""
     readers = (lines.as_heading, lines.field_called, lines.as_command, lines.as_request, lines.is_end)
     return any(read(word) for read in readers) or word in ("yes", "pass", "confirm")
 
@@ -79,7 +79,7 @@ class _Vocabulary:
         return self._items.sub("Using", self._share.sub(r"\1", text)), kind
 
     def _as_effort(self, found: re.Match[str]) -> str:
-        """By itself at the end of a line, it is a label only if it is the whole line."""
+        """Translate the game's word for Effort, unless it merely ends a longer line."""
         if found.start() and found.end() == len(found.string):
             return found[0]
         return "Effort " if found.string[found.end() :][:1].isalnum() else "Effort"

@@ -23,7 +23,7 @@ _AS_BEFORE = re.compile(
 
 
 def check_action(change: Amendment, typed: TypedAction, number: int) -> Action:
-    """The Action as far as it can be read, so that the checks of the whole turn still have their say."""
+    """Return the Action as far as it can be read, so that the checks of the whole turn still run."""
     dice, remarks = _dice(change, typed.fields.get(Field.USING), number)
     title, description = lines.neat(typed.title), "\n".join(filter(None, (typed.description, *remarks)))
     standing = change.orders.action(number)
@@ -75,7 +75,7 @@ def _title_from(description: str) -> str:
 
 
 def _effort(change: Amendment, typed: TypedAction, number: int) -> int:
-    """0 stands for an Effort that could not be read."""
+    """Return the Action's Effort, or 0 if it could not be read."""
     entry, rules = typed.fields.get(Field.EFFORT), change.view.rules
     if not rules.effort:
         return 0

@@ -28,7 +28,7 @@ class Amendment:
         self.faults.append(Fault(line, problem, mended))
 
     def claim(self, slot: str, what: str) -> bool:
-        """Whether this message gets to set that part of the turn."""
+        """Say whether this message gets to set that part of the turn."""
         if slot in self.settled:
             self.overtaken = True
             self.notes.append(f"A later message of yours had already settled {what}, and that one stands.")
@@ -37,7 +37,7 @@ class Amendment:
         return True
 
     def person(self, typed: str, line: str, form: str) -> Acquaintance | None:
-        """One contact, or a fault. `form` is the mended line, with `<who>` for the name."""
+        """Find one contact, or record a fault. `form` is the mended line, with `<who>` for the name."""
         found = self.view.people_called(typed)
         if len(found) == 1:
             if "@" not in typed and plain(typed) not in f"{plain(found[0].name)} {plain(found[0].handle)}":
@@ -53,7 +53,7 @@ class Amendment:
         return None
 
     def place(self, typed: str, line: str, form: str, *, exploring: bool) -> str | None:
-        """One hex, or a fault. `form` is the mended line without its hex."""
+        """Find one hex, or record a fault. `form` is the mended line without its hex."""
         sheet, hexes = self.view.sheet, self.view.hexes
         in_range = sheet.in_range(hexes)
         example = f"{form} {(in_range or hexes.labels)[0]}"

@@ -20,7 +20,7 @@ from rules.tempest.validation.commands import action_slot, check_command
 
 
 def amend(standing: Orders, reading: Reading, view: Standpoint, settled: Collection[str] = ()) -> Amendment:
-    """`settled` are the slots of messages that were received later but read sooner."""
+    """Apply a message to the orders. `settled` is what later messages, read sooner, have already set."""
     standing = replace(standing, effort=view.rules.effort)
     change = Amendment(view, standing, settled, faults=list(reading.faults), notes=list(reading.notes))
     commands = [each for each in reading.instructions if isinstance(each, Command)]
@@ -156,7 +156,7 @@ def advice_on(orders: Orders, view: Standpoint) -> list[str]:
 
 
 def unspent(orders: Orders, rules: TurnRules) -> list[str]:
-    """What is left of the turn, in words."""
+    """List in words what is left of the turn."""
     spare = [rules.label(number) for number in rules.numbers if not orders.action(number)]
     if rules.effort:
         left = [f"{orders.effort_left} {rules.word_for('effort')}"] if orders.effort_left > 0 else []

@@ -35,7 +35,7 @@ class RelatedActions:
         self.likenesses = Likenesses(self.actions, {m.id: m.name for m in members.values() if not m.is_staff})
 
     def turn_view_around(self, character_id: int) -> TurnView:
-        """That character's part, with those of their partners, rivals and look-alikes."""
+        """Return a view of one character's part, with those of their partners, rivals and look-alikes."""
         owners = {action.id: owner for owner, action in self.actions}
         own = [action_id for action_id, owner in owners.items() if owner == character_id]
         alike = {owners[each.action_id] for action_id in own for each in self.likenesses.of(action_id)}
@@ -47,7 +47,7 @@ class RelatedActions:
         return bool(self._turn.released_at) or (member.is_player and member.standing is not Standing.DEPARTED)
 
     def _team(self, character_id: int) -> set[int]:
-        """The character, and everyone joined to them by a chain of With lines."""
+        """Return the character, and everyone joined to them by a chain of With lines."""
         joined: dict[int, set[int]] = defaultdict(set)
         for owner, action in self.actions:
             for partner in action.partner_ids:

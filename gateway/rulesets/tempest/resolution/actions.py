@@ -107,7 +107,7 @@ class DeskEntry:
 
     @property
     def name(self) -> str:
-        """`Action 3`, or `Minor 1`."""
+        """Return the Action's name, such as `Action 3` or `Minor 1`."""
         return self.rules.label(self.number)
 
     @property
@@ -128,17 +128,17 @@ class DeskEntry:
 
     @property
     def orders_mark(self) -> str:
-        """Changes whenever the player amends what this entry is about."""
+        """Return a mark that changes whenever the player amends what this entry is about."""
         return self.action.version if self.action else self.explore or "none"
 
     @property
     def stamp(self) -> str:
-        """What a page must send back to show that it is not stale."""
+        """Return what a page must send back to show that it is not stale."""
         return f"{self.row.version if self.row else 0}:{self.orders_mark}"
 
     @property
     def amended(self) -> bool:
-        """The orders changed after Control last saved."""
+        """Say whether the orders changed after Control last saved."""
         return bool(self.row and self.row.version and self.row.drafted_for != self.orders_mark)
 
     @property
@@ -182,19 +182,19 @@ class DeskEntry:
 
     @property
     def successes(self) -> int:
-        """Those that count: a forced failure has none, whatever its dice show."""
+        """Count the successes. A forced failure has none, whatever its dice show."""
         return self.score.successes if self.score and not self.draft.forced_failure else 0
 
     @property
     def reward_row(self) -> int:
-        """Of Control's table. A forced failure takes the worst."""
+        """Return the row of Control's rewards table that applies. A forced failure takes the worst."""
         if self.score and self.score.highest:
             return 1 if self.draft.forced_failure else self.score.highest
         return self.successes
 
     @property
     def used_ids(self) -> list[int]:
-        """The items that served it: those rolled, or with no dice, those that Control let stand."""
+        """Return the IDs of the items that were rolled, or in a game without dice, that Control let stand."""
         if self.rules.dice or not self.action or self.rejected:
             return [slot.item_id for slot in self.pool if slot.item_id] if self.rolled else []
         items = (die.item for die in self.action.dice if die.item)
@@ -210,7 +210,7 @@ class DeskEntry:
 
     @property
     def verdict(self) -> str:
-        """How the Action went, in a few words. It is empty while that is not known."""
+        """Say in a few words how the Action went, or nothing while that is not known."""
         if self.rejected:
             return "Rejected"
         if self.draft.forced_failure:
@@ -225,7 +225,7 @@ class DeskEntry:
 
     @property
     def explanation(self) -> str:
-        """The dice and what Control forced, in words that the player may read."""
+        """Explain the dice and what Control forced, in words that the player may read."""
         sentences = [explain(self.dice)] if self.rolled else []
         unrolled, whatever = (" unrolled", ", whatever the dice") if self.rules.dice else ("", "")
         if self.rejected:
@@ -240,18 +240,18 @@ class DeskEntry:
 
     @property
     def reveals(self) -> str | None:
-        """The free exploration cannot fail; one paid with Effort needs a success."""
+        """Return the revealed hex. The free exploration cannot fail, but a paid one needs a success."""
         succeeds = self.successes if self.rules.dice else not self.overruled
         return self.explore if not self.action or succeeds else None
 
     @property
     def visits(self) -> str | None:
-        """A visit needs no success, so ruling that it cannot succeed is Control's way to stop one."""
+        """Return the hex that is visited. A visit needs no success, so only Control's ruling can stop one."""
         return self.action.visit if self.action and not self.overruled else None
 
     @property
     def questions(self) -> list[str]:
-        """What Control must settle before any of this character's dice are rolled."""
+        """List what Control must settle before any of this character's dice are rolled."""
         if self.rolled or not self.action:
             return []
         questions = ["The orders changed after the last save: look again, and save."] if self.amended else []

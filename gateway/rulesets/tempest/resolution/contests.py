@@ -59,9 +59,10 @@ def leave_contest(work: Work, turn: int, action_id: int) -> list[DeskEntry]:
 def changing_contests(
     work: Work, turn: int, *, saving: DeskEntry | None = None, at_stake: bool = True
 ) -> Iterator[list[DeskEntry]]:
-    """Round anything that may change who wins. An outcome written for another result is reopened.
+    """Wrap a change that may alter who wins, and reopen each outcome that was written for another result.
 
-    The list that it gives is filled with those afterwards. `saving` is being written by whoever knows.
+    The list that it yields is filled afterwards with the reopened entries that had been done. `saving` is
+    never reopened, since its writer is making the change.
     A caller who knows that no contest is `at_stake` is spared two readings of the whole turn.
     """
     if not at_stake:
@@ -106,7 +107,7 @@ def _roll_off(turn_view: TurnView) -> None:
 
 
 def placings(turn_view: TurnView) -> dict[int, Placing]:
-    """How each Action that is in a contest stands, by its ID."""
+    """Return how each Action that is in a contest stands, by its ID."""
     found = {}
     for linked in turn_view.contests.values():
         winner, _ = contest_result(turn_view, linked[0])
@@ -119,7 +120,7 @@ def placings(turn_view: TurnView) -> dict[int, Placing]:
 
 
 def contest_result(turn_view: TurnView, entry: DeskEntry) -> tuple[DeskEntry | None, str]:
-    """The winner of the entry's contest, if it has one yet, and why. For Control's eyes only."""
+    """Return the winner of the entry's contest, if it has one yet, and why. Only Control may see this."""
     linked = turn_view.contests.get(entry.contest or 0)
     if not linked:
         return None, ""
@@ -138,7 +139,7 @@ def contest_result(turn_view: TurnView, entry: DeskEntry) -> tuple[DeskEntry | N
 
 
 def partners_of(turn_view: TurnView, entry: DeskEntry) -> list[DeskEntry]:
-    """The other Actions of a shared plan: each names, or is named by, a character already in it."""
+    """Return the other Actions of a shared plan. Each names, or is named by, a character already in it."""
     team = [entry]
     for known in team:
         for member in turn_view.players:
@@ -158,7 +159,7 @@ def _names(entry: DeskEntry, character_id: int) -> bool:
 
 
 def _counterpart(candidates: Sequence[DeskEntry], known: DeskEntry) -> DeskEntry | None:
-    """Of a partner's Actions, the one that names this character back, or failing that shares a partner."""
+    """Pick the partner's Action that names this character back, or failing that, shares a partner."""
     words = set(plain(known.title).split())
     shared = {known.member.id, *(known.action.partner_ids if known.action else ())}
     fitting = [each for each in candidates if any(_names(each, who) for who in shared) and not each.rejected]

@@ -75,7 +75,7 @@ def changes_of(turn_view: TurnView, member: Member, number: int | None, effect: 
 
 
 def only_new(turn_view: TurnView, changes: Sequence[Change]) -> list[Change]:
-    """Without what is so already, or is done twice. Undoing a change then takes only what it gave."""
+    """Drop the changes that are already so, or repeated. Undoing a change then takes only what it gave."""
     met = [
         (c.member, turn_view.cast[c.effect.target_id or 0]) for c in changes if c.effect.does is Does.CONTACT
     ]

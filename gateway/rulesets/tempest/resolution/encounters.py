@@ -89,7 +89,7 @@ def _ruled_by_scenes(turn_view: TurnView, label: str, present: Mapping[int, Pres
 def confirm_encounter(
     work: Work, turn: int, label: str, meeting: Collection[int], unseen: Collection[int]
 ) -> None:
-    """`meeting` all meet one another; `unseen` meet nobody there. A later arrival needs a new word."""
+    """Rule that `meeting` all meet here, and that `unseen` meet nobody. A later arrival needs a ruling."""
     require_turn(work, turn)
     if label not in house_of(work).hexes:
         raise Refusal(f"“{label[:10]}” is not a hex on the map.")
@@ -117,7 +117,7 @@ def confirm_all_encounters(work: Work, turn: int | None = None) -> int:
 
 
 def _presences(turn_view: TurnView) -> dict[str, dict[int, Presence]]:
-    """By hex and character, for hexes that hold more than one."""
+    """Return who is present, by hex and character, for the hexes that hold more than one."""
     places: dict[str, dict[int, Presence]] = defaultdict(dict)
     for entry in turn_view.entries:
         for label, how in ((entry.reveals, "explores"), (entry.visits, "visits")):

@@ -73,7 +73,7 @@ def _for_the_player(draft: OutcomeDraft) -> str:
 
 
 def with_names(sheet: Sheet, effects: Sequence[Effect]) -> tuple[Effect, ...]:
-    """The effects, with the name of each item lost and Injury healed."""
+    """Return the effects, with the name of each item lost and each Injury healed filled in."""
     names = {(does, item.id): item.name for item in sheet.items for does in (Does.LOSE_ITEM, Does.DISABLE)}
     names |= {(Does.HEAL, injury.id): injury.name for injury in sheet.injuries}
     return tuple(
@@ -114,7 +114,7 @@ def _why_stale(cast: Cast, entry: DeskEntry, same_orders: bool) -> str:
 
 
 def _tidied(turn_view: TurnView, entry: DeskEntry, draft: OutcomeDraft) -> OutcomeDraft:
-    """Without rulings that mean nothing for this entry."""
+    """Return the draft without the rulings that mean nothing for this entry."""
     draft = replace(draft, effects=with_names(turn_view.sheets[entry.member.id], draft.effects))
     if not entry.action:
         return replace(draft, ruling=Ruling(), forced_failure=False, forced_complication=False)
@@ -167,7 +167,7 @@ LONGEST_REWARD = 2000
 
 
 def reward_rows(work: Work) -> range:
-    """Each number of successes, where an Arcane die can give two; or each face of the highest die."""
+    """Return each number of successes (an Arcane die can give two), or each face of the highest die."""
     rules = rules_of(work)
     if rules.counts_successes:
         return range(max(rules.effort, 1) + 2 * rules.extra_dice + 1)
@@ -175,7 +175,7 @@ def reward_rows(work: Work) -> range:
 
 
 def rewards(work: Work) -> dict[int, str]:
-    """Every row. The rulebook keeps its own table secret, so a new game's is blank."""
+    """Return every row of the rewards table. The rulebook keeps its own secret, so a new game's is blank."""
     written = load_rewards(work.session)
     return {count: written.get(count, "") for count in reward_rows(work)}
 

@@ -89,7 +89,7 @@ class ActionRecord:
 
     @property
     def terms(self) -> dict[str, str]:
-        """The lines of the order that are filled in, by their headings."""
+        """Return the lines of the order that are filled in, by their headings."""
         action, cast = self.entry.action, self.turn_view.cast
         if action is None:
             return {"Hex": self.entry.explore} if self.entry.explore else {}

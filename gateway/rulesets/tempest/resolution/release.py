@@ -79,7 +79,7 @@ def release_turn(
     anyway: bool = False,
     next_deadline: datetime | None = None,
 ) -> Turn:
-    """Writers take turns, so a second click finds the turn released, and is refused."""
+    """Release the turn. Database writers take turns, so a second click finds it released, and is refused."""
     turn = require_closed_turn(work, number)
     results = Results(TurnView(work, turn))
     if obstacles := [each.text for each in unfinished(results) if each.blocks or not anyway]:
@@ -126,7 +126,7 @@ def _carry_out(
 
 
 def unfinished(results: Results) -> list[Unfinished]:
-    """What blocks the release, and then what Control should know before going ahead."""
+    """List what blocks the release, and then what Control should know before going ahead."""
     turn_view = results.turn_view
     found = [Unfinished(warning) for warning in unread_mail(turn_view.work, turn_view.turn)]
     found += [Unfinished(text, page="news") for text in news.warnings(turn_view.work, turn_view.turn)]
@@ -194,7 +194,7 @@ def _lacks(turn_view: TurnView, entry: DeskEntry) -> Iterator[str]:
 def _mail_release(
     work: Work, turn: int, results: Sequence[Told], news: Sequence[Announced], upcoming: Sequence[Situation]
 ) -> None:
-    """`upcoming` leaves out the dead, and is empty after the last turn."""
+    """Mail each player their part. `upcoming` leaves out the dead, and is empty after the last turn."""
     situations = {situation.player.id: situation for situation in upcoming}
     for told in results:
         player = told.member

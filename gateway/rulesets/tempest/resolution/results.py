@@ -203,7 +203,7 @@ def _news_of_gifts(turn_view: TurnView, changes: Sequence[Change]) -> dict[int, 
 
 
 def unrolled_items(entry: DeskEntry) -> list[str]:
-    """Each item that the player put towards an Action and that did not serve it, with the reason."""
+    """List each item that the player put towards an Action and that did not serve it, with the reason."""
     if not entry.action or not (entry.rolled if entry.rules.dice else not entry.rejected):
         return []
     rolled = entry.used_ids

@@ -102,7 +102,7 @@ def warnings_before_rolling(turn_view: TurnView, member: Member) -> list[str]:
 
 
 def reasons_to_wait(turn_view: TurnView) -> dict[int, list[str]]:
-    """By character: why their orders may still change."""
+    """Return the reasons why each character's orders may still change."""
     work = turn_view.work
     reasons: dict[int, list[str]] = defaultdict(list)
     # A character's first roll fixes their orders, so what is left of their extension is of no use to them.

@@ -36,14 +36,14 @@ class Scene:
 
     @property
     def meeting(self) -> list[Presence]:
-        """These all meet one another. Somebody who is unseen reads the shared text, but meets nobody."""
+        """List those who meet one another. Somebody who is unseen reads the shared text, but meets nobody."""
         seen = [entry for entry in self.entries if not entry.unseen]
         players = [Presence(entry.member, entry.number, "acts") for entry in seen]
         return players + [Presence(npc, None, "is here") for npc in self.npcs]
 
     @property
     def betrayed(self) -> list[Member]:
-        """These go unseen, and yet the shared text names them."""
+        """List the characters who go unseen, and whom the shared text names all the same."""
         return [one.member for one in self.entries if one.unseen and _names(self.row.text, one.member)]
 
 
@@ -137,7 +137,7 @@ def _bring_from_the_map(
 
 
 def take_out(work: Work, turn: int, scene_id: int, keys: Collection[Key]) -> None:
-    """These leave the scene and its contest, and keep their private outcomes. Its text goes with the last."""
+    """Take entries out of the scene and its contest, with their outcomes. The last out clears its text."""
     scene = scene_of(turn_view := current_view(work, turn), scene_id)
     leaving = [entry for entry in scene.entries if entry.key in keys]
     with contests.changing_contests(work, turn):

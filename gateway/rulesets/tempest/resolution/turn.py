@@ -51,7 +51,7 @@ class TurnView:
 
     @cached_property
     def players(self) -> list[Member]:
-        """Who gets a result, by region and name. The dead still hear how their last Actions went."""
+        """List who gets a result, by region and name. The dead still hear how their last Actions went."""
         touched = {*self.orders, *(character_id for character_id, _ in self._rows)}
 
         def has_a_part(member: Member) -> bool:
@@ -71,7 +71,7 @@ class TurnView:
 
     @cached_property
     def entries(self) -> list[DeskEntry]:
-        """Every Action and exploration, and any other word that Control has drafted."""
+        """List every Action and exploration, and any other word that Control has drafted."""
         return [
             entry
             for member in self.players
@@ -85,7 +85,7 @@ class TurnView:
 
     @cached_property
     def gifts(self) -> list[tuple[Member, Handover]]:
-        """Each with its giver. The receiver was promised it, so it stands though the giver drops out."""
+        """List the gifts with their givers. A gift was promised, so it stands though its giver drops out."""
         return [
             (self.cast[giver_id], handover)
             for giver_id, orders in self.orders.items()
@@ -95,13 +95,13 @@ class TurnView:
 
     @cached_property
     def cancelled(self) -> dict[tuple[int, int], OutcomeDraft]:
-        """By character and number: what Control had written for Actions that are no longer in the orders."""
+        """Return what Control had written for Actions that are now cancelled, by character and number."""
         gone = (key for key in self._rows if key[1] != UNROLLED and not self.orders[key[0]].action(key[1]))
         drafts = {key: self._draft(*key) for key in gone}
         return {key: draft for key, draft in drafts.items() if draft.outcome or draft.notes or draft.effects}
 
     def of(self, member: Member) -> list[DeskEntry]:
-        """A character's Actions, and last their unrolled entry."""
+        """Return the entries of a character's Actions, and last the one that has no Action."""
         if member.id not in self._entries:
             actions = [self._entry(member, action) for action in self.orders[member.id].actions]
             self._entries[member.id] = [*actions, self._unrolled(member)]
@@ -123,7 +123,7 @@ class TurnView:
         )
 
     def row_for(self, entry: DeskEntry) -> Resolution:
-        """The entry's row, made if it has none."""
+        """Return the entry's stored row, and make one if it has none."""
         key = entry.key
         if key not in self._rows:
             self._rows[key] = Resolution(
