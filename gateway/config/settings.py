@@ -129,6 +129,12 @@ class Settings(BaseModel):
     def imap(self) -> Endpoint | None:
         return parse_url(self.imap_url, IMAP_SCHEMES) if self.imap_url else None
 
+    @property
+    def passwords(self) -> list[str]:
+        """List every password and token, including those that stand in a server's URL."""
+        own = [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
+        return own + [server.password for server in (self.imap, self.relay) if server and server.password]
+
     @model_validator(mode="before")
     @classmethod
     def _empty_is_unset(cls, given: dict[str, object]) -> dict[str, object]:

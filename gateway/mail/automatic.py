@@ -167,23 +167,21 @@ def read_bounce(mail: Mail, raw: bytes) -> Bounce:
     reports = _reports(body.decode(errors="replace"))
     failures = [report for report in reports if report["action"].lower().startswith(("fail", "expired"))]
     named = " ".join(f"{r.get('original-recipient', '')} {r.get('final-recipient', '')}" for r in failures)
-    addresses = _ADDRESS.findall(f"{named} {mail.header('x-failed-recipients') or ''}") or _ADDRESS.findall(
-        text
-    )
+    listed = mail.header("x-failed-recipients") or ""
+    addresses = _ADDRESS.findall(f"{named} {listed}") or _ADDRESS.findall(text)
 
     reply = _SMTP_REPLY.search(text)
     why = next((r["diagnostic-code"] for r in failures if "diagnostic-code" in r), reply[0] if reply else "")
     # A second report might be a player's own words, in the returned letter.
     first = failures[0] if failures else {}
+    opening = f"{mail.content.subject} {text[:1000]}"
     return Bounce(
-        names_anybody=bool(reports or mail.header("x-failed-recipients")),
+        names_anybody=bool(reports or listed),
         is_block=first.get("status", "").startswith(_BLOCKS) and "remote-mta" not in first,
         message_ids=tuple(dict.fromkeys(filter(None, ids)))[:10],
         addresses=tuple(dict.fromkeys(address.lower().strip("'") for address in addresses)),
         why=(why.removeprefix("smtp;").strip() or mail.content.subject)[:500],
-        failed=bool(failures)
-        if reports
-        else not _STILL_TRYING.search(f"{mail.content.subject} {text[:1000]}"),
+        failed=bool(failures) if reports else not _STILL_TRYING.search(opening),
     )
 
 

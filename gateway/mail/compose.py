@@ -96,11 +96,7 @@ def compose_body(content: Content) -> bytes:
 
 
 def _is_shown(attachment: Attachment, html: str) -> bool:
-    return bool(attachment.content_id) and f"cid:{_bare_id(attachment)}" in html
-
-
-def _bare_id(attachment: Attachment) -> str:
-    return (attachment.content_id or "").strip("<> ")
+    return bool(attachment.content_id) and f"cid:{attachment.bare_id}" in html
 
 
 def _multipart(kind: str, parts: list[bytes], *parameters: str) -> bytes:
@@ -157,7 +153,7 @@ def _attached_part(attachment: Attachment, *, inline: bool) -> bytes:
         parameter_line("Content-Type", media_type, *described),
         f"Content-Transfer-Encoding: {encoding}\r\n",
         parameter_line("Content-Disposition", *disposition),
-        id_line("Content-ID", [f"<{_bare_id(attachment)}>"]),
+        id_line("Content-ID", [f"<{attachment.bare_id}>"]),
         "\r\n",
     ]
     return "".join(headers).encode("ascii") + data.replace(b"\n", b"\r\n")

@@ -8,6 +8,8 @@ import binascii
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from itertools import groupby
 from urllib.parse import quote
@@ -148,6 +150,15 @@ def read_message_ids(value: str) -> list[str]:
     found = MESSAGE_ID.findall(value) or [word.strip("[]<>,") for word in value.split() if "@" in word]
     cleaned = (re.sub(r"[^!-;=?-~]", "", identifier) for identifier in found)
     return [f"<{identifier[:MAX_ID_LENGTH]}>" for identifier in cleaned if identifier]
+
+
+def read_date(value: str) -> datetime | None:
+    """Return the moment in UTC, or None if the value is no date. One with no zone is taken to be in UTC."""
+    try:
+        moment = parsedate_to_datetime(value)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
 
 
 WIDTH = 76  # RFC 2047 §2, which is stricter than RFC 5322's 78.

@@ -24,6 +24,11 @@ class Attachment:
     inline: bool = False
     charset: str | None = None
 
+    @property
+    def bare_id(self) -> str:
+        """Return the Content-ID without its angle brackets, as a `cid:` link names it."""
+        return (self.content_id or "").strip("<> ")
+
 
 @dataclass(frozen=True)
 class Content:

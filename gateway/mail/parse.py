@@ -1,4 +1,8 @@
-"""Bytes to `Mail`, in time proportional to their number. Broken mail is read as far as it can be."""
+"""Bytes to `Mail`, in time proportional to their number. Broken mail is read as far as it can be.
+
+Only OverLimit is raised. Attached emails are kept as bytes and not opened. Alternatives that are not chosen
+are dropped, so that no recipient can be shown text which the policies were not.
+"""
 
 import html
 import mimetypes
@@ -26,10 +30,6 @@ from gateway.mail.quoting.boilerplate import with_marked_signatures
 from gateway.mail.quoting.lines import as_text, plain_lines, unflow
 from gateway.mail.quoting.patterns import CLIENTS
 from gateway.mail.quoting.segments import Reading, read_lines, unwrapped
-
-# Raises only OverLimit. Attached emails are kept as bytes and not opened. Alternatives that are not chosen
-# are dropped, so that no recipient can be shown text which the policies were not.
-
 
 MEDIA_TYPE = re.compile(r"[\w.+-]{1,60}/[\w.+-]{1,120}", re.A)
 PARAMETER = re.compile(r"""[;\s]([\w-]{1,30})(?:\*(\d{1,3}))?(\*)? ?= ?("(?:[^"\\]|\\.)*+"?|[^;]*+)""")

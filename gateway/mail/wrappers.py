@@ -157,16 +157,22 @@ def _file(values: Values, charset: str | None) -> Attachment | None:
 
 def _rtf_text(compressed: bytes) -> str | None:
     from compressed_rtf import decompress
-    from striprtf.striprtf import rtf_to_text
 
     if len(compressed) > LARGEST_RTF:
         return None
     try:
-        rtf = decompress(compressed).decode("latin-1")
-        text: str = rtf_to_text(rtf, errors="replace")  # type: ignore[no-untyped-call]
+        text = text_of_rtf(decompress(compressed).decode("latin-1"))
     except Exception:  # The library raises nothing narrower.
         return None
-    return _text(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), None)
+    return _text(text, None)
+
+
+def text_of_rtf(rtf: str) -> str:
+    """Return the words of an RTF document. It spells an emoji as two halves, which are joined here."""
+    from striprtf.striprtf import rtf_to_text
+
+    text: str = rtf_to_text(rtf, errors="replace")  # type: ignore[no-untyped-call]
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _charset(code_page: bytes | str | None) -> str | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
+from ssl import SSLContext
 
 from pydantic import SecretStr
 
@@ -34,10 +35,10 @@ class Accounts:
 
 
 def accounts_for(home: Path, settings: Settings) -> Accounts:
-    tls = cache(partial(client_context, settings.tls_ca_file and home / settings.tls_ca_file))
+    tls = cache(partial(tls_for, home, settings))
     if settings.tls_ca_file:
         tls()  # A faulty file is refused now, not at the first letter.
-    client = oauth_client(home, settings)
+    client = _oauth_client(home, settings)
     tokens = None
     if client:
         first = _plain(settings.oauth_refresh_token)
@@ -58,18 +59,20 @@ def accounts_for(home: Path, settings: Settings) -> Accounts:
     )
 
 
-def oauth_client(home: Path, settings: Settings) -> Client | None:
+def _oauth_client(home: Path, settings: Settings) -> Client | None:
     if not (settings.oauth_token_url and settings.oauth_client_id):
         return None
-    tls = client_context(settings.tls_ca_file and home / settings.tls_ca_file)
-    return Client(
-        settings.oauth_token_url, settings.oauth_client_id, _plain(settings.oauth_client_secret), tls
-    )
+    secret = _plain(settings.oauth_client_secret)
+    return Client(settings.oauth_token_url, settings.oauth_client_id, secret, tls_for(home, settings))
+
+
+def tls_for(home: Path, settings: Settings) -> SSLContext:
+    return client_context(settings.tls_ca_file and home / settings.tls_ca_file)
 
 
 def sign_in(home: Path, settings: Settings, show: Callable[[str, str], None]) -> None:
     """Earn and save a Microsoft account's refresh token. `show` is given a page and the code to enter."""
-    client = oauth_client(home, settings)
+    client = _oauth_client(home, settings)
     if client is None:
         raise Refusal(
             "Signing in is for OAuth. Set `oauth_token_url` and `oauth_client_id`, or use a password."

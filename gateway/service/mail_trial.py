@@ -16,12 +16,12 @@ from gateway.errors import Refusal
 from gateway.game.cast import stage
 from gateway.game.setup.reconfiguring import change_settings, proposed
 from gateway.game.work import Game
-from gateway.service.accounts import sign_in
+from gateway.service.accounts import sign_in, tls_for
 from gateway.service.doctor.checks import check_folder, examine
 from gateway.service.doctor.own_domain import make_key
 from gateway.service.doctor.report import Check, Health
 from gateway.service.workers import log_failure
-from gateway.transport.sockets import client_context, system_resolver
+from gateway.transport.sockets import system_resolver
 
 ROUND_TRIP_SECONDS = 90.0
 ADDRESS_SECONDS = 10
@@ -123,7 +123,7 @@ def check_admin_address(settings: Settings, home: Path) -> None:
     host, cause = parts.hostname or "", "something else answers there"
     connection = HTTPConnection(host, parts.port, timeout=ADDRESS_SECONDS)
     if parts.scheme == "https":
-        tls = client_context(settings.tls_ca_file and home / settings.tls_ca_file)
+        tls = tls_for(home, settings)
         connection = HTTPSConnection(host, parts.port, timeout=ADDRESS_SECONDS, context=tls)
     try:
         with closing(connection), suppress(json.JSONDecodeError, UnicodeError):

@@ -13,13 +13,13 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
 from gateway.game.cast.members import NOTICES
 from gateway.game.inbox.intake import accept_fetched, began_at
 from gateway.game.upkeep.status import OTHER_COPY_SPELL
 from gateway.game.work import Game, Work
+from gateway.mail.headers import read_date
 from gateway.mail.message import MAX_MESSAGE_BYTES, Content, Mail
 from gateway.mail.parse import read_head
 from gateway.service.accounts import send_own_mail
@@ -259,8 +259,5 @@ def _came_long_before(head: Mail, began: datetime) -> bool:
     The topmost Received is by the provider's clock (RFC 5321 §4.4). Date, the writer's, may be wrong.
     """
     stamp = (head.header("received") or head.header("date") or "").rpartition(";")[2]
-    try:
-        came = parsedate_to_datetime(stamp)
-    except (ValueError, OverflowError):
-        return False
-    return came.replace(tzinfo=came.tzinfo or UTC) < began - timedelta(days=1)
+    came = read_date(stamp)
+    return came is not None and came < began - timedelta(days=1)

@@ -123,10 +123,7 @@ class Gateway:
             heartbeat.worked()
             run_timers(game)
 
-        followers = [
-            reader,
-            AttachmentReaders(game).worker,
-        ]
+        followers = [reader, AttachmentReaders(game).worker]
         signer = load_signer(game.home, game.settings.domain)
         if accounts.relay:
             sender = Sender(game, accounts.relay, signer)

@@ -4,19 +4,17 @@ import http.client
 import logging
 import threading
 import urllib.error
-import urllib.request
 from contextlib import ExitStack, closing
 from datetime import datetime, timedelta
 from typing import Self
-from urllib.parse import urlsplit
 
-from gateway.config.endpoints import is_loopback
 from gateway.game.upkeep.backups import AutomaticBackups
 from gateway.game.upkeep.status import is_ready, status
 from gateway.game.work import Game
 from gateway.service.server import Gateway
 from gateway.service.workers import Worker
 from gateway.store.database import AlreadyServed, JobLock, lock_folder
+from gateway.transport.account import web_opener
 from gateway.transport.sockets import Resolver, client_context
 
 log = logging.getLogger(__name__)
@@ -54,9 +52,7 @@ class Pings:
 
 def _ping(url: str) -> str:
     """What went wrong, if anything."""
-    tls = client_context(None)
-    proxies = urllib.request.ProxyHandler({} if is_loopback(urlsplit(url).hostname or "") else None)
-    opener = urllib.request.build_opener(proxies, urllib.request.HTTPSHandler(context=tls))
+    opener = web_opener(url, client_context())
     try:
         opener.open(url, timeout=PING_TIMEOUT).close()
     except urllib.error.HTTPError as refusal:

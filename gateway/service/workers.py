@@ -152,7 +152,7 @@ class ConnectionMonitor:
             note_link(session, self._link, self._failed_at, str(fault), refused=refused)
 
 
-AT_ONCE = 4
+WRITERS_AT_ONCE = 4
 
 
 class AttachmentReaders:
@@ -170,7 +170,7 @@ class AttachmentReaders:
         serving = self._serving.copy()
         with self._game.reading() as work:
             waiting = [each for each in first_of_each_writer(work.session) if each.person_id not in serving]
-        for message in waiting[: AT_ONCE - len(serving)]:
+        for message in waiting[: WRITERS_AT_ONCE - len(serving)]:
             self._serving.add(message.person_id)
             # Left behind at a stop, which loses nothing: the message still waits.
             threading.Thread(target=self._read, args=(message,), name="attachments", daemon=True).start()

@@ -159,5 +159,5 @@ def notes_on_characters(session: Session) -> dict[int, str]:
     return {row.id: row.notes for row in rows}
 
 
-def with_opinions(session: Session) -> Sequence[Opinion]:
+def opinions_with_notes(session: Session) -> Sequence[Opinion]:
     return session.scalars(select(Opinion).where(Opinion.note != "")).all()

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy import select
 from sqlalchemy.orm import Session, aliased
 
 from gateway.store import messages, search
@@ -20,6 +20,7 @@ from gateway.store.tables.outbox import Delivery, Progress
 SIGN_IN = "desk/sign_in"  # The purpose of a letter that holds a sign-in link.
 DROP_IT = "safety/drop_it"
 Condition = sa.ColumnElement[bool]
+Row = TypeVar("Row")
 _PARTY = aliased(Party)
 _LATER = aliased(Letter)
 _LISTED = aliased(Letter)
@@ -84,9 +85,7 @@ def latest_of_threads(
     query = sa.select(Letter).where(*_conditions(reader, only, Letter), ~superseded)
     if (shortlist := _shortlist(reader, only)) is not None:
         query = query.where(Letter.id.in_(shortlist))
-    if before is not None:
-        query = query.where(Letter.id < before)
-    return list(session.scalars(query.order_by(Letter.id.desc()).limit(limit)))
+    return _page(session, query, Letter.id, before, limit)
 
 
 def letters_matching(
@@ -100,9 +99,16 @@ def letters_matching(
     )
     if (shortlist := _shortlist(reader, only)) is not None:
         query = query.where(found.in_(shortlist))
+    return _page(session, query, INDEX.c.rowid, before, limit)
+
+
+def _page(
+    session: Session, query: sa.Select[Row], key: sa.SQLColumnExpression[int], before: int | None, limit: int
+) -> list[Row]:
+    """Return one page of rows, newest first. The next page starts `before` the last key of this one."""
     if before is not None:
-        query = query.where(INDEX.c.rowid < before)
-    return list(session.scalars(query.order_by(INDEX.c.rowid.desc()).limit(limit)))
+        query = query.where(key < before)
+    return list(session.scalars(query.order_by(key.desc()).limit(limit)))
 
 
 def _conditions(reader: Reader, only: Filter, letter: type[Letter]) -> list[Condition]:
@@ -161,9 +167,7 @@ def letters_of_thread(
 ) -> list[Letter]:
     """Newest first."""
     query = sa.select(Letter).where(Letter.thread_id == thread_id, readable(reader))
-    if before is not None:
-        query = query.where(Letter.id < before)
-    return list(session.scalars(query.order_by(Letter.id.desc()).limit(limit)))
+    return _page(session, query, Letter.id, before, limit)
 
 
 def thread_lengths(session: Session, reader: Reader, thread_ids: Collection[int]) -> dict[int, int]:
@@ -182,10 +186,8 @@ def copies_of(session: Session, letter_ids: Collection[int]) -> list[Copy]:
     query = sa.select(
         Delivery.letter_id, Delivery.person_id, Delivery.progress, Delivery.finished_at, Delivery.error
     )
-    return [
-        Copy(*row)
-        for row in session.execute(query.where(Delivery.letter_id.in_(letter_ids)).order_by(Delivery.id))
-    ]
+    query = query.where(Delivery.letter_id.in_(letter_ids)).order_by(Delivery.id)
+    return [Copy(*row) for row in session.execute(query)]
 
 
 def flags_on(session: Session, letter_ids: Collection[int]) -> Sequence[Flag]:
@@ -208,7 +210,7 @@ def last_letters(session: Session, sender_ids: Collection[int]) -> dict[int, dat
     return {character_id: at for character_id, at in session.execute(query) if at}
 
 
-def _readable(reader: Reader) -> Condition:
+def _readable_arrivals(reader: Reader) -> Condition:
     on_its_letter = sa.exists().where(
         Party.letter_id == Inbound.letter_id, Party.person_id == reader.person_id
     )
@@ -234,45 +236,41 @@ def arrivals(
     except_from: Collection[int],
 ) -> list[Inbound]:
     """Newest first. No fates means all."""
-    query = sa.select(Inbound).where(_readable(reader), _not_from(except_from))
+    query = sa.select(Inbound).where(_readable_arrivals(reader), _not_from(except_from))
     if fates:
         query = query.where(Inbound.fate.in_(fates))
     if person_id is not None:
         query = query.where(Inbound.person_id == person_id)
-    if before is not None:
-        query = query.where(Inbound.id < before)
-    return list(session.scalars(query.order_by(Inbound.id.desc()).limit(limit)))
+    return _page(session, query, Inbound.id, before, limit)
 
 
 def count_arrivals(
     session: Session, reader: Reader, fates: Collection[Fate], except_from: Collection[int]
 ) -> int:
-    chosen = (Inbound.fate.in_(fates), _readable(reader), _not_from(except_from))
+    chosen = (Inbound.fate.in_(fates), _readable_arrivals(reader), _not_from(except_from))
     return session.scalar(sa.select(sa.func.count()).where(*chosen)) or 0
 
 
-def _not_from(person_ids: Collection[int]) -> sa.ColumnElement[bool]:
+def _not_from(person_ids: Collection[int]) -> Condition:
     return Inbound.person_id.is_(None) | Inbound.person_id.not_in(person_ids)
 
 
 def arrival(session: Session, reader: Reader, inbound_id: int) -> Inbound | None:
-    return session.scalar(sa.select(Inbound).where(Inbound.id == inbound_id, _readable(reader)))
+    return session.scalar(sa.select(Inbound).where(Inbound.id == inbound_id, _readable_arrivals(reader)))
 
 
 def audit_entries(
     session: Session, reader: Reader, person_id: int | None, before: int | None, limit: int
 ) -> list[AuditEntry]:
     """Newest first. Entries about safety are the Officer's, and the rest are the Controls'."""
-    query = select(AuditEntry)
+    query = sa.select(AuditEntry)
     if not reader.is_safety_officer:
         query = query.where(~AuditEntry.safety)
     if not reader.is_control:
         query = query.where(AuditEntry.safety | (AuditEntry.person_id == reader.person_id))
     if person_id is not None:
         query = query.where(AuditEntry.person_id == person_id)
-    if before is not None:
-        query = query.where(AuditEntry.id < before)
-    return list(session.scalars(query.order_by(AuditEntry.id.desc()).limit(limit)))
+    return _page(session, query, AuditEntry.id, before, limit)
 
 
 @dataclass(frozen=True)
@@ -283,7 +281,7 @@ class Kept:
     body: bytes | None
 
 
-def _theirs(character_id: int, reader: Reader | None) -> list[sa.ColumnElement[bool]]:
+def _theirs(character_id: int, reader: Reader | None) -> list[Condition]:
     """With no reader, what every Control may read."""
     open_to_all = (Letter.privacy == Privacy.GAME) & Letter.purpose.is_distinct_from(SIGN_IN)
     open_to_all &= Letter.purpose.is_distinct_from(DROP_IT)
@@ -305,9 +303,8 @@ def mail_of(session: Session, character_id: int, reader: Reader | None) -> Itera
     head = copies.where(~stopped).order_by(Delivery.id).limit(1).scalar_subquery()
     reached = (Party.seat == Seat.FROM) | head.is_not(None) | ~copies.exists()
     query = sa.select(Letter, Party.seat, head).where(*_theirs(character_id, reader), reached)
-    for letter, seat, copy in session.execute(
-        query.order_by(Party.letter_id).execution_options(yield_per=50)
-    ):
+    query = query.order_by(Party.letter_id).execution_options(yield_per=50)
+    for letter, seat, copy in session.execute(query):
         yield Kept(letter, seat, copy, stored_body(session, letter))
 
 

@@ -149,13 +149,9 @@ def _set_up_session(connection: DBAPIConnection, _record: object) -> None:
 
 
 def _make_durable(connection: sqlite3.Connection, _record: object) -> None:
-    for pragma in (
-        "journal_mode=WAL",
-        "synchronous=FULL",
-        "foreign_keys=ON",
-        f"wal_autocheckpoint={WAL_PAGES}",
-    ):
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
+    connection.execute(f"PRAGMA wal_autocheckpoint={WAL_PAGES}")
 
 
 # The drivers raise OperationalError for both. Work that met the first must wait and be tried again; work that
@@ -190,7 +186,8 @@ def outage(error: BaseException) -> str | None:
         is_outage = state.startswith(_POSTGRES_OUTAGES)
     else:
         is_outage = error.statement is None  # It was connecting.
-    return str(cause).partition("\n")[0] or type(cause).__name__ if is_outage else None
+    words = str(cause).partition("\n")[0] or type(cause).__name__
+    return words if is_outage else None
 
 
 class Unindexed(FunctionElement[Any]):

@@ -44,20 +44,15 @@ def letters_in(
     backwards = tray is Tray.SETTLED
     if past is not None:
         query = query.where(Flag.letter_id < past if backwards else Flag.letter_id > past)
-    ids = session.scalars(
-        query.order_by(Flag.letter_id.desc() if backwards else Flag.letter_id).limit(limit)
-    ).all()
+    order = Flag.letter_id.desc() if backwards else Flag.letter_id
+    ids = session.scalars(query.order_by(order).limit(limit)).all()
     letters = session.scalars(sa.select(Letter).where(Letter.id.in_(ids)))
     return sorted(letters, key=lambda letter: letter.id, reverse=backwards)
 
 
 def count_in(session: Session, reader: Reader, tray: Tray, among: Collection[int] | None) -> int:
-    return (
-        session.scalar(
-            _in_tray(reader, tray, among).with_only_columns(sa.func.count(Flag.letter_id.distinct()))
-        )
-        or 0
-    )
+    count = sa.func.count(Flag.letter_id.distinct())
+    return session.scalar(_in_tray(reader, tray, among).with_only_columns(count)) or 0
 
 
 def flags_of_senders(

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, bindparam, exists, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Row, bindparam, exists, func, insert, or_, select, update
 from sqlalchemy.orm import Session, aliased
 
 from gateway.store.messages import add_raw
@@ -101,16 +101,15 @@ def with_fates(session: Session, fates: Collection[Fate], since: datetime) -> Se
 
 
 def answered_since(session: Session, person_id: int, reason: str, since: datetime) -> int:
-    query = select(func.count()).where(
-        Inbound.person_id == person_id, Inbound.received_at >= since, Inbound.reason == reason
-    )
-    return session.execute(query).scalar_one()
+    return _count_since(session, person_id, since, Inbound.reason == reason)
 
 
 def unconfirmed_since(session: Session, person_id: int, since: datetime) -> int:
-    query = select(func.count()).where(
-        Inbound.person_id == person_id, Inbound.received_at >= since, Inbound.fate == Fate.UNCONFIRMED
-    )
+    return _count_since(session, person_id, since, Inbound.fate == Fate.UNCONFIRMED)
+
+
+def _count_since(session: Session, person_id: int, since: datetime, which: ColumnElement[bool]) -> int:
+    query = select(func.count()).where(Inbound.person_id == person_id, Inbound.received_at >= since, which)
     return session.execute(query).scalar_one()
 
 

@@ -40,6 +40,7 @@ class Result(NamedTuple):
 
 
 _D, _L, _T = Delivery.__table__.c, Letter.__table__.c, Thread.__table__.c
+_IS_QUEUED = Delivery.progress == Progress.QUEUED
 _WORKED_OUT = {
     "thread_id": case((_T.kind == Kind.RULING, -_D.person_id), else_=_L.thread_id),
     "message_id": _L.message_id,
@@ -122,11 +123,8 @@ def unread(session: Session, received_by: datetime | None = None) -> Depth:
         is_moving = Inbound.not_before.is_distinct_from(AFTER_THE_CURFEW)
         return _depth(session, Inbound.received_at, Inbound.fate.in_(UNREAD) & is_moving)
     in_hand = Inbound.not_before.is_(None) | (Inbound.fate == Fate.CHECKING)
-    return _depth(
-        session,
-        Inbound.received_at,
-        Inbound.fate.in_(UNREAD) & in_hand & (Inbound.received_at <= received_by),
-    )
+    in_time = Inbound.received_at <= received_by
+    return _depth(session, Inbound.received_at, Inbound.fate.in_(UNREAD) & in_hand & in_time)
 
 
 def for_control(session: Session) -> Depth:
@@ -134,7 +132,7 @@ def for_control(session: Session) -> Depth:
 
 
 def unsent(session: Session) -> Depth:
-    return _depth(session, Delivery.queued_at, Delivery.progress == Progress.QUEUED)
+    return _depth(session, Delivery.queued_at, _IS_QUEUED)
 
 
 def _depth(session: Session, since: InstrumentedAttribute[datetime], where: ColumnElement[bool]) -> Depth:
@@ -149,7 +147,6 @@ def arrivals_after(session: Session, inbound_id: int | None) -> list[int]:
     return list(session.scalars(query))
 
 
-_IS_QUEUED = Delivery.progress == Progress.QUEUED
 _TO_KEEP = _IS_QUEUED & (Delivery.urgency == Urgency.CONTROL_COPY)
 _KEPT = Delivery.progress == Progress.FOR_DIGEST
 

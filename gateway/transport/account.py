@@ -93,6 +93,12 @@ SIGN_IN_AGAIN = (
 )
 
 
+def web_opener(url: str, tls: ssl.SSLContext) -> urllib.request.OpenerDirector:
+    """Return an opener for this URL. It uses the computer's proxy, except to reach the computer itself."""
+    proxies = urllib.request.ProxyHandler({} if is_loopback(urlsplit(url).hostname or "") else None)
+    return urllib.request.build_opener(proxies, urllib.request.HTTPSHandler(context=tls))
+
+
 @dataclass(frozen=True)
 class Client:
     """This installation, as it is registered with the provider."""
@@ -107,8 +113,7 @@ class Client:
         form |= {"client_id": self.id} | ({"client_secret": self.secret} if self.secret else {})
         parts = urlsplit(url)
         server = Endpoint(parts.hostname or "", parts.port or 443)
-        proxies = urllib.request.ProxyHandler({} if is_loopback(server.host) else None)
-        opener = urllib.request.build_opener(proxies, urllib.request.HTTPSHandler(context=self.tls))
+        opener = web_opener(url, self.tls)
         try:
             try:
                 response = opener.open(url, urlencode(form).encode(), TIMEOUT)
@@ -117,9 +122,8 @@ class Client:
             with response:
                 answer = json.loads(response.read(1 << 20))
         except urllib.error.URLError as error:
-            raise network_fault(
-                server, error.reason if isinstance(error.reason, OSError) else error
-            ) from None
+            cause = error.reason if isinstance(error.reason, OSError) else error
+            raise network_fault(server, cause) from None
         except (OSError, http.client.HTTPException) as error:
             raise network_fault(server, error) from None
         except ValueError:

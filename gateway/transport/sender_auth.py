@@ -6,8 +6,7 @@ A domain's policy is beside the point: most are `p=none`, under which "not rejec
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
+from datetime import datetime, timedelta
 from functools import cache, partial
 from ipaddress import ip_address
 
@@ -15,6 +14,7 @@ import spf
 from publicsuffixlist import PublicSuffixList
 
 from gateway.mail.auth_results import believed_results
+from gateway.mail.headers import read_date
 from gateway.transport.dkim import SignedMessage, read_tags
 from gateway.transport.sockets import NEARBY, DnsTrouble, Resolver
 
@@ -138,11 +138,9 @@ def _misdirection(claim: Claim, message: SignedMessage, unsigned: set[bytes]) ->
 
 
 def _is_fresh(message: SignedMessage, received_at: datetime) -> bool:
-    try:
-        written = parsedate_to_datetime(message.values(b"date")[0].decode("latin-1"))
-    except (IndexError, ValueError, OverflowError):
-        return False
-    return abs(received_at - written.replace(tzinfo=written.tzinfo or UTC)) <= FRESH_FOR
+    dates = message.values(b"date")
+    written = read_date(dates[0].decode("latin-1")) if dates else None
+    return written is not None and abs(received_at - written) <= FRESH_FOR
 
 
 def _by_spf(claim: Claim, aligned: Aligned, resolver: Resolver) -> Proof:

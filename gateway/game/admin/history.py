@@ -88,7 +88,7 @@ def _notes(work: Work) -> Iterable[Moment]:
     for character_id, text in admin.notes_on_characters(work.session).items():
         member = cast[character_id]
         yield Moment("Notes", member.name, f"/cast/{member.id}", [Passage("", text)], [member])
-    for opinion in admin.with_opinions(work.session):
+    for opinion in admin.opinions_with_notes(work.session):
         npc, player = cast[opinion.npc_id], cast[opinion.player_id]
         title = f"What {npc.name} thinks of {player.name}"
         yield Moment("Opinion", title, f"/npcs/{npc.id}", [Passage("", opinion.note)], [npc, player])

@@ -16,6 +16,7 @@ from gateway.mail.html import html_lines
 from gateway.mail.masking.attachments import is_maskable
 from gateway.mail.message import Attachment, Content, OverLimit, Section
 from gateway.mail.parse import is_email, read_head, read_mail
+from gateway.mail.wrappers import text_of_rtf
 
 Reader = Callable[[Attachment, Collector, int], Holds]
 
@@ -89,10 +90,7 @@ def _read_text(file: Attachment, collector: Collector, depth: int) -> Holds:
 
 
 def _read_rtf(file: Attachment, collector: Collector, depth: int) -> Holds:
-    from striprtf.striprtf import rtf_to_text
-
-    text: str = rtf_to_text(decode_text(file.content), errors="replace")  # type: ignore[no-untyped-call]
-    collector.add(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    collector.add(text_of_rtf(decode_text(file.content)))
     if b"\\pict" in file.content:
         collector.note("Pictures in an RTF file cannot be read.")
     return Holds.DOCUMENT
@@ -101,16 +99,14 @@ def _read_rtf(file: Attachment, collector: Collector, depth: int) -> Holds:
 def _read_html(file: Attachment, collector: Collector, depth: int) -> Holds:
     page = decode_text(file.content, file.charset)
     collector.add("\n".join(line.text for line in html_lines(page)))
-    for _, picture in files_of(Content("", "", page)):
-        read_file(picture, collector, depth + 1)
+    _read_files_of(Content("", "", page), collector, depth)
     return Holds.DOCUMENT
 
 
 def _read_drawing(file: Attachment, collector: Collector, depth: int) -> Holds:
     source = decode_text(file.content, file.charset)
     collector.add(" ".join(unescape(re.sub(r"<[^<>]*+>", " ", source)).split()))
-    for _, picture in files_of(Content("", "", source)):
-        read_file(picture, collector, depth + 1)
+    _read_files_of(Content("", "", source), collector, depth)
     return Holds.IMAGE
 
 
@@ -122,9 +118,13 @@ def _read_email(file: Attachment, collector: Collector, depth: int) -> Holds:
     collector.add(plain)
     if rich.split() != plain.split():
         collector.add(rich)
-    for _, inner in files_of(mail.content):
-        read_file(inner, collector, depth + 1)
+    _read_files_of(mail.content, collector, depth)
     return Holds.EMAIL
+
+
+def _read_files_of(content: Content, collector: Collector, depth: int) -> None:
+    for _, inner in files_of(content):
+        read_file(inner, collector, depth + 1)
 
 
 def _read_zip(file: Attachment, collector: Collector, depth: int) -> Holds:

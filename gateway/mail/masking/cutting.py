@@ -9,7 +9,7 @@ from lxml import etree, html
 
 from gateway.mail.html import DOCUMENT_END, UNSEEN
 from gateway.mail.masking.substitutions import Span, edited
-from gateway.mail.message import Content
+from gateway.mail.message import Attachment, Content
 from gateway.mail.quoting.boilerplate import letters_of
 from gateway.mail.quoting.patterns import CLIENTS
 
@@ -34,15 +34,12 @@ def without_words(content: Content, shown: str, spans: Sequence[Span]) -> Conten
     except (etree.LxmlError, ValueError):
         page = None
     before, after = unquote(content.html), unquote(page or content.html)
-    kept = tuple(
-        file
-        for file in content.attachments
-        if not (
-            file.content_id
-            and (link := f"cid:{file.content_id.strip('<> ')}") in before
-            and link not in after
-        )
-    )
+
+    def was_cut(file: Attachment) -> bool:
+        link = f"cid:{file.bare_id}"
+        return bool(file.content_id) and link in before and link not in after
+
+    kept = tuple(file for file in content.attachments if not was_cut(file))
     return replace(content, html=page, attachments=kept)
 
 

@@ -8,12 +8,11 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from email.utils import format_datetime, parsedate_to_datetime
+from email.utils import format_datetime
 from urllib.parse import unquote
 
 from gateway.mail.compose import compose_body
-from gateway.mail.headers import mailbox_line, text_line
+from gateway.mail.headers import mailbox_line, read_date, text_line
 from gateway.mail.masking.addresses import (
     AddressFinder,
     Identity,
@@ -225,7 +224,8 @@ class Masker:
         people = {"From": mail.senders, "To": mail.to, "Cc": mail.cc}
         lines = [mailbox_line(name, [self._mailbox(m, job.writer) for m in people[name]]) for name in people]
         lines.append(text_line("Subject", content.subject))
-        if date := _instant(mail.header("date")):
+        # In UTC, since a time zone says where somebody lives.
+        if date := read_date(mail.header("date") or ""):
             lines.append(f"Date: {format_datetime(date)}\r\n")
         return "".join(lines).encode("ascii") + compose_body(content)
 
@@ -269,12 +269,3 @@ def _neutral_content_id(content_id: str) -> str:
     # In a link it is percent-encoded, and in its own header not (RFC 2392 §2).
     bare = unquote(content_id.strip("<> ")).encode("utf-8", "replace")
     return f"{hashlib.sha256(bare).hexdigest()[:24]}@part.invalid"
-
-
-def _instant(date: str | None) -> datetime | None:
-    """In UTC, since a time zone says where somebody lives."""
-    try:
-        moment = parsedate_to_datetime(date or "")
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        return None

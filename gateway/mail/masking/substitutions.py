@@ -125,9 +125,8 @@ class Record:
     made: list[Substitution] = field(default_factory=list)
 
     def add_signatures(self, signatures: Iterable[str]) -> None:
-        self.made += [Substitution(SIGNATURE, "", text, "", "") for text in dict.fromkeys(signatures)][
-            :MOST_RECORDED
-        ]
+        distinct = list(dict.fromkeys(signatures))[:MOST_RECORDED]
+        self.made += [Substitution(SIGNATURE, "", text, "", "") for text in distinct]
 
     def add(self, place: str, text: str, edits: Iterable[Edit], *, markup: bool = False) -> None:
         """HTML says the same as the text, so of that only what is new is kept."""

@@ -66,11 +66,7 @@ def _as_typed(segment: Segment) -> str:
 
 def picture_sections(content: Content) -> dict[int, Section]:
     """Where the HTML shows each picture, by its place. One that the writer uses as well counts as theirs."""
-    places = {
-        file.content_id.strip("<> "): place
-        for place, file in enumerate(content.attachments)
-        if file.content_id
-    }
+    places = {file.bare_id: place for place, file in enumerate(content.attachments) if file.content_id}
 
     def as_word(picture: re.Match[str]) -> str:
         source = PICTURE_SOURCE.search(picture[0])

@@ -66,10 +66,8 @@ def _secrets(game: Game) -> Iterator[Check]:
     for path in (game.home / SECRETS_FILE, game.home / KEY_FILE):
         if os.name == "posix" and path.exists() and path.stat().st_mode & 0o077:
             yield Check("Settings", Health.FAILED, f"Other users can read {path.name}. Run: chmod 600 {path}")
-    settings, written = game.settings, read_typed(game.home / FILE_NAME)
-    secrets = [value.get_secret_value() for _, value in settings if hasattr(value, "get_secret_value")]
-    secrets += [server.password for server in (settings.imap, settings.relay) if server and server.password]
-    if any(f'"{secret}"' in written or f":{secret}@" in written for secret in secrets):
+    written = read_typed(game.home / FILE_NAME)
+    if any(f'"{secret}"' in written or f":{secret}@" in written for secret in game.settings.passwords):
         yield Check("Settings", Health.WARNING, f"{FILE_NAME} holds a password. Move it to {SECRETS_FILE}.")
 
 
@@ -85,9 +83,8 @@ def _exposure(game: Game) -> Iterator[Check]:
     if settings.lmtp_listen and not is_loopback(parse_place(settings.lmtp_listen).host):
         words = "LMTP is open to the network. Let only your own mail server reach that port."
         yield Check("Settings", Health.WARNING, words)
-    if not is_loopback(parse_place(settings.http_listen).host) and not settings.admin_base.startswith(
-        "https://"
-    ):
+    is_on_the_network = not is_loopback(parse_place(settings.http_listen).host)
+    if is_on_the_network and not settings.admin_base.startswith("https://"):
         words = "The admin is on the network unencrypted. Put an HTTPS proxy before it, and set `admin_url`."
         yield Check("Settings", Health.WARNING, words)
 

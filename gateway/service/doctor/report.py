@@ -8,8 +8,6 @@ from enum import StrEnum
 from importlib.metadata import version
 from pathlib import Path
 
-from pydantic import SecretStr
-
 from gateway.config.endpoints import Endpoint
 from gateway.game.cast.members import NOTICES, POSTMASTER
 from gateway.game.upkeep.status import status
@@ -47,10 +45,7 @@ def _server(server: Endpoint | None) -> str:
 
 def without_details(game: Game, words: str) -> str:
     """Take out passwords, addresses, and the folder that may name this computer's user."""
-    settings = game.settings
-    secrets = [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
-    secrets += [server.password for server in (settings.imap, settings.relay) if server and server.password]
-    for secret in filter(None, secrets):
+    for secret in filter(None, game.settings.passwords):
         words = words.replace(secret, "[secret]")
     words = _ADDRESS.sub(lambda found: _kind_of(game, found[0]), words)
     return words.replace(f"{Path.home()}{os.sep}", f"~{os.sep}")

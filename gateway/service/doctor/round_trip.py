@@ -29,7 +29,7 @@ from gateway.transport.smtp_out import Smarthost
 from gateway.transport.smtp_replies import Reply, ReplyKind
 from gateway.transport.sockets import DnsTrouble, Resolver, listen_on
 
-NAME = "Sender checks"
+SENDER_CHECKS = "Sender checks"
 
 
 def check_proof(game: Game, resolver: Resolver, raw: bytes, *, from_outside: bool) -> Check:
@@ -41,23 +41,23 @@ def check_proof(game: Game, resolver: Resolver, raw: bytes, *, from_outside: boo
         proof = prove(Claim(raw, sender, True, False, game.clock()), resolver, server)
     except DnsTrouble as trouble:
         advice = "Until it does, letters wait. Check this computer's connection, or set `dns_server`."
-        return Check(NAME, Health.FAILED, f"{trouble}. {advice}")
+        return Check(SENDER_CHECKS, Health.FAILED, f"{trouble}. {advice}")
     if server and head.header("authentication-results") and believed_results(head.headers, server) is None:
         words = (
             f"The topmost Authentication-Results was not from {server}. Correct `authserv_id`, or empty it."
         )
-        return Check(NAME, Health.WARNING, words)
+        return Check(SENDER_CHECKS, Health.WARNING, words)
     if proof.verified:
-        return Check(NAME, Health.OK, f"Mail from {sender} was proved by {proof.words}.")
+        return Check(SENDER_CHECKS, Health.OK, f"Mail from {sender} was proved by {proof.words}.")
     if from_outside:
         words = f"A player at {sender} might be asked to confirm every letter: {proof.words}."
-        return Check(NAME, Health.WARNING, words)
+        return Check(SENDER_CHECKS, Health.WARNING, words)
     words = (
         f"The game's own test message was not proved: {proof.words}. Providers often skip that for mail to "
         "oneself. To be sure, reply to a test: the admin's mail settings send you one, and so does "
         "`tempest doctor --to ADDRESS`."
     )
-    return Check(NAME, Health.WARNING, words)
+    return Check(SENDER_CHECKS, Health.WARNING, words)
 
 
 ROUND_TRIP, REPLIES, OUTSIDE = "Round trip", "Replies", "Outside"
@@ -135,9 +135,8 @@ class Tester:
         except ServerFault as fault:
             return Check(OUTSIDE, Health.FAILED, str(fault)), None
         if reply.kind is not ReplyKind.ACCEPTED:
-            return Check(
-                OUTSIDE, Health.FAILED, f"The smarthost would not take mail for {to} ({reply})."
-            ), None
+            words = f"The smarthost would not take mail for {to} ({reply})."
+            return Check(OUTSIDE, Health.FAILED, words), None
         if answer is None:
             words = (
                 f"The smarthost took a message for {to}, and neither a bounce nor a reply came within "
