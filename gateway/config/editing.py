@@ -29,7 +29,7 @@ class SettingsFiles:
         self._secret = tomlkit.parse(self._before[SECRETS_FILE])
 
     def change(self, values: Mapping[str, object]) -> Settings:
-        """None puts a setting back to its default. Returns the settings as they would then be."""
+        """Apply these values, and return the settings as they would then be. None restores a default."""
         for name, value in values.items():
             # The secrets file wins, so a setting must never be left in both.
             secret = name in SECRET_SETTINGS
@@ -83,5 +83,5 @@ class SettingsFiles:
 
 
 def _text_of(path: Path) -> str:
-    """A faulty file is refused in the usual words."""
+    """Return the file's text. A faulty file is refused in the usual words."""
     return "" if read_toml(path) is None else read_typed(path)

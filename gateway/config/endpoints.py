@@ -39,7 +39,7 @@ class Endpoint:
 
 
 def parse_place(text: str, usual_port: int | None = None) -> Endpoint:
-    """`host:port`, or `[::1]:port`."""
+    """Read `host:port`, or `[::1]:port`."""
     text = text.strip()
     if usual_port and (":" not in text or text.endswith("]")):
         text = f"{text}:{usual_port}"
@@ -51,7 +51,7 @@ def parse_place(text: str, usual_port: int | None = None) -> Endpoint:
 
 
 def parse_url(text: str, schemes: Schemes) -> Endpoint:
-    """The user may be a whole address, with its `@` as it stands or as `%40`."""
+    """Read a mail URL. Its user may be a whole address, with its `@` as it stands or as `%40`."""
     scheme, _, rest = text.strip().partition("://")
     if scheme.lower() not in schemes:
         raise ValueError("it must start with " + " or ".join(f"{name}://" for name in schemes))

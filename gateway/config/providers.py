@@ -99,7 +99,7 @@ def provider_of(address: str) -> str | None:
 
 
 def mailbox_authserv_id(settings: Settings) -> str | None:
-    """Whose word is taken on mail in the mailbox. Unless the settings speak, that of a provider we know."""
+    """Name the server that may vouch for mail in the mailbox: as set, or else a known provider's."""
     if "authserv_id" in settings.model_fields_set or not settings.imap:
         return settings.authserv_id
     for provider in PROVIDERS.values():
@@ -109,7 +109,7 @@ def mailbox_authserv_id(settings: Settings) -> str | None:
 
 
 def port_authserv_id(settings: Settings) -> str | None:
-    """Whose word is taken on mail that reaches our own port: never the mailbox provider's.
+    """Name the server that may vouch for mail on our own port. It is never the mailbox provider's.
 
     A container listens whatever the preset says, and there anybody could write that provider's header.
     """
@@ -124,7 +124,7 @@ def mailbox_address(text: str) -> str:
 
 
 def mailbox_settings(address: str, provider: Provider) -> dict[str, object]:
-    """Settings for a game on the plus addresses of one mailbox."""
+    """Return the settings for a game on the plus addresses of one mailbox."""
     name, _, domain = address.lower().rpartition("@")
     values: dict[str, object] = {
         "domain": domain,

@@ -108,13 +108,13 @@ class Settings(BaseModel):
 
     @property
     def admin_base(self) -> str:
-        """Where links in Control's mail point, with no closing slash."""
+        """Return where links in Control's mail point, with no closing slash."""
         listen = re.sub(r"^(0\.0\.0\.0|\[::\]):", "127.0.0.1:", self.http_listen)
         return (self.admin_url or f"http://{listen}").rstrip("/")
 
     @property
     def admin_is_local(self) -> bool:
-        """Whether links to the admin open only on the computer that runs it."""
+        """Say whether links to the admin open only on the computer that runs it."""
         return is_loopback(urlsplit(self.admin_base).hostname or "")
 
     @property
@@ -265,7 +265,7 @@ def read_settings(home: Path, environ: Mapping[str, str]) -> Settings:
 
 
 def read_house(model: type[Model], home: Path, environ: Mapping[str, str]) -> Model:
-    """The ruleset's own settings."""
+    """Read the ruleset's own settings."""
     written = _read_settings_file(home).get("house", {})
     if not isinstance(written, dict):
         raise Refusal(f"In {FILE_NAME}, `house` must be a table that starts with the line [house].")
@@ -335,7 +335,7 @@ def save_secrets(home: Path, values: Mapping[str, str]) -> None:
 
 
 def write_privately(path: Path, data: bytes) -> None:
-    """For the owner's eyes from its first byte, and whole or not at all."""
+    """Write a file whole or not at all, so that only its owner can read it from its first byte."""
     draft = path.with_name(f"{path.name}.new")
     draft.unlink(missing_ok=True)
     with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:

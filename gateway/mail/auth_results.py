@@ -26,7 +26,7 @@ class Result:
 
 
 def believed_results(headers: Iterable[tuple[str, str]], authserv_id: str) -> list[Result] | None:
-    """None unless the topmost report is that server's, or that of a host in its domain.
+    """Return the topmost report's results, or None unless it is by that server or a host in its domain.
 
     `headers` are all of the message's, top first, with their names in lower case.
     """
@@ -82,9 +82,9 @@ def _result(words: list[str]) -> Result | None:
 
 
 def _bare(text: str) -> str:
-    """Without comments, and with quoted strings defused: both can hold words of the sender's choosing.
+    """Drop comments and defuse quoted strings, since both can hold words of the sender's choosing.
 
-    Empty if such words may have broken out, as `")"@example.org` does from a comment that repeats it.
+    Return "" if such words may have broken out, as `")"@example.org` does from a comment that repeats it.
     """
     kept, depth, quoted = [], 0, False
     for token in _TOKEN.findall(text):

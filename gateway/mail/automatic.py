@@ -34,12 +34,12 @@ PHRASES_IN_AN_AWAY_MESSAGE = 3
 
 
 def automatic_kind(mail: Mail) -> Automatic | None:
-    """Works on the headers alone too, though the body can add evidence."""
+    """Say what kind of automatic mail this is. The headers are enough, though the body can add evidence."""
     return _declared(mail) or _guessed(mail)
 
 
 def is_guessed(mail: Mail) -> bool:
-    """Whether it only reads like automatic mail, so that what the game knows may overrule that."""
+    """Say whether it only reads like automatic mail, so that what the game knows may overrule that."""
     return mail.automatic is not None and _declared(mail) is None
 
 
@@ -186,7 +186,7 @@ def read_bounce(mail: Mail, raw: bytes) -> Bounce:
 
 
 def _reports(body: str) -> list[dict[str, str]]:
-    """The fields for each recipient (RFC 3464 §2.3)."""
+    """Return the report's fields for each recipient (RFC 3464 §2.3)."""
     blocks = (
         {name.lower(): " ".join(value.split()) for name, value in _FIELD.findall(block)}
         for block in body.split("\n\n")
@@ -195,7 +195,7 @@ def _reports(body: str) -> list[dict[str, str]]:
 
 
 def is_reaction(mail: Mail) -> bool:
-    """Whether all that it says is an emoji, by the app's button or typed."""
+    """Say whether all that it says is an emoji, by the app's button or typed."""
     text, files = mail.new_text.strip(), mail.content.attachments
     if len(text) > LONGEST_REACTION:
         return False

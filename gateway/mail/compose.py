@@ -45,7 +45,7 @@ class Head:
 
 
 def compose_head(head: Head) -> bytes:
-    """Header lines, with no blank line after them."""
+    """Return the header lines, with no blank line after them."""
     for name, _ in head.extra:
         if not _HEADER_NAME.fullmatch(name):
             raise ValueError(f"{name!r} is not a header name")
@@ -65,7 +65,7 @@ def compose_head(head: Head) -> bytes:
 
 
 def without_threading(head: bytes) -> bytes:
-    """A composed head without In-Reply-To and References, which may hold its reader's own Message-IDs."""
+    """Drop In-Reply-To and References from a composed head, as they may hold its reader's own IDs."""
     return _THREADING.sub(b"", head)
 
 
@@ -79,7 +79,7 @@ def with_byline(content: Content, words: str) -> Content:
 
 
 def compose_body(content: Content) -> bytes:
-    """The MIME headers, a blank line and the body."""
+    """Return the MIME headers, a blank line and the body."""
     body = _text_part("plain", content.text)
     attached = list(content.attachments)
     if content.html is not None:
@@ -129,7 +129,7 @@ def _text_part(kind: str, text: str) -> bytes:
 
 
 def _is_seven_bit(data: bytes) -> bool:
-    """RFC 2045 §2.7, for data whose lines end in a bare LF."""
+    """Say whether data whose lines end in a bare LF can go unencoded (RFC 2045 §2.7)."""
     if not data.isascii() or b"\0" in data or b"\r" in data:
         return False
     start = 0
@@ -160,7 +160,7 @@ def _attached_part(attachment: Attachment, *, inline: bool) -> bytes:
 
 
 def _encoded(attachment: Attachment) -> tuple[str, str, bytes]:
-    """The media type, the transfer encoding, and the data with bare LFs."""
+    """Return the media type, the transfer encoding, and the data with bare LFs."""
     media_type = attachment.content_type.lower()
     if media_type == "message/rfc822":
         data = attachment.content.replace(b"\r\n", b"\n")
@@ -173,6 +173,6 @@ def _encoded(attachment: Attachment) -> tuple[str, str, bytes]:
 
 
 def _base64_lines(data: bytes) -> bytes:
-    """A thousand lines at a time, as `encodebytes` keeps every line as an object until it ends."""
+    """Encode a thousand lines at a time, as `encodebytes` keeps every line as an object until it ends."""
     step = 1000 * 57  # The bytes in one line of 76 characters (RFC 2045 §6.8).
     return b"".join(encodebytes(data[start : start + step]) for start in range(0, len(data), step))

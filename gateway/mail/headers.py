@@ -37,7 +37,7 @@ MAX_ID_LENGTH = 980  # With its field name, it still fits a line (RFC 5322 §2.1
 
 
 def split_message(raw: bytes) -> tuple[Headers, int]:
-    """The header fields, and where the body starts. Fields past the size limit are not read."""
+    """Return the header fields, and where the body starts. Fields past the size limit are not read."""
     start = len(raw) - len(raw.removeprefix(b"\xef\xbb\xbf"))
     window = raw[start : start + MAX_HEADER_BYTES + 1024]
     blank = BLANK_LINE.search(window)
@@ -109,7 +109,7 @@ NOT_BASE64 = bytes(byte for byte in range(256) if not re.match(rb"[A-Za-z0-9+/=]
 
 
 def read_mailboxes(value: str) -> list[Mailbox]:
-    """Every address in a list (RFC 5322 §3.4). An address in angle brackets outranks one in the name."""
+    """Read every address in a list (RFC 5322 §3.4). One in angle brackets outranks one in the name."""
     mailboxes: list[Mailbox] = []
     carried: list[str] = []  # The first half of `Vane, Alda <alda@example.org>`.
     tokens: list[str] = []
@@ -145,7 +145,7 @@ def _unquote(word: str) -> str:
 
 
 def read_message_ids(value: str) -> list[str]:
-    """The IDs in a field, each in angle brackets and safe to write into a header again."""
+    """Return the IDs in a field, each in angle brackets and safe to write into a header again."""
     value = decode_words(value) if value.startswith("=?") or " =?" in value else value
     found = MESSAGE_ID.findall(value) or [word.strip("[]<>,") for word in value.split() if "@" in word]
     cleaned = (re.sub(r"[^!-;=?-~]", "", identifier) for identifier in found)
@@ -205,7 +205,7 @@ def id_line(name: str, ids: Iterable[str | None]) -> str:
 
 
 def parameter(name: str, value: str) -> list[str]:
-    """A MIME parameter, in pieces if it is long or not ASCII (RFC 2231 §3, §4)."""
+    """Write a MIME parameter, in pieces if it is long or not ASCII (RFC 2231 §3, §4)."""
     value = _one_line(value)
     if value.isascii() and "=?" not in value and len(value) < LONGEST_WORD // 2:
         return [f"{name}={_quoted(value)}"]
@@ -272,7 +272,7 @@ def _encoded_words(text: str, size: int) -> list[str]:
 
 
 def _pieces(text: str, size: int) -> Iterator[bytes]:
-    """UTF-8, cut only between characters (RFC 2047 §5)."""
+    """Yield the text as UTF-8, cut only between characters (RFC 2047 §5)."""
     data, start = text.encode(), 0
     while start < len(data):
         end = start + size

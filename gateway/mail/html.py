@@ -212,7 +212,7 @@ class LineWriter:
 
 
 def _own_setting(tag: str, names: str, style: str) -> Setting:
-    """What an element means by itself, wherever it stands."""
+    """Return what an element means by itself, wherever it stands."""
     # The indent button of Gmail and Outlook makes a blockquote too, but one with no bar at its side.
     barred = tag == "blockquote" and ("quote" in names or QUOTE_BAR.search(style))
     return Setting(

@@ -99,7 +99,7 @@ def render(source: str, find: FindPicture | None = None, *, file: bool = False) 
 
 
 def as_typed(subject: str, text: str, files: tuple[Attachment, ...] = ()) -> Content:
-    """Plain text as mail. It gets an HTML part too, or else several mail apps would show it in monospace."""
+    """Make mail of plain text. Without an HTML part too, several mail apps would show it in monospace."""
     # Outlook for Windows ignores `white-space`, so the line breaks are elements.
     lines = escape(text).replace("\n", "<br>")
     page = _PAGE.format(f'<div style="white-space:pre-wrap">{lines}</div>\n')
@@ -107,7 +107,7 @@ def as_typed(subject: str, text: str, files: tuple[Attachment, ...] = ()) -> Con
 
 
 def for_a_page(source: str, address_of: Callable[[str], str | None]) -> str:
-    """HTML for a web page, which has a style sheet of its own and says where each picture is."""
+    """Render HTML for a web page, which has a style sheet of its own and says where each picture is."""
 
     def link(name: str) -> Source | None:
         return {"src": address} if (address := address_of(name)) else None
@@ -232,7 +232,7 @@ class _PlainText:
         return "\n".join(items)
 
     def table(self, node: Node) -> str:
-        """A row to a line, each cell under its heading: columns do not line up in a phone's font."""
+        """Write a row to a line, each cell after its heading: columns do not line up in a phone's font."""
         headings, *rows = (
             [self.words(cell) for cell in row.children] for part in node.children for row in part.children
         )

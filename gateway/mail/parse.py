@@ -136,7 +136,7 @@ def _parse(headers: Headers, body: bytes) -> Part:
 
 
 def _parameters(header: str) -> dict[str, str]:
-    """A field's parameters, with the continuations and charsets of RFC 2231 §3 and §4."""
+    """Read a field's parameters, with the continuations and charsets of RFC 2231 §3 and §4."""
     sections: dict[str, dict[int, tuple[bool, str]]] = {}
     for name, number, star, value in PARAMETER.findall(header):
         value = (
@@ -210,7 +210,7 @@ def _plain_text(text: str, media_type: str, parameters: dict[str, str]) -> str:
 
 
 def _filename(name: str, media_type: str) -> str:
-    """A name with no folder in it. A long one loses its middle, since the ending says what it is."""
+    """Return the name with no folder. A long one loses its middle, since the ending says what it is."""
     name = re.split(r"[/\\]", decode_words(name))[-1].strip()
     if not name.strip("."):
         return "attachment" + (mimetypes.guess_extension(media_type) or "")
@@ -225,7 +225,7 @@ def _choose(alternatives: list[Body]) -> Body:
 
 
 def _concatenate(bodies: list[Body]) -> Body:
-    """Parts shown one after another, as when Apple Mail splits the text around a picture."""
+    """Join parts that are shown one after another, as when Apple Mail splits the text around a picture."""
     bodies = [body for body in bodies if (body.text or "").strip() or body.html]
     if len(bodies) <= 1:
         return bodies[0] if bodies else Body()
@@ -246,7 +246,7 @@ NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
 def read_mail(raw: bytes) -> Mail:
-    """Raises only OverLimit."""
+    """Read a whole message. Only OverLimit is raised."""
     message.check_size(raw)
     headers, body_start = split_message(raw)
     message.check_limit(body_start, message.MAX_HEADER_BYTES, "bytes of headers")
@@ -259,7 +259,7 @@ def read_mail(raw: bytes) -> Mail:
 
 
 def read_head(raw: bytes) -> Mail:
-    """The headers alone, with an empty body. Cheap, and never raises."""
+    """Read the headers alone, and leave the body empty. This is cheap, and never raises."""
     head = _head(split_message(raw)[0])
     return replace(head, automatic=automatic_kind(head))
 
@@ -269,7 +269,7 @@ def read_senders(raw: bytes) -> tuple[Mailbox, ...]:
 
 
 def with_content(mail: Mail, content: Content) -> Mail:
-    """The same message saying something else, segmented afresh."""
+    """Return the same message with other content, segmented afresh."""
     message.check_text(content.text)
     rich = read_lines(html_lines(content.html), content.subject) if content.html else None
     lines = plain_lines(content.text)
@@ -292,14 +292,14 @@ def is_email(attachment: Attachment) -> bool:
 
 
 def _is_squashed(plain: Reading, rich: Reading) -> bool:
-    """Whether the text is the HTML with its line breaks or quoting lost, as Yahoo and Samsung send it."""
+    """Say whether the text is the HTML with its line breaks or quoting lost, as Yahoo and Samsung send it."""
     lost_breaks = _written_lines(rich) > _written_lines(plain)
     lost_quoting = rich.has_history and not plain.has_history
     return (lost_breaks or lost_quoting) and _letters(plain) == _letters(rich)
 
 
 def _is_shared(content: Content, plain: Reading, rich: Reading) -> bool:
-    """Whether the text has quote marks that its writer never saw, as when Notes shares with Apple Mail."""
+    """Say whether the text has quote marks that its writer never saw, as when Notes shares to Mail."""
     if not plain.has_history or rich.has_history:
         return False
     return bool(CLIENTS.unseen_quote_names.search(content.html or "")) and _letters(plain) == _letters(rich)
@@ -336,5 +336,5 @@ def _head(headers: Headers) -> Mail:
 
 
 def _mailboxes(headers: Headers, field: str) -> tuple[Mailbox, ...]:
-    """From every such field: a second From must be seen, so that the sender check can refuse it."""
+    """Read every field of that name: a second From must be seen, so that the sender check can refuse it."""
     return tuple(mailbox for name, value in headers if name == field for mailbox in read_mailboxes(value))

@@ -16,7 +16,7 @@ NAME = re.compile(r"picture-[0-9a-f]{12}\.(?:png|jpg)")
 
 
 def fit_for_mail(filename: str, data: bytes, largest: tuple[int, int] = LARGEST) -> Attachment:
-    """Drawn afresh and named by its digest, since a camera's tags and a file's name both tell too much."""
+    """Draw the picture afresh and name it by its digest: a camera's tags and a file's name tell too much."""
     from PIL import Image, ImageOps  # Slow to import, and many commands never need it.
 
     too_large = Refusal(f"{filename} is over the limit of {MOST_PIXELS // 10**6} megapixels for a picture.")
@@ -58,7 +58,7 @@ def width_in_mail(picture: Attachment) -> int:
 
 
 def self_contained(content: Content) -> str:
-    """A mail's HTML with its pictures inside it (RFC 2397), for a preview or a file."""
+    """Return a mail's HTML with its pictures inside it (RFC 2397), for a preview or a file."""
     html = content.html or ""
     for each in content.attachments:
         if each.content_id:

@@ -48,7 +48,7 @@ def redirected_by(mail: Mail) -> str | None:
 
 
 def missed_files(mail: Mail) -> list[Attachment]:
-    """Those that are never relayed though somebody attached them on purpose, as a signature is not."""
+    """List the files that are never relayed, although somebody attached them on purpose."""
     own = [sender.address.encode() for sender in mail.senders]
     return [
         file

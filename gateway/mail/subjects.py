@@ -27,7 +27,7 @@ class Prefix(Enum):
 
 
 def bare_subject(subject: str) -> str:
-    """The subject without its reply and forward prefixes."""
+    """Return the subject without its reply and forward prefixes."""
     position, bracketed = 0, False
     while (found := PREFIX.match(subject, position)) and _meaning(found[2]) is not Prefix.NONE:
         position, bracketed = found.end(), bracketed or bool(found[1])
@@ -38,7 +38,7 @@ def bare_subject(subject: str) -> str:
 
 
 def outer_prefix(subject: str) -> Prefix:
-    """What was done last: "Re: Fwd: Plans" is a reply. A server's "[External]" tag is passed over."""
+    """Return what was done last: "Re: Fwd: Plans" is a reply. A server's "[External]" tag is passed over."""
     found = PREFIX.match(untagged(subject))
     prefix = _meaning(found[2]) if found else Prefix.NONE
     if prefix is Prefix.NONE and FORWARDED_BY_ALPINE_OR_MUTT.search(subject[:1000]):

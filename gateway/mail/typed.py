@@ -77,12 +77,12 @@ class Said:
 
     @property
     def alone(self) -> bool:
-        """Whether its line has nothing else but marks."""
+        """Say whether its line has nothing else but marks."""
         return self.leads and not _WORD.search(self.rest)
 
     @property
     def says_more(self) -> bool:
-        """Whether there is more below it than a name."""
+        """Say whether there is more below it than a name."""
         return any(map(says_something, _before_signature(self.below.splitlines())))
 
 

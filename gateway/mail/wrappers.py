@@ -67,7 +67,7 @@ class _Cursor:
 
 
 def with_winmail_unpacked(content: Content) -> Content:
-    """One that could not be wholly unpacked stays too, so that its writer is told. Raises only OverLimit."""
+    """Unpack winmail.dat. It stays too if some is left, so that its writer is told. Raises OverLimit."""
     winmail = next((file for file in content.attachments if file.content.startswith(WINMAIL_START)), None)
     if winmail is None:
         return content
@@ -209,7 +209,7 @@ def is_smime(media_type: str, filename: str) -> bool:
 
 
 def signed_part(data: bytes, filename: str) -> bytes | None:
-    """The MIME part that was signed. None if it is encrypted or damaged."""
+    """Return the MIME part that was signed, or None if it is encrypted or damaged."""
     content = _signed_content(data)
     if not content or _MIME_HEAD.match(content, 0, 8192):
         return content
@@ -226,7 +226,7 @@ def signed_part(data: bytes, filename: str) -> bytes | None:
 
 
 def _signed_content(data: bytes) -> bytes | None:
-    """Streaming signers cut it into thousands of pieces, so it is joined here in one pass."""
+    """Join the signed content in one pass, since streaming signers cut it into thousands of pieces."""
     try:
         _, at, _ = _element(data, 0)
         if not data.startswith(_SIGNED_DATA, at):
@@ -253,7 +253,7 @@ def _joined(data: bytes, at: int, end: int | None) -> bytes | None:
 
 
 def _element(data: bytes, at: int) -> tuple[int, int, int | None]:
-    """A BER element's tag, and where its value starts and, if it says, ends (X.690 §8.1.3)."""
+    """Return a BER element's tag, and where its value starts and, if it says, ends (X.690 §8.1.3)."""
     tag, length, start = data[at], data[at + 1], at + 2
     if length == _INDEFINITE:
         return tag, start, None

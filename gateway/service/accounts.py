@@ -111,7 +111,7 @@ def own_address(game: Game) -> str:
 
 
 def own_message_id(game: Game, subject: str) -> str:
-    """Each of these subjects holds a random word, so the ID can be made from it."""
+    """Make a Message-ID from the subject, which in the gateway's test mail always holds a random word."""
     return f"<{sha256(subject.encode()).hexdigest()[:32]}@{game.settings.domain}>"
 
 
@@ -124,7 +124,7 @@ def send_own_mail(
     reply_to: str = "",
     answering: Mail | None = None,
 ) -> Reply:
-    """It is marked automatic, so the game ignores it if it comes back."""
+    """Send mail that skips the outbox. It is marked automatic, so the game ignores it if it comes back."""
     message_id, now = own_message_id(game, content.subject), game.clock()
     draft = Head(
         Mailbox(game.settings.name, own_address(game)),

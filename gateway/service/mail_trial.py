@@ -118,7 +118,7 @@ class Trial:
 
 
 def check_admin_address(settings: Settings, home: Path) -> None:
-    """A wrong one would send every sign-in link astray, with no way back in to mend it."""
+    """Refuse a wrong address, which would send every sign-in link astray with no way back in to mend it."""
     parts = urlsplit(settings.admin_base)
     host, cause = parts.hostname or "", "something else answers there"
     connection = HTTPConnection(host, parts.port, timeout=ADDRESS_SECONDS)

@@ -88,7 +88,7 @@ class CheckIns:
 
 
 def take_check_in(work: Work, head: Mail) -> bool:
-    """Whether this message is a check-in, which is then dealt with."""
+    """Say whether this message is a check-in, which is then dealt with."""
     found = _CHECK_IN.search(head.content.subject)
     if not found or not hmac.compare_digest(found[3], _seal(work, found[1])):
         return False
@@ -199,7 +199,7 @@ class MailboxReader:
         return folder, messages
 
     def _retry_unfetched(self, folders: list[str], began: datetime) -> None:
-        """One at each look, since each may cost a timeout."""
+        """Ask again for one unfetched message at each look, since each may cost a timeout."""
         with self._game.reading() as work:
             due = [each for each in failures.unfetched(work.session) if _is_due(each, work.now)]
         if not due:

@@ -85,7 +85,7 @@ def _rank(delivery: Queued, flooders: set[int]) -> tuple[bool, int]:
 
 
 def _earlier(work: Work, due: list[Queued]) -> list[Queued]:
-    """What the same people must get first."""
+    """Return the earlier mail of these threads, which the same people must get first."""
     if not due:
         return []
     newest = {reader_in_thread(each): each.id for each in sorted(due)}
@@ -148,7 +148,7 @@ class Refusals:
             self._since_acceptance.clear()
 
     def note_refusal(self, delivery: Queued, reply: Reply) -> list[Queued]:
-        """If the account is to blame, every copy that was refused so. Otherwise none."""
+        """Note a refusal. If the account is to blame, return every copy that was refused in that way."""
         with self._lock:
             alike = self._since_acceptance.setdefault(reply.gist, {})
             alike[delivery.id] = delivery

@@ -106,7 +106,7 @@ class Sender:
         self._record()
 
     def _send(self, batch: Batch) -> list[Run]:
-        """Returns the runs that have ended."""
+        """Send a batch over several connections, and return the runs that have ended."""
         refused = self._refused_threads
         threads = deque(sorted(batch.threads, key=lambda each: each[0].deliveries[0].thread_id in refused))
         self._free.sort(key=lambda smarthost: not smarthost.connected)
@@ -192,7 +192,7 @@ class Sender:
     def _deliver(
         self, smarthost: Smarthost, batch: Batch, deliveries: list[Queued], body: bytes | None
     ) -> set[tuple[int, int]]:
-        """Returns each reader, with the thread, whose copy was put off."""
+        """Send these copies. Return each reader, with the thread, whose copy was put off."""
         postponed = set()
         for replies in self._hand_over(smarthost, batch, deliveries, body):
             now = self._game.clock()
@@ -209,7 +209,7 @@ class Sender:
     def _hand_over(
         self, smarthost: Smarthost, batch: Batch, deliveries: list[Queued], body: bytes | None
     ) -> Iterator[dict[Queued, Reply]]:
-        """The replies to each transaction: one, unless the server finds the recipients too many."""
+        """Yield the replies to each transaction: one, unless the server finds the recipients too many."""
         if body is None:
             yield dict.fromkeys(deliveries, Reply(554, "No such letter is stored any more."))
             return

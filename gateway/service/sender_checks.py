@@ -105,7 +105,7 @@ class SenderChecker:
                 return Proof(False, "the check itself failed")
 
     def _server(self, message: Unchecked) -> str | None:
-        """Whose word is taken. The mailbox's provider has none on mail that came another way."""
+        """Name the server that may vouch for it. The mailbox's provider may not, if it came another way."""
         settings = self._game.settings
         return mailbox_authserv_id(settings) if message.source is Source.IMAP else port_authserv_id(settings)
 
@@ -119,7 +119,7 @@ class SenderChecker:
 
 
 def _by_turns(messages: list[tuple[Unchecked, str]]) -> list[tuple[Unchecked, str]]:
-    """Everyone's first before anyone's second, so that a flood delays nobody else at the same provider."""
+    """Put everyone's first before anyone's second, so that a flood delays nobody else at that provider."""
     seen: Counter[str] = Counter()
     places = {}
     for message, sender in messages:

@@ -51,7 +51,7 @@ class Pings:
 
 
 def _ping(url: str) -> str:
-    """What went wrong, if anything."""
+    """Call the monitor, and return what went wrong, if anything."""
     opener = web_opener(url, client_context())
     try:
         opener.open(url, timeout=PING_TIMEOUT).close()
@@ -105,7 +105,7 @@ class Supervisor:
             log.warning("`trusted_peers` is set: those peers can write as anybody. It is for tests only.")
 
     def _look_after(self) -> None:
-        """Not the Gateway's own work, since a demo or a rehearsal has nothing to keep."""
+        """Start backups and pings. The Gateway does not, since a demo or a rehearsal has nothing to keep."""
         game = self._game
         lock = JobLock(game.database, "backups")
         self._running.enter_context(
@@ -115,7 +115,7 @@ class Supervisor:
 
 
 def is_served(game: Game) -> bool:
-    """Whether another process is running this game."""
+    """Say whether another process is running this game."""
     if not game.database.is_sqlite:
         with game.reading() as work:
             return status(work).running

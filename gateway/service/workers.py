@@ -92,7 +92,7 @@ class Worker:
 
 
 def log_failure(what: str, error: Exception) -> None:
-    """One line for a fault of the machine, and a traceback for a fault of ours."""
+    """Log one line for a fault of the machine, and a traceback for a fault of ours."""
     if isinstance(error, (OSError, *DATABASE_ERRORS)):
         # Past its first line, a database's complaint may quote the row.
         log.error("%s: %s", what, str(error).partition("\n")[0])
@@ -126,7 +126,7 @@ class ConnectionMonitor:
         return timedelta() <= self._game.clock() - self._failed_at < self._pause
 
     def worked(self, as_of: datetime | None = None) -> None:
-        """Recorded now and then, or at once if the exact time `as_of` matters."""
+        """Note that the link works: now and then, or at once if the exact time `as_of` matters."""
         now = self._game.clock()
         if self._failures:
             log.info("%s works again.", _NAMES[self._link])

@@ -19,7 +19,7 @@ HORIZON = 30_000  # Letters; three times a usual game. An older debt lapses, whi
 
 
 def unanswered(session: Session, npc_ids: Collection[int]) -> list[tuple[int, int]]:
-    """NPC and letter, oldest first: each player's last in a thread, if no answer to that player followed.
+    """List NPC and letter, oldest first, for each player's last letter in a thread that has no answer.
 
     An NPC in Cc is only listening. An answer that is still held does not count. Nothing is owed in a thread
     that a Tap Out has paused, nor to a player who has left the thread or the game.
@@ -66,7 +66,7 @@ def digest_marks(session: Session) -> dict[int, DigestMark]:
 
 
 def uncopied_letters(session: Session, mark: DigestMark) -> list[int]:
-    """Since the mark, the letters that had this person in Cc but brought them no copy. Oldest first."""
+    """List the letters since the mark that had this person in Cc but brought them no copy, oldest first."""
     copied = exists().where(
         Party.letter_id == Letter.id, Party.person_id == mark.person_id, Party.seat.in_((Seat.ADDED, Seat.CC))
     )
@@ -84,7 +84,7 @@ def uncopied_letters(session: Session, mark: DigestMark) -> list[int]:
 
 
 def waiting_letters(session: Session) -> list[int]:
-    """Whoever they concern, since Controls are added to a letter only when it goes."""
+    """List every held or paused letter, since Controls are added to a letter only when it goes."""
     return list(session.scalars(select(Letter.id).where(Letter.status.in_((Status.HELD, Status.PAUSED)))))
 
 
@@ -103,7 +103,7 @@ def opinions(session: Session, npc_id: int) -> list[Opinion]:
 
 
 def last_from_admin(session: Session, person_id: int, since: datetime) -> int | None:
-    """The last message that this person has written in the admin since then."""
+    """Return the last message that this person has written in the admin since then."""
     theirs = (Inbound.person_id == person_id, Inbound.received_at >= since, Inbound.source == Source.ADMIN)
     return session.scalar(select(Inbound.id).where(*theirs).order_by(Inbound.id.desc()).limit(1))
 
@@ -133,19 +133,19 @@ def drop_expired_keys(session: Session, now: datetime) -> None:
 
 
 def mailed_links(session: Session, since: datetime) -> list[int]:
-    """Letters with a sign-in link that have been sent."""
+    """List the letters with a sign-in link that have been sent."""
     recent = (Letter.kind == Kind.ALERT) & (Letter.purpose == SIGN_IN) & (Letter.written_at >= since)
     sent = select(Delivery.id).where(Delivery.letter_id == Letter.id, Delivery.finished_at.is_not(None))
     return list(session.scalars(select(Letter.id).where(recent, sent.exists())))
 
 
 def person_key(person_id: int) -> str:
-    """The record of a person's own details, which erasing them must find."""
+    """Name the record of a person's own details, which erasing them must find."""
     return f"person/{person_id}"
 
 
 def latest_versions(session: Session, record: str, fields: Collection[str], limit: int) -> Sequence[Version]:
-    """The newest first."""
+    """Return the earlier versions of these fields, newest first."""
     query = select(Version).where(Version.record == record, Version.field.in_(list(fields)))
     return session.scalars(query.order_by(Version.id.desc()).limit(limit)).all()
 

@@ -78,7 +78,7 @@ def involves(character_ids: Collection[int], letter: type[Letter] = Letter) -> C
 def latest_of_threads(
     session: Session, reader: Reader, only: Filter, before: int | None, limit: int
 ) -> list[Letter]:
-    """Each thread's newest letter that passes the filter, newest first."""
+    """Return each thread's newest letter that passes the filter, newest first."""
     superseded = sa.exists().where(
         _LATER.thread_id == Letter.thread_id, _LATER.id > Letter.id, *_conditions(reader, only, _LATER)
     )
@@ -112,7 +112,7 @@ def _page(
 
 
 def _conditions(reader: Reader, only: Filter, letter: type[Letter]) -> list[Condition]:
-    """What a letter must pass. Finding likely letters quickly is the job of `_shortlist`."""
+    """Return what a letter must pass. Finding likely letters quickly is the job of `_shortlist`."""
     conditions: list[Condition] = []
     if only.kinds:
         conditions.append(Unindexed(letter.kind).in_(only.kinds))
@@ -128,7 +128,7 @@ def _conditions(reader: Reader, only: Filter, letter: type[Letter]) -> list[Cond
 
 
 def _shortlist(reader: Reader, only: Filter) -> sa.SelectBase | None:
-    """Ids, from an index, that include every letter wanted. None where so many pass that a scan soon ends."""
+    """Select, by an index, IDs that include every letter wanted. Return None if a scan would soon end."""
     if only.privacy:
         # A thread is as private as its letters, and threads are far quicker to scan.
         threads = sa.select(Thread.id).where(Thread.privacy == only.privacy)
@@ -149,7 +149,7 @@ def _ids(condition: Condition) -> sa.Select[int]:
 
 
 def _within_reach(reader: Reader) -> sa.CompoundSelect[int]:
-    """The few letters that an Officer who is no Control might read, found without a scan."""
+    """Select, without a scan, the few letters that an Officer who is no Control might read."""
     private = sa.select(Thread.id).where(Thread.privacy != Privacy.GAME)
     posts = sa.select(Character.id).where(Character.person_id == reader.person_id)
     return sa.union(
@@ -165,7 +165,7 @@ def readable_letter(session: Session, reader: Reader, letter_id: int) -> Letter 
 def letters_of_thread(
     session: Session, reader: Reader, thread_id: int, before: int | None, limit: int
 ) -> list[Letter]:
-    """Newest first."""
+    """Return a page of the thread's letters, newest first."""
     query = sa.select(Letter).where(Letter.thread_id == thread_id, readable(reader))
     return _page(session, query, Letter.id, before, limit)
 
@@ -199,7 +199,7 @@ def stored_body(session: Session, letter: Letter) -> bytes | None:
 
 
 def last_letters(session: Session, sender_ids: Collection[int]) -> dict[int, datetime]:
-    """When each character last wrote in the game. Private mail does not count, as that would reveal it."""
+    """Return when each character last wrote. Private mail does not count, as that would reveal it."""
     theirs = sa.select(Letter.written_at).where(
         Letter.sender_id == Character.id, Letter.privacy == Privacy.GAME
     )
@@ -235,7 +235,7 @@ def arrivals(
     limit: int,
     except_from: Collection[int],
 ) -> list[Inbound]:
-    """Newest first. No fates means all."""
+    """Return a page of the inbox, newest first. With no `fates`, every fate is listed."""
     query = sa.select(Inbound).where(_readable_arrivals(reader), _not_from(except_from))
     if fates:
         query = query.where(Inbound.fate.in_(fates))
@@ -262,7 +262,7 @@ def arrival(session: Session, reader: Reader, inbound_id: int) -> Inbound | None
 def audit_entries(
     session: Session, reader: Reader, person_id: int | None, before: int | None, limit: int
 ) -> list[AuditEntry]:
-    """Newest first. Entries about safety are the Officer's, and the rest are the Controls'."""
+    """Return a page of the log. Entries about safety are the Officer's, and the rest are the Controls'."""
     query = sa.select(AuditEntry)
     if not reader.is_safety_officer:
         query = query.where(~AuditEntry.safety)
@@ -282,7 +282,7 @@ class Kept:
 
 
 def _theirs(character_id: int, reader: Reader | None) -> list[Condition]:
-    """With no reader, what every Control may read."""
+    """Match a character's mail that the reader may read or, with no reader, that every Control may."""
     open_to_all = (Letter.privacy == Privacy.GAME) & Letter.purpose.is_distinct_from(SIGN_IN)
     open_to_all &= Letter.purpose.is_distinct_from(DROP_IT)
     return [
@@ -295,7 +295,7 @@ def _theirs(character_id: int, reader: Reader | None) -> list[Condition]:
 
 
 def mail_of(session: Session, character_id: int, reader: Reader | None) -> Iterator[Kept]:
-    """Oldest first. A letter whose copy for them was paused or cancelled never reached them."""
+    """Yield a character's mail, oldest first. A copy that was paused or cancelled never reached them."""
     copies = sa.select(Delivery.head).where(
         Delivery.letter_id == Letter.id, Delivery.person_id + 0 == Party.person_id
     )
@@ -309,7 +309,7 @@ def mail_of(session: Session, character_id: int, reader: Reader | None) -> Itera
 
 
 def parties_with(session: Session, character_id: int) -> Sequence[Party]:
-    """Everybody on the letters that this character is on."""
+    """Return everybody on the letters that this character is on."""
     theirs = aliased(Party)
     letters = sa.select(theirs.letter_id).where(theirs.character_id == character_id)
     return session.scalars(sa.select(Party).where(Party.letter_id.in_(letters))).all()

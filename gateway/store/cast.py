@@ -24,7 +24,7 @@ def people(session: Session) -> list[Person]:
 
 
 def addresses(session: Session) -> list[Address]:
-    """Each person's main one first."""
+    """Return all real addresses, with each person's main one first."""
     return list(session.scalars(select(Address).order_by(Address.main.desc(), Address.id)))
 
 
@@ -47,12 +47,12 @@ def characters_with_mail(session: Session) -> set[int]:
 
 
 def welcomes(session: Session) -> dict[int, datetime]:
-    """When each character who has been welcomed was."""
+    """Return when each character was welcomed, for those who have been."""
     return {id_: at for id_, at in session.execute(select(Character.id, Character.welcomed_at)) if at}
 
 
 def cancel_mail_to(session: Session, person_id: int, *, keep_private: bool = False) -> None:
-    """Failed copies too, or one press of Send again would still deliver them."""
+    """Cancel a person's unsent mail. Failed copies go too, or Send again would still deliver them."""
     gone = (Progress.SENT, Progress.IN_DIGEST, Progress.ENCLOSED)
     waiting: ColumnElement[bool] = Delivery.progress.not_in(gone)
     if keep_private:
@@ -87,7 +87,7 @@ _WRITE = update(GameState).values(revision=bindparam("fresh"))
 
 
 def cast_revision(session: Session) -> str:
-    """Read once a transaction, and again after it changes the cast."""
+    """Return the cast's revision. It is read once a transaction, and again after a change to the cast."""
     info = session.info
     # The relay asks this dozens of times a letter, and hardly ever holds one of the cast's rows.
     if "holds cast" in info and _cast_touched(session):

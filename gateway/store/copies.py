@@ -31,7 +31,7 @@ _INSIDE = "files"
 
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    """An empty folder in `parent`, or else among the computer's temporary files."""
+    """Yield an empty folder in `parent`, or else among the computer's temporary files."""
     clear_abandoned(parent)
     with tempfile.TemporaryDirectory(dir=parent, prefix=_PREFIX) as outer, closing(lock_folder(Path(outer))):
         # It is made once the lock is held, so that a folder which is only starting never looks abandoned.
@@ -57,7 +57,7 @@ def holds_private_letters(session: Session) -> bool:
 
 
 def strip_private(file: Path) -> None:
-    """For a SQLite copy that nobody has open. Unsettled mail may prove private, so it goes too."""
+    """Delete private mail from a SQLite copy that nobody has open, and unsettled mail, which may be so."""
     unsettled = [fate.name for fate in (*UNREAD, *STRANDED)]
     with closing(sqlite3.connect(file)) as copy:
         copy.execute("PRAGMA secure_delete=ON")
@@ -88,7 +88,7 @@ def strip_private(file: Path) -> None:
 
 
 def _drop_orphans(copy: sqlite3.Connection) -> bool:
-    """Whatever belonged to a deleted row, found by the keys, so that a table added later is not forgotten."""
+    """Drop what belonged to a deleted row. Following the keys means that no later table is forgotten."""
     keys = copy.execute(
         'SELECT t.name, k."from", k."table", k."to", c."notnull" '
         "FROM sqlite_master t, pragma_foreign_key_list(t.name) k, pragma_table_info(t.name) c "
@@ -128,7 +128,7 @@ def snapshot(database: Database, file: Path) -> None:
 
 
 def is_vacant(database: Database, for_format: str | None) -> bool:
-    """Empty, or with only the bare tables that an interrupted copy leaves."""
+    """Say whether the database is empty, or has only the bare tables that an interrupted copy leaves."""
     if (stored := stored_format(database)) is None:
         return True
     with database.reading() as session:
@@ -154,7 +154,7 @@ def copy_game(source: Database, target: Database) -> None:
 
 
 def _rows_at_once(session: Session, table: sa.Table) -> int:
-    """Few enough to be light on memory, even if each is as large as the table's largest."""
+    """Return how many rows are light on memory, even if each is as large as the table's largest."""
     blobs = [column for column in table.columns if isinstance(column.type, sa.LargeBinary)]
     largest = sum(session.scalar(sa.select(sa.func.max(sa.func.length(blob)))) or 0 for blob in blobs)
     return max(1, min(ROWS_AT_ONCE, BYTES_AT_ONCE // (largest + 1)))

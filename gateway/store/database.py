@@ -56,7 +56,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        """One consistent view of the game. Nothing done in it is kept."""
+        """Yield one consistent view of the game. Nothing done in it is kept."""
         with Session(self.engine, expire_on_commit=False, autoflush=False) as session:
             begin = "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
             session.connection().exec_driver_sql(begin)
@@ -64,7 +64,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
-        """All or nothing: committed when the block ends, rolled back if it raises."""
+        """Yield a transaction that is committed when the block ends, and rolled back if it raises."""
         with self._writer, self._for_writing() as bind, Session(bind, expire_on_commit=False) as session:
             session.connection().exec_driver_sql(self._take_turn)
             yield session
@@ -79,7 +79,7 @@ class Database:
 
     @contextmanager
     def _for_writing(self) -> Iterator[sa.Engine | sa.Connection]:
-        """Always the same SQLite connection, as a connection forgets its pages whenever another writes."""
+        """Always use one SQLite connection, as a connection forgets its pages whenever another writes."""
         if not self.is_sqlite:
             yield self.engine
             return
@@ -172,7 +172,7 @@ _POSTGRES_OUTAGES = ("08", "25", "40", "53", "55", "57", "58", "XX")
 
 
 def outage(error: BaseException) -> str | None:
-    """The database's own words, if the fault is its machine's: a full disk, a restart, a lost network."""
+    """Return the database's words if the fault is its machine's: a full disk, a restart, a lost network."""
     if isinstance(error, sa.exc.TimeoutError):
         return "every connection is in use"
     cause = error.orig if isinstance(error, sa.exc.DBAPIError) else error

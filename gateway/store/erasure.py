@@ -27,7 +27,7 @@ _LEFT_ALONE = {
 
 
 def erase_own_mail(session: Session, person_id: int, emails: Collection[str], stand_in: bytes) -> None:
-    """The messages as they arrived, and where they came from. The letters made of them stay."""
+    """Erase a person's messages as they arrived, and where they came from. The letters made of them stay."""
     theirs = (Inbound.person_id == person_id) | (
         Inbound.person_id.is_(None) & sa.func.lower(Inbound.envelope_from).in_(emails)
     )
@@ -55,7 +55,7 @@ def forget_own_message_ids(session: Session, person_id: int, unthread: Callable[
 
 
 def extracted_parts(session: Session) -> Iterator[tuple[int, dict[str, Any]]]:
-    """What was read from each attachment, with the message that carried it."""
+    """Return what was read from each attachment, with the message that carried it."""
     query = sa.select(Extraction.inbound_id, Extraction.found).execution_options(yield_per=_BATCH)
     for inbound_id, found in session.connection().execute(query):
         for part in found["parts"]:
@@ -63,7 +63,7 @@ def extracted_parts(session: Session) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def game_letters(session: Session) -> Iterator[str]:
-    """The subject and text of each letter that is not private."""
+    """Yield the subject and text of each letter that is not private."""
     query = sa.select(Letter.subject, Letter.text).where(
         Letter.kind == Kind.LETTER, Letter.privacy == Privacy.GAME
     )
@@ -76,7 +76,7 @@ def rewrite_heads(session: Session, scrub: Callable[[bytes], bytes]) -> None:
 
 
 def rewrite_excerpts(session: Session, scrub: Callable[[str], str]) -> None:
-    """The pieces cut from letters for their lists of replacements, and for their flags."""
+    """Scrub the pieces cut from letters for their lists of replacements, and for their flags."""
 
     def excerpt(pieces: dict[str, str] | None) -> dict[str, str] | None:
         return pieces and {
@@ -91,7 +91,7 @@ def rewrite_excerpts(session: Session, scrub: Callable[[str], str]) -> None:
 
 
 def rewrite_text(session: Session, scrub: Callable[[str], str], word_for_word: Callable[[str], str]) -> None:
-    """Every column of text in every table, so that a table added later is not forgotten."""
+    """Scrub every column of text in every table, so that a table added later is not forgotten."""
 
     def within(value: Any) -> Any:
         if isinstance(value, dict):

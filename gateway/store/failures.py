@@ -52,12 +52,12 @@ def _matching(session: Session, condition: ColumnElement[bool]) -> list[Failure]
 
 
 def failed(session: Session) -> list[Failure]:
-    """Refused or bounced, the oldest first."""
+    """List the copies that were refused or bounced, the oldest first."""
     return _matching(session, _FAILED)
 
 
 def put_off(session: Session) -> list[Failure]:
-    """Those that the smarthost has asked us to try later, the oldest first."""
+    """List the copies that the smarthost has asked us to try later, the oldest first."""
     return _matching(session, _QUEUED & (Delivery.attempts > 0))
 
 
@@ -81,13 +81,13 @@ def mark_reported(session: Session) -> None:
 
 
 def oldest_untried(session: Session, urgencies: Collection[int] = tuple(Urgency)) -> datetime | None:
-    """Of the copies that wait for nothing but their turn."""
+    """Return when the oldest copy was queued, of those that wait for nothing but their turn."""
     untried = (_QUEUED, Delivery.not_before.is_(None), Delivery.urgency.in_(urgencies))
     return session.scalar(select(func.min(Delivery.queued_at)).where(*untried))
 
 
 def with_threads(session: Session, ids: Collection[int]) -> list[tuple[Delivery, int | None]]:
-    """Each with its thread, if it is a copy of a person's letter: only those are stopped by a Tap Out."""
+    """Return each copy, with its thread if a person wrote it: only such mail is stopped by a Tap Out."""
     query = select(Delivery, Letter.thread_id, Letter.kind).join(Letter).where(Delivery.id.in_(ids))
     rows = session.execute(query.execution_options(populate_existing=True))
     return [(delivery, thread if kind is Kind.LETTER else None) for delivery, thread, kind in rows]
@@ -98,14 +98,14 @@ def cancel(session: Session, ids: Collection[int]) -> None:
 
 
 def cancel_mail_about(session: Session, purposes: Collection[str], letter_ids: Collection[int]) -> None:
-    """Of the gateway's own mail about these letters, the copies that have not gone."""
+    """Cancel the unsent copies of the gateway's own mail about these letters."""
     about = select(Letter.id).where(Letter.purpose.in_(purposes), Letter.about_id.in_(letter_ids))
     unsent = update(Delivery).where(Delivery.letter_id.in_(about), _QUEUED | _FAILED)
     session.execute(unsent.values(progress=Progress.CANCELLED))
 
 
 def handed_over(session: Session, message_ids: Collection[str]) -> Sequence[Delivery]:
-    """The copies that the smarthost has had of the newest of these letters.
+    """Return the copies that the smarthost has had of the newest of these letters.
 
     Queued ones count, since sending is recorded late.
     """
@@ -134,7 +134,7 @@ def latest_incident(session: Session, event: Event) -> Incident | None:
 
 
 def ongoing_incident(session: Session, event: Event, now: datetime, lasts: timedelta) -> Incident | None:
-    """Either side of now, in case the clock has been put back."""
+    """Return the incident if it is recent. Either side of now counts, in case the clock was put back."""
     return any_ongoing_incident(session, [event], now, lasts)
 
 
@@ -146,13 +146,13 @@ def any_ongoing_incident(
 
 
 def note_incident(session: Session, event: Event, at: datetime, lasts: timedelta = timedelta()) -> None:
-    """It prolongs a spell that is still going on, or else begins one."""
+    """Prolong a spell of this event that is still going on, or else begin one."""
     spell = ongoing_incident(session, event, at, lasts)
     session.merge(Incident(event=event, first_at=spell.first_at if spell else at, last_at=at))
 
 
 def forget_incident(session: Session, event: Event, last_at: datetime) -> None:
-    """Unless it has happened again since."""
+    """Forget the incident, unless it has happened again since `last_at`."""
     session.execute(delete(Incident).filter_by(event=event, last_at=last_at))
 
 
@@ -173,7 +173,7 @@ def is_own_check_in(session: Session, token: str) -> bool:
 
 
 def unfetched(session: Session) -> Sequence[UnfetchedMail]:
-    """The oldest first."""
+    """List the messages that the mailbox would not hand over, the oldest first."""
     return session.scalars(select(UnfetchedMail).order_by(UnfetchedMail.received_at)).all()
 
 
@@ -197,6 +197,6 @@ def end_waits(session: Session, now: datetime) -> None:
 
 
 def last_activity(session: Session) -> datetime | None:
-    """It reads only columns that every stored format has."""
+    """Return when anything last happened. Only columns that every stored format has are read."""
     columns = (LinkState.worked_at, Inbound.received_at, Letter.written_at, AuditEntry.at)
     return max(filter(None, (session.scalar(select(func.max(column))) for column in columns)), default=None)

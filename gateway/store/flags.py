@@ -21,7 +21,7 @@ class Tray(StrEnum):
 
 
 def _in_tray(reader: Reader, tray: Tray, among: Collection[int] | None) -> sa.Select[int]:
-    """The letters' ids, once for each of their flags."""
+    """Select the IDs of the tray's letters, once for each of their flags."""
     also_open = sa.exists().where(
         _OTHER.letter_id == Flag.letter_id, Unindexed(_OTHER.verdict) == Verdict.OPEN
     )
@@ -39,7 +39,7 @@ def _in_tray(reader: Reader, tray: Tray, among: Collection[int] | None) -> sa.Se
 def letters_in(
     session: Session, reader: Reader, tray: Tray, among: Collection[int] | None, past: int | None, limit: int
 ) -> list[Letter]:
-    """The longest wait first; settled ones newest first."""
+    """Return a page of the tray: the longest wait first or, if they are settled, the newest."""
     query = _in_tray(reader, tray, among).distinct()
     backwards = tray is Tray.SETTLED
     if past is not None:
@@ -58,7 +58,7 @@ def count_in(session: Session, reader: Reader, tray: Tray, among: Collection[int
 def flags_of_senders(
     session: Session, reader: Reader, sender_ids: Collection[int]
 ) -> list[tuple[int, int, str, Verdict]]:
-    """Sender, letter, policy and verdict, newest first."""
+    """List the sender, letter, policy and verdict of each flag, newest first."""
     query = (
         sa.select(Letter.sender_id, Letter.id, Flag.policy, Flag.verdict)
         .join_from(Flag, Letter, Letter.id == Flag.letter_id)

@@ -30,25 +30,25 @@ _GOOD_COPIES = (
 
 
 def every(session: Session) -> Sequence[Letter]:
-    """Oldest first, and without their text."""
+    """Return every handout, oldest first, and without its text."""
     query = sa.select(Letter).where(Letter.kind.in_(KINDS)).options(defer(Letter.text))
     return session.scalars(query.order_by(Letter.id)).all()
 
 
 def addressees(session: Session) -> set[tuple[int, int]]:
-    """Each handout with each character whom it was ever sent to."""
+    """Pair each handout with each character whom it was ever sent to."""
     query = sa.select(Party.letter_id, Party.character_id).where(Party.letter_id.in_(_IDS))
     return {(letter_id, character_id) for letter_id, character_id in session.execute(query)}
 
 
 def good_copies(session: Session) -> set[tuple[int, int]]:
-    """Each handout with each person whom it has reached, as far as is known, or is on its way to."""
+    """Pair each handout with each person whom it has reached, as far as is known, or is on its way to."""
     rows = session.execute(_GOOD_COPIES.where(Delivery.letter_id.in_(_IDS)))
     return {(letter_id, person_id) for letter_id, person_id in rows}
 
 
 def good_welcomes(session: Session) -> set[tuple[int, int]]:
-    """Likewise each character with each person who has been welcomed as them."""
+    """Pair each character with each person whose welcome as them has arrived, or is on its way."""
     query = (
         _GOOD_COPIES.with_only_columns(Party.character_id, Delivery.person_id)
         .join(Party, Party.letter_id == Delivery.letter_id)
@@ -63,7 +63,7 @@ def mark_enclosed(session: Session, letter_id: int, person_id: int | None, now: 
 
 
 def forget_failures(session: Session, person_id: int, letter_ids: Collection[int], *, welcome: bool) -> None:
-    """New copies take their place, so sending undelivered mail again must not repeat them."""
+    """Cancel failed copies that new ones replace, so that sending again does not repeat them."""
     replaced = Delivery.letter_id.in_(letter_ids) | (
         Delivery.letter_id.in_(_WELCOME_IDS) if welcome else False
     )
@@ -74,7 +74,7 @@ def forget_failures(session: Session, person_id: int, letter_ids: Collection[int
 def sent_to(
     session: Session, kind: Kind, character_id: int | None, region: str | None, since: datetime | None = None
 ) -> Sequence[Letter]:
-    """A character's briefings, or else what a region was sent. Neither means everybody."""
+    """Return a character's briefings, or else what a region was sent or, with neither, what all were."""
     query = sa.select(Letter).where(Letter.kind == kind, Letter.region == region)
     if character_id:
         query = query.where(
@@ -91,14 +91,14 @@ def has_written_from(session: Session, person_id: int, email: str) -> bool:
 
 
 def mailed(session: Session, purpose: str) -> set[tuple[int, int | None]]:
-    """Each character who has been sent this notice, with the person who had the part."""
+    """Pair each character who has been sent this notice with the person who had the part."""
     notices = select(Letter.id).where(Letter.kind == Kind.NOTICE, Letter.purpose == purpose)
     query = select(Party.character_id, Party.person_id).where(Party.letter_id.in_(notices))
     return {(character_id, person_id) for character_id, person_id in session.execute(query)}
 
 
 def held_by(session: Session, policies: Collection[str]) -> Sequence[Letter]:
-    """Oldest first."""
+    """Return the letters that these policies hold, oldest first."""
     flagged = select(Flag.letter_id).where(Flag.verdict == Verdict.OPEN, Flag.held, Flag.policy.in_(policies))
     query = select(Letter).where(Letter.status == Status.HELD, Letter.id.in_(flagged))
     return session.scalars(query.order_by(Letter.id)).all()

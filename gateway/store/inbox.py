@@ -59,7 +59,7 @@ def add(session: Session, raw: bytes, row: dict[str, Any]) -> int:
 
 
 def next_batch(session: Session, fate: Fate, now: datetime) -> list[int]:
-    """The oldest that are due, as many as are cheap to hold in memory."""
+    """Return the oldest messages that are due, as many as are cheap to hold in memory."""
     due = {"fate": fate, "now": now}
     rows = list(session.connection().execute(_OLDEST, due))
     if len(rows) == BATCH and len({row.envelope_from for row in rows}) == 1:
@@ -81,7 +81,7 @@ def with_fate(session: Session, fate: Fate, ids: Iterable[int]) -> Sequence[Inbo
 
 
 def delayed_letters(session: Session, before_id: int) -> Sequence[Row[int, str]]:
-    """The IDs and subjects of earlier messages that only the reading of attachments delays, newest first."""
+    """List the ID and subject of earlier messages that only attachments delay, newest first."""
     return session.connection().execute(_DELAYED, {"before": before_id}).all()
 
 
@@ -91,7 +91,7 @@ def end_curfew(session: Session) -> None:
 
 
 def copies(session: Session, identity: str) -> Sequence[Inbound]:
-    """As of the last flush. There are seldom any, so this asks without the cost of the ORM."""
+    """Return a message's copies as of the last flush. There are seldom any, so this spares the ORM's cost."""
     return [session.get_one(Inbound, row.id) for row in _COPIES.rows(session, identity=identity)]
 
 
@@ -170,7 +170,7 @@ def note_link(
 
 
 def last_uid(session: Session, account: str, folder: str, validity: int) -> int | None:
-    """None if the folder is new to us, or has been renumbered."""
+    """Return how far the folder has been read, or None if it is new to us or has been renumbered."""
     cursor = session.get(FolderCursor, (account, folder))
     return cursor.last_uid if cursor and cursor.validity == validity else None
 
@@ -203,7 +203,7 @@ class Waiting(NamedTuple):
 
 
 def first_of_each_writer(session: Session) -> list[Waiting]:
-    """Each writer's oldest waiting message. Those with fewest waiting come first."""
+    """Return each writer's oldest waiting message. Those with fewest waiting come first."""
     return [Waiting(*row) for row in session.connection().execute(_FIRST_OF_EACH_WRITER)]
 
 
@@ -213,7 +213,7 @@ def parts_of(session: Session, inbound_id: int) -> Parts | None:
 
 
 def earlier_parts(session: Session, digests: Collection[str]) -> Parts:
-    """What was found in these files when they last came."""
+    """Return what was found in these files when they last came."""
     carriers = select(ReadFile.inbound_id).where(ReadFile.digest.in_(digests))
     rows = session.scalars(select(Extraction.found).where(Extraction.inbound_id.in_(carriers)))
     return [part for found in rows for part in found["parts"] if part["digest"] in digests]

@@ -47,7 +47,7 @@ _ADD_DELIVERIES = Prepared(insert(Delivery))
 
 
 def named(session: Session, message_ids: Sequence[str], person_id: int | None) -> Sequence[Letter]:
-    """Letters with one of these IDs: ours, or this person's own."""
+    """Return the letters with one of these Message-IDs: ours, or this person's own."""
     if not message_ids:
         return []
     return session.scalars(_NAMED, {"ids": list(message_ids), "person": person_id}).all()
@@ -62,7 +62,7 @@ def lineage(session: Session, ids: Sequence[int]) -> Sequence[Row[str, str | Non
 
 
 def sent_under_subject(session: Session, reader_ids: Iterable[int], subjects: Iterable[str]) -> list[Letter]:
-    """Among the last letters that these characters had, newest first."""
+    """Find letters with these subjects among the last that these characters had, newest first."""
     recent = (
         select(Party.letter_id).where(Party.character_id.in_(reader_ids)).order_by(Party.letter_id.desc())
     )
@@ -118,7 +118,7 @@ def waiting_from(session: Session, person_id: int) -> Sequence[Letter]:
 
 
 def mark_for_recheck(session: Session, sender_ids: Iterable[int], policy: str, turn: int | None) -> None:
-    """The letters that this policy has held from these senders in this turn."""
+    """Mark for another look the letters that this policy has held from these senders in this turn."""
     flagged = select(Flag.letter_id).where(Flag.verdict == Verdict.OPEN, Flag.policy == policy)
     session.execute(
         update(Letter)
@@ -133,7 +133,7 @@ def due_a_recheck(session: Session) -> Sequence[int]:
 
 
 def last_character_played(session: Session, person_id: int) -> int | None:
-    """By their mail, which is all that remembers somebody whose part has been recast."""
+    """Find a person's last character by their mail, since nothing else remembers them after a recast."""
     characters = session.execute(select(Character.id, Character.role, Character.played_by))
     parts = [key for key, role, played_by in characters if role is not Role.NPC or person_id in played_by]
     query = select(Party.character_id).where(Party.person_id == person_id, Party.character_id.in_(parts))
@@ -147,7 +147,7 @@ def characters_in_thread(session: Session, thread_id: int, among: Iterable[int])
 
 
 def alerts_about(session: Session, letter_id: int, purpose: str) -> dict[int | None, int]:
-    """Each person who has been alerted about a letter, and the newest such alert."""
+    """Return each person who has been alerted about a letter, and the newest such alert."""
     query = (
         select(Party.person_id, Letter.id)
         .join(Letter)

@@ -25,7 +25,7 @@ _KEYS: dict[Table, InstrumentedAttribute[int]] = {RawMail: RawMail.inbound_id, B
 
 
 def _with_base(table: Table) -> sa.Select[int, bytes, bytes | None]:
-    """Rows of `id`, `packed` and `base`."""
+    """Select rows of `id`, `packed` and `base`."""
     base = sa.type_coerce(Letter.text, sa.LargeBinary).label("base")
     query = sa.select(_KEYS[table].label("id"), table.packed, base)
     return query.outerjoin(Letter, Letter.id == table.base_id)
@@ -54,7 +54,7 @@ def add_body(session: Session, letter: Letter, body: bytes) -> None:
 
 
 def text_to_rely_on(session: Session, letter: Letter) -> str:
-    """Any change to it is written first, since the database will refuse one afterwards."""
+    """Return the letter's text. Any change to it is written first, as the database refuses one later."""
     if sa.inspect(letter).modified:
         session.flush()
     return letter.text
@@ -66,7 +66,7 @@ def raw_mail(session: Session, ids: Iterable[int]) -> dict[int, bytes]:
 
 
 def start_of(session: Session, inbound_id: int, length: int) -> bytes:
-    """Without the cost of attachments that lie further on."""
+    """Return the start of a message, without the cost of attachments that lie further on."""
     start = bytearray()
     rows = _READ[RawMail].rows(session, id=inbound_id)
     for piece in _pieces(session, rows[0]) if rows else ():

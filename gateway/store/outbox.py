@@ -79,13 +79,13 @@ _POSTPONE = Prepared(_SETTLE.values(not_before=bindparam("at")))
 def due(
     session: Session, now: datetime, least_urgent: int, most: int, but_for: Collection[int] = ()
 ) -> list[Queued]:
-    """The most urgent first. `but_for` leaves out what those people caused."""
+    """List the copies that are due, the most urgent first. `but_for` leaves out what those people caused."""
     values = {"now": now, "least_urgent": least_urgent, "most": most, "causes": list(but_for)}
     return [Queued(*row) for row in session.connection().execute(_DUE_TO_OTHERS if but_for else _DUE, values)]
 
 
 def queued_before(session: Session, batch: Sequence[Queued]) -> list[Queued]:
-    """What else waits in the threads of a batch, from before its newest delivery."""
+    """Return what else waits in the threads of a batch, from before its newest delivery."""
     ids = [delivery.id for delivery in batch]
     values = {"threads": list({delivery.thread_id for delivery in batch}), "newest": max(ids), "known": ids}
     return [Queued(*row) for row in session.connection().execute(_EARLIER, values)]
@@ -107,7 +107,7 @@ def settle(session: Session, results: Sequence[Result]) -> None:
 
 
 def sent_since(session: Session, since: datetime) -> int:
-    """Recipients, which is what providers count."""
+    """Count the recipients of mail sent since then, which is what providers count."""
     gone = _D.progress.in_((Progress.SENT, Progress.BOUNCED))
     # What went before the clock was put far back must not count until that date comes round again.
     lately = (_D.finished_at > since) & (_D.finished_at < since + timedelta(days=2))
@@ -118,7 +118,7 @@ Depth = tuple[int, datetime | None]
 
 
 def unread(session: Session, received_by: datetime | None = None) -> Depth:
-    """Less what waits out the hourly limit, if `received_by` is given: orders never wait for that."""
+    """Count unread mail. With `received_by`, skip what waits out the hourly limit, as orders never do."""
     if received_by is None:
         is_moving = Inbound.not_before.is_distinct_from(AFTER_THE_CURFEW)
         return _depth(session, Inbound.received_at, Inbound.fate.in_(UNREAD) & is_moving)
@@ -141,7 +141,7 @@ def _depth(session: Session, since: InstrumentedAttribute[datetime], where: Colu
 
 
 def arrivals_after(session: Session, inbound_id: int | None) -> list[int]:
-    """With None, just the newest."""
+    """List the IDs of later messages, newest first. With None, list just the newest."""
     newest_first = select(Inbound.id).order_by(Inbound.id.desc())
     query = newest_first.limit(1) if inbound_id is None else newest_first.where(Inbound.id > inbound_id)
     return list(session.scalars(query))
@@ -156,19 +156,19 @@ def any_to_keep(session: Session) -> bool:
 
 
 def queued_since(session: Session, since: datetime, count: int) -> bool:
-    """Whether Controls have been due that many copies since then, folded or not."""
+    """Say whether Controls have been due that many copies since then, folded or not."""
     newest = select(Delivery.queued_at).where(Delivery.urgency == Urgency.CONTROL_COPY)
     times = session.scalars(newest.order_by(Delivery.id.desc()).limit(count))
     return sum(at > since for at in times) == count
 
 
 def keep_for_digests(session: Session) -> None:
-    """One that is being sent at this moment is marked as sent all the same, and so is in no digest."""
+    """Set Controls' copies aside. One that is being sent is still marked as sent, and is in no digest."""
     session.execute(update(Delivery).where(_TO_KEEP).values(progress=Progress.FOR_DIGEST, error=""))
 
 
 def kept(session: Session) -> dict[int, tuple[int, datetime]]:
-    """For each person, how many there are and when the oldest was queued."""
+    """Return how many copies are kept for each person's digest, and when the oldest was queued."""
     query = select(Delivery.person_id, func.count(), func.min(Delivery.queued_at)).where(_KEPT)
     rows = session.execute(query.group_by(Delivery.person_id))
     return {person_id: (count, oldest) for person_id, count, oldest in rows}
@@ -180,7 +180,7 @@ def kept_for(session: Session, person_id: int, most: int) -> Sequence[Delivery]:
 
 
 def has_untried(session: Session, person_id: int, purpose: str) -> bool:
-    """Whether such a mail to this person waits for nothing but its turn."""
+    """Say whether such a mail to this person waits for nothing but its turn."""
     theirs = (Delivery.person_id == person_id, Delivery.not_before.is_(None), Letter.purpose == purpose)
     return session.scalar(select(Delivery.id).join(Letter).where(_IS_QUEUED, *theirs).limit(1)) is not None
 

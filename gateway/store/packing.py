@@ -77,7 +77,7 @@ def _as_prefix(base: bytes) -> tuple[zstd.ZstdDict, int] | None:
 
 
 def opening_of(text: str, passage: str) -> int | None:
-    """The passage's length, if the text begins with it and is not much more to read."""
+    """Return the passage's length, if the text begins with it and is not much more to read."""
     return len(passage) if len(passage) * 2 > len(text) and text.startswith(passage) else None
 
 
@@ -110,7 +110,7 @@ def pack(message: bytes, base: bytes = b"") -> Packed:
 
 
 def unpack(frame: bytes, base: bytes, file: Callable[[str], bytes]) -> Iterator[bytes]:
-    """The message, a piece at a time. `file` is asked for each attachment when it is reached."""
+    """Yield the message a piece at a time. `file` is asked for each attachment when it is reached."""
     kept = BytesIO(decompress(frame, base))
     for piece in json.loads(kept.readline()):
         if "lines" in piece:
@@ -145,7 +145,7 @@ def _base64_runs(message: bytes) -> Iterator[_Encoded]:
 
 
 def _decoded(text: bytes, start: int, *, may_share: bool) -> _Encoded | None:
-    """None unless encoding it again gives the very same bytes."""
+    """Decode a run of base64, or return None unless encoding it again gives the very same bytes."""
     first_line = text[: text.find(b"\n") + 1]
     width = len(first_line.rstrip(b"\r\n"))
     if width < NARROWEST_BASE64:
@@ -166,7 +166,7 @@ def _decoded(text: bytes, start: int, *, may_share: bool) -> _Encoded | None:
 
 
 def _as_base64(data: bytes, width: int, newline: bytes) -> Iterator[bytes]:
-    """Many lines at a time, with no newline after the last."""
+    """Encode many lines at a time, with no newline after the last."""
     step = LINES_AT_ONCE * width * 3 // 4
     for start in range(0, len(data), step):
         text = b2a_base64(data[start : start + step], newline=False)

@@ -21,7 +21,7 @@ def open_checks(session: Session, character_id: int | None = None) -> list[Scene
 
 
 def latest_check(session: Session, character_id: int, thread_id: int | None) -> SceneCheck | None:
-    """In that thread, or with none, anywhere."""
+    """Return the character's latest check in that thread or, with no thread, anywhere."""
     query = select(SceneCheck).join(CheckDie).where(CheckDie.character_id == character_id)
     if thread_id is not None:
         query = query.where(SceneCheck.thread_id == thread_id)
@@ -38,7 +38,7 @@ def running_combats(session: Session) -> list[SceneCombat]:
 
 
 def open_parties(session: Session, letter_id: int) -> list[int]:
-    """The characters whom every reader of the letter can see on it."""
+    """Return the characters whom every reader of the letter can see on it."""
     query = select(Party.character_id).where(Party.letter_id == letter_id, Party.seat != Seat.BCC)
     return list(session.scalars(query))
 

@@ -43,7 +43,7 @@ def ever_in(session: Session, thread_id: int, character_id: int) -> bool:
 
 
 def first_purpose(session: Session, thread_id: int) -> str | None:
-    """Of the letter that began a thread."""
+    """Return the purpose of the letter that began a thread."""
     return session.scalar(
         select(Letter.purpose).where(Letter.thread_id == thread_id).order_by(Letter.id).limit(1)
     )
@@ -57,7 +57,7 @@ def relayed_in(session: Session, thread_id: int) -> Sequence[Letter]:
 
 
 def characters_on(session: Session, letters: Iterable[Letter]) -> dict[int, int]:
-    """Each character, and the last of these letters that they were on."""
+    """Return each character, and the last of these letters that they were on."""
     query = select(Party.character_id, Party.letter_id).where(
         Party.letter_id.in_([each.id for each in letters])
     )
@@ -81,7 +81,7 @@ def recheck_paused(session: Session, thread_id: int) -> None:
 
 
 def all_tap_outs(session: Session) -> list[tuple[TapOut, Thread | None]]:
-    """Newest first. A game has few."""
+    """Return every Tap Out with its thread, newest first. A game has few."""
     query = select(TapOut, Thread).outerjoin(Thread, Thread.id == TapOut.thread_id).order_by(TapOut.id.desc())
     return [(tap_out, thread) for tap_out, thread in session.execute(query)]
 
@@ -96,7 +96,7 @@ def opt_outs(session: Session, person_ids: Collection[int]) -> dict[int, str]:
 
 
 def waived(session: Session, letter_ids: Collection[int]) -> set[int]:
-    """Those of these letters that need no reply."""
+    """Return those of these letters that need no reply."""
     return set(session.scalars(select(WaivedReply.letter_id).where(WaivedReply.letter_id.in_(letter_ids))))
 
 

@@ -18,7 +18,7 @@ MIGRATIONS = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "a
 
 
 def open_database(place: str | Path) -> Database:
-    """Refuses a database that cannot be reached, or that could not hold a game."""
+    """Open a database. One that cannot be reached, or that could not hold a game, is refused."""
     database = Database(place)
     if not database.is_sqlite:
         # Ahead of SQLAlchemy's own greeting, which SQL_ASCII breaks.
@@ -42,7 +42,7 @@ def _require_utf8(connection: Any, _record: object) -> None:
 
 
 def _require_right_to_create(database: Database) -> None:
-    """Since PostgreSQL 15, only a database's owner has it unasked."""
+    """Refuse a user who may not make tables. Since PostgreSQL 15, only the owner may by default."""
     with database.reading() as session:
         allowed = session.scalar(sa.text("SELECT has_schema_privilege(current_schema(), 'CREATE')"))
     if not allowed:
@@ -51,7 +51,7 @@ def _require_right_to_create(database: Database) -> None:
 
 
 def known_formats() -> list[str]:
-    """Oldest first. Read from file names, which spares most commands the cost of importing Alembic."""
+    """List the formats, oldest first. File names are read, to spare most commands importing Alembic."""
     return sorted(path.name.split("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
@@ -71,7 +71,7 @@ def check_format(stored: str | None) -> None:
 
 
 def migrate(database: Database, to_format: str | None = None) -> None:
-    """In one transaction, so a failed migration changes nothing."""
+    """Migrate in one transaction, so that a failure changes nothing."""
     from alembic import command
     from alembic.config import Config
 
@@ -102,7 +102,7 @@ def give_back_space(database: Database) -> None:
 
 
 def stored_bytes(database: Database) -> int:
-    """The room that the game takes on disk."""
+    """Return the room that the game takes on disk."""
     size = "page_count * page_size FROM pragma_page_count, pragma_page_size"
     if not database.is_sqlite:
         size = "pg_database_size(current_database())"

@@ -63,7 +63,7 @@ def read_query(query: str) -> list[Term]:
 
 
 def matches(session: Session, terms: list[Term]) -> sa.ColumnElement[bool]:
-    """A condition on `INDEX`. Words hold only letters and digits, so quoting them is safe."""
+    """Return a condition on `INDEX`. Words hold only letters and digits, so quoting them is safe."""
     if _is_sqlite(session):
         query = " ".join(f'"{" ".join(term.words)}"{"*" * term.stem}' for term in terms)
         return INDEX.c.words.bool_op("MATCH")(query)
@@ -130,7 +130,7 @@ def _words(kind: Kind, subject: str, attachment_names: list[str], text: str) -> 
 
 
 def _as_tsvector(words: list[str]) -> str:
-    """Spelt out, since `to_tsvector` would split the words again by the server's locale."""
+    """Spell out a tsvector, since `to_tsvector` would split the words again by the server's locale."""
     return " ".join(f"'{word}':{place}" for place, word in enumerate(words, 1))
 
 

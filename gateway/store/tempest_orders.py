@@ -27,7 +27,7 @@ from rules.tempest.orders import Action, Borrowed, Die, Handover, Orders, settle
 def load_orders(
     session: Session, turn: int, ids: Collection[int] | None = None, *, as_played: bool = False
 ) -> dict[int, Orders]:
-    """By character ID. Looking up a character who has sent nothing gives empty orders.
+    """Return the orders by character ID. Looking up a character who has sent nothing gives empty orders.
 
     An item that has left its sheet gives no die and cannot be lent. For a turn that is over, `as_played`
     keeps such items, since its release may have spent them or given them away.
@@ -55,7 +55,7 @@ def load_orders(
 
 
 def load_outlines(session: Session, turn: int) -> list[tuple[int, Action]]:
-    """Each Action's owner, words, partners and hexes: far cheaper to read than whole orders."""
+    """Return each Action's owner, words, partners and hexes, which cost far less than whole orders."""
     words = (ActionRow.number, ActionRow.title, ActionRow.effort, ActionRow.description)
     ties = (ActionRow.partner_ids, ActionRow.explore, ActionRow.visit)
     query = select(ActionRow.id, ActionRow.character_id, *words, *ties).where(ActionRow.turn == turn)
@@ -91,7 +91,7 @@ def load_pupils(session: Session, turn: int) -> dict[int, list[int]]:
 def load_borrowed(
     session: Session, turn: int, ids: Collection[int] | None = None
 ) -> dict[int, list[Borrowed]]:
-    """What has been lent or given to each character this turn."""
+    """Return what has been lent or given to each character this turn."""
     borrowed: dict[int, list[Borrowed]] = defaultdict(list)
     for row, item in _handovers(session, turn, ids, as_played=False):
         borrowed[row.to_id].append(Borrowed(as_item(item), row.owner_id, row.gift))
@@ -243,7 +243,7 @@ def who_wrote(session: Session, turn: int) -> set[int]:
 
 
 def last_handlings(session: Session, turn: int) -> dict[int, Handling]:
-    """By character: what became of their last message in that turn, other than prose."""
+    """Return what became of each character's last message in that turn, other than prose."""
     query = select(OrderMail.character_id, OrderMail.handling).where(
         OrderMail.turn == turn, OrderMail.handling.not_in(NOT_ORDERS)
     )
@@ -251,7 +251,7 @@ def last_handlings(session: Session, turn: int) -> dict[int, Handling]:
 
 
 def waiting_mail(session: Session, turn: int | None) -> list[OrderMail]:
-    """What waits for a decision in that turn, oldest first. Only late orders outlast their own."""
+    """Return what waits for a decision in that turn, oldest first. Only late orders outlast their own."""
     query = select(OrderMail).where(
         OrderMail.handling.in_(WAITING), (OrderMail.turn == turn) | (OrderMail.handling == Handling.LATE)
     )

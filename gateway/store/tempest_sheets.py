@@ -28,7 +28,7 @@ def as_item(row: ItemRow) -> Item:
 
 
 def load_sheets(session: Session, ids: Collection[int] | None = None) -> dict[int, Sheet]:
-    """By character ID. Looking up a character who has nothing gives an empty sheet."""
+    """Return the sheets by character ID. Looking up a character who has nothing gives an empty sheet."""
     ports = session.scalars(select(HomePort).where(among(HomePort.character_id, ids)))
     homes = {port.character_id: port.hex for port in ports}
 
@@ -68,7 +68,7 @@ def load_hexes(session: Session) -> dict[str, HexRow]:
 
 
 def load_placed_npcs(session: Session) -> dict[str, list[int]]:
-    """NPC IDs by hex."""
+    """Return the IDs of the NPCs in each hex."""
     placed: dict[str, list[int]] = defaultdict(list)
     for row in session.scalars(select(PlacedNpc).order_by(PlacedNpc.npc_id)):
         placed[row.hex].append(row.npc_id)
@@ -82,7 +82,7 @@ def place_npcs(session: Session, label: str, npc_ids: Collection[int]) -> None:
 
 
 def items_held_or_listed(session: Session, character_id: int) -> Sequence[ItemRow]:
-    """Those that are gone too."""
+    """Return the items that a character holds or that the cast file gave them, even those that are gone."""
     concerned = or_(ItemRow.listed_for == character_id, ItemRow.holder_id == character_id)
     return session.scalars(select(ItemRow).where(concerned).order_by(ItemRow.id)).all()
 

@@ -70,7 +70,7 @@ def rolled_item_ids(session: Session, turn: int) -> set[int | None]:
 
 
 def rival_ids(session: Session, turn: int, character_id: int) -> set[int]:
-    """Everyone in a contest with this character."""
+    """Return everyone in a contest with this character."""
     this_turn = Resolution.turn == turn
     contests = select(Resolution.contest).where(this_turn, Resolution.character_id == character_id)
     rivals = select(Resolution.character_id).where(this_turn, Resolution.contest.in_(contests))
@@ -106,7 +106,7 @@ def record_changes(session: Session, records: Sequence[Mapping[str, Any]]) -> No
 
 
 def was_taken_back(session: Session, gains: Sequence[Does], target_id: int) -> bool:
-    """Whether the gain of an item or Injury has been undone, so that undoing its loss must not restore it."""
+    """Say whether gaining an item or Injury was undone, so that undoing its loss must not restore it."""
     undone = select(ChangeRow.id).where(
         ChangeRow.does.in_(gains), ChangeRow.target_id == target_id, ChangeRow.undone_by.is_not(None)
     )
@@ -128,7 +128,7 @@ def names_given_away(session: Session, character_id: int) -> Sequence[str]:
 
 
 def outlive_action(session: Session, turn: int, character_id: int, number: int) -> None:
-    """Before an Action is deleted: keep Control's draft, to be looked over if that number is used again."""
+    """Keep Control's draft of an Action that is to be deleted, in case its number is used again."""
     this = (Resolution.turn == turn, Resolution.character_id == character_id, Resolution.number == number)
     cancelled = {"action_id": None, "contest": None, "scene_id": None, "drafted_for": "cancelled"}
     session.execute(update(Resolution).where(*this).values(cancelled))
@@ -144,14 +144,14 @@ def load_memories(session: Session, ids: Collection[int] | None) -> dict[tuple[i
 
 
 def up_to_date_on(session: Session, label: str) -> Sequence[int]:
-    """Those who have revealed a hex, and have no older memory of it."""
+    """Return the characters who have revealed a hex, and have no older memory of it."""
     remembering = select(RememberedHex.character_id).where(RememberedHex.hex == label)
     revealed = select(KnownHex.character_id).where(KnownHex.hex == label, KnownHex.how == Knowledge.REVEALED)
     return session.scalars(revealed.where(KnownHex.character_id.not_in(remembering))).all()
 
 
 def turns_of_discoveries(session: Session, character_id: int) -> dict[str, int]:
-    """The turn in which each hex was revealed to them, or 0 where Control gave it outside any."""
+    """Return the turn in which each hex was revealed to them, or 0 where Control gave it outside any."""
     theirs = (KnownHex.character_id == character_id, KnownHex.how == Knowledge.REVEALED)
     return {row.hex: row.turn or 0 for row in session.scalars(select(KnownHex).where(*theirs))}
 

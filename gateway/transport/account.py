@@ -52,7 +52,7 @@ class ServerFault(Exception):
         self.cause = cause
 
     def wait(self, failures: int) -> int:
-        """Seconds to leave the server alone after so many failures in a row."""
+        """Return the seconds to leave the server alone after so many failures in a row."""
         first, longest = _WAITS[self.cause]
         return min(first << min(failures - 1, 10), longest)
 
@@ -109,7 +109,7 @@ class Client:
     tls: ssl.SSLContext
 
     def ask(self, url: str, **form: str) -> dict[str, Any]:
-        """The server's answer, which may be one of its errors (RFC 6749 §5.2)."""
+        """Post a form and return the server's answer, which may be one of its errors (RFC 6749 §5.2)."""
         form |= {"client_id": self.id} | ({"client_secret": self.secret} if self.secret else {})
         parts = urlsplit(url)
         server = Endpoint(parts.hostname or "", parts.port or 443)
@@ -211,7 +211,7 @@ class Account:
     tokens: Tokens | None = None
 
     def secrets(self) -> Iterator[str]:
-        """What to try in turn. A token can be revoked before its time, so a second, fresh one follows."""
+        """Yield what to try in turn. A token can be revoked before its time, so a fresh one follows it."""
         if self.tokens:
             yield self.tokens.access()
             yield self.tokens.access(fresh=True)

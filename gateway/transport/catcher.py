@@ -41,7 +41,7 @@ class Catcher:
         return [mail for mail in list(self.caught) if address.lower() in mail.recipients]
 
     def wait_for(self, wanted: Callable[[Caught], bool], seconds: float = 15) -> Caught:
-        """The first such message, caught already or yet to come. Raises TimeoutError."""
+        """Return the first such message, caught already or yet to come. Raises TimeoutError."""
         with self._arrived:
             found = self._arrived.wait_for(lambda: next(filter(wanted, self.caught), None), seconds)
         if found is None:

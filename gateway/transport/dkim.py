@@ -48,7 +48,7 @@ class Signer:
         self.record = f"v=DKIM1; k=rsa; p={self.public_key}"
 
     def sign(self, head: bytes, body: bytes, now: datetime) -> bytes:
-        """The header to put on top of `head + body`. The body starts with its MIME headers."""
+        """Return the header to put on top of `head + body`. The body starts with its MIME headers."""
         mime, _, content = (b"\r\n" + body).partition(b"\r\n\r\n")
         headers = _HEADER.findall(head + mime[2:] + b"\r\n")
         # Bottom first, and each name once more than it occurs, so that none can be added (§5.4.2, §8.15).
@@ -69,12 +69,12 @@ class Signer:
 
 
 def single_spaced(body: bytes) -> bytes:
-    """The first step of the relaxed form (§3.4.4). dkimpy takes quadratic time over a long run of spaces."""
+    """Take the relaxed form's first step (§3.4.4), as dkimpy takes quadratic time over a run of spaces."""
     return re.sub(rb"  +", b" ", body.replace(b"\t", b" "))
 
 
 def load_signer(home: Path, domain: str) -> Signer | None:
-    """None if the game has no key."""
+    """Return the game's signer, or None if it has no key."""
     try:
         key = serialization.load_pem_private_key((home / KEY_FILE).read_bytes(), None)
     except FileNotFoundError:
@@ -115,7 +115,7 @@ class Signature:
 
 
 def read_tags(text: str) -> dict[str, str]:
-    """A list of `name=value` (RFC 6376 §3.2), without its white space."""
+    """Read a list of `name=value` (RFC 6376 §3.2), without its white space."""
     pairs = (part.partition("=") for part in "".join(text.split()).split(";"))
     return {name: value for name, _, value in pairs}
 
@@ -140,25 +140,25 @@ class SignedMessage:
         self.signatures = [Signature(at, read_tags(tags.decode("latin-1"))) for at, tags in enumerate(found)]
 
     def values(self, name: bytes) -> list[bytes]:
-        """Top first."""
+        """Return the values of the headers with this name, top first."""
         return [value for key, value in self._dkim.headers if key.lower() == name]
 
     def headers(self) -> list[tuple[str, str]]:
-        """Top first, with their names in lower case."""
+        """Return the headers top first, with their names in lower case."""
         return [(name.decode().lower(), value.decode("latin-1")) for name, value in self._dkim.headers]
 
     def unsigned_recipients(self, signature: Signature) -> set[bytes]:
-        """Those of To and Cc that the message has, and that anybody with a copy could have changed."""
+        """Return those of To and Cc that the message has, and that anybody with a copy could have changed."""
         return {name for name in _RECIPIENTS if self.values(name) and not signature.times_signed(name)}
 
     def has_weak_signature(self) -> bool:
-        """One past the limit is never read, so it counts as weak."""
+        """Say whether any signature is weak. One past the limit is never read, so it counts as weak."""
         return len(self.values(b"dkim-signature")) > MOST_SIGNATURES or any(
             map(self.weakness, self.signatures)
         )
 
     def weakness(self, signature: Signature) -> str:
-        """Why it would prove too little even if it were valid."""
+        """Say why it would prove too little even if it were valid."""
         if signature.tags.get("a") not in _ALGORITHMS:
             return "its DKIM signature uses a broken algorithm"
         for name in (*_MUST_BE_SIGNED, *_RECIPIENTS):
@@ -173,7 +173,7 @@ class SignedMessage:
         return ""
 
     def failure(self, signature: Signature, resolver: Resolver) -> str:
-        """Empty if the signature is valid."""
+        """Say why the signature is not valid, or return "" if it is."""
         troubles = []
 
         def key(name: bytes, timeout: float = 0) -> bytes | None:

@@ -61,7 +61,7 @@ class Mailbox:
         return self._opened[0]
 
     def folders(self) -> list[str]:
-        """The junk folders (RFC 6154), where providers put some players' mail, and last the inbox."""
+        """List the junk folders (RFC 6154), where providers put some players' mail, and last the inbox."""
         with self._talking() as client:
             listed = client.list_folders()
         junk = []
@@ -73,7 +73,7 @@ class Mailbox:
         return [*junk, INBOX]
 
     def open(self, folder: str) -> tuple[int, int]:
-        """Returns its UIDVALIDITY, and a UID that none in it exceeds (0 if the server will not say)."""
+        """Open a folder. Return its UIDVALIDITY, and a UID that none in it exceeds (0 if unknown)."""
         with self._talking() as client:
             facts = client.select_folder(folder, readonly=True)
         self._opened = folder, int(facts.get(b"UIDVALIDITY", 0))
@@ -107,7 +107,7 @@ class Mailbox:
         return listed
 
     def fetch(self, message: ListedMessage, largest: int) -> bytes | None:
-        """Only the head of one over `largest` bytes. None if it has been removed meanwhile."""
+        """Fetch a message, or only its head if it is over `largest` bytes. Return None if it has gone."""
         uid, why = message.uid, "The server gave nothing for it."
         part = "HEADER" if (message.size or 0) > largest else ""
         try:
@@ -152,7 +152,7 @@ class Mailbox:
             raise ServerFault(Cause.NETWORK, f"{self._account.server} has renumbered {folder}.")
 
     def wait(self, seconds: float) -> bool:
-        """Whether the open folder may have news. With IDLE (RFC 2177) this returns as soon as it has."""
+        """Say whether the open folder may have news. With IDLE (RFC 2177) this returns as soon as it has."""
         with self._talking(keep_idling=True) as client:
             if not client.has_capability("IDLE"):
                 time.sleep(seconds)

@@ -29,7 +29,7 @@ class _Query(spf.query):  # type: ignore[misc]
         self._resolver, self._void = resolver, 0
 
     def dns(self, name: str, qtype: str, cnames: object = None, ignore_void: bool = False) -> list[object]:
-        """Records in the shapes that pyspf expects. DnsTrouble passes through it."""
+        """Return records in the shapes that pyspf expects. DnsTrouble passes through it."""
         records = self._resolver(name.rstrip(".").lower(), qtype) if qtype != "SPF" else []
         if not records and not ignore_void:
             self._void += 1
@@ -73,7 +73,7 @@ class Proof:
 
 
 def prove(claim: Claim, resolver: Resolver, authserv_id: str | None = None) -> Proof:
-    """Raises DnsTrouble if nothing proves it and DNS might yet."""
+    """Try each proof of the sender. Raise DnsTrouble if nothing proves it and DNS might yet."""
     try:
         message = SignedMessage(claim.raw)
     except ValueError:
@@ -127,7 +127,7 @@ def _by_signature(claim: Claim, message: SignedMessage, aligned: Aligned, resolv
 
 
 def _misdirection(claim: Claim, message: SignedMessage, unsigned: set[bytes]) -> str:
-    """Why this may be mail that the player once sent to somebody else, passed off as a letter."""
+    """Say why this may be mail that the player once sent to somebody else, passed off as a letter."""
     # Where To is signed and Cc is not, a game address in Cc alone could be anybody's addition.
     cc_counts = b"cc" not in unsigned or b"to" in unsigned
     if not (claim.game_in_to or (claim.game_in_cc and cc_counts)):
@@ -169,7 +169,7 @@ def _by_report(claim: Claim, message: SignedMessage, aligned: Aligned, authserv_
 
 
 def _aligned(resolver: Resolver, own: str, other: str, strictness_tag: str) -> bool:
-    """The same domain, or the same organisation's unless its DMARC record asks for strictness."""
+    """Say whether it is the same domain, or the same organisation's where DMARC is not strict."""
     if other == own:
         return True
     organisation = _suffixes().privatesuffix(own)

@@ -121,7 +121,7 @@ class Smarthost:
         raise self._account.login_refused(str(reply))
 
     def _log_in(self, smtp: smtplib.SMTP, user: str, secret: str) -> Reply:
-        """Spelt out because `smtplib` takes only ASCII, and repeats a wrong password for each mechanism."""
+        """Log in by hand, as `smtplib` takes only ASCII, and repeats a wrong password for each mechanism."""
         if self._account.tokens:
             # A refusal comes as a challenge, which must be answered with an empty line.
             command, answers = "AUTH XOAUTH2 " + _base64(f"user={user}\1auth=Bearer {secret}\1\1"), [""]
@@ -189,7 +189,7 @@ class Smarthost:
 
 
 def _transparent(lines: bytes) -> bytes:
-    """CRLF throughout, so that no server can see an early end, and leading dots doubled (RFC 5321 §4.5.2)."""
+    """Use CRLF throughout, so that no server sees an early end; double leading dots (RFC 5321 §4.5.2)."""
     lines = _BARE_LF.sub(b"\r\n", _BARE_CR.sub(b"\r\n", lines))
     if lines and not lines.endswith(b"\n"):
         lines += b"\r\n"

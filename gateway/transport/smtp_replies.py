@@ -75,7 +75,7 @@ class Reply(NamedTuple):
         return ReplyKind.LATER if self.code < 500 or any(map(self.says, passing)) else ReplyKind.NEVER
 
     def says(self, pattern: re.Pattern[str]) -> bool:
-        """Not counting the addresses in it: a player may work for the probation service."""
+        """Search the reply, but not the addresses in it: a player may work for the probation service."""
         return bool(pattern.search(" ".join(word for word in self.words.split() if "@" not in word)))
 
     @property
@@ -88,17 +88,17 @@ class Reply(NamedTuple):
 
     @property
     def unexplained(self) -> bool:
-        """A refusal for good that blames neither the address nor the size, and so may be the account's."""
+        """Say whether it is final but blames neither address nor size, and so may be the account's."""
         return self.kind is ReplyKind.NEVER and not (self.too_large or self.says(_BAD_RECIPIENT))
 
     @property
     def gist(self) -> tuple[int, str]:
-        """Equal for the same refusal of different messages."""
+        """Return a key that is equal for the same refusal of different messages."""
         return self.code, " ".join(_PARTICULARS.sub("", self.words).split())
 
 
 def account_fault(server: Endpoint, reply: Reply) -> ServerFault | None:
-    """The fault, if this refusal is in so many words the account's."""
+    """Return the account's fault, if this refusal says in so many words that it is one."""
     if reply.says(_ACCOUNT_RESTRICTED):
         advice = "Ask the provider to lift that, or wait for it to pass."
         return ServerFault(Cause.SETUP, f"{server} restricts the game's account ({reply}). {advice}")
@@ -111,7 +111,7 @@ def account_fault(server: Endpoint, reply: Reply) -> ServerFault | None:
 
 
 def opening_fault(server: Endpoint, reply: Reply) -> ServerFault:
-    """For a refusal that comes before any recipient is named."""
+    """Return the fault for a refusal that comes before any recipient is named."""
     if reply.code < 500 or reply.says(_TOO_MANY_MESSAGES):
         return ServerFault(Cause.NETWORK, f"{server} takes no mail for now ({reply}).")
     return ServerFault(

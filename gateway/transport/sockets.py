@@ -106,7 +106,7 @@ class DnsTrouble(Exception):
 
 
 def system_resolver(server: str | None = None) -> Resolver:
-    """Asks `server`, or else this computer's own. dnspython is slow to import, so it is loaded late."""
+    """Ask `server`, or else this computer's own. dnspython is slow to import, so it is loaded late."""
 
     @cache
     def connected() -> "dns.resolver.Resolver":

@@ -32,7 +32,7 @@ def ask_child(
     ocr_seconds: float | None = None,
     memory: int = message.EXTRACTION_MEMORY_BYTES,
 ) -> tuple[list[Any], bool]:
-    """An answer for each file until the one that the child died on, and whether that one ran out of time.
+    """Return an answer for each file until the child dies, and whether it died by running out of time.
 
     Each file has `seconds` of its own, and all share `ocr_seconds`. Raises OSError if no child can start.
     """

@@ -61,7 +61,7 @@ class Collector:
             raise Unreadable(f"It is over the limit of {message.MAX_TEXT_CHARACTERS:,} characters of text.")
 
     def look_for_addresses(self, text: str) -> None:
-        """Anybody's, since the child is not told the cast's; and links that may spell one without an `@`."""
+        """Gather every address, as the child is not told the cast's, and each link that may spell one."""
         if not self.sealed:
             return
         found = {link for link in _LINK.findall(text) if "40" in link or "_" in link}
@@ -73,7 +73,7 @@ class Collector:
         self.addresses.update(sorted(found)[: MOST_ADDRESSES - len(self.addresses)])
 
     def look_through(self, data: bytes) -> None:
-        """Bytes in any encoding: without its zeros, an address in UTF-16 reads as ASCII."""
+        """Look for addresses in bytes of any encoding. Without its zeros, UTF-16 reads as ASCII."""
         if self.sealed:
             text = data.decode("ascii", "replace")
             self.look_for_addresses(text)

@@ -47,7 +47,7 @@ def needs_extraction(mail: Mail) -> bool:
 
 
 def extract(mail: Mail, recall: Recall = lambda _: {}) -> list[Extracted]:
-    """What a reader would find in each file, once its metadata is gone. No file is read twice."""
+    """Return what a reader would find in each file, once its metadata is gone. No file is read twice."""
     files = [(place, *_as_relayed(file)) for place, file in files_of(mail.content)]
     digests = [sha256(file.content).hexdigest() for _, file, _ in files]
     keys = [
@@ -70,7 +70,7 @@ def extract(mail: Mail, recall: Recall = lambda _: {}) -> list[Extracted]:
 
 
 def _as_relayed(file: Attachment, depth: int = 0) -> tuple[Attachment, bool]:
-    """The file without its metadata, and whether that could be taken out."""
+    """Return the file without its metadata, and whether that could be taken out."""
     if is_email(file) and depth < message.MAX_ATTACHED_DEPTH:
         # The masker writes an email anew, and will ask for the files inside.
         with suppress(OverLimit):
@@ -82,7 +82,7 @@ def _as_relayed(file: Attachment, depth: int = 0) -> tuple[Attachment, bool]:
 
 
 def files_of(content: Content) -> list[tuple[int, Attachment]]:
-    """The attachments and the pictures embedded in the HTML, each with its place."""
+    """List the attachments and the pictures embedded in the HTML, each with its place."""
     files = [(place, file) for place, file in enumerate(content.attachments) if not is_identifying(file)]
     page, position = content.html or "", 0
     while url := DATA_URL.search(page, position):
@@ -104,7 +104,7 @@ def extract_files(
     memory: int = message.EXTRACTION_MEMORY_BYTES,
     ocr: bool = True,
 ) -> list[Extracted]:
-    """One answer for each file, in order. Each has its own time, so that none can hide behind a slow one.
+    """Read each file, in order. Each has its own time, so that none can hide behind a slow one.
 
     Only pictures share theirs. The smallest go first, which puts screenshots before photographs.
     """

@@ -50,7 +50,7 @@ def read_pdf(data: bytes, collector: Collector) -> list[Attachment]:
 
 
 def _notes(page: pdfium.PdfPage) -> list[str]:
-    """Comments, and what is typed into form fields."""
+    """Return the page's comments, and what is typed into its form fields."""
     notes = []
     for number in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, number)

@@ -118,7 +118,7 @@ def _installed() -> list[str]:
 
 
 def _languages() -> str:
-    """The installed languages, if they are few enough to have been chosen; each one slows every picture."""
+    """Use the installed languages if they are few enough to have been chosen. Each slows every picture."""
     names = sorted(
         (name for name in _installed() if name not in ("osd", "snum")), key=lambda name: name != "eng"
     )

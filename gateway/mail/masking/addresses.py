@@ -28,14 +28,14 @@ class Identity:
 
 
 def account(local: str, domain: str) -> str:
-    """The part before the `@` that names an account: no plus tag and, on Gmail, no dots."""
+    """Return the part before the `@` that names an account: no plus tag and, on Gmail, no dots."""
     local = local.lower()
     local = local.partition("+")[0] or local
     return local.replace(".", "") if domain in GMAIL else local
 
 
 def spellings(domain: str) -> set[str]:
-    """Every way to write a domain: Gmail has two, and so has one that is not ASCII."""
+    """Return every way to write a domain. Gmail has two, and so has one that is not ASCII."""
     domain = domain.lower()
     if domain in GMAIL:
         return set(GMAIL)
@@ -95,7 +95,7 @@ class AddressFinder:
         return None
 
     def _account_ending(self, before: str, domain: str, stuck: bool) -> tuple[int, Identity] | None:
-        """The longest end of these characters that is somebody's account: its length, and whose it is."""
+        """Find the longest end of `before` that is somebody's account, and return its length and owner."""
         untagged = before.lower().rpartition("+")[0] or before.lower()
         if any(domain == host and untagged.endswith(name) for name, host in self._game_mailboxes):
             return None
@@ -131,7 +131,7 @@ class Spelled(NamedTuple):
 
 
 def spelled_like(address: str, at: str) -> str:
-    """Another address in the same spelling, so that the link stays one link."""
+    """Spell an address with this stand-in for its `@`, so that the link stays one link."""
     return re.sub(r"[\W_]", "_", address) if at == "_" else address.replace("@", at)
 
 
@@ -163,7 +163,7 @@ class LinkFinder:
 
 
 def _one_of(patterns: Iterable[str]) -> str:
-    """A group for each, whose number says which has matched."""
+    """Join the patterns with a group for each, whose number says which has matched."""
     return "(?:" + ("|".join(f"({pattern})" for pattern in patterns) or "(?!)") + ")"
 
 
@@ -185,7 +185,7 @@ MOST_MAILBOXES = 10
 
 
 def mailboxes_behind(text: str, game_addresses: Set[str]) -> list[Mailbox]:
-    """The writer's own mailboxes, which the cast may know only by an alias that forwards to them.
+    """Find the writer's own mailboxes, which the cast may know only by an alias that forwards to them.
 
     Our letters are addressed to game addresses alone, so any other in the quoted head of one was put there on
     delivery. Microsoft's link filter likewise writes the mailbox into each link.
@@ -218,7 +218,7 @@ def _listed(value: str) -> Iterator[Mailbox]:
 
 
 def _host(game_address: str) -> str:
-    """What all of a game's addresses share: `isles.example`, or `game@gmail.com`."""
+    """Return what all of a game's addresses share: `isles.example`, or `game@gmail.com`."""
     return _hosts_of(game_address)["+" in game_address]
 
 

@@ -31,7 +31,7 @@ _TEXT_SUFFIXES = _MARKUP_SUFFIXES | {".csv", ".json", ".log", ".markdown", ".md"
 
 
 def is_identifying(file: Attachment) -> bool:
-    """A signature, key, visiting card or calendar entry, or a wrapper that could not be wholly opened."""
+    """Say whether it is a signature, key, visiting card, calendar entry or unopened wrapper."""
     return (
         _is_one_of(file, _IDENTIFYING_TYPES, _IDENTIFYING_SUFFIXES, _IDENTIFYING_STARTS)
         or is_calendar(file)
@@ -69,7 +69,7 @@ def is_email(attachment: Attachment) -> bool:
 
 
 def is_maskable(attachment: Attachment) -> bool:
-    """Whether the masker can replace an address in it."""
+    """Say whether the masker can replace an address in it."""
     return is_email(attachment) or _is_text(attachment)
 
 
@@ -80,7 +80,7 @@ def is_markup(attachment: Attachment) -> bool:
 
 
 def text_in(attachment: Attachment) -> tuple[str, str] | None:
-    """The text of a text file, and an encoding that gives its bytes back. None for any other file."""
+    """Return a text file's text and an encoding that gives its bytes back, or None for any other file."""
     if not _is_text(attachment):
         return None
     data = attachment.content

@@ -88,7 +88,7 @@ class Masker:
         return edited(text, edits, markup=markup) if edits else text
 
     def edits(self, text: str, writer: Identity, *, markup: bool = False) -> list[Edit]:
-        """Each stretch of the text that is a real address or name, with what should stand there."""
+        """Return each stretch of the text that is a real address or name, with what should stand there."""
         # Quoted-printable and flowed text are undone by now; these are the disguises that outlive decoding.
         written = Reading(text)
         readings = [written.without(ESCAPES)]
@@ -114,11 +114,11 @@ class Masker:
         return edits
 
     def owners_in(self, text: str) -> set[Identity]:
-        """Those whose real address the text holds."""
+        """Return the people whose real address the text holds."""
         return {found.owner for found in self._addresses_in(Reading(text).without(ESCAPES).text)}
 
     def leaks(self, content: Content, *heads: bytes) -> bool:
-        """Whether a real address of the cast is still to be found in a finished copy."""
+        """Say whether a real address of the cast is still to be found in a finished copy."""
         return self._last_check.finds_address(content, heads)
 
     def _addresses_in(self, text: str) -> Iterator[Spelled]:
@@ -177,7 +177,7 @@ class Masker:
         return content
 
     def _may_name(self, text: str, writer: Identity) -> bool:
-        """A quick look, which spares nearly every letter the search for a signature."""
+        """Take a quick look for the writer's details, to spare most letters the search for a signature."""
         lowered = text.lower()
         accounts = (email.lower().partition("@")[0] for email in writer.emails)
         return any(key in lowered for key in (*accounts, *self._names(writer).keys))
@@ -213,7 +213,7 @@ class Masker:
             return replace(masked, content=clean.encode("utf-8", "replace"), charset="utf-8")
 
     def _email(self, raw: bytes, job: _Pass, depth: int) -> bytes:
-        """An attached email, written anew: its own headers trace its whole way to a real mailbox."""
+        """Write an attached email anew, since its own headers trace its whole way to a real mailbox."""
         try:
             if depth > DEEPEST_EMAIL:
                 raise OverLimit(f"Emails may be attached inside one another {DEEPEST_EMAIL} deep.")
@@ -247,7 +247,7 @@ def _not_yet_found(edits: list[Edit], earlier: list[Edit]) -> list[Edit]:
 
 
 def _in_pieces(text: str) -> Iterator[str]:
-    """A long file, cut between lines or words, so that masking it takes little more memory than it does."""
+    """Cut a long file between lines or words, so that masking takes little more memory than the file."""
     start = 0
     while start < len(text):
         end = start + MAX_TEXT_CHARACTERS
@@ -259,7 +259,7 @@ def _in_pieces(text: str) -> Iterator[str]:
 
 
 def _without_traces(text: str) -> str:
-    """Without the marks of the writer's mail app that name their provider or their key."""
+    """Drop the marks of the writer's mail app that name their provider or their key."""
     if "cid:" in text or "CID:" in text:
         text = _CONTENT_ID.sub(lambda match: f"cid:{_neutral_content_id(match[1])}", text)
     return _ARMOUR.sub("", _CITED_ID.sub("", text))

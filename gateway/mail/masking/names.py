@@ -137,7 +137,7 @@ def _pattern(forms: list[tuple[str, ...]], gap: str) -> re.Pattern[str]:
 
 
 def _stands_apart(text: str, match: re.Match[str]) -> bool:
-    """Not part of a longer word, nor of an address."""
+    """Say whether the match is no part of a longer word, nor of an address."""
     before, after = text[match.start() - 1 : match.start()], text[match.end() : match.end() + 1]
     if _UNSPACED.search(match[0]):
         return True

@@ -67,7 +67,7 @@ class Reading:
         return Reading(text, steps)
 
     def as_written(self, edits: list[Edit]) -> list[Edit]:
-        """The same edits, at their places in the text that this reading was made from."""
+        """Move the edits to their places in the text that this reading was made from."""
         for step in reversed(self._steps if edits else ()):
             edits = _traced(edits, step)
         return edits
@@ -86,7 +86,7 @@ def _traced(edits: list[Edit], step: _Step) -> list[Edit]:
 
 
 def edited(written: str, edits: Iterable[Edit], *, markup: bool) -> str:
-    """Of edits that overlap the first wins. Tags inside an edited stretch stay, so HTML keeps its shape."""
+    """Apply the edits; where they overlap the first wins. Tags stay, so that HTML keeps its shape."""
     pieces, done = [], 0
     for start, end, words in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
         if start < done:
@@ -129,7 +129,7 @@ class Record:
         self.made += [Substitution(SIGNATURE, "", text, "", "") for text in distinct]
 
     def add(self, place: str, text: str, edits: Iterable[Edit], *, markup: bool = False) -> None:
-        """HTML says the same as the text, so of that only what is new is kept."""
+        """Record these edits. HTML says the same as the text, so only its new ones are kept."""
         seen = {each.written for each in self.made} if markup else set()
         for start, end, words in _applied(edits):
             if len(self.made) >= MOST_RECORDED:
@@ -145,7 +145,7 @@ class Record:
 
 
 def meant(new_text: str, edits: Sequence[Edit], own_name: str) -> Iterator[Edit]:
-    """The edits to words that were typed for the reader, and not as a sign-off or in a signature."""
+    """Yield the edits to words that were typed for the reader, and not as a sign-off or in a signature."""
     signed_at = None
     for start, end, words in _applied(edits):
         before, after = _beside(new_text, start, end, 4 * CONTEXT)
@@ -171,7 +171,7 @@ def _applied(edits: Iterable[Edit]) -> Iterator[Edit]:
 
 
 def _beside(text: str, start: int, end: int, reach: int) -> tuple[str, str]:
-    """The rest of its line, in whole words: half an address would be missed when its owner is erased."""
+    """Return the rest of the line in whole words. Half an address would escape its owner's erasure."""
     before = text[max(0, start - reach) : start].rpartition("\n")[2]
     after = text[end : end + reach].partition("\n")[0]
     if len(before) == reach:

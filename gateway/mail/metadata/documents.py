@@ -59,7 +59,7 @@ _PDF_PATHS = ("/URI", "/F", "/UF", "/Alt")  # Links, linked files and pictures' 
 
 
 def strip_document(data: bytes) -> bytes:
-    """Raises whatever a damaged or locked file makes its library raise."""
+    """Return the file without its authors. A damaged or locked one raises whatever its library does."""
     return _stripped(data, Collector(), 0)
 
 
@@ -127,7 +127,7 @@ def _anonymise(element: etree._Element) -> None:
 
 
 def _pdf(data: bytes, unpacking: Collector, depth: int) -> bytes:
-    """Written anew, since an edited PDF keeps its earlier versions."""
+    """Write the PDF anew, since an edited one keeps its earlier versions."""
     from pypdf import PdfReader, PdfWriter
     from pypdf.generic import IndirectObject
 

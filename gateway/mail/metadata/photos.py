@@ -75,7 +75,7 @@ def _tiff(data: bytes) -> bytes:
 
 
 def _only_orientation(exif: bytes) -> bytes:
-    """Exif that says which way up the picture is and no more. Empty if it is upright."""
+    """Return Exif that says only which way up the picture is, or nothing if it is upright."""
     tiff = _Tiff(exif.removeprefix(_EXIF))
     for field in tiff.fields(tiff.number(4)):
         turn = tiff.number(field.start, min(field.end - field.start, 4))
@@ -96,7 +96,7 @@ _JPEG_COLOUR = (b"JFIF\0", b"ICC_PROFILE\0", b"Adobe")
 
 
 def _jpeg(data: bytes) -> bytes:
-    """What follows the picture goes too: phones put a video and further pictures there, each with a place."""
+    """Strip a JPEG, and drop what follows it: phones put a video and more pictures there, with places."""
     kept, at = [data[:2]], 2
     while marker := _JPEG_MARKER.search(data, at):
         kind, start = marker[0][1], marker.start()
@@ -217,7 +217,7 @@ def _boxed(data: bytes) -> bytes:
 
 
 def _clear_items(data: bytes, meta: _Box, clean: bytearray) -> None:
-    """A still picture's Exif and XMP. Its orientation is a property of its own."""
+    """Blank a still picture's Exif and XMP. Its orientation is a property of its own."""
     parts = {box.kind: box for box in _boxes(data, meta.start + 4, meta.end)}
     with suppress(KeyError, IndexError):
         listing, kinds = parts[b"iinf"], {}
@@ -232,7 +232,7 @@ def _clear_items(data: bytes, meta: _Box, clean: bytearray) -> None:
 
 
 def _extents(data: bytes, parts: dict[bytes, _Box]) -> Iterator[tuple[int, int, int]]:
-    """Where each item lies (§8.11.3)."""
+    """Yield each item with where it starts and ends (§8.11.3)."""
     at = parts[b"iloc"].start
 
     def take(size: int) -> int:

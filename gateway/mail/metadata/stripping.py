@@ -26,7 +26,7 @@ _remembering = threading.Lock()
 
 
 def without_metadata(data: bytes) -> bytes | None:
-    """None for a document that is damaged, locked or too large. Unknown kinds come back as they are."""
+    """Strip a file, or return None if it is damaged, locked or too large. Unknown kinds stay as they are."""
     if data.startswith(b"{\\rtf"):
         return _RTF_NAMES.sub(b"", data)
     strip = stripper_for(data)
@@ -45,7 +45,7 @@ def without_metadata(data: bytes) -> bytes | None:
 
 
 def with_pictures_stripped(page: str) -> str:
-    """Those that are written into HTML as data: URLs."""
+    """Strip the pictures that are written into the HTML as data: URLs."""
 
     def stripped(url: re.Match[str]) -> str:
         data = decode_base64(url[2].encode("ascii", "ignore"))

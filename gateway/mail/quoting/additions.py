@@ -73,7 +73,7 @@ class _Original:
 
 
 def with_additions(mail: Mail, originals: Sequence[str], *, inside: bool = True) -> Mail:
-    """The mail with what its writer added to the quote as new text.
+    """Return the mail with what its writer added to the quote as new text.
 
     `originals` are the versions of the quoted message that their app may have had: its text, its HTML.
     """
@@ -86,14 +86,14 @@ def with_additions(mail: Mail, originals: Sequence[str], *, inside: bool = True)
 
 
 def with_ending_added(mail: Mail, quote: Segment, start: int) -> Mail:
-    """The mail with this quote, from `start` on, as new text."""
+    """Return the mail with this quote, from `start` on, as new text."""
     ending = [Addition(start, len(quote.text), below=True)]
     pieces = (_cut(each, ending) if each is quote else [each] for each in mail.segments)
     return replace(mail, segments=tuple(chain.from_iterable(pieces)))
 
 
 def quotes(mail: Mail, original: str) -> bool:
-    """Whether the history begins with this message, and not with some later one."""
+    """Say whether the history begins with this message, and not with some later one."""
     first = next((segment for segment in mail.segments if segment.section is Section.QUOTED), None)
     return first is not None and _additions(first.text, _Original(original)) is not None
 
@@ -127,7 +127,7 @@ def _cut(quote: Segment, additions: Sequence[Addition]) -> Iterator[Segment]:
 
 
 def _additions(quote: str, original: _Original) -> list[Addition] | None:
-    """None if this is not a quote of that original."""
+    """Return what was typed into the quote, or None if it is not a quote of that original."""
     start = _body_start(quote)
     if _squashed(quote[start:]) == original.squashed:
         return []
@@ -169,7 +169,7 @@ def _squashed(text: str) -> str:
 
 
 def _body_start(quote: str) -> int:
-    """Where the quoted words begin, below the attribution and any warning."""
+    """Return where the quoted words begin, below the attribution and any warning."""
     lines = quote.split("\n", 60)[:60]
     opening = opening_at([Line(line) for line in lines], 0)
     count = opening.end if opening else 0
@@ -190,7 +190,7 @@ def _words_by_line(text: str) -> list[list[bytes]]:
 
 
 def _align(lines: Sequence[list[bytes]], original: _Original) -> list[int | None]:
-    """For each word of the quote, its place in the original."""
+    """Return the place in the original of each word of the quote."""
     words, sent = list(chain.from_iterable(lines)), original.words
     line_lengths = dict(zip(accumulate(map(len, lines), initial=0), map(len, lines), strict=False))
     if words[: len(sent)] == sent:
@@ -219,7 +219,7 @@ def _align(lines: Sequence[list[bytes]], original: _Original) -> list[int | None
 
 
 def _gaps(places: Sequence[int | None], length: int) -> Iterator[tuple[int, int, int, int]]:
-    """Each run of unmatched words, and the places in the original of the words on either side."""
+    """Yield each run of unmatched words, and the places in the original of the words on either side."""
     first, before = 0, -1
     for index, place in enumerate([*places, length]):
         if place is not None:
@@ -229,7 +229,7 @@ def _gaps(places: Sequence[int | None], length: int) -> Iterator[tuple[int, int,
 
 
 def _whole_lines(text: str, spans: Sequence[Span], first: int, last: int) -> Span:
-    """These words, with their punctuation, and with a first word of their line that matched by chance."""
+    """Span these words, their punctuation, and a first word of their line that matched by chance."""
     begin, end = spans[first][0], spans[last - 1][1]
     floor = spans[first - 3][1] if first >= 3 else 0
     following = spans[last][0] if last < len(spans) else len(text)
@@ -260,7 +260,7 @@ def _from_first_order(quote: str, begin: int, end: int) -> list[Addition]:
 
 
 def _is_typed(added: Sequence[bytes], replaced: int, original: _Original) -> bool:
-    """As against a list's numbers, a respelt name, or a short line that is all that was kept of a passage."""
+    """Tell typed words from a list's numbers, a respelt name, or the one short line kept of a passage."""
     if b"tap" in added or b"tapping" in added:
         return True
     if len(added) == 1 and not added[0].strip(LIST_MARKS):

@@ -31,7 +31,7 @@ LINK = re.compile(r"<?https?://\S+")
 
 
 def banner_length(lines: Sequence[str]) -> int:
-    """How many lines at the top are a warning, such as Exchange's "You don't often get email from"."""
+    """Say how many lines at the top are a warning, such as Exchange's "You don't often get email from"."""
     length, above = 0, ""
     for index, line in enumerate(fold(line[:1000]) for line in lines[:LONGEST_BANNER]):
         wrapped = len(above) >= WRAPPED_AT and not above.endswith((".", "]", ">", "!", "important"))
@@ -55,7 +55,7 @@ def _opens_a_banner(line: str) -> bool:
 
 
 def footer_lines(lines: Sequence[str]) -> set[int]:
-    """The indexes of the lines near the end that are a disclaimer or a scanner's note."""
+    """Return the indexes of the lines near the end that are a disclaimer or a scanner's note."""
     start, room = len(lines), LONGEST_FOOTER
     while start and room > len(lines[start - 1]):
         start -= 1
@@ -84,7 +84,7 @@ def _paragraphs(texts: Sequence[str]) -> Iterator[list[int]]:
 
 
 def _footer_start(paragraph: Sequence[str], *, follows: bool) -> int | None:
-    """Some servers leave no blank line, so a footer may begin on any line. `follows`: one stands above."""
+    """Find a footer's first line, which need not follow a blank one. If `follows`, one stands above."""
     if follows and _is_sequel(paragraph):
         return 0
     starts = (first for first in range(len(paragraph)) if _may_start(paragraph[first : first + 3]))
@@ -123,7 +123,7 @@ def _is_disclaimer(text: str, opening: str) -> bool:
 
 
 def is_an_order(line: str) -> bool:
-    """Or a Tap Out. A wrapped sentence may begin a line with "action" too, but no colon or number follows."""
+    """Say whether it is an order or a Tap Out. Wrapped prose has no colon or number after "action"."""
     found = CLIENTS.never_signature.search(line)
     if found is None:
         return False
@@ -131,7 +131,7 @@ def is_an_order(line: str) -> bool:
 
 
 def _with_heading(texts: Sequence[str], first: int) -> int:
-    """The footer's first line, counting a heading and a rule above it."""
+    """Return the footer's first line, counting a heading and a rule above it."""
     while first and texts[first - 1].strip(DECORATION) in ("", *HEADINGS):
         first -= 1
     return first

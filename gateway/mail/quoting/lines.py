@@ -34,7 +34,7 @@ def read_line(text: str) -> Line:
 
 
 def without_spacing(text: str, marks: bytes = b"") -> str:
-    """The text with no white space, and none of these ASCII marks."""
+    """Return the text with no white space, and none of these ASCII marks."""
     # Most of it goes at once, as splitting a long thread into its words is slow.
     kept = text.encode(errors="replace").translate(None, b" \n" + marks)
     return "".join(kept.decode().split())

@@ -47,7 +47,7 @@ class Opening:
 
 
 def opening_at(lines: Sequence[Line], start: int) -> Opening | None:
-    """The opening that starts on this line, if any."""
+    """Return the opening that starts on this line, if any."""
     text = lines[start].text
     if GROUPWISE.fullmatch(text.rstrip()):
         return Opening(start + 1)
@@ -60,7 +60,7 @@ def opening_at(lines: Sequence[Line], start: int) -> Opening | None:
 
 
 def next_written(lines: Sequence[Line], start: int) -> int | None:
-    """The next line that is not blank, if it is near."""
+    """Return the next line that is not blank, if it is near."""
     for index in range(start, min(start + 6, len(lines))):
         if lines[index].text.strip(" \t\xa0\ufeff"):
             return index
@@ -68,12 +68,12 @@ def next_written(lines: Sequence[Line], start: int) -> int | None:
 
 
 def banner_meaning(words: str) -> bool | None:
-    """True for the folded words of a forward's banner, False for a reply's, None for any others."""
+    """Return True for the folded words of a forward's banner, False for a reply's, and None for others."""
     return True if words in FORWARDED else False if words in ORIGINAL else None
 
 
 def people_in(opening: Sequence[str]) -> tuple[str, str]:
-    """The part of an opening that names the writer, and the part that names the readers."""
+    """Return the part of an opening that names the writer, and the part that names the readers."""
     parts: dict[str, str] = defaultdict(str)
     role = "from"  # An attribution has no labels.
     for line in opening:
@@ -83,7 +83,7 @@ def people_in(opening: Sequence[str]) -> tuple[str, str]:
 
 
 def _banner(lines: Sequence[Line], start: int) -> Opening | None:
-    """A line such as `----- Original Message -----` or `Begin forwarded message:`."""
+    """Read a line such as `----- Original Message -----` or `Begin forwarded message:`."""
     text = lines[start].text.strip().strip("*")
     if len(text) > 160:
         return None
@@ -111,7 +111,7 @@ def _banner(lines: Sequence[Line], start: int) -> Opening | None:
 
 
 def _field_block(lines: Sequence[Line], start: int, *, ruled: bool) -> Opening | None:
-    """From, Sent, To and Subject, in any order. Long values wrap, and some apps space the lines out."""
+    """Read From, Sent, To and Subject, in any order. Long values wrap, and some apps space them out."""
     if not _role(lines[start].text):
         return _foreign_field_block(lines, start)
     if _is_run_together(lines[start].text):
@@ -138,7 +138,7 @@ def _field_block(lines: Sequence[Line], start: int, *, ruled: bool) -> Opening |
 
 
 def _foreign_field_block(lines: Sequence[Line], start: int) -> Opening | None:
-    """The same block in a language that the table lacks: four labels, the first with an address."""
+    """Read a block of fields in a language that the table lacks: four labels, the first with an address."""
     texts = [line.text[:LONGEST_LINE] for line in lines[start : start + 4]]
     if len(texts) < 4 or "<" not in texts[0] or not ADDRESS.search(texts[0]):
         return None
@@ -148,7 +148,7 @@ def _foreign_field_block(lines: Sequence[Line], start: int) -> Opening | None:
 
 
 def _is_run_together(text: str) -> bool:
-    """Whether the whole block is on this one line."""
+    """Say whether the whole block is on this one line."""
     text = fold(text[: 5 * LONGEST_LINE])
     stamped = ADDRESS.search(text) and DATE.search(text) and CLOCK.search(text)
     return bool(stamped and DATE_LABEL.search(text) and SUBJECT_LABEL.search(text))
@@ -170,7 +170,7 @@ def _written_by_an_app(values: dict[str, str], *, ruled: bool) -> bool:
 
 
 def _attribution(lines: Sequence[Line], start: int) -> Opening | None:
-    """ "On <date>, <name> wrote:", wrapped over as many as three lines."""
+    """Read "On <date>, <name> wrote:", wrapped over as many as three lines."""
     text = ""
     for index in range(start, min(start + 3, len(lines))):
         line = lines[index]
@@ -205,7 +205,7 @@ def _starts_attribution(text: str) -> bool:
 
 
 def _weigh_attribution(text: str) -> bool | None:
-    """None if this is no attribution; otherwise whether it is one even with no quote marks below."""
+    """Return None for no attribution, or else whether it is one even with no quote marks below."""
     text = text.strip("* ")
     colon = text.endswith(COLONS)
     dashed = text.startswith("--") and text.endswith("--")

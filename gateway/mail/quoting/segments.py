@@ -78,7 +78,7 @@ def _is_phone_signature(text: str) -> bool:
 
 
 def says_something(text: str) -> bool:
-    """Whether this is more than a name, a title or a way to get in touch."""
+    """Say whether this is more than a name, a title or a way to get in touch."""
     if len(text) > LONGEST_LINE or CLIENTS.never_signature.search(text):
         return True
     words = [word for word in LINK.sub("", text).split() if not CONTACT_DETAILS.search(word)]
@@ -196,7 +196,7 @@ def unwrapped(reading: Reading, subject: str) -> Reading:
 
 
 def _history_at(lines: Sequence[Line], start: int, prefix: Prefix) -> tuple[int, Opening | None] | None:
-    """Where the history that starts on this line ends, and what introduces it."""
+    """Return where the history that starts on this line ends, and what introduces it."""
     if lines[start].depth:
         # Apple Mail puts its opening inside the quote. In a reply, a banner there is the older message's.
         first = next_written(lines, start)
@@ -232,7 +232,7 @@ def _is_forward(opening: Opening | None, prefix: Prefix) -> bool:
 
 
 def own_sections(lines: Sequence[Line], *, typed_elsewhere: bool = False) -> list[Section]:
-    """For each line of a run that quotes nothing, whether its writer, their app or a server wrote it."""
+    """Say for each line of a run that quotes nothing whether its writer, their app or a server wrote it."""
     texts = [line.text for line in lines]
     added = footer_lines(texts).union(range(banner_length(texts)), alias_banner_lines(texts))
     sections = [Section.BOILERPLATE if index in added else Section.NEW for index in range(len(lines))]

@@ -65,7 +65,7 @@ def _as_typed(segment: Segment) -> str:
 
 
 def picture_sections(content: Content) -> dict[int, Section]:
-    """Where the HTML shows each picture, by its place. One that the writer uses as well counts as theirs."""
+    """Map each picture's place to its section of the HTML. One that the writer also uses is theirs."""
     places = {file.bare_id: place for place, file in enumerate(content.attachments) if file.content_id}
 
     def as_word(picture: re.Match[str]) -> str:
@@ -84,7 +84,7 @@ def picture_sections(content: Content) -> dict[int, Section]:
 
 
 def label_of(line: str) -> str:
-    """What stands before the rest of the line, as in `AS CONTROL: No.` Failing that, the whole line."""
+    """Return the line's label, as in `AS CONTROL: No.`, or else the whole line."""
     found = LABEL.match(line)
     return found[0] if found else line
 
@@ -131,7 +131,7 @@ def _cut(text: str, passage: str) -> str:
 
 
 def _html_without(page: str, label: str, subject: str) -> str | None:
-    """The page without the label of its first new line, or None if that cannot be removed exactly."""
+    """Return the page without the label of its first new line, or None if that cannot be cut exactly."""
     lines, first = _first_new_line(html_lines(page), subject)
     found = "" if first is None else label_of(lines[first].text)
     if first is None or LETTER.findall(found) != LETTER.findall(label):

@@ -89,7 +89,7 @@ LONGEST_STRING = 255  # RFC 1035 §3.3
 
 
 def make_key(home: Path) -> bool:
-    """Unless there is one. Says whether it made one."""
+    """Make a signing key unless there is one, and say whether one was made."""
     if (home / KEY_FILE).exists():
         return False
     try:
@@ -100,7 +100,7 @@ def make_key(home: Path) -> bool:
 
 
 def records_to_publish(home: Path, domain: str) -> str:
-    """As lines of a zone file. Empty if the game has no key."""
+    """Return the DNS records as lines of a zone file, or nothing if the game has no key."""
     signer = load_signer(home, domain)
     if signer is None:
         return ""

@@ -52,7 +52,7 @@ def without_details(game: Game, words: str) -> str:
 
 
 def _kind_of(game: Game, address: str) -> str:
-    """The game's own test address is spelt out as far as its reader needs, who knows the rest."""
+    """Hide an address. The game's own test address is spelt out as far as a report's reader needs."""
     handle = game.addressing.handle(address)
     if handle not in (NOTICES, POSTMASTER):
         return "[address]"

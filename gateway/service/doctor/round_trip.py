@@ -75,7 +75,7 @@ class Tester:
     seconds: float  # How long to wait for each message to come in.
 
     def round_trip(self) -> tuple[Check, bytes | None]:
-        """With the message as it came back."""
+        """Mail the game itself. Return the result, and the message as it came back."""
         game, to = self.game, self._way_in()
         try:
             reply, returned = self._send(to, "A test of the game's mail. It needs no answer.\n")
@@ -127,7 +127,7 @@ class Tester:
         return Check(REPLIES, Health.OK, f"A reply came back in its thread{how}.")
 
     def to_outside(self, to: str) -> tuple[Check, bytes | None]:
-        """With the reply, if one comes in time. A sandboxed account can mail itself and nobody else."""
+        """Mail an outside address, which a sandboxed account cannot. Return the result, and any reply."""
         text = "A test of the game's mail. If it is not in your spam folder, all is well.\n\n"
         text += "Reply at once, with any words, to test that the game can tell who wrote a message.\n"
         try:
@@ -154,7 +154,7 @@ class Tester:
     def _send(
         self, to: str, text: str, reply_to: str = "", answering: Mail | None = None
     ) -> tuple[Reply, bytes | None]:
-        """The smarthost's reply, and whatever then comes in about the message."""
+        """Return the smarthost's reply, and whatever then comes in about the message."""
         token = secrets.token_hex(8)
         with _watching(self.game, self.imap) as find:
             content = Content(f"{DOCTORS_SUBJECT} {token}", text)

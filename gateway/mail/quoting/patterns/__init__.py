@@ -37,21 +37,21 @@ BOILERPLATE = _load("boilerplate.toml")
 
 
 def fold(text: str) -> str:
-    """The form in which phrases are compared: no case, single spaces, one apostrophe."""
+    """Put text in the form in which phrases are compared: no case, single spaces, one apostrophe."""
     text = text if text.isascii() else INVISIBLE.sub("", text)
     return " ".join(text.casefold().replace("\u0307", "").replace("’", "'").split())
 
 
 def unaccented(text: str) -> str:
-    """As older servers spell their subjects."""
+    """Drop the accents, as older servers do in their subjects."""
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
 
 
 def phrases(key: str) -> frozenset[str]:
-    """One entry of the language table, folded, in every language."""
+    """Return one entry of the language table, folded, in every language."""
     return frozenset(fold(phrase) for language in LANGUAGES.values() for phrase in language.get(key, ()))
 
 
 def any_of(key: str) -> str:
-    """The same as a regular expression for folded text, longest phrase first."""
+    """Return a regular expression for that entry's phrases in folded text, the longest first."""
     return "(?:" + "|".join(map(re.escape, sorted(phrases(key), key=lambda text: (-len(text), text)))) + ")"
