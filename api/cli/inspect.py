@@ -11,7 +11,8 @@ import click
 
 from api.cli.terminal import printable
 from gateway.errors import Refusal
-from gateway.mail.attachments.extraction import Extracted, extract
+from gateway.mail.attachments.extracted import Extracted
+from gateway.mail.attachments.extraction import extract
 from gateway.mail.message import MAX_MESSAGE_BYTES, Mail, Mailbox, OverLimit, Section, Segment
 from gateway.mail.parse import read_mail
 

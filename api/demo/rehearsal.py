@@ -15,7 +15,7 @@ from api.demo.mailbox import mailbox_pages
 from api.demo.server import Hint, Stage, World, on_stage, stage_settings
 from api.web.guards import Control
 from api.web.sections import Banner, Section
-from gateway.config.settings import write_settings
+from gateway.config.editing import write_settings
 from gateway.errors import Refusal
 from gateway.game.cast.contacts import unmet
 from gateway.game.cast.members import Staff, staff_named

@@ -15,7 +15,7 @@ from fastapi.responses import RedirectResponse
 from api.demo.mail_app import Account, MailApp, Received, UnsentMail, Way
 from api.web.app import create_app
 from api.web.sections import Section
-from gateway.config.settings import write_settings
+from gateway.config.editing import write_settings
 from gateway.errors import Refusal
 from gateway.game.admin.access import sign_in_link
 from gateway.game.cast.members import Cast, staff_named

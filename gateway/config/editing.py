@@ -1,5 +1,6 @@
-"""Changing a game's settings files, with Control's own comments and order kept."""
+"""Writing a game's settings files, and changing them with Control's own comments and order kept."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -13,7 +14,6 @@ from gateway.config.settings import (
     Settings,
     checked,
     variable_for,
-    write_privately,
 )
 from gateway.errors import Refusal
 from gateway.files.text import read_toml, read_typed
@@ -85,3 +85,32 @@ class SettingsFiles:
 def _text_of(path: Path) -> str:
     """Return the file's text. A faulty file is refused in the usual words."""
     return "" if read_toml(path) is None else read_typed(path)
+
+
+_HEADING = """\
+# This game's settings. A variable such as TEMPEST_RELAY_URL overrides the setting of the same name.
+# Passwords go in secrets.toml. After a change, run `tempest doctor` and restart `tempest serve`.
+
+"""
+
+
+def write_settings(home: Path, values: Mapping[str, object]) -> None:
+    (home / FILE_NAME).write_text(_HEADING + tomlkit.dumps(values), encoding="utf-8")
+
+
+def save_secrets(home: Path, values: Mapping[str, str]) -> None:
+    path = home / SECRETS_FILE
+    document = tomlkit.parse(read_typed(path) if path.exists() else "# Keep this file to yourself.\n")
+    document.update(values)
+    write_privately(path, tomlkit.dumps(document).encode())
+
+
+def write_privately(path: Path, data: bytes) -> None:
+    """Write a file whole or not at all, so that only its owner can read it from its first byte."""
+    draft = path.with_name(f"{path.name}.new")
+    draft.unlink(missing_ok=True)
+    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)

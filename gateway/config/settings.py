@@ -1,10 +1,9 @@
-"""Settings: reading and writing `tempest.toml`. Each is overridden by `TEMPEST_<NAME>` in the environment.
+"""Settings, as read from `tempest.toml`. Each is overridden by `TEMPEST_<NAME>` in the environment.
 
 Passwords stand apart in `secrets.toml`, which only its owner may read. An empty value means "not set".
 """
 
 import difflib
-import os
 import re
 from collections.abc import Container, Mapping
 from ipaddress import IPv4Network, IPv6Network, ip_network
@@ -12,7 +11,6 @@ from pathlib import Path
 from typing import Annotated, Self, TypeVar
 from urllib.parse import urlsplit
 
-import tomlkit
 from pydantic import (
     BaseModel,
     ConfigDict,
@@ -26,7 +24,7 @@ from pydantic import (
 
 from gateway.config.endpoints import IMAP_SCHEMES, SMTP_SCHEMES, Endpoint, is_loopback, parse_place, parse_url
 from gateway.errors import Refusal
-from gateway.files.text import read_toml, read_typed
+from gateway.files.text import read_toml
 
 FILE_NAME = "tempest.toml"
 SECRETS_FILE = "secrets.toml"
@@ -314,32 +312,3 @@ def _read_settings_file(home: Path) -> dict[str, object]:
 
 def read_secrets(home: Path) -> dict[str, object]:
     return read_toml(home / SECRETS_FILE) or {}
-
-
-_HEADING = """\
-# This game's settings. A variable such as TEMPEST_RELAY_URL overrides the setting of the same name.
-# Passwords go in secrets.toml. After a change, run `tempest doctor` and restart `tempest serve`.
-
-"""
-
-
-def write_settings(home: Path, values: Mapping[str, object]) -> None:
-    (home / FILE_NAME).write_text(_HEADING + tomlkit.dumps(values), encoding="utf-8")
-
-
-def save_secrets(home: Path, values: Mapping[str, str]) -> None:
-    path = home / SECRETS_FILE
-    document = tomlkit.parse(read_typed(path) if path.exists() else "# Keep this file to yourself.\n")
-    document.update(values)
-    write_privately(path, tomlkit.dumps(document).encode())
-
-
-def write_privately(path: Path, data: bytes) -> None:
-    """Write a file whole or not at all, so that only its owner can read it from its first byte."""
-    draft = path.with_name(f"{path.name}.new")
-    draft.unlink(missing_ok=True)
-    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)

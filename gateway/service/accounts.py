@@ -9,9 +9,10 @@ from ssl import SSLContext
 
 from pydantic import SecretStr
 
+from gateway.config.editing import save_secrets
 from gateway.config.endpoints import Endpoint
 from gateway.config.providers import MICROSOFT_SCOPE
-from gateway.config.settings import Settings, read_secrets, save_secrets
+from gateway.config.settings import Settings, read_secrets
 from gateway.errors import Refusal
 from gateway.game.cast.members import BARE, NOTICES
 from gateway.game.outbox.bounces import return_path

@@ -78,7 +78,7 @@ def carriers_of_files(session: Session, digests: Collection[str]) -> dict[str, l
 
 
 def seats_on(session: Session, letter_ids: Sequence[int]) -> dict[int, dict[int, Seat]]:
-    """For those of the letters that were delivered, each character's seat."""
+    """Return each character's seat on those of the letters that were delivered."""
     seats: dict[int, dict[int, Seat]] = {}
     for letter_id, character_id, seat in session.connection().execute(_PARTIES, {"wanted": letter_ids}):
         seats.setdefault(letter_id, {})[character_id] = seat
@@ -135,7 +135,7 @@ def add_files(session: Session, carrier_id: int, digests: Collection[str]) -> No
 
 
 def make_public(session: Session, text_id: int) -> str | None:
-    """The text's title, or None if there is no such text."""
+    """Make a text public. Return its title, or None if there is no such text."""
     change = update(GivenText).where(GivenText.id == text_id).values(public=True).returning(GivenText.title)
     return session.connection().scalar(change)
 
@@ -200,7 +200,7 @@ def any_fresh(session: Session) -> bool:
 
 
 def file_away(session: Session, about: int) -> None:
-    """The lowest keys first, so that neighbours share their pages."""
+    """File fresh fingerprints, the lowest keys first, so that neighbours share their pages."""
     lowest = select(FreshFingerprint.key).order_by(FreshFingerprint.key).limit(about).subquery()
     if (last := session.scalar(select(func.max(lowest.c.key)))) is None:
         return

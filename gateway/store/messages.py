@@ -16,8 +16,7 @@ from gateway.store import packing
 from gateway.store.prepared import Prepared
 from gateway.store.tables.base import storable
 from gateway.store.tables.disclosure import GivenText
-from gateway.store.tables.letters import Letter
-from gateway.store.tables.messages import Body, RawMail, SharedFile
+from gateway.store.tables.letters import Body, Letter, RawMail, SharedFile
 
 _WANTED: sa.BindParameter[Any] = sa.bindparam("ids", expanding=True)
 Table = type[RawMail] | type[Body]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from gateway.config.settings import write_settings
+from gateway.config.editing import write_settings
 from gateway.game.handouts import sending
 from gateway.game.setup.folder import create_game
 from gateway.game.setup.start import HOUSES

@@ -5,7 +5,8 @@ import textwrap
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from gateway.mail.attachments.extraction import Holds, extract, extract_files
+from gateway.mail.attachments.extracted import Holds
+from gateway.mail.attachments.extraction import extract, extract_files
 from gateway.mail.documents import read_document
 from gateway.mail.message import Attachment
 from tests.gateway.mail.samples import paragraph, saved, with_file, word_file

@@ -17,7 +17,7 @@ from gateway.game.disclosure.index import Sighting, mark_public, who_has_seen
 from gateway.game.letters.review import PolicySetting, policy_settings, set_policy
 from gateway.game.outbox.summaries import LetterSummary, entries
 from gateway.game.work import Work
-from gateway.store.flags import Tray
+from gateway.store.admin import Tray
 from gateway.store.tables.letters import Status
 from rules.phrases import plural
 

@@ -18,8 +18,8 @@ from gateway.game.admin import archive, flags
 from gateway.game.admin.flags import Decision
 from gateway.game.cast.members import GAME_CONTROL
 from gateway.game.outbox.summaries import LetterSummary
+from gateway.store.admin import Tray
 from gateway.store.archive import Filter
-from gateway.store.flags import Tray
 from gateway.store.tables.cast import Role, Standing
 from gateway.store.tables.letters import Kind, Privacy, Seat, Status, Verdict
 from gateway.store.tables.outbox import Progress

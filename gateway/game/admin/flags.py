@@ -13,9 +13,9 @@ from gateway.game.letters.alerts import alert_game_control
 from gateway.game.outbox import notices
 from gateway.game.outbox.summaries import LetterSummary, entries
 from gateway.game.work import Work
-from gateway.store import flags as queries
+from gateway.store import admin as queries
+from gateway.store.admin import Tray
 from gateway.store.archive import flags_on
-from gateway.store.flags import Tray
 from gateway.store.letters import alerts_about
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Flag, Status, Verdict

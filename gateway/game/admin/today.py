@@ -14,7 +14,7 @@ from gateway.game.outbox.summaries import in_brief
 from gateway.game.ruleset import Panel, Row
 from gateway.game.upkeep.status import connections
 from gateway.game.work import Work
-from gateway.store.flags import Tray
+from gateway.store.admin import Tray
 from gateway.store.tables.inbox import STRANDED
 from rules.phrases import plural
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlkit
 
-from gateway.config.settings import write_privately
+from gateway.config.editing import write_privately
 from gateway.files.text import read_toml
 from gateway.game.work import Work
 from gateway.store.cast import welcomes

@@ -11,7 +11,7 @@ from gateway.game.disclosure.history import find_exposures
 from gateway.game.disclosure.index import LAYERS, ExaminedFiles, examine_files, holder, record, trace
 from gateway.game.disclosure.untraced import untraced_history
 from gateway.game.work import Work
-from gateway.mail.attachments.extraction import Extracted
+from gateway.mail.attachments.extracted import Extracted
 from gateway.mail.message import Mail, Section, Segment
 from gateway.mail.quoting.lines import Line
 from gateway.mail.quoting.openings import LONGEST_BLOCK, opening_at

@@ -8,7 +8,7 @@ from hashlib import sha256
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
-from gateway.mail.attachments.extraction import Extracted, Holds
+from gateway.mail.attachments.extracted import Extracted, Holds
 from gateway.mail.message import Attachment, Mail, Section
 from gateway.mail.metadata.stripping import without_metadata
 from gateway.mail.quoting.trimming import picture_sections

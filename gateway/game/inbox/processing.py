@@ -14,7 +14,8 @@ from gateway.game.letters import held
 from gateway.game.letters.attachments import stored_part
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Game, Work
-from gateway.mail.attachments.extraction import Extracted, extract
+from gateway.mail.attachments.extracted import Extracted
+from gateway.mail.attachments.extraction import extract
 from gateway.mail.message import Mail, OverLimit
 from gateway.mail.parse import read_head, read_mail
 from gateway.store import inbox, letters, messages, prepared

@@ -6,8 +6,7 @@ from typing import Any
 
 from gateway.game.outbox.copies import masker_of
 from gateway.game.work import Work
-from gateway.mail.attachments.extracted import EMBEDDED
-from gateway.mail.attachments.extraction import Extracted, Holds
+from gateway.mail.attachments.extracted import EMBEDDED, Extracted, Holds
 from gateway.mail.masking.attachments import is_maskable
 from gateway.mail.message import Attachment, Content, Mail
 from gateway.mail.metadata.stripping import without_metadata

@@ -14,7 +14,8 @@ from gateway.game.letters.voice import Voice, choose_voice, without_quoted_label
 from gateway.game.outbox.threads import without_tags
 from gateway.game.ruleset import Submission
 from gateway.game.work import Work
-from gateway.mail.attachments.extraction import Extracted, needs_extraction
+from gateway.mail.attachments.extracted import Extracted
+from gateway.mail.attachments.extraction import needs_extraction
 from gateway.mail.message import Mail
 from gateway.mail.parse import read_mail
 from gateway.mail.quoting.trimming import trim, without_label

@@ -12,15 +12,8 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from gateway.config.settings import (
-    FILE_NAME,
-    Settings,
-    checked,
-    read_house,
-    read_settings,
-    save_secrets,
-    write_settings,
-)
+from gateway.config.editing import save_secrets, write_settings
+from gateway.config.settings import FILE_NAME, Settings, checked, read_house, read_settings
 from gateway.errors import Refusal
 from gateway.game.ruleset import Ruleset
 from gateway.game.work import Clock, Game, Work

@@ -13,7 +13,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from gateway import progress
-from gateway.config.settings import FILE_NAME, Settings, read_settings, save_secrets
+from gateway.config.editing import save_secrets
+from gateway.config.settings import FILE_NAME, Settings, read_settings
 from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.outbox.notices import send

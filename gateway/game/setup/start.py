@@ -6,7 +6,8 @@ from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
-from gateway.config.settings import NO_DOMAIN_YET, write_privately
+from gateway.config.editing import write_privately
+from gateway.config.settings import NO_DOMAIN_YET
 from gateway.errors import Refusal
 from gateway.game.cast import enrolment, stage
 from gateway.game.cast.members import Addressing, Member

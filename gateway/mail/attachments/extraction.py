@@ -23,8 +23,6 @@ from gateway.mail.message import Attachment, Content, Mail, OverLimit
 from gateway.mail.metadata.stripping import without_metadata
 from gateway.mail.parse import is_email, read_mail
 
-__all__ = ["Extracted", "Holds", "extract", "extract_files", "files_of", "needs_extraction", "ocr_available"]
-
 DATA_URL = re.compile(r"""(["'(=])\s{0,20}data:(image/[\w.+-]{1,40})([^,"'<>]{0,100}),""", re.I)
 URL_ENDS = {'"': re.compile('"'), "'": re.compile("'"), "(": re.compile(r"\)"), "=": re.compile(r"[\s>]")}
 NOT_STRIPPED = "Its author's details could not be taken out."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from gateway.config.settings import write_privately
+from gateway.config.editing import write_privately
 from gateway.errors import Refusal
 from gateway.service.doctor.report import Check, Health
 from gateway.transport.dkim import KEY_FILE, Signer, load_signer, new_key, read_tags

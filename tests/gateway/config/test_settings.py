@@ -1,7 +1,8 @@
 import pytest
 
+from gateway.config.editing import save_secrets
 from gateway.config.endpoints import Endpoint, Security
-from gateway.config.settings import read_settings, save_secrets
+from gateway.config.settings import read_settings
 from gateway.errors import Refusal
 from gateway.game.setup.folder import create_game
 

@@ -6,8 +6,7 @@ import sqlalchemy as sa
 from gateway.game.admin.archive import prepare_search
 from gateway.store import messages, search
 from gateway.store.tables.disclosure import GivenText
-from gateway.store.tables.letters import Letter
-from gateway.store.tables.messages import Body, RawMail, SharedFile
+from gateway.store.tables.letters import Body, Letter, RawMail, SharedFile
 from tests.story import letter, prose
 
 

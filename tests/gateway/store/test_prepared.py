@@ -4,8 +4,7 @@ from sqlalchemy import bindparam, insert, select, text
 from gateway.store import prepared
 from gateway.store.database import DATABASE_ERRORS, outage
 from gateway.store.tables.inbox import Fate, Inbound
-from gateway.store.tables.letters import Kind, Letter, Status, Thread
-from gateway.store.tables.messages import SharedFile
+from gateway.store.tables.letters import Kind, Letter, SharedFile, Status, Thread
 from tests.story import letter
 
 

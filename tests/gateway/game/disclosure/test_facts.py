@@ -9,7 +9,7 @@ from gateway.game.disclosure.facts import Addressee, examine
 from gateway.game.handouts import sending
 from gateway.game.letters import held
 from gateway.game.letters.review import policy_settings, set_policy, settings_in_force
-from gateway.mail.attachments.extraction import Extracted, Holds
+from gateway.mail.attachments.extracted import Extracted, Holds
 from gateway.mail.message import Content
 from gateway.mail.parse import read_mail
 from policies.table import judge

@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 from pypdfium2 import PdfDocument
 
-from gateway.mail.attachments.extraction import Holds, extract, extract_files, needs_extraction
+from gateway.mail.attachments.extracted import Holds
+from gateway.mail.attachments.extraction import extract, extract_files, needs_extraction
 from gateway.mail.message import Attachment
 from tests.gateway.mail import samples
 from tests.gateway.mail.samples import message, multipart, paragraph, part, pdf_file, saved, word_file, zipped
