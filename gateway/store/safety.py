@@ -128,12 +128,12 @@ def tap_outs_with_words(session: Session) -> Sequence[TapOut]:
 
 
 def staff_mail(session: Session, letter_ids: Collection[int], subjects: Collection[str]) -> Sequence[Letter]:
-    """Return the alerts, and letters with at most one character on them, that have such an id or subject."""
+    """Return the alerts, notices and letters with at most one character that have such an id or subject."""
     threads = select(Thread.id).where(Thread.subject.in_(subjects))
     query = select(Letter).where(
         Letter.id.in_(letter_ids) | Letter.thread_id.in_(threads),
         Letter.privacy == Privacy.GAME,
-        sa.or_(Letter.kind == Kind.LETTER, Letter.kind == Kind.ALERT),
+        sa.or_(Letter.kind == Kind.LETTER, Letter.kind == Kind.ALERT, Letter.kind == Kind.NOTICE),
         _CHARACTERS_ON_IT <= 1,
     )
     return session.scalars(query).all()

@@ -1,8 +1,8 @@
 """The one check of private words. `outbox.copies.queue` puts all mail through it, and nothing relaxes it.
 
 Safety mail, out-of-character mail, reports and Tap Outs are private wherever their words turn up. Alerts,
-notices about private mail, notes between staff and a former player's mail with staff are private when they
-are quoted, forwarded or attached: story is drafted and shown in them, and may be pasted out.
+notices to staff or about private mail, notes between staff and a former player's mail with staff are private
+when they are quoted, forwarded or attached: story is drafted and shown in them, and may be pasted out.
 
 A message is compared with the stored letters themselves, so the check needs no index and holds for any saved
 game. A writer is compared only with what they have been shown, so a refusal tells them nothing new. For a

@@ -479,3 +479,14 @@ def test_a_complaint_is_private_outside_its_body_too(story, place):
     assert not story.inbox("ben") and STOPPED in story.last("safety")
     story.send(letter("ada", "cleo", words))
     assert story.inbox("cleo", words)
+
+
+@pytest.mark.parametrize("threaded", [True, False])
+def test_a_notice_does_not_carry_the_subject_of_a_staff_note_to_a_player(story, threaded):
+    story.send(letter("north.control", "north.control", prose(9), "Ben is the traitor"))
+    slip = forward("north.control", notice := story.last("north.control", "Who is this for?"), "ada")
+    if threaded:
+        slip["In-Reply-To"] = notice["Message-ID"]
+    story.send(slip)
+    assert not story.inbox("ada", "traitor")
+    assert story.last("north.control")["Subject"] == "Your last message was not sent"
