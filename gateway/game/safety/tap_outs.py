@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from gateway.errors import Refusal, RefusedWord
 from gateway.game import notice_types
-from gateway.game.audience.belonging import with_confidant
+from gateway.game.audience.belonging import people_on, with_confidant
 from gateway.game.cast.members import Member
 from gateway.game.letters.recipients import Message, confidant_of
 from gateway.game.letters.to_groups import is_circular
@@ -172,7 +172,12 @@ def leave_thread(work: Work, tap_out: TapOut) -> None:
 def _subject_known_to(work: Work, player: Member, thread_id: int) -> str:
     """The thread may have begun under another subject, before this player was on it."""
     theirs = _characters_in(work, thread_id).get(work.cast[player.id])
-    return bare_subject(theirs.subject) if theirs else ""
+    return bare_subject(theirs.subject) if theirs and not _is_anothers(work, theirs, player) else ""
+
+
+def _is_anothers(work: Work, letter: Letter, member: Member) -> bool:
+    """Say whether it was the personal mail of somebody else who has played this character."""
+    return people_on(work, letter).get(member.handle, member.person_id) != member.person_id
 
 
 def _pause(work: Work, thread: Thread, player: Member) -> None:
@@ -184,7 +189,11 @@ def _pause(work: Work, thread: Thread, player: Member) -> None:
         reader = work.cast.post_of(member.person_id) if member.person_id and member.active else None
         # To tell the reader of a circular would show them that it had other readers.
         unaware = member.is_player and is_circular(work, last_letter)
-        if reader and reader.person_id not in told and not unaware:
+        if (
+            reader
+            and reader.person_id not in told
+            and not (unaware or _is_anothers(work, last_letter, member))
+        ):
             told.add(reader.person_id)
             values = {"subject": last_letter.subject}
             send(work, notice_types.DROP_IT, values, [reader], after=last_letter)

@@ -301,3 +301,11 @@ def test_private_mail_that_a_control_forwards_to_themselves_stays_closed(story, 
     story.send(forward("north.control", story.last("north.control"), to))
     other = Admin(story.game, "south.control")
     assert "divorce" not in other.read("/threads?show=all") + other.read("/inbox?show=all")
+
+
+def test_a_successor_is_not_asked_to_drop_a_conversation_that_was_the_former_players(story):
+    mail = story.last("ada", story.write("south.control", "ada", subject="About your absence"))
+    former = recast(story)
+    story.send(reply("ada", mail, "I'm tapping out."))
+    assert mail_of(story, former, "About your absence")[-1]["Subject"] == "You have been heard"
+    assert not story.inbox("ada", "About your absence")
