@@ -203,7 +203,7 @@ def _in_a_follow_up(letter: Letter, sketch: Sketch, found: list[Amount]) -> list
         is_new = amount.is_firm and amount.mood is Mood.LIVE and span.start > room_from
         is_asked_for = amount.mood is not Mood.PAST and evidence.is_requested(letter, span)
         is_an_answer = letter.has("whole_line", letter.sentence(span.start))
-        if not letter.is_terse and evidence.is_distant(letter, span) and not letter.asks(span.start):
+        if not letter.is_terse and evidence.is_distant(letter, span):
             return False
         return is_asked_for or is_an_answer or (is_new and not letter.has("unchanged", letter.clause(span)))
 

@@ -108,11 +108,12 @@ def distances(letter: Letter, span: range) -> dict[str, bool]:
     """Return the signs that these words are of another player, another time or an example."""
     before = letter.say(range(letter.sentence(span.start).start, span.start)[-2 * _SCOPE :])
     is_reported = cues.has("suspect_before", cues.since("own_turn", before))
+    clause = cues.without("request", letter.say(letter.clause(span)))
     return {
-        "hearsay": is_reported or letter.has("suspect", letter.clause(span)),
+        "hearsay": is_reported or cues.has("suspect", clause),
         "other": cues.has("third_party", cues.since("own_subject", before)),
         "aside": any(letter.has("sets_aside", label) for label in letter.labels(span.start)),
-        "asks": letter.asks(span.start),
+        "asks": letter.asks(span.start) and not cues.has("request", before),
     }
 
 

@@ -95,7 +95,8 @@ def _claim(letter: Letter, span: range) -> int:
     sentence = letter.sentence(span.start)
     is_named = letter.precedes("explore_before", span) or letter.follows("explore_after", span)
     near = range(max(span.start - _NEAR, 0), sentence.stop + _AHEAD)
-    is_scenery = not is_named and (letter.precedes("scenery_before", span) or letter.follows("is", span))
+    is_aimed = is_named or letter.precedes("go_before", span)
+    is_scenery = not is_aimed and (letter.precedes("scenery_before", span) or letter.follows("is", span))
     is_about_it = letter.precedes("go_before", span) or len(letter.topic(letter.clause(span))) < 2
     is_doubtful = is_suspect(letter, span)
     return (
@@ -107,7 +108,7 @@ def _claim(letter: Letter, span: range) -> int:
         + (len(letter.topic(sentence)) < 2)
         - 2 * is_scenery
         - 2 * letter.precedes("bracket", span)
-        - 3 * (is_doubtful and not (letter.is_terse and letter.has("request", sentence)))
+        - 3 * (is_doubtful and not (letter.is_terse and is_aimed))
     )
 
 
