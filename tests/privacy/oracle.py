@@ -96,9 +96,10 @@ class Oracle(World):
             # Passing on a report that is Control's as a whole makes nothing more private than that.
             sent.for_every_control |= all(self.secrets[each].parts >= CONTROLS.keys() for each in borrowed)
         if earlier and earlier.private and set(message.to + message.cc) <= {"notices", writer.part}:
-            # An answer to a notice is as private as what the notice was about.
+            # An answer to a notice is as private as what the notice was about, and is for its staff.
             sent.private = True
-            sent.confidants += (*earlier.readers.values(), earlier.writer, self.holders[OFFICER])
+            staff = [person for person in earlier.readers.values() if person.part in STAFF]
+            sent.confidants += (*staff, earlier.writer, self.holders[OFFICER])
         for marker in sent.carried:
             if self.secrets[marker].kind is Kind.ERASED:
                 self.secrets[marker].kind = Kind.REAL  # Somebody has quoted it from their own mailbox.
