@@ -55,7 +55,10 @@ _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,255}")
 
 
 def stop_letter_to_nobody(work: Work, draft: OutgoingLetter) -> Outcome | None:
-    if draft.seats or not draft.voice.is_staff:
+    readers = set(draft.seats)
+    if draft.privacy is not Privacy.GAME:  # No Control is copied, so its writer's NPC is no reader.
+        readers -= {part.handle for part in work.cast.parts_of(draft.submission.writer.person_id or 0)}
+    if readers or not draft.voice.is_staff:
         return None
     tell_writer(work, draft.submission, notice_types.WHOM)
     return Outcome(Fate.ANSWERED, "It is addressed to nobody but its writer.")

@@ -309,3 +309,8 @@ def test_a_successor_is_not_asked_to_drop_a_conversation_that_was_the_former_pla
     story.send(reply("ada", mail, "I'm tapping out."))
     assert mail_of(story, former, "About your absence")[-1]["Subject"] == "You have been heard"
     assert not story.inbox("ada", "About your absence")
+
+
+def test_a_private_letter_to_ones_own_npc_is_not_called_relayed(story):
+    story.send(letter("north.control", "ferryman", f"AS CONTROL\n{prose(9)}", "OOC: a reminder"))
+    assert story.last("north.control")["Subject"] == "Who is this for? OOC: a reminder"
