@@ -20,7 +20,7 @@ from gateway.game.cast.members import Cast
 from gateway.game.work import Work
 from gateway.mail.message import Content
 from gateway.mail.parse import read_mail
-from gateway.mail.subjects import bare_subject
+from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
 from gateway.store import archive, letters, messages, safety
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Kind, Letter, Privacy, Status, TapOut
@@ -212,7 +212,7 @@ class _Check:
             is_open = letter.kind is Kind.LETTER and letter.privacy is Privacy.GAME
             if not is_open or not letter.person_id or letter.person_id == confidence.author:
                 continue
-            if letter.parent_id is None:
+            if _chose_its_subject(letter):
                 found.add(tuple(split_words(bare_subject(letter.subject))))
             if letter.person_id not in confidence.people and not _is_staff(self.work, letter.person_id):
                 found |= _read(self.work, letter).text.runs
@@ -224,7 +224,7 @@ class _Check:
         if writer is None or letter.person_id != writer or letter.id > (confidence.letter_id or 0):
             return set()
         own = _read(self.work, letter)
-        began_thread = {tuple(split_words(own.subject))} if letter.parent_id is None else set()
+        began_thread = {tuple(split_words(own.subject))} if _chose_its_subject(letter) else set()
         return own.text.runs | own.files | began_thread
 
     def _makes_known(self, letter: Letter, reader: int | None, confidence: Confidence) -> bool:
@@ -307,6 +307,11 @@ def _tap_outs(work: Work) -> Iterator[Confidence]:
 def _privacy_of(work: Work, tap_out: TapOut) -> Privacy:
     to_officer = tap_out.alerted_id and work.cast[tap_out.alerted_id].role is Role.SAFETY
     return Privacy.SAFETY if to_officer else Privacy.OUT_OF_CHARACTER
+
+
+def _chose_its_subject(letter: Letter) -> bool:
+    """A forward that names no parent begins a thread too, but its subject is somebody else's."""
+    return letter.parent_id is None and outer_prefix(letter.subject) is Prefix.NONE
 
 
 def _is_note(work: Work, letter: Letter) -> bool:

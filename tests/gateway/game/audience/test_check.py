@@ -490,3 +490,13 @@ def test_a_notice_does_not_carry_the_subject_of_a_staff_note_to_a_player(story, 
     story.send(slip)
     assert not story.inbox("ada", "traitor")
     assert story.last("north.control")["Subject"] == "Your last message was not sent"
+
+
+def test_forwarding_a_note_to_a_colleague_does_not_make_its_subject_ones_own(story):
+    story.send(letter("south.control", "north.control", prose(9), "Ben is the traitor"))
+    story.send(passed_on := forward("north.control", story.last("north.control"), "control"))
+    slip = letter("north.control", ["control", "ada"], prose(9), f"Re: {passed_on['Subject']}")
+    slip["In-Reply-To"] = passed_on["Message-ID"]
+    story.send(slip)
+    assert not story.inbox("ada", "traitor")
+    assert story.last("north.control")["Subject"] == "Your last message was not sent"
