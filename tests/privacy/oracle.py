@@ -143,9 +143,17 @@ class Oracle(World):
         return marked or safety
 
     def _is_meant_privately(self, sent):
+        return self._is_marked_private(sent) or self._stays_in_circle(sent) or bool(self.borrowed(sent))
+
+    def _stays_in_circle(self, sent):
+        """Say whether it answers private mail, and is for the same people or for staff."""
         earlier = self.answered(sent)
-        circle = {earlier.writer.part, *earlier.readers, *STAFF} if earlier and earlier.private else set()
-        return self._is_marked_private(sent) or circle >= sent.readers.keys() or bool(self.borrowed(sent))
+        if not (earlier and earlier.private):
+            return False
+        is_second_try = earlier.slipped and not sent.message.answers.is_from_gateway
+        if is_second_try and not (self._is_marked_private(earlier) or self._stays_in_circle(earlier)):
+            return False  # The first was private only for what it borrowed, and went to nobody.
+        return {earlier.writer.part, *earlier.readers, *STAFF} >= sent.readers.keys()
 
     def borrowed(self, sent):
         """Return the private words in a message that its writer did not write."""
