@@ -90,9 +90,10 @@ class Message:
         return self.to + self.cc + self.bcc
 
     def as_bytes(self, sender, number):
-        mail = self._body()
+        # An attached mail must not have the boundary of the one that encloses it (RFC 2046 §5.1).
+        mail = self._body(number)
         if files := self.files + self._carried_files():
-            mail = MIMEMultipart("mixed", "=mixed", [mail, *files])
+            mail = MIMEMultipart("mixed", f"=mixed{number}=", [mail, *files])
         mail["From"], mail["Subject"], mail["Date"] = sender, self.subject, DATE
         mail["Message-ID"] = f"<{number}@home.example>"
         for name, handles in (("To", self.to), ("Cc", self.cc)):
@@ -103,7 +104,7 @@ class Message:
             mail["References"] = f"{self.answers['References']} {self.answers['Message-ID']}".strip()
         return mail.as_bytes(policy=mail.policy.clone(linesep="\r\n", max_line_length=None))
 
-    def _body(self):
+    def _body(self, number):
         heading = self._heading()
         quote = self.answers.text if heading else ""
         bar = "> " if self.quoting is Quoting.BARS else ""
@@ -116,7 +117,7 @@ class Message:
         )
         quote = f'<blockquote type="cite">{quote}</blockquote>' if bar else quote
         page = MIMEText(f"<div>{new}</div><br><div>{heading}</div>{quote}", "html", "utf-8")
-        return MIMEMultipart("alternative", "=alternative", [plain, page])
+        return MIMEMultipart("alternative", f"=alternative{number}=", [plain, page])
 
     def _heading(self):
         if self.quoting in (Quoting.NOTHING, Quoting.ATTACHED):

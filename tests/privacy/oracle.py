@@ -273,6 +273,10 @@ class Oracle(World):
             return
         for voice in voices:
             self.meet(reader.part, voice)
+        for handle in on_it & SURNAMES.keys() if released and not self.is_playing(reader) else ():
+            # It was let go to somebody who has since left, and who so meets nobody through their part.
+            for name in (SURNAMES[handle], f"{handle}@"):
+                self.give(name, reader, with_the_part=False)
         for marker in sent.new | sent.carried:
             if self._travels(sent, marker, released):
                 sent.new.add(marker)  # What it may bring to one reader, it may bring to the next.
