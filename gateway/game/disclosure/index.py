@@ -67,7 +67,8 @@ def examine_files(
         layer = LAYERS[sections[found.place]] if found.place in sections else None
         is_carried_along = mail.forward if layer is None else not layer.is_own
         # Quoting a picture that the gateway has no record of does not make it the sender's.
-        if found.digest and not familiar and (texts or not is_carried_along):
+        # A file beside a forward may be the sender's own, so its readers must not be free to pass it on.
+        if found.digest and not familiar and (texts or layer is None or layer.is_own):
             new.add(found.digest)
         if found.digest and not is_carried_along and (not texts or texts[0].is_by(sender.voice)):
             own.add(found.digest)

@@ -111,3 +111,11 @@ def test_a_trimmed_forward_loses_a_file_that_was_sent_to_staff_alone(story):
     assert story.inbox("control", "Trimming also drops copy.png.")
     trim(story, "control")
     assert not pictures_in(story.last("cleo", text))
+
+
+def test_a_file_that_went_beside_a_forward_is_not_its_readers_to_pass_on(story):
+    story.write("ben", "ada")
+    story.send(attach(forward("ada", story.last("ada"), "cleo"), SEAL))
+    story.do(held.release, story.flags()[0].letter_id)
+    story.send(attach(letter("cleo", "ben", prose(9)), SEAL))
+    assert [(flag.policy, flag.held) for flag in story.flags()] == [("file", True)]
