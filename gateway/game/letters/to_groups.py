@@ -63,7 +63,8 @@ def keeping_secrets(
     A mail app quotes the To line of the letter that is answered, and the name of whoever wrote it.
     """
     secret = [group for group in work.cast.groups.values() if not group.open]
-    if not secret or not submission.writer.is_staff or only_staff(work, readers):
+    # A held letter whose Control has left is read again with its NPC as the writer.
+    if not secret or submission.writer.is_player or only_staff(work, readers):
         return mail, False
     parent = submission.parent
     # Hiding what a player has written themselves would tell them that they had guessed right.

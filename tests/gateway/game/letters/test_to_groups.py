@@ -253,3 +253,13 @@ def test_a_forward_that_names_a_member_loses_its_files_with_its_words(story):
     story.send(reply("control", story.last("control", "Not sent yet"), "TRIM"))
     assert players(story, "Look at this.") == ["ada", "dov"]
     assert not players(story, notes)
+
+
+def test_a_held_letter_hides_a_secret_address_after_its_control_has_left(story):
+    story.do(members.describe, story.member("eve"), pronouns="", about="", in_groups="coven")
+    text = f"AS Ferryman\n{(words := prose(9))} Tell coven@isles.example too."
+    story.send(letter("north.control", ["ada", "dov"], text))
+    story.do(members.recast, story.member("north.control"), "successor@home.example")
+    while holds := [flag for flag in story.flags() if flag.held]:
+        story.do(held.release, holds[0].letter_id)
+    assert "coven" not in story.last("ada", words)
