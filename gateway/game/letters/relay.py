@@ -182,10 +182,12 @@ def relay(
 
 
 def _purpose(work: Work, draft: OutgoingLetter) -> str | None:
-    """An answer to "Your report has been passed on" is more of the report, and is guarded as one."""
+    """An answer to any notice about a report is more of the report, and is guarded as one."""
     if draft.copy_of:
         return BLIND_COPY
-    answers_report = notice_types.REPORTED.matches(draft.submission.parent)
+    parent = draft.submission.parent
+    about = notice_types.RELAYED_LETTER.of(work, parent)
+    answers_report = notice_types.REPORTED.matches(parent) or (about and about.is_report)
     return REPORT if answers_report and only_staff(work, draft.seats) else None
 
 

@@ -1,7 +1,7 @@
 import re
 import uuid
 
-from tests.story import CAST, Received, Story, letter, prose, reply, reply_all
+from tests.story import CAST, Received, Story, forward, letter, prose, real, reply, reply_all
 
 
 def rewritten(mail):
@@ -58,3 +58,12 @@ def test_a_report_with_its_reason_on_the_same_line_never_reaches_the_accused(sto
     for opening in ("REPORT FROM THE FRONT\n", "Report to me at dawn. ", "REPORTS say so. "):
         story.send(reply("ben", mail, f"{opening}{(news := prose(9))}"))
         assert story.inbox("ada", news)
+
+
+def test_an_answer_to_any_notice_about_a_report_is_guarded_as_the_report(story):
+    mail = story.last("ada", story.write("ben", "ada"))
+    story.send(reply("ada", mail, f"REPORT\n\nHe is rude. Write to me at {real('ada')} please."))
+    for subject in ("Sent with a change", "Passed on: Sent with"):
+        story.send(reply("ada", story.last("ada", subject), more := prose(30), quote=False))
+        story.send(forward("north.control", story.last("north.control", more), "ben"))
+        assert story.last("north.control")["Subject"] == "Your last message was not sent"
