@@ -233,6 +233,8 @@ class Oracle(World):
             letter = self._letter_in(mail)
             is_about_it = cause and (mail.owner is cause.writer or cause.text in mail.markers)
             mail.sent = letter or (cause if mail.is_from_gateway and is_about_it else None)
+            if mail.sent and mail.sent.slipped and mail.owner is not mail.sent.writer:
+                self._open_own_words(mail.sent, mail)
             if letter and not letter.stopped:
                 self._let_arrive(letter, mail)
         for promise in RULES:
@@ -242,6 +244,16 @@ class Oracle(World):
         self.owed_in_digest -= {(mail.owner, marker) for mail in mails for marker in mail.markers}
         self.checked["mails"] += len(mails)
         self.checked["files"] += sum(len(mail.files) for mail in mails)
+
+    def _open_own_words(self, sent, mail):
+        """A game letter that has lost its quote is no slip, and its writer may repeat their own words."""
+        if sent.private or mail.markers & sent.slipped:
+            return
+        for marker in sent.carried & mail.markers:
+            secret = self.secrets[marker]
+            if secret.kind is Kind.PRIVATE and secret.author is sent.writer:
+                secret.kind = secret.was
+                sent.new.add(marker)
 
     def was_sent(self, person, data):
         files = (file for mail in self.mailboxes if mail.owner is person for file in mail.files)
