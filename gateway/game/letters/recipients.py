@@ -207,7 +207,9 @@ def _private_letter_behind(work: Work, message: Message) -> Letter | None:
         return max(own, key=lambda letter: letter.id, default=None)
     while mail and mail.privacy is not Privacy.GAME and mail.kind is not Kind.LETTER:
         about = notice_types.OWN_LETTER.of(work, mail) or notice_types.RELAYED_LETTER.of(work, mail)
-        mail = about or (work.session.get(Letter, mail.parent_id) if mail.parent_id else None)
+        above = work.session.get(Letter, mail.parent_id) if mail.parent_id else None
+        # A message that was stopped may have been readdressed, so the letter above it shows nothing.
+        mail = about or (above if above and above.kind is not Kind.LETTER else None)
     return mail if mail and mail.privacy is not Privacy.GAME else None
 
 

@@ -314,3 +314,13 @@ def test_a_successor_is_not_asked_to_drop_a_conversation_that_was_the_former_pla
 def test_a_private_letter_to_ones_own_npc_is_not_called_relayed(story):
     story.send(letter("north.control", "ferryman", f"AS CONTROL\n{prose(9)}", "OOC: a reminder"))
     assert story.last("north.control")["Subject"] == "Who is this for? OOC: a reminder"
+
+
+def test_an_answer_about_a_readdressed_reply_does_not_go_to_the_writer_who_was_taken_off(story):
+    mail = story.last("ada", story.write("control", "ada", subject="OOC: a warning"))
+    former = recast(story)
+    complaint = reply("ada", mail, prose(9))
+    complaint.replace_header("To", address("ben"))
+    story.send(complaint)
+    story.send(reply("ada", story.mail_to(former)[-1], more := prose(20)))
+    assert story.readers(more) == ["safety"]
