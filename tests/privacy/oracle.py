@@ -100,6 +100,9 @@ class Oracle(World):
             sent.private = True
             staff = [person for person in earlier.readers.values() if person.part in STAFF]
             sent.confidants += (*staff, earlier.writer, self.holders[OFFICER])
+        for tap_out in self.tap_outs if sent.by_leaver and sent.readers.keys() - set(STAFF) else ():
+            if tap_out.writer is writer and tap_out.message.subject == message.subject:
+                sent.confidants += tap_out.confidants  # It follows their Tap Out, though they have left.
         for marker in sent.carried:
             if self.secrets[marker].kind is Kind.ERASED:
                 self.secrets[marker].kind = Kind.REAL  # Somebody has quoted it from their own mailbox.
