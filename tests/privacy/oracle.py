@@ -102,7 +102,7 @@ class Oracle(World):
             sent.confidants += (*staff, earlier.writer, self.holders[OFFICER])
         for tap_out in self.tap_outs if sent.by_leaver and sent.readers.keys() - set(STAFF) else ():
             if tap_out.writer is writer and tap_out.message.subject == message.subject:
-                sent.confidants += tap_out.confidants  # It follows their Tap Out, though they have left.
+                self.divert(sent, tap_out.confidants)  # It follows their Tap Out, though they have left.
         for marker in sent.carried:
             if self.secrets[marker].kind is Kind.ERASED:
                 self.secrets[marker].kind = Kind.REAL  # Somebody has quoted it from their own mailbox.
@@ -389,7 +389,9 @@ def only_whoever_slipped_is_told(oracle, mails, cause):
 def a_tap_out_names_nobody_to_the_others(_oracle, mails, cause):
     for mail in mails if cause and cause.is_plea else ():
         is_outsider = mail.owner.part != cause.writer.part and mail.owner.part in PLAYERS
-        if is_outsider and mail.markers & {SURNAMES.get(cause.writer.part), f"{cause.writer.part}@"}:
+        # The notice repeats the thread's subject, and any name in it, whoever has tapped out.
+        shown = mail.markers - markers.in_text(cause.message.subject)
+        if is_outsider and shown & {SURNAMES.get(cause.writer.part), f"{cause.writer.part}@"}:
             yield f"{mail.owner} can tell from “{mail['Subject']}” that it was {cause.writer}"
 
 
