@@ -5,7 +5,7 @@ from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.sketch import Topic
 
 _SHORT_LETTER = 8  # Words of story.
-_LONG_LETTER = 100  # Words.
+_LONG_LETTER, _FAR, _AT_ONCE = 100, 45, 8  # Words.
 
 
 def _unread(reader: Reader, cue: str) -> list[range]:
@@ -23,11 +23,12 @@ def check_effort(reader: Reader) -> None:
     funded = {letter.line(part.funding.start) for part in reader.parts}
     may_hold_more |= any(letter.line(span.start) not in funded for span in letter.find("intent"))
     may_hold_more &= not letter.says("leaves_effort")
+    is_lowered = _frees_effort(reader) and not letter.is_terse
     if unfunded := [plan for plan in sketch.plans if not plan.effort]:
         sketch.ask(Topic.HOW_MUCH, *(rules.label(plan.number) for plan in unfunded))
     elif rules.effort and sketch.effort_left < 0:
         sketch.ask(Topic.WHOSE_EFFORT)
-    elif rules.effort and sketch.effort_left and reader.new and may_hold_more:
+    elif rules.effort and sketch.effort_left and (reader.new or is_lowered) and may_hold_more:
         sketch.ask(Topic.LEFT_OVER, str(sketch.effort_left))
     told = [part.plan for part in reader.parts if letter.topic(part.span) or (part.plan and part.plan.fields)]
     if any(reader.stands(plan) and plan not in told for plan in reader.new):
@@ -55,17 +56,45 @@ def check_the_unexplained(reader: Reader, mentions: list[Mention]) -> None:
     else:
         for each in items:
             _check_item(reader, each, next(name for name in each.names if name not in known))
+        for plan in reader.new:
+            for name in plan.dice:
+                if _is_shaky(reader, [each for each in mentions if name in each.names]):
+                    plan.dice = [each for each in plan.dice if each != name]
+                    sketch.ask(Topic.WHETHER_ITEM, letter.view.rules.label(plan.number), name)
+                    return
+
+
+def _is_shaky(reader: Reader, mentions: list[Mention]) -> bool:
+    """Say whether a die was taken although the words around it, or a later mention, speak against it."""
+    letter = reader.letter
+    spans = [each.span for each in mentions]
+    for span in spans[-1:]:
+        part, line = reader.part_around(span), letter.line(span.start)
+        funded = letter.line(part.funding.start) if part else line
+        is_another_entry = line.is_entry and line is not funded and letter.has("items", funded.words)
+        if is_another_entry or letter.has("retraction", range(span.stop, span.stop + _AT_ONCE)):
+            return True
+    if any(each.stance is Stance.ASKED for each in mentions):
+        return False
+    is_denied = any(letter.has("not", range(letter.clause(span).start, span.start)) for span in spans)
+    is_far = all(abs(span.start - part.funding.start) > _FAR for span in spans for part in reader.parts)
+    return is_denied or is_far or any(each.stance in (Stance.UNSURE, Stance.REFUSED) for each in mentions)
 
 
 def _rests_on_hearsay(reader: Reader) -> bool:
-    """Say whether the turn's Effort may well be somebody else's, or an example's."""
+    """Say whether the turn's Effort was never stated, or may well be somebody else's or an example's."""
     letter = reader.letter
     signs = [
         sum(distances(letter, part.funding).values()) + (part.amount.mood < Mood.SHADED)
         for part in reader.parts
         if part.amount
     ]
-    if any(count > 1 for count in signs):
+    is_unstated = any(part.amount and letter.has("items", part.funding) for part in reader.parts)
+    # To spend all the Effort contradicts a letter that speaks of giving some up.
+    is_contradicted = (
+        not reader.sketch.effort_left and letter.says("leaves_effort") and letter.says("gives_up")
+    )
+    if is_unstated or is_contradicted or any(count > 1 for count in signs):
         return True
     # Orders nearly always have a hex, so without one it takes less to doubt them.
     is_named = any(part.amount and part.amount.is_firm for part in reader.parts)
@@ -84,18 +113,25 @@ def _check_item(reader: Reader, mention: Mention, name: str) -> None:
             reader.sketch.ask(Topic.WHETHER_ITEM, letter.view.rules.label(part.plan.number), name)
             return
     is_bare = not any(plan.dice for plan in reader.new) and not letter.says("no_dice")
-    is_ordered = letter.precedes("ask_before", span) and not reader.is_early(span)
+    is_placed = not (reader.is_early(span) and any(part.amount for part in reader.parts))
+    is_ordered = is_placed and letter.precedes("ask_before", span)
     is_ordered &= not letter.has("hedge", letter.sentence(span.start))
     if mention.stance is Stance.ASKED and mention.mood > Mood.PAST and (is_bare or is_ordered):
         reader.sketch.ask(Topic.WHICH_ACTION, name)
 
 
+def _frees_effort(reader: Reader) -> bool:
+    return sum(plan.effort for plan in reader.sketch.plans) < sum(plan.effort for plan in reader.old)
+
+
 def _is_an_unheard_wish(reader: Reader, span: range) -> bool:
     letter, sentence = reader.letter, reader.letter.sentence(span.start)
-    is_freed = sum(plan.effort for plan in reader.sketch.plans) < sum(plan.effort for plan in reader.old)
     return (
         sentence not in reader.understood
-        and (is_freed or (mood_of(letter, span) > Mood.PAST and letter.has("change_verb", sentence)))
+        and (
+            _frees_effort(reader)
+            or (mood_of(letter, span) > Mood.PAST and letter.has("change_verb", sentence))
+        )
         and not (is_distant(letter, span) or letter.has("no_wish", sentence))
     )
 

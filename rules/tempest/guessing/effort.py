@@ -42,11 +42,12 @@ def believed(letter: Letter, sketch: Sketch, found: list[Amount], mentions: list
         if not any(weights[each] >= _FIRM + _FOR["listed"] for each in apart):
             return []
     (best, turn), *others = sorted(_turns(letter, weights), key=lambda each: -each[0])
+    efforts = _efforts(letter, turn)
+    is_tied = any(_efforts(letter, other) != efforts for weight, other in others if weight == best)
+    following = (each for each in weights if turn[1:] and each.span.start > turn[-1].span.start)
     if later := [other for _, other in others if turn and other and _replaces(letter, weights, other, turn)]:
         turn = later[0]
-    elif turn and any(
-        _efforts(letter, tie) != _efforts(letter, turn) for weight, tie in others if weight == best
-    ):
+    elif turn and (is_tied or any(_is_all_in(letter, each) for each in following)):
         sketch.ask(Topic.HOW_MUCH)
     spent = [
         replace(each, share=Share.NUMBER, number=number) if each.share is Share.REST else each
@@ -63,7 +64,14 @@ def _replaces(letter: Letter, weights: Weights, later: Turn, turn: Turn) -> bool
         and sum(each.number for each in later) == letter.view.rules.budget
         and letter.line(later[0].span.start).paragraph > letter.line(turn[-1].span.start).paragraph
         and _efforts(letter, later) != _efforts(letter, turn)
+        and letter.has("decision", range(turn[0].span.start, letter.sentence(later[0].span.start).stop))
     )
+
+
+def _is_all_in(letter: Letter, amount: Amount) -> bool:
+    """Say whether this puts all the Effort on one thing, which a turn of several Actions cannot explain."""
+    is_whole = amount.number == letter.view.rules.budget and letter.precedes("all", amount.span)
+    return is_whole and letter.follows("onto", amount.span) and not is_suspect(letter, amount.span)
 
 
 def _also_counts(letter: Letter, amount: Amount, weight: int, turn: Turn) -> bool:

@@ -267,6 +267,7 @@ def _stance(letter: Letter, span: range, *, is_whole: bool) -> Stance:
         return Stance.SCENERY
     is_hedged = cues.has("hedge", lead + tail) or cues.has("at_rest", tail)
     is_hedged |= letter.has("would", range(clause.start, span.start)) and letter.has("past", clause)
+    is_hedged |= letter.has("might", range(clause.start, span.start))
     return Stance.UNSURE if is_hedged else Stance.NAMED
 
 

@@ -15,9 +15,8 @@ _NAMED, _PLAIN, _MARGIN = 5, 4, 2
 
 def read_hexes(reader: Reader) -> None:
     letter, sketch = reader.letter, reader.sketch
-    spans = [
-        span for span in letter.find("hex") if not (_is_ruled_out(letter, span) or _is_paid(reader, span))
-    ]
+    unpaid = [span for span in letter.find("hex") if not _is_paid(reader, span)]
+    spans = [span for span in unpaid if not _is_ruled_out(letter, span)]
     claims: dict[range, int] = {}
     for span in (each for each in spans if _is_wanted(reader, each)):
         leader = max(reversed(claims), key=claims.__getitem__, default=None)
@@ -46,12 +45,14 @@ def read_hexes(reader: Reader) -> None:
         reader.heard(refusals[-1])
     elif chosen and (best >= _NAMED or reader.new or _is_the_point(letter, chosen[-1])):
         _choose(reader, chosen)
-    elif meant(letter, "will_explore") or (
-        reader.new
-        and not sketch.explore
-        and any(not is_idle(letter, span) or letter.precedes("explore_before", span) for span in spans)
-    ):
+    elif meant(letter, "will_explore") or (reader.new and not sketch.explore and _is_open(letter, unpaid)):
         sketch.ask(Topic.WHICH_HEX)
+
+
+def _is_open(letter: Letter, spans: list[range]) -> bool:
+    """Say whether any of these hexes may be the one to explore, although none could be chosen."""
+    is_live = any(not (is_idle(letter, span) or _is_ruled_out(letter, span)) for span in spans)
+    return is_live or any(letter.has("explore", letter.line(span.start).words) for span in spans)
 
 
 def _is_ruled_out(letter: Letter, span: range) -> bool:
@@ -63,7 +64,7 @@ def _is_ruled_out(letter: Letter, span: range) -> bool:
 def _is_wanted(reader: Reader, span: range) -> bool:
     """It takes more to replace an exploration than to choose the first."""
     letter, mood = reader.letter, mood_of(reader.letter, span)
-    is_named = mood is Mood.LIVE and letter.precedes("explore_before", span)
+    is_named = mood > Mood.PAST and letter.precedes("explore_before", span)
     is_anothers = letter.has("names", letter.sentence(span.start)) and distances(letter, span)["hearsay"]
     if reader.sketch.explore and is_anothers and not letter.is_terse:
         return False
@@ -98,7 +99,8 @@ def _claim(letter: Letter, span: range) -> int:
     is_aimed = is_named or letter.precedes("go_before", span)
     is_scenery = not is_aimed and (letter.precedes("scenery_before", span) or letter.follows("is", span))
     is_about_it = letter.precedes("go_before", span) or len(letter.topic(letter.clause(span))) < 2
-    is_doubtful = is_suspect(letter, span)
+    is_denied = not is_aimed and letter.has("negation", range(letter.clause(span).start, span.start))
+    is_doubtful = is_denied or is_suspect(letter, span)
     return (
         2 * is_named
         + letter.has("explore", sentence)
@@ -122,7 +124,9 @@ def _amends(reader: Reader, earlier: range, span: range, claim: int) -> bool:
         return False
     between = range(max(earlier.stop, span.start - _NEAR), letter.clause(span).stop)
     is_near = letter.line(earlier.start).paragraph == line.paragraph
-    is_meant = claim > 0 and not letter.has("suspect", letter.clause(span))
+    is_meant = (claim > 0 or letter.precedes("call_it", span)) and not letter.has(
+        "suspect", letter.clause(span)
+    )
     return is_meant and letter.has("second_choice" if is_near else "correction", between)
 
 
