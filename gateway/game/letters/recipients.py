@@ -200,17 +200,20 @@ def _staff_behind_the_gateway(work: Work, message: Message) -> list[Member]:
 def _private_letter_behind(work: Work, message: Message) -> Letter | None:
     """Follow a chain of private notices back to the letter that they are about."""
     mail, writer = message.parent, message.writer.person_id
+    # A ruling or a hint answers a message before it is a letter, so only References ties the two together.
+    named = letters.named(work.session, mentioned_ids(message.mail), writer)
+    own = [each for each in named if each.person_id == writer and each.privacy is not Privacy.GAME]
     if mail and mail.kind is Kind.RULING and mail.privacy is not Privacy.GAME:
-        # The ruleset answers a message before it is a letter, so only References ties the two together.
-        named = letters.named(work.session, mentioned_ids(message.mail), writer)
-        own = [each for each in named if each.person_id == writer and each.privacy is not Privacy.GAME]
         return max(own, key=lambda letter: letter.id, default=None)
     while mail and mail.privacy is not Privacy.GAME and mail.kind is not Kind.LETTER:
         about = notice_types.OWN_LETTER.of(work, mail) or notice_types.RELAYED_LETTER.of(work, mail)
         above = work.session.get(Letter, mail.parent_id) if mail.parent_id else None
         # A message that was stopped may have been readdressed, so the letter above it shows nothing.
         mail = about or (above if above and above.kind is not Kind.LETTER else None)
-    return mail if mail and mail.privacy is not Privacy.GAME else None
+    if mail is None or mail.privacy is Privacy.GAME:
+        return None
+    # Its writer may since have gone on with fewer people.
+    return max([mail, *own], key=lambda letter: letter.id)
 
 
 def believe(inbound: Inbound, person_id: int | None, proof: str) -> None:

@@ -295,6 +295,15 @@ def test_an_answer_to_a_notice_about_private_mail_goes_to_whoever_had_that_mail(
     assert story.readers(question) == ["control"] and not story.inbox("north.control", "my liaison")
 
 
+def test_a_private_matter_that_went_on_with_fewer_people_stays_with_them(story):
+    story.write("ada", ["north.control", "south.control"], subject="OOC: a worry")
+    story.do(lambda work: work.session.execute(update(Delivery).values(progress=Progress.FAILED)))
+    story.wait(minutes=1)
+    story.send(reply("ada", story.last("ada", "a worry"), prose(9), add=["north.control"]))
+    story.send(reply("ada", story.last("ada"), more := prose(11)))
+    assert story.readers(more) == ["north.control"]
+
+
 @pytest.mark.parametrize("to", ["north.control", "ferryman"])
 def test_private_mail_that_a_control_forwards_to_themselves_stays_closed(story, to):
     story.send(letter("ada", "north.control", f"OOC: {prose(30)}", "My divorce on Friday"))
