@@ -227,9 +227,9 @@ def own_tap_out(work: Work, submission: Submission) -> TapOut | None:
     parent = submission.parent
     if parent is None or not submission.writer.is_player:
         return None
-    if parent.kind is Kind.LETTER and parent.privacy is Privacy.SAFETY:
-        # The Officer's threads are never paused, but other players may be on one.
-        standing = safety.said_in(work.session, parent.thread_id, notice_types.ACKNOWLEDGED.wording)
-    else:
-        standing = safety.standing_in(work.session, parent.thread_id)
+    standing = list(safety.standing_in(work.session, parent.thread_id))
+    if parent.kind is not Kind.LETTER or parent.privacy is Privacy.SAFETY:
+        # A handout's thread or the Officer's is never paused, but a reply there can reach other players.
+        said = safety.said_in(work.session, parent.thread_id, notice_types.ACKNOWLEDGED.wording)
+        standing += [tap_out for tap_out in said if tap_out.thread_id is None]
     return next((tap_out for tap_out in standing if tap_out.person_id == submission.writer.person_id), None)

@@ -308,3 +308,11 @@ def test_an_afterthought_stays_private_in_the_officers_thread_which_is_never_pau
     assert story.readers(why) == ["north.control"]
     story.send(reply("ada", mail, answer := prose(20)))
     assert story.readers(answer) == ["safety"]
+
+
+def test_an_afterthought_stays_private_under_a_handout(story):
+    story.brief("ada", prose(30))
+    mail = story.last("ada")
+    story.send(reply("ada", mail, "I'm tapping out.", add=["ben"]))
+    story.send(reply("ada", mail, why := prose(20), add=["ben"], quote=False))
+    assert story.readers(why) == ["north.control"]
