@@ -187,7 +187,7 @@ def _staff_behind_the_gateway(work: Work, message: Message) -> list[Member]:
     if privacy is Privacy.SAFETY:
         return work.cast.with_role(Role.SAFETY) or list(work.cast.safety_posts)
     # The notice repeats the letter's subject, so an answer goes to the very people who had that letter.
-    people = people_on(work, _private_letter_behind(work, message))
+    people = people_on(work, private_letter_behind(work, message))
     if staff := [member for member in members_among(work, people) if member.is_staff]:
         message.people = people | message.people
         return staff
@@ -197,7 +197,7 @@ def _staff_behind_the_gateway(work: Work, message: Message) -> list[Member]:
     return work.cast.controls_for([message.writer])
 
 
-def _private_letter_behind(work: Work, message: Message) -> Letter | None:
+def private_letter_behind(work: Work, message: Message) -> Letter | None:
     """Follow a chain of private notices back to the letter that they are about."""
     mail, writer = message.parent, message.writer.person_id
     # A ruling or a hint answers a message before it is a letter, so only References ties the two together.

@@ -65,11 +65,12 @@ def stop_letter_to_nobody(work: Work, draft: OutgoingLetter) -> Outcome | None:
 
 
 def stop_private_mail_to_the_wrong_person(work: Work, draft: OutgoingLetter) -> Outcome | None:
-    """Stop private mail whose reader has been erased, has left the staff, or has handed on their post."""
+    """Stop private mail whose reader is erased, has left the staff, or has handed on their post or NPC."""
     if draft.privacy is Privacy.GAME:
         return None
     for member in seated(work, draft):
-        replaced = member.is_control and draft.people.get(member.handle, member.person_id) != member.person_id
+        is_controls = member.is_control or member.role is Role.NPC
+        replaced = is_controls and draft.people.get(member.handle, member.person_id) != member.person_id
         if replaced or not can_be_reached(work, member, draft.privacy):
             draft.submission.inbound.privacy = draft.privacy
             part = work.cast[member.id]
@@ -136,7 +137,7 @@ def _stop_slip(work: Work, draft: OutgoingLetter, slip: Slip) -> Outcome:
 
 
 def _stop_waiting_letter(work: Work, draft: OutgoingLetter, letter: Letter) -> Outcome | None:
-    """Reject a letter that nobody may release: it holds private words, or its one reader has been recast."""
+    """Reject a letter that nobody may release: it holds private words, or its reader has been replaced."""
     seats = seated(work, draft)
     recast = [work.cast[member.id] for member in seats if member != work.cast[member.id]]
     if slip := _slip_in(work, draft, letter):
@@ -145,6 +146,8 @@ def _stop_waiting_letter(work: Work, draft: OutgoingLetter, letter: Letter) -> O
     elif recast and letter.privacy is Privacy.GAME:
         tell_writer(work, draft.submission, notice_types.PERSON_GONE, name=recast[0].name, taken_over=True)
         outcome = Outcome(Fate.ANSWERED, f"It was for the person who was {recast[0].name}.")
+    elif gone := stop_private_mail_to_the_wrong_person(work, draft):
+        outcome, seats = gone, {}
     else:
         return None
     letter.status = Status.REJECTED

@@ -333,3 +333,21 @@ def test_an_answer_about_a_readdressed_reply_does_not_go_to_the_writer_who_was_t
     story.send(complaint)
     story.send(reply("ada", story.mail_to(former)[-1], more := prose(20)))
     assert story.readers(more) == ["safety"]
+
+
+def test_an_answer_through_a_notice_does_not_reach_the_successor_of_the_control_it_copies(story):
+    story.write("ada", "north.control", subject="OOC: a worry")
+    story.do(lambda work: work.session.execute(update(Delivery).values(progress=Progress.FAILED)))
+    story.wait(minutes=1)
+    notice = story.last("ada", "a worry")
+    recast(story, "north.control")
+    story.send(reply("ada", notice, more := prose(11), add=["north.control"]))
+    assert not story.readers(more) and story.last("ada")["Subject"].startswith("Not sent")
+
+
+def test_held_private_mail_to_an_npc_is_not_released_to_whoever_voices_them_next(story):
+    story.send(letter("safety", ["ferryman", "nobody"], worry := prose(30), "In confidence"))
+    assert not story.readers(worry)
+    recast(story, "north.control")
+    story.send(reply("safety", story.last("safety", "Not sent yet"), "TRIM"))
+    assert not story.readers(worry) and "no longer" in story.last("safety", "Nobody has been sent it")
