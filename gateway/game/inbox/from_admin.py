@@ -11,9 +11,9 @@ from gateway.game.cast import groups
 from gateway.game.cast.members import Group, Member
 from gateway.game.inbox.intake import Arrival, Incoming, accept
 from gateway.game.inbox.processing import settle
+from gateway.game.letters.delivery import can_be_reached
 from gateway.game.letters.privacy import LONGEST_SUBJECT
 from gateway.game.letters.recipients import believe
-from gateway.game.letters.relay import can_be_reached
 from gateway.game.letters.voice import has_label, npcs_in_thread, stated_voice
 from gateway.game.outbox import formatting
 from gateway.game.outbox.copies import mailbox_of

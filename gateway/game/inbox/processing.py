@@ -20,7 +20,6 @@ from gateway.mail.message import Mail, OverLimit
 from gateway.mail.parse import read_head, read_mail
 from gateway.store import inbox, letters, messages, prepared
 from gateway.store.database import outage
-from gateway.store.messages import raw_mail
 from gateway.store.tables.inbox import UNREAD, Fate, Inbound
 from gateway.store.tables.letters import Letter, Thread
 
@@ -101,7 +100,7 @@ def extract_from(game: Game, inbound_id: int) -> None:
             return {part["digest"]: stored_part(part) for part in inbox.earlier_parts(work.session, digests)}
 
     with game.reading() as work:
-        raw = raw_mail(work.session, [inbound_id])[inbound_id]
+        raw = messages.raw_mail(work.session, [inbound_id])[inbound_id]
     try:
         parts = [asdict(part) for part in extract(read_mail(raw), recall)]
         with game.writing() as work:
