@@ -15,7 +15,7 @@ from sqlalchemy import update
 
 from benchmarks.rig.load import DOMAIN, REGION_SIZE, letter, real_address
 from benchmarks.rig.multiplying import multiply
-from benchmarks.rig.processes import free_port, healthy, wait_until
+from benchmarks.rig.processes import healthy, wait_until
 from gateway.game.inbox.intake import Arrival, accept
 from gateway.game.inbox.processing import process_waiting
 from gateway.game.setup.folder import open_game
@@ -24,6 +24,7 @@ from gateway.game.work import Game
 from gateway.store import disclosure
 from gateway.store.database import DATABASE_FILE
 from gateway.store.tables.outbox import Delivery, Progress
+from tests.peers import free_port
 
 FILL_BATCH = 500
 RELAYED = 1000

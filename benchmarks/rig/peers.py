@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.rig.load import DOMAIN, RECIPIENTS
-from benchmarks.rig.processes import free_port, listening, wait_until
+from benchmarks.rig.processes import listening, wait_until
+from tests.peers import free_port
 
 MAILMAN_LIST = f"table@{DOMAIN}"
 MAILMAN_RELEASE = "mailman==3.3.10"
