@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 import uuid
@@ -10,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
+
+from tests.peers import free_port
 
 # Set to a server's URL, this runs the game tests on that server in place of SQLite.
 SERVER_VARIABLE = "TEST_POSTGRES_URL"
@@ -60,9 +61,7 @@ class Postgres:
         self.durable = durable
         # PostgreSQL refuses to run as root.
         self.user = "postgres" if os.geteuid() == 0 else None
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"postgresql://tempest@127.0.0.1:{self.port}/postgres"
 
     def __enter__(self):
