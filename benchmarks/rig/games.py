@@ -21,7 +21,7 @@ from gateway.game.inbox.processing import process_waiting
 from gateway.game.setup.folder import open_game
 from gateway.game.timed_jobs import keep_house
 from gateway.game.work import Game
-from gateway.store import disclosure
+from gateway.store import fingerprints
 from gateway.store.database import DATABASE_FILE
 from gateway.store.tables.outbox import Delivery, Progress
 from tests.peers import free_port
@@ -150,7 +150,7 @@ class Folder:
                     queued = update(Delivery).where(Delivery.progress == Progress.QUEUED)
                     work.session.execute(queued.values(progress=Progress.SENT, finished_at=work.now))
             with game.writing() as work:
-                disclosure.file_away(work.session, sys.maxsize)
+                fingerprints.file_away(work.session, sys.maxsize)
         multiply(self.home / DATABASE_FILE, count // RELAYED)
         with self.open() as game:
             while keep_house(game):

@@ -10,7 +10,7 @@ from gateway.game.inbox.waiting import end_curfew_if_over
 from gateway.game.outbox.digests import send_digests
 from gateway.game.outbox.failures import report_failures, report_private_delays
 from gateway.game.work import Game
-from gateway.store import disclosure, letters
+from gateway.store import fingerprints, letters
 
 JOBS = (
     chase_waiting_flags,
@@ -37,7 +37,6 @@ def run_timers(game: Game) -> None:
 
 
 LULL = timedelta(seconds=2)
-FILED_AT_ONCE = 2000  # The relay waits for the writer meanwhile.
 
 
 def keep_house(game: Game) -> bool:
@@ -47,10 +46,10 @@ def keep_house(game: Game) -> bool:
         # Either side of now, in case the clock has been put back.
         if newest and abs(work.now - newest) < LULL:
             return False
-        unfiled = disclosure.any_fresh(work.session)
+        unfiled = fingerprints.any_fresh(work.session)
     if not prepare_search(game):
         return True
     if unfiled:
         with game.writing(quietly=True) as work:
-            disclosure.file_away(work.session, FILED_AT_ONCE)
+            fingerprints.file_away(work.session)
     return unfiled

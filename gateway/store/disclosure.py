@@ -1,27 +1,20 @@
-"""The texts that the gateway has given out, who got them, and the index of their fingerprints."""
+"""The texts that the gateway has given out, and who got them."""
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import bindparam, insert, select, update
 from sqlalchemy.orm import Session
 
 from gateway.store.messages import text_to_rely_on
 from gateway.store.packing import opening_of
 from gateway.store.prepared import Prepared
-from gateway.store.tables.disclosure import (
-    FiledFingerprint,
-    FreshFingerprint,
-    GivenFile,
-    GivenText,
-    TextSharing,
-)
+from gateway.store.tables.disclosure import GivenFile, GivenText, TextSharing
 from gateway.store.tables.letters import Letter, Party, Seat, Status
 from policies.disclosure.circulation import Origin, Text
-from policies.disclosure.tracing import Sharing, Source, StoredFingerprint
-from policies.disclosure.words import Fingerprint, split_words
+from policies.disclosure.tracing import Sharing, Source
+from policies.disclosure.words import split_words
 
 _MOST_PARAMETERS = 30_000
 _TEXT = (
@@ -143,69 +136,3 @@ def make_public(session: Session, text_id: int) -> str | None:
 def _text(row: Sequence[Any]) -> Text:
     text_id, origin, title, author, named, unnamed, region, public = row[: len(_TEXT)]
     return Text(text_id, origin, title, author, frozenset(named), frozenset(unnamed), region, public)
-
-
-# Fingerprints start in a small table and are filed into a large one; a look-up asks both. A letter has
-# hundreds, so they go to the driver as one JSON value: row by row, binding would cost more than storing.
-
-
-_FIND = {
-    "sqlite": """
-        SELECT f.* FROM json_each(:keys) AS wanted CROSS JOIN fingerprints AS f ON f.key = wanted.value
-        UNION ALL
-        SELECT f.* FROM json_each(:keys) AS wanted CROSS JOIN fresh_fingerprints AS f ON f.key = wanted.value
-    """,
-    "postgresql": """
-        SELECT * FROM (TABLE fingerprints UNION ALL TABLE fresh_fingerprints) AS f
-        WHERE key = ANY(translate(%(keys)s, '[]', '{}')::bigint[])
-    """,
-}
-# The JSON maps a position and its flanks, packed into one number, to a key. Nothing can conflict, but
-# OR IGNORE spares SQLite a copy of every page that it touches, kept in case the statement fails.
-_ADD = {
-    "sqlite": """
-        INSERT OR IGNORE INTO fresh_fingerprints
-        SELECT value, :text, key >> 32, key & 0xFFFFFFFF FROM json_each(:prints)
-    """,
-    "postgresql": """
-        INSERT INTO fresh_fingerprints
-        SELECT value::bigint, %(text)s, key::bigint >> 32, key::bigint & 4294967295
-        FROM json_each_text(%(prints)s::json)
-    """,
-}
-
-
-def find(session: Session, keys: Collection[int]) -> dict[int, list[StoredFingerprint]]:
-    entries: dict[int, list[StoredFingerprint]] = {}
-    if keys:
-        connection = session.connection()
-        wanted = {"keys": json.dumps(sorted(keys))}
-        for entry in map(
-            StoredFingerprint._make, connection.exec_driver_sql(_FIND[connection.dialect.name], wanted).all()
-        ):
-            entries.setdefault(entry.key, []).append(entry)
-    return entries
-
-
-def add(session: Session, text_id: int, prints: Sequence[Fingerprint]) -> None:
-    if prints:
-        connection = session.connection()
-        packed = {position << 32 | flanks: key for key, position, flanks in prints}
-        values = {"text": text_id, "prints": json.dumps(packed)}
-        connection.exec_driver_sql(_ADD[connection.dialect.name], values)
-
-
-def any_fresh(session: Session) -> bool:
-    return session.scalar(select(FreshFingerprint.key).limit(1)) is not None
-
-
-def file_away(session: Session, about: int) -> None:
-    """File fresh fingerprints, the lowest keys first, so that neighbours share their pages."""
-    lowest = select(FreshFingerprint.key).order_by(FreshFingerprint.key).limit(about).subquery()
-    if (last := session.scalar(select(func.max(lowest.c.key)))) is None:
-        return
-    chosen = FreshFingerprint.key <= last
-    rows = select(FreshFingerprint.__table__).where(chosen)
-    connection = session.connection()
-    connection.execute(insert(FiledFingerprint).from_select(StoredFingerprint._fields, rows))
-    connection.execute(delete(FreshFingerprint).where(chosen))

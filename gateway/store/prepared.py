@@ -70,6 +70,20 @@ class Prepared:
         return _converters(each.result_processor(_SQLITE, None) for each in types)
 
 
+class Written:
+    """A statement that is written by hand for each database."""
+
+    def __init__(self, *, sqlite: str, postgresql: str) -> None:
+        self._sqlite, self._postgresql = sqlite, postgresql
+
+    def rows(self, session: Session, **values: Any) -> Sequence[Any]:
+        connection = session.connection()
+        if connection.dialect.name == "sqlite":
+            return list(_driver(connection).execute(self._sqlite, values))
+        result = connection.exec_driver_sql(self._postgresql, values)
+        return result.all() if result.returns_rows else []
+
+
 class _Compiled:
     def __init__(self, statement: sa.ClauseElement, names: Sequence[str]) -> None:
         compiled = statement.compile(dialect=_SQLITE, column_keys=list(names))

@@ -55,6 +55,10 @@ def test_no_row_is_lost(backup, game, tmp_path):
     with zipfile.ZipFile(backup) as archive:
         file = archive.extract(DATABASE_FILE, tmp_path / "as saved")
     with closing(sqlite3.connect(file)) as old, game.game.reading() as work:
+        if old.execute("SELECT version_num < '0015' FROM alembic_version").fetchone()[0]:
+            # These are filed by the upgrade.
+            old.execute("INSERT INTO fingerprints SELECT * FROM fresh_fingerprints")
+            old.execute("DELETE FROM fresh_fingerprints")
         names = {name for (name,) in old.execute("SELECT name FROM sqlite_schema")}
         for table in all_tables().sorted_tables:
             if table.name in names:

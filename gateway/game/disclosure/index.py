@@ -13,6 +13,7 @@ from gateway.mail.message import Attachment, Mail, Section
 from gateway.mail.metadata.stripping import without_metadata
 from gateway.mail.quoting.trimming import picture_sections
 from gateway.store import disclosure as index
+from gateway.store import fingerprints
 from gateway.store.archive import copies_of, parties_on
 from gateway.store.tables.letters import Letter
 from gateway.store.tables.outbox import Progress
@@ -192,7 +193,7 @@ def holder(member: Member) -> Holder:
 def trace(work: Work, parts: Sequence[Part], settled: Words = ()) -> list[Traced]:
     """Find the earlier texts that these parts repeat. A whole quote of `settled` need not be looked up."""
     prints = [prints_to_look_up(part, settled) for part in parts]
-    entries = index.find(work.session, {key for some in prints for key, _, _ in some})
+    entries = fingerprints.find(work.session, {key for some in prints for key, _, _ in some})
     finds = [sift(some, entries) for some in prints]
     sources = index.sources_with(work.session, {text_id for found in finds for text_id in found.seeds})
     traced = []
@@ -216,7 +217,7 @@ def record(
 ) -> int:
     body, prints = new_words(traced)
     text_id = index.add_text(work.session, delivery, body, letter.id if letter else None)
-    index.add(work.session, text_id, prints)
+    fingerprints.add(work.session, text_id, prints)
     index.add_sharings(work.session, text_id, shared_words(traced, delivery, list(map(holder, parties))))
     index.add_files(work.session, text_id, files)
     return text_id

@@ -28,10 +28,10 @@ class GivenText(Base):
     opening: Mapped[int | None]
 
 
-class _Fingerprint(Base):
-    """By far the most numerous rows, so a table of them is one B-tree with no foreign key to check."""
+class FiledFingerprint(Base):
+    """By far the most numerous rows, so the table is one B-tree with no foreign key to check."""
 
-    __abstract__ = True
+    __tablename__ = "fingerprints"
     __table_args__ = ({"sqlite_with_rowid": False},)
 
     key: Mapped[int] = mapped_column(BigInteger, primary_key=True)
@@ -40,14 +40,14 @@ class _Fingerprint(Base):
     flanks: Mapped[int]
 
 
-class FiledFingerprint(_Fingerprint):
-    __tablename__ = "fingerprints"
-
-
-class FreshFingerprint(_Fingerprint):
-    """Filed in a quiet moment. In the large table, each of a letter's hundreds would cost a page on disk."""
+class FreshFingerprints(Base):
+    """A text's fingerprints until they are filed. `gateway.store.fingerprints` packs them."""
 
     __tablename__ = "fresh_fingerprints"
+
+    text_id: Mapped[int] = mapped_column(ForeignKey("texts.id"), primary_key=True)
+    stamp: Mapped[int] = mapped_column(BigInteger)
+    packed: Mapped[bytes]
 
 
 class TextSharing(Base):

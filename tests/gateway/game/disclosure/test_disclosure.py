@@ -10,9 +10,9 @@ from gateway.game.disclosure.index import Origin, mark_public, register, who_has
 from gateway.game.handouts import sending
 from gateway.game.wording import BUILT_IN
 from gateway.mail.message import Content
-from gateway.store.disclosure import file_away
+from gateway.store.fingerprints import file_away
 from gateway.store.tables.cast import Role
-from gateway.store.tables.disclosure import FiledFingerprint, FreshFingerprint, GivenText, TextSharing
+from gateway.store.tables.disclosure import FiledFingerprint, FreshFingerprints, GivenText, TextSharing
 from gateway.store.tables.letters import Flag
 from gateway.store.tables.outbox import Delivery, Progress
 from tests.story import letter, prose, reply, reply_all
@@ -30,6 +30,11 @@ def raised(story):
 def rows(story, table):
     with story.game.reading() as work:
         return work.session.scalar(select(func.count()).select_from(table))
+
+
+def indexed(story):
+    story.do(lambda work: file_away(work.session))
+    return rows(story, FiledFingerprint)
 
 
 def words(text, start, end):
@@ -185,15 +190,16 @@ def test_a_long_thread_is_indexed_once(story):
         story.send(reply_all(sender, story.last(sender), prose(45)))
     assert raised(story) == []
     assert rows(story, TextSharing) == 0
-    assert rows(story, FreshFingerprint) < 13 * 45 / 3
+    assert indexed(story) < 13 * 45 / 3
 
 
-@pytest.mark.parametrize("filed", [0, 5, 10_000])
-def test_a_paste_is_found_however_many_of_its_fingerprints_are_filed(story, filed):
+@pytest.mark.parametrize("texts_filed", [0, 1, 2])
+def test_a_paste_is_found_however_many_fingerprints_are_filed(story, texts_filed):
+    story.write("ben", "cleo", 80)
     story.brief("ada", secret := prose(80))
-    before = rows(story, FreshFingerprint)
-    story.do(lambda work: file_away(work.session, filed))
-    assert rows(story, FiledFingerprint) == min(filed, before) == before - rows(story, FreshFingerprint)
+    for _ in range(texts_filed):
+        story.do(lambda work: file_away(work.session, 1))
+    assert rows(story, FreshFingerprints) == 2 - texts_filed
     story.send(letter("ada", "ben", secret))
     assert raised(story) == [("briefing", True)]
 
@@ -201,22 +207,21 @@ def test_a_paste_is_found_however_many_of_its_fingerprints_are_filed(story, file
 def test_fingerprints_are_filed_only_in_a_lull(story):
     story.write("ada", "ben", 80)
     story.wait(seconds=1)
-    fresh = rows(story, FreshFingerprint)
-    assert fresh and not rows(story, FiledFingerprint)
+    assert rows(story, FreshFingerprints) and not rows(story, FiledFingerprint)
     story.wait(seconds=1)
-    assert (rows(story, FreshFingerprint), rows(story, FiledFingerprint)) == (0, fresh)
+    assert rows(story, FiledFingerprint) and not rows(story, FreshFingerprints)
 
 
 def test_a_repetitive_text_adds_few_fingerprints_and_is_still_found(story):
     story.brief("ada", chant := "row the boat " * 3_000)
-    assert rows(story, FreshFingerprint) < 10
+    assert indexed(story) < 10
     story.send(letter("ada", "ben", textwrap.fill(chant * 2)))
     assert raised(story) == [("briefing", True)]
 
 
 def test_safety_mail_is_never_fingerprinted(story):
     story.write("ada", "safety", 80)
-    assert rows(story, GivenText) == rows(story, FreshFingerprint) == 0
+    assert rows(story, GivenText) == rows(story, FreshFingerprints) == 0
 
 
 def test_control_can_ask_who_has_seen_a_passage(story):
