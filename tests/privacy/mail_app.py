@@ -44,8 +44,12 @@ class Mail:
     def markers(self):
         return markers.in_mail(self.message)
 
+    @cached_property
+    def _headers(self):
+        return {name.lower(): markers.decoded(value) for name, value in self.message.items()}
+
     def __getitem__(self, header):
-        return markers.decoded(self.message.get(header, ""))
+        return self._headers.get(header.lower(), "")
 
     def handles(self, *headers):
         return re.findall(rf"([\w.]+)@{DOMAIN}", " ".join(self[name] for name in headers))

@@ -118,6 +118,7 @@ def _warm_up():
     compile_statements_once()
     machine.pages()
     gc.freeze()  # The collector would otherwise walk every module, again and again.
+    gc.set_threshold(100_000)
 
 
 def main():
