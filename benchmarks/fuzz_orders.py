@@ -12,11 +12,10 @@ with atheris.instrument_imports(include=["rules"]):
     from rules.tempest.grammar import has_order_lines, read_orders
     from rules.tempest.guessing.drafts import questions_in, what_remains
     from rules.tempest.guessing.guess import Background, guess
-    from rules.tempest.orders import Borrowed, Orders
+    from rules.tempest.orders import Acquaintance, Borrowed, Orders, Standpoint
     from rules.tempest.parsing import quotation
     from rules.tempest.printing import print_instructions, print_orders
     from rules.tempest.sheet import Item, ItemKind, Sheet
-    from rules.tempest.standpoint import Acquaintance, Standpoint
     from rules.tempest.validation.turn import advice_on, amend
 
 VIEW = Standpoint(

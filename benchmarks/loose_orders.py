@@ -17,10 +17,9 @@ from typing import Any
 from rules.tempest.grammar import read_orders
 from rules.tempest.guessing.drafts import what_remains
 from rules.tempest.guessing.guess import Background, Meaning, guess
-from rules.tempest.orders import Orders
+from rules.tempest.orders import Acquaintance, Orders, Standpoint
 from rules.tempest.printing import print_instructions
 from rules.tempest.sheet import Item, ItemKind, Sheet
-from rules.tempest.standpoint import Acquaintance, Standpoint
 from rules.tempest.validation.turn import amend
 
 EMAILS = Path(__file__).with_name("emails")

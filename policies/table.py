@@ -1,46 +1,29 @@
-"""The mail rules in order. A new policy is one module, named here."""
+"""The mail rules in order. A new policy is declared beside others of its subject, and named here."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
-from policies import (
-    absent,
-    attachment,
-    bcc,
-    briefing,
-    contact,
-    forward,
-    history,
-    introduction,
-    leak,
-    orders,
-    outside,
-    passed_file,
-    paste,
-    real_address,
-    screenshot,
-    unread_picture,
-)
+from policies import files, passages, readers
 from policies.letter import Letter
 from policies.policy import Finding, Setting
 
 POLICIES = (
-    contact.POLICY,
-    bcc.POLICY,
-    forward.POLICY,
-    history.POLICY,
-    briefing.POLICY,
-    paste.POLICY,
-    passed_file.POLICY,
-    screenshot.POLICY,
-    unread_picture.POLICY,
-    attachment.POLICY,
-    real_address.POLICY,
-    orders.POLICY,
-    leak.POLICY,
-    introduction.POLICY,
-    absent.POLICY,
-    outside.POLICY,
+    readers.CONTACT,
+    readers.BCC,
+    passages.FORWARD,
+    passages.HISTORY,
+    passages.BRIEFING,
+    passages.PASTE,
+    files.PASSED_FILE,
+    files.SCREENSHOT,
+    files.UNREAD_PICTURE,
+    files.ATTACHMENT,
+    files.REAL_ADDRESS,
+    passages.ORDERS,
+    passages.LEAK,
+    readers.INTRODUCTION,
+    readers.ABSENT,
+    readers.OUTSIDE,
 )
 
 

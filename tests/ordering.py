@@ -2,9 +2,8 @@
 
 from rules.tempest.grammar import read_orders
 from rules.tempest.hexes import HexMap
-from rules.tempest.orders import Borrowed, Orders
+from rules.tempest.orders import Acquaintance, Borrowed, Orders, Standpoint
 from rules.tempest.sheet import Item, ItemKind, Sheet
-from rules.tempest.standpoint import Acquaintance, Standpoint
 from rules.tempest.validation.turn import amend
 
 ITEMS = (

@@ -13,8 +13,8 @@ from api.cli.terminal import current_game, reading, writing
 from gateway.errors import Refusal
 from gateway.files.spreadsheets import MAX_FILE_BYTES
 from gateway.game.cast.members import Cast, Member
-from gateway.game.cast_changes.cast_file import read_cast_file
-from gateway.game.cast_changes.importing import import_cast
+from gateway.game.casting.cast_file import read_cast_file
+from gateway.game.casting.importing import import_cast
 from gateway.game.commands.welcome import welcome_staff
 from gateway.game.debrief import ending
 from gateway.game.handouts import files as handout_files

@@ -20,10 +20,10 @@ from gateway.rulesets.tempest.house import house_of, rules_of
 from gateway.rulesets.tempest.orders.by_control import waiting_orders, warning_of_waiting
 from gateway.rulesets.tempest.orders.written import WrittenMail, written_in
 from gateway.rulesets.tempest.resolution.contests import news_of_reopening
-from gateway.rulesets.tempest.resolution.encounters import confirm_all_encounters
 from gateway.rulesets.tempest.resolution.release import release_turn, unfinished
 from gateway.rulesets.tempest.resolution.results import Results
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
+from gateway.rulesets.tempest.resolution.scenes import confirm_all_encounters
 from gateway.rulesets.tempest.resolution.turn import Phase, TurnView, progress_of
 from gateway.rulesets.tempest.turns import Situation, current_turn, latest_turn, situations
 from rules.tempest.deadlines import write_moment

@@ -19,8 +19,8 @@ from gateway.config.editing import write_settings
 from gateway.errors import Refusal
 from gateway.game.admin.access import sign_in_link
 from gateway.game.cast.members import Cast, staff_named
-from gateway.game.cast_changes.cast_file import read_cast_file
-from gateway.game.cast_changes.importing import import_cast
+from gateway.game.casting.cast_file import read_cast_file
+from gateway.game.casting.importing import import_cast
 from gateway.game.setup.folder import create_game, open_game
 from gateway.game.upkeep.status import status
 from gateway.game.work import Game

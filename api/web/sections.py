@@ -1,4 +1,4 @@
-"""How pages join the admin, and what they share. Any page module's `section = Section(...)` is mounted."""
+"""How pages join the admin, and what they share. Every `Section` in a module of pages is mounted."""
 
 import importlib.util
 import pkgutil
@@ -80,8 +80,7 @@ def sections_for(rules: str) -> Iterator[Section]:
         package = importlib.import_module(f"api.web.{name}")
         for found in pkgutil.iter_modules(package.__path__):
             module = importlib.import_module(f"{package.__name__}.{found.name}")
-            if isinstance(section := getattr(module, "section", None), Section):
-                yield section
+            yield from (each for each in vars(module).values() if isinstance(each, Section))
 
 
 @dataclass(frozen=True)

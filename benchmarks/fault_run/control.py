@@ -17,7 +17,7 @@ from gateway.rulesets.tempest.resolution.outcomes import save_draft
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.turns import require_turn
 from gateway.store.tables.tempest_turns import Resolution
-from rules.tempest.effects import Does, Effect
+from rules.tempest.sheet import Does, Effect
 
 KILLED = 0.6
 PRIZES_A_TURN = 4

@@ -14,7 +14,7 @@ from gateway.mail.message import Attachment, Content, Mail
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate, Inbound
 from gateway.store.tables.letters import Letter
-from rules.words import Words
+from rules.phrases import Words
 
 # Always `gateway.game.work.Work`, which holds the ruleset and so cannot be imported here.
 Work = TypeVar("Work")

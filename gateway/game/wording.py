@@ -30,7 +30,7 @@ from markupsafe import Markup
 from gateway.files.text import read_typed
 from gateway.mail.markdown import render
 from gateway.mail.message import Content
-from rules.words import Words
+from rules.phrases import Words
 
 BUILT_IN = Path(__file__).parents[1] / "wording"
 NO_SUBJECT = "its first line must start with `Subject:`"

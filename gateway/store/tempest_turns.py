@@ -22,7 +22,7 @@ from gateway.store.tables.tempest_turns import (
     Turn,
 )
 from gateway.store.tempest_sheets import among
-from rules.tempest.effects import Does
+from rules.tempest.sheet import Does
 
 # Built once, since every letter and order asks.
 _LATEST_NUMBER = Prepared(select(func.max(Turn.__table__.c.number)))

@@ -6,6 +6,7 @@ Action a line that could be a sentence stays one unless it is in capitals or nam
 
 import re
 
+from rules.tempest.orders import Standpoint
 from rules.tempest.parsing import commands, lines
 from rules.tempest.parsing.instructions import Command, Fault, Field, FieldValue, Reading, TypedAction, Verb
 from rules.tempest.parsing.layout import (
@@ -19,7 +20,6 @@ from rules.tempest.parsing.layout import (
 )
 from rules.tempest.parsing.using import read_using
 from rules.tempest.parsing.vocabulary import may_have_heading, translate
-from rules.tempest.standpoint import Standpoint
 from rules.tempest.turn_rules import TEMPEST, TurnRules
 
 MAX_CHARACTERS = 50_000

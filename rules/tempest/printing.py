@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rules.tempest.grammar import read_orders
-from rules.tempest.orders import Action, Die, Orders
+from rules.tempest.orders import Action, Die, Orders, Standpoint
 from rules.tempest.parsing import lines
 from rules.tempest.parsing.commands import CANCEL_ACTIONS
 from rules.tempest.parsing.instructions import Command, Field, FieldValue, Instruction, TypedAction
-from rules.tempest.standpoint import Standpoint
 
 _SPLITS = re.compile(r"[,&+/]| and ", re.IGNORECASE)
 

@@ -8,9 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from rules.phrases import listed
+from rules.phrases import Words, listed, one_and_many, phrases_for
 from rules.tempest.scoring import TEMPEST_DICE, DiceRules, Scoring, number_in_words
-from rules.words import Words, one_and_many, phrases_for
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from gateway.game.upkeep.backups import write_backup
 from gateway.rulesets.tempest.resolution.actions import Ruling
 from gateway.rulesets.tempest.resolution.corrections import send_correction
 from gateway.store.schema import known_formats
-from rules.tempest.effects import Does, Effect
+from rules.tempest.sheet import Does, Effect
 from tests.ordering_by_mail import RAID, order
 from tests.party import Party
 from tests.story import Story, address, letter, real, reply_all

@@ -20,7 +20,7 @@ from policies.letter import (
     Recipient,
     TellingFile,
 )
-from policies.policy import Setting
+from policies.policy import Policy, Setting
 from policies.table import POLICIES, judge
 
 BEN = Recipient("ben", "ben@isles.example", "Ben Thorne", Holder(2, "North"), met=True)
@@ -76,9 +76,11 @@ def test_a_hold_has_a_notice_and_a_remedy(name):
     assert any(vars(finding.remedy).values()) or name == "introduction"
 
 
-def test_every_policy_module_is_in_the_table():
+def test_every_policy_is_in_the_table():
     modules = [import_module(f"policies.{found.name}") for found in iter_modules(policies.__path__)]
-    assert {module.POLICY for module in modules if hasattr(module, "POLICY")} == set(POLICIES)
+    assert {each for module in modules for each in vars(module).values() if isinstance(each, Policy)} == set(
+        POLICIES
+    )
 
 
 @pytest.mark.parametrize("setting", [Setting.FLAG, Setting.OFF])

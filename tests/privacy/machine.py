@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, rule
 
 from gateway.game.admin import access, flags, npcs, safety
 from gateway.game.cast import groups
-from gateway.game.cast_changes import erasure, members
+from gateway.game.casting import changes, erasure
 from gateway.game.debrief.ending import debrief
 from gateway.game.debrief.mail_export import mbox_of
 from gateway.game.handouts import sending
@@ -538,7 +538,7 @@ class Play(RuleBasedStateMachine):
         self.begin(f"{person} moves to a new address")
         old = person.address
         self.oracle.move(person)
-        self.table.do(members.change_addresses, self.story.member(part), person.address, by=None)
+        self.table.do(changes.change_addresses, self.story.member(part), person.address, by=None)
         self.observe(old_address=old)
 
     @move(2, which=recent, part=st.none() | parts)
@@ -548,7 +548,7 @@ class Play(RuleBasedStateMachine):
         self.begin(f"{part} is recast")
         member = self.story.member(part)
         self.leavers[self.oracle.holders[part]] = member.person_id
-        self.table.do(members.recast, member, self.oracle.cast_anew(part).address, by=None)
+        self.table.do(changes.recast, member, self.oracle.cast_anew(part).address, by=None)
         self.observe()
 
     @move(2, lambda self: len(self.log) >= 45 and not self.oracle.debriefed, player=players, by=controls)
@@ -556,8 +556,8 @@ class Play(RuleBasedStateMachine):
         """The dropout gets no more letters, and the voice none of their private mail. It ends the game."""
         self.begin(f"{player} drops out, and {by} takes them over as an NPC")
         self.is_over, voice = True, self.oracle.holders[by]
-        self.table.do(members.retire, self.story.member(player), Standing.DEPARTED)
-        self.story.do(members.make_npc, self.story.member(player), actor=by)
+        self.table.do(changes.retire, self.story.member(player), Standing.DEPARTED)
+        self.story.do(changes.make_npc, self.story.member(player), actor=by)
         self.observe()
         neighbour = next(one for one in REGIONS[PLAYERS[player].lower()] if one != player)
         writer, text = self.oracle.holders[neighbour], self.note(Kind.STORY, "a letter to an NPC", neighbour)

@@ -14,7 +14,7 @@ from fastapi.routing import iter_route_contexts
 from api.web.app import create_app
 from gateway.errors import Refusal
 from gateway.game.admin import access
-from gateway.game.cast_changes import members as changes
+from gateway.game.casting import changes
 from gateway.game.commands.welcome import welcome_staff
 from gateway.game.inbox.intake import Arrival, accept
 from gateway.mail.attachments.extracted import Collector

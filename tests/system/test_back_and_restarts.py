@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from gateway.rulesets.tempest.hex_map import atlas
 from gateway.store.tables.letters import Letter
-from rules.tempest.effects import Does, Effect
+from rules.tempest.sheet import Does, Effect
 from tests.browsing import Admin
 from tests.forms import TYPED, fill_the_desk, forms_on, pages_with_forms
 from tests.story import follow_up, letter

@@ -10,13 +10,13 @@ from datetime import UTC, datetime, timedelta
 
 from gateway.game.cast.contacts import contacts_of
 from gateway.rulesets.tempest import schedule
-from gateway.rulesets.tempest.resolution import encounters, outcomes, release, rolling
+from gateway.rulesets.tempest.resolution import outcomes, release, rolling, scenes
 from gateway.rulesets.tempest.resolution.actions import Ruling
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.turns import current_turn, latest_turn
 from gateway.store.tables.cast import Person, Role
 from gateway.store.tempest_sheets import load_sheets
-from rules.tempest.effects import Does, Effect
+from rules.tempest.sheet import Does, Effect
 from tests.served import eventually, serving
 from tests.story import letter, prose, reply
 
@@ -152,7 +152,7 @@ class Script:
         for giver, item, friend in self.gifts:
             giver.items.remove(item)
             friend.items.add(item)
-        encounters.confirm_all_encounters(work)
+        scenes.confirm_all_encounters(work)
 
     def release(self, served):
         served.do(self.resolve)

@@ -12,8 +12,9 @@ from gateway import progress
 from gateway.game.admin import history, npcs
 from gateway.game.admin.flags import flags_of, label_of
 from gateway.game.cast import contacts
-from gateway.game.cast.members import Member, time_zones
-from gateway.game.cast_changes import erasure, members
+from gateway.game.cast.members import Member
+from gateway.game.cast.people import time_zones
+from gateway.game.casting import changes, erasure
 from gateway.game.commands.welcome import welcome_latecomer
 from gateway.game.debrief.mail_export import mbox_of
 from gateway.game.handouts import sending
@@ -55,7 +56,7 @@ def edit(visit: Control, character_id: Id) -> Response:
     with visit.writing() as work:
         member = member_with(work, character_id)
         edit = merge(visit, work, _character_record(work, member))
-        members.edit_character(
+        changes.edit_character(
             work,
             member,
             name=edit["name"],
@@ -63,7 +64,7 @@ def edit(visit: Control, character_id: Id) -> Response:
             secret=edit["secret"],
             liaison_id=edit["liaison"],
         )
-        members.describe(
+        changes.describe(
             work, member, pronouns=edit["pronouns"], about=edit["about"], in_groups=edit["groups"]
         )
     return edit.done(to=f"/cast/{character_id}")
@@ -74,8 +75,8 @@ def edit_person(visit: Control, character_id: Id) -> Response:
     with visit.writing() as work:
         member = member_with(work, character_id)
         edit = merge(visit, work, _person_record(work, member))
-        members.change_addresses(work, member, f"{edit['email']}\n{edit['other_emails']}")
-        members.edit_person(work, member, time_zone=edit["time_zone"], opt_outs=edit["opt_outs"])
+        changes.change_addresses(work, member, f"{edit['email']}\n{edit['other_emails']}")
+        changes.edit_person(work, member, time_zone=edit["time_zone"], opt_outs=edit["opt_outs"])
     return edit.done(to=f"/cast/{character_id}")
 
 
@@ -99,7 +100,7 @@ def welcome(visit: Control, character_id: Id) -> Response:
 @router.post("/cast/{character_id}/recast")
 def recast(visit: Control, character_id: Id) -> Response:
     with visit.writing() as work:
-        member = members.recast(work, member_with(work, character_id), visit.form.text("email"))
+        member = changes.recast(work, member_with(work, character_id), visit.form.text("email"))
         mailed = member.is_player or welcome_latecomer(work, member)
     news = " Their welcome is on its way." if mailed else ""
     return visit.done(f"Somebody new is now {member.name}.{news}", f"/cast/{character_id}")
@@ -111,10 +112,10 @@ def change_standing(visit: Control, character_id: Id) -> Response:
     with visit.writing() as work:
         member = member_with(work, character_id)
         if standing is Standing.ACTIVE:
-            members.restore(work, member)
+            changes.restore(work, member)
             mailed = ""
         else:
-            mailed = members.retire(work, member, standing, requested=visit.form.checked("requested"))
+            mailed = changes.retire(work, member, standing, requested=visit.form.checked("requested"))
     state = "back in the game" if standing is Standing.ACTIVE else f"marked as {standing}"
     return visit.done(
         f"{member.name} is {state}. {mailed or 'Nobody has been mailed.'}", f"/cast/{character_id}"
@@ -124,7 +125,7 @@ def change_standing(visit: Control, character_id: Id) -> Response:
 @router.post("/cast/{character_id}/npc")
 def make_npc(visit: Control, character_id: Id) -> Response:
     with visit.writing() as work:
-        voice = members.make_npc(work, member := member_with(work, character_id))
+        voice = changes.make_npc(work, member := member_with(work, character_id))
     return visit.done(f"{member.name} is an NPC, voiced by {voice.name}.", f"/cast/{character_id}")
 
 
@@ -193,5 +194,5 @@ def _person_record(work: Work, member: Member) -> Record:
         email=Field(emails[0] if emails else "", "Real address"),
         other_emails=Field(", ".join(emails[1:]), "Other addresses"),
         time_zone=(person and person.time_zone) or "",
-        opt_outs=Field(members.opt_outs_of(work, member), "Content opt-outs"),
+        opt_outs=Field(changes.opt_outs_of(work, member), "Content opt-outs"),
     )

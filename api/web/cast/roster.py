@@ -12,11 +12,11 @@ from api.web.sections import Group, Link, Section
 from api.web.visit import download, member_with
 from gateway import progress
 from gateway.game.cast import contacts, enrolment, groups
-from gateway.game.cast.members import time_zones
+from gateway.game.cast.people import time_zones
 from gateway.game.cast.stage import is_being_founded
-from gateway.game.cast_changes import cast_file, members
-from gateway.game.cast_changes.erasure import former_people
-from gateway.game.cast_changes.importing import Report, import_cast
+from gateway.game.casting import cast_file
+from gateway.game.casting.erasure import former_people
+from gateway.game.casting.importing import Report, add_member, import_cast
 from gateway.game.commands.welcome import welcome_latecomer
 from gateway.game.debrief import ending
 from gateway.game.handouts import sending
@@ -50,11 +50,11 @@ def new_member(visit: Control, role: Role = Role.PLAYER) -> Response:
 
 
 @router.post("/cast/new")
-def add_member(visit: Control) -> Response:
+def add(visit: Control) -> Response:
     columns = cast_file.columns(visit.game.ruleset)
     cells = {column: visit.form.text(column) for column in columns if column in visit.form}
     with visit.writing() as work:
-        member = members.add_member(work, cells)
+        member = add_member(work, cells)
         if mailed := member.is_player and visit.form.checked("bring_in"):
             sending.welcome(work, [member])
         elif member.is_staff:

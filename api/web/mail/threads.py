@@ -16,7 +16,7 @@ from gateway.game.admin.archive import Missing
 from gateway.game.admin.flags import label_of
 from gateway.game.admin.inbox import content_of
 from gateway.game.admin.safety import is_paused, mail_to_answer, opt_outs_of, player_who_tapped_out
-from gateway.game.cast import real_names
+from gateway.game.cast import people
 from gateway.game.cast.members import ALL_STAFF
 from gateway.game.inbox import from_admin
 from gateway.game.outbox import formatting
@@ -101,9 +101,7 @@ def thread(
             "characters": characters,
             "opt_outs": opt_outs_of(work, characters),
             "to_answer": [entry.letter.id for entry in mail_to_answer(work, visit.me)],
-            "names": {
-                entry.letter.id: real_names.names_replaced_in(work, entry.letter) for entry in page.items
-            },
+            "names": {entry.letter.id: people.names_replaced_in(work, entry.letter) for entry in page.items},
             "paused": is_paused(work, thread_id),
         }
     return visit.page("mail/thread.html", page=page, thread_id=thread_id, label_of=label_of, **values)
@@ -152,7 +150,7 @@ def find_letter(visit: AnyStaff, letter_id: Id, voice: Chosen = None) -> Respons
 def correct_name(visit: Control, letter_id: Id) -> Response:
     name, hidden = visit.form.text("name"), visit.form.checked("hidden")
     with visit.writing() as work:
-        real_names.set_hidden(work, archive.open_letter(work, letter_id), name, hidden)
+        people.set_hidden(work, archive.open_letter(work, letter_id), name, hidden)
     return visit.done(
         f"From now on that name {'is hidden' if hidden else 'goes as written'} in their letters."
     )

@@ -8,7 +8,8 @@ from api.web.sections import Group, Link, Section
 from gateway.game.admin import access
 from gateway.game.admin.archive import SILENCE, audit_log, silent_players
 from gateway.game.admin.today import most_pressing_first, panels_for
-from gateway.game.cast.members import ALL_STAFF, Staff, time_zones
+from gateway.game.cast.members import ALL_STAFF, Staff
+from gateway.game.cast.people import time_zones
 from gateway.game.work import Work
 from gateway.store.admin import person_key
 

@@ -3,12 +3,12 @@
 from fastapi import APIRouter
 
 from api.web.sections import Group, Link, Section
-from api.web.setup import house, mail, start, steps
+from api.web.setup import house, mail, steps
 from gateway.game.cast.members import GAME_CONTROL
 
 router = APIRouter()
 # The mail first, since `/settings/{page}` would take its address for its own.
-for module in (mail, house, start):
+for module in (mail, house, steps):
     router.include_router(module.router)
 
 section = Section(

@@ -14,7 +14,7 @@ from api.web.setup.steps import GAME, HOUSE_PAGES, finish, house_pages, step_pag
 from api.web.visit import Visit
 from gateway.config.settings import variable_for
 from gateway.game.cast import stage
-from gateway.game.cast.members import time_zones
+from gateway.game.cast.people import time_zones
 from gateway.game.setup import reconfiguring
 
 OWN_SETTINGS = ("name", "backup_folder", "ping_url")  # The gateway's, which stand on the first page.

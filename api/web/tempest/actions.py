@@ -1,19 +1,20 @@
-"""The resolution desk: one Action, beside all that Control needs to resolve it."""
+"""The resolution desk: one Action beside all that Control needs to resolve it, and the table of rewards."""
 
 from dataclasses import replace
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
 
-from api.web.edits import merge, require_shown
+from api.web.edits import Field, Record, merge, require_shown
 from api.web.guards import Control, Id
-from api.web.sections import Section
+from api.web.sections import Group, Link, Section
 from api.web.tempest.desk import (
     choices_for,
     desk_page,
     draft_from,
     draft_record,
     entry_at,
+    rules_in,
     shown_draft,
     turn_at,
     turn_view_at,
@@ -24,13 +25,15 @@ from api.web.visit import Visit
 from gateway.game.admin import history
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
+from gateway.rulesets.tempest.house import rules_of
+from gateway.rulesets.tempest.overview import entry_page
 from gateway.rulesets.tempest.resolution import contests, outcomes, rolling, scenes
 from gateway.rulesets.tempest.resolution.action_context import RelatedActions, action_context_of, next_for
 from gateway.rulesets.tempest.resolution.actions import DeskEntry
 from gateway.rulesets.tempest.resolution.record import effect_words, records_in
 from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.rulesets.tempest.today import entry_page
 from gateway.rulesets.tempest.turns import require_turn
+from rules.phrases import plural
 from rules.tempest.dice import percent
 
 router = APIRouter(prefix="/turns/{turn}/actions/{character_id}/{number}")
@@ -128,4 +131,38 @@ def claim_next(turn_view: TurnView, after: DeskEntry | None, region: str | None 
     return entry_page(turn, following)
 
 
+rewards = APIRouter()
+
+
+@rewards.get("/rewards")
+def rewards_page(visit: Control) -> Response:
+    with visit.reading() as work:
+        return visit.page("tempest/rewards.html", record=_rewards_record(work))
+
+
+@rewards.post("/rewards")
+def save_rewards(visit: Control) -> Response:
+    with visit.writing() as work:
+        rows = {f"reward_{count}": count for count in outcomes.reward_rows(work)}
+        edit = merge(visit, work, _rewards_record(work))
+        outcomes.set_rewards(work, {rows[name]: edit[name] for name in edit.edited})
+    return edit.done("The rewards table is saved.", "/rewards")
+
+
+def _rewards_record(work: Work) -> Record:
+    by_successes = rules_of(work).counts_successes
+    rows = {
+        f"reward_{count}": Field(
+            text, plural(count, "success", "successes") if by_successes else f"Highest {count}"
+        )
+        for count, text in outcomes.rewards(work).items()
+    }
+    return Record("rewards", **rows)
+
+
 section = Section(router)
+rewards_section = Section(
+    rewards,
+    links=[Link("Rewards", "/rewards", Group.GAME, 60)],
+    exists=lambda game: bool(rules_in(game).dice),
+)

@@ -20,7 +20,7 @@ from gateway.rulesets.tempest.resolution.turn import TurnView, phase_of
 from gateway.rulesets.tempest.ruleset import Tempest
 from gateway.rulesets.tempest.turns import find_turn
 from gateway.store.tables.tempest_turns import Turn
-from rules.tempest.effects import GAINS, ON_CONTACTS, ON_MAP, Does, Effect
+from rules.tempest.sheet import GAINS, ON_CONTACTS, ON_MAP, Does, Effect
 from rules.tempest.turn_rules import TurnRules
 
 # A row of the form sends all of these, and its kind says which count.

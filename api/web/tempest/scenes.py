@@ -22,9 +22,9 @@ from api.web.tempest.desk import (
 )
 from api.web.visit import Visit
 from gateway.errors import Refusal
-from gateway.game.cast_changes.members import opt_outs_of
+from gateway.game.casting.changes import opt_outs_of
 from gateway.game.work import Work
-from gateway.rulesets.tempest.resolution import contests, encounters, outcomes, rolling, scenes
+from gateway.rulesets.tempest.resolution import contests, outcomes, rolling, scenes
 from gateway.rulesets.tempest.resolution.action_context import cautions_for
 from gateway.rulesets.tempest.resolution.actions import DeskEntry
 from gateway.rulesets.tempest.resolution.record import effect_words, records_in
@@ -33,7 +33,7 @@ from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.store.tables.cast import Role
 from rules.phrases import listed, plural
 from rules.tempest.dice import write_dice
-from rules.tempest.effects import Effect
+from rules.tempest.sheet import Effect
 
 router = APIRouter(prefix="/turns/{turn}")
 
@@ -81,9 +81,7 @@ def confirm(visit: Control, turn: Id) -> Response:
         for encounter in found:
             ruled = typed if encounter in chosen and not form.text("scene") else edit.edited
             ids = {f"seen_{encounter.hex}_{one.member.id}": one.member.id for one in encounter.present}
-            encounters.rule_on(
-                work, turn, encounter, {ids[name]: edit[name] for name in ruled if name in ids}
-            )
+            scenes.rule_on(work, turn, encounter, {ids[name]: edit[name] for name in ruled if name in ids})
         if form.text("scene"):
             keys = [(one.member.id, one.number) for one in chosen[0].present if one.number is not None]
             return visit.done(to=f"/turns/{turn}/scenes/{scenes.gather(work, turn, keys)}")
@@ -97,11 +95,11 @@ def confirm(visit: Control, turn: Id) -> Response:
     return visit.done(said, f"/turns/{turn}/scenes", snag=bool(edit.theirs))
 
 
-def _open_encounters(turn_view: TurnView) -> list[encounters.Encounter]:
-    return [each for each in encounters.encounters_in(turn_view) if not each.in_a_scene]
+def _open_encounters(turn_view: TurnView) -> list[scenes.Encounter]:
+    return [each for each in scenes.encounters_in(turn_view) if not each.in_a_scene]
 
 
-def _sightings(turn: int, found: list[encounters.Encounter]) -> Record:
+def _sightings(turn: int, found: list[scenes.Encounter]) -> Record:
     fields = {
         f"seen_{each.hex}_{one.member.id}": Field(
             one.member.id not in each.unseen_ids, f"{one.member.name} is seen at {each.hex}"

@@ -8,7 +8,7 @@ from api.web.sections import Group, Link, Section
 from api.web.visit import player_with
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
-from gateway.rulesets.tempest import history, sheets
+from gateway.rulesets.tempest import overview, sheets
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.turns import current_turn
 from rules.tempest.sheet import Item, ItemKind, Sheet
@@ -18,7 +18,7 @@ section = Section(
     pages=router,
     links=[Link("Sheets", "/sheets", Group.GAME, 55)],
     sheet_page="/sheets/{id}",
-    history=history.moments,
+    history=overview.moments,
 )
 
 

@@ -11,11 +11,8 @@ from datetime import timedelta
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
-from gateway.game.cast.members import (
-    Staff,
-    staff,
-    time_zones,
-)
+from gateway.game.cast.members import Staff, staff
+from gateway.game.cast.people import time_zones
 from gateway.game.outbox import notices
 from gateway.game.work import Game, Work
 from gateway.mail.compose import compose_body

@@ -6,9 +6,8 @@ Every way of changing the cast checks its result here.
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 
 from email_validator import EmailNotValidError, validate_email
 
@@ -24,12 +23,9 @@ from gateway.game.cast.members import (
     canonical,
     handle_for,
     staff,
-    time_zones,
 )
 from gateway.game.work import Work
-from gateway.store.cast import addresses_of
-from gateway.store.handouts import has_written_from
-from gateway.store.tables.cast import Address, Person, Role
+from gateway.store.tables.cast import Role
 
 MAX_NAME = 80
 MAX_PRONOUNS = 40
@@ -133,49 +129,6 @@ def checked_emails(addressing: Addressing, words: str) -> tuple[str, ...]:
         written = [words.strip(";, \n")]
     emails = [checked_email(addressing, item) for item in written]
     return tuple({canonical(email): email for email in emails}.values())
-
-
-def checked_time_zone(words: str) -> str | None:
-    """Read a time zone from `Europe/London`, or from just `London`."""
-    key = words.strip().casefold().replace(" ", "_")
-    if not key:
-        return None
-    if key not in _zones():
-        raise Refusal(f"“{words.strip()[:60]}” is not a time zone. Name a city, as in Europe/London.")
-    return _zones()[key]
-
-
-@cache
-def _zones() -> dict[str, str]:
-    cities = {zone.rpartition("/")[2].casefold(): zone for zone in time_zones() if not zone.startswith("US/")}
-    return cities | {zone.casefold(): zone for zone in time_zones()}
-
-
-def new_person(work: Work, emails: Sequence[str]) -> int:
-    person = Person()
-    work.session.add(person)
-    work.session.flush()
-    set_addresses(work, person.id, emails)
-    return person.id
-
-
-def set_addresses(work: Work, person_id: int, emails: Sequence[str]) -> None:
-    """Replace a person's addresses, the main one first. The caller has checked that they are free."""
-    rows = {row.email: row for row in addresses_of(work.session, person_id)}
-    was = next((row.email for row in rows.values() if row.main), None)
-    # What went to an address that they never wrote from may have reached nobody, so it is due again.
-    if was and emails and was != emails[0] and not has_written_from(work.session, person_id, was):
-        work.session.get_one(Person, person_id).readdressed_at = work.now
-    for place, email in enumerate(emails):
-        row = rows.pop(email, None) or Address(person_id=person_id, email=email)
-        row.main = place == 0
-        work.session.add(row)
-    for row in rows.values():
-        work.session.delete(row)
-    if rows:
-        person = work.session.get_one(Person, person_id)
-        person.former_emails = sorted({*person.former_emails, *rows})
-    work.session.flush()
 
 
 def faults_in(work: Work) -> Iterator[tuple[Member, Member | None, str]]:

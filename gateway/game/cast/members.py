@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+from functools import cached_property
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from gateway.errors import Refusal
 from gateway.store import cast as rows
@@ -393,10 +393,3 @@ def staff_named(cast: Cast, words: str | None) -> Staff:
 
 def _holder_of(post: Member) -> int | None:
     return post.person_id if post.is_staff else None
-
-
-@cache
-def time_zones() -> tuple[str, ...]:
-    """The names that people know, such as `Europe/London`."""
-    places = (name for name in available_timezones() if "/" in name and not name.startswith("Etc/"))
-    return ("UTC", *sorted(places))

@@ -13,7 +13,7 @@ from gateway.game import notice_types
 from gateway.game.admin import inbox as stranded
 from gateway.game.cast.enrolment import checked_email
 from gateway.game.cast.members import Member, canonical
-from gateway.game.cast_changes.members import change_addresses
+from gateway.game.casting.changes import change_addresses
 from gateway.game.commands import staff
 from gateway.game.letters.recipients import Message, believe
 from gateway.game.notice_types import ASK_NEW_MAILBOX, ASK_OLD_MAILBOX, MOVED, STUCK_ALERT, first_notice

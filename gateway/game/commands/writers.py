@@ -16,7 +16,7 @@ from gateway.mail.typed import Said
 from gateway.store import inbox, letters
 from gateway.store.tables.inbox import Fate, Inbound
 from gateway.store.tables.letters import Letter, Status
-from policies import introduction, orders
+from policies import passages, readers
 
 
 def own_letter(work: Work, message: Message) -> Letter | None:
@@ -43,7 +43,9 @@ def lacks_voice(work: Work, letter: Letter) -> bool:
 
 
 def can_confirm(work: Work, letter: Letter) -> bool:
-    return any(held.is_held_by(work, letter, policy) for policy in (orders.NAME, introduction.NAME))
+    return any(
+        held.is_held_by(work, letter, policy) for policy in (passages.ORDERS.name, readers.INTRODUCTION.name)
+    )
 
 
 def withdraw(work: Work, message: Message, said: Said, letter: Letter) -> Outcome:
@@ -72,10 +74,10 @@ def choose_voice(work: Work, message: Message, said: Said, letter: Letter) -> Ou
 
 
 def confirm(work: Work, message: Message, said: Said, letter: Letter) -> Outcome:
-    if held.is_held_by(work, letter, orders.NAME):
+    if held.is_held_by(work, letter, passages.ORDERS.name):
         is_done = _enter_as_orders(work, letter)
     else:
-        is_done = held.waive(work, letter, introduction.NAME)
+        is_done = held.waive(work, letter, readers.INTRODUCTION.name)
     return _answer(work, message, said, letter) if is_done else _refuse(work, message, said, letter)
 
 

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from gateway.game import notice_types
 from gateway.game.cast.members import NOTICES, POSTMASTER
-from gateway.game.cast.real_names import learn_name
+from gateway.game.cast.people import learn_name
 from gateway.game.commands.obeying import obey, word_in
 from gateway.game.inbox.duplicates import ANOTHER_COPY, letter_identity
 from gateway.game.inbox.intake import Incoming, for_postmaster

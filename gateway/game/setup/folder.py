@@ -140,7 +140,7 @@ def found_game(
     home: Path, values: Mapping[str, object], secrets: Mapping[str, str], environ: Mapping[str, str]
 ) -> Settings:
     """If it is refused, it can simply be tried again."""
-    from gateway.game.cast_changes.cast_file import template
+    from gateway.game.casting.cast_file import template
 
     refuse_second_game(home)
     checked(Settings, {name: value for name, value in values.items() if name != "house"}, environ)

@@ -11,7 +11,7 @@ from gateway.config.settings import NO_DOMAIN_YET
 from gateway.errors import Refusal
 from gateway.game.cast import enrolment, stage
 from gateway.game.cast.members import Addressing, Member
-from gateway.game.cast_changes import members
+from gateway.game.casting.importing import add_member
 from gateway.game.commands.welcome import welcome_staff
 from gateway.game.handouts import files as handout_files
 from gateway.game.handouts import sending
@@ -58,7 +58,7 @@ def found(home: Path, environ: Mapping[str, str], values: Mapping[str, str], org
 def enrol_organiser(work: Work, email: str) -> None:
     """Add the organiser at Game Control's address in the cast template, so that its row finds them."""
     cells = {"name": "Game Control", "role": "game control", "address": "control", "email": email}
-    members.add_member(work, cells)
+    add_member(work, cells)
 
 
 def briefing_names(home: Path) -> list[str]:

@@ -20,14 +20,13 @@ from pydantic import (
 
 from gateway.errors import Refusal
 from gateway.game.work import Work
-from rules.phrases import listed
+from rules.phrases import TERMS, listed, one_and_many
 from rules.tempest.deadlines import EveryFewDays, Weekly, read_schedule
 from rules.tempest.dice import MAX_POOL
 from rules.tempest.hexes import MAX_ROWS, STANDARD_COLUMNS, HexMap
 from rules.tempest.parsing.vocabulary import is_taken
 from rules.tempest.scoring import TEMPEST_DICE, DiceRules, Scoring
 from rules.tempest.turn_rules import TEMPEST, TurnRules
-from rules.words import TERMS, one_and_many
 
 MOST_ACTIONS = 12
 _WORD = r"[^\W\d_]+(?:[ -][^\W\d_]+){0,2}"

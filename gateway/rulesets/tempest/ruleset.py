@@ -13,7 +13,7 @@ from gateway.game.ruleset import Deed, Outcome, Panel, Ruleset, Sheets, Submissi
 from gateway.game.work import Work
 from gateway.mail.message import Content
 from gateway.mail.typed import Said, read_word
-from gateway.rulesets.tempest import history, schedule, sheets, today, turns
+from gateway.rulesets.tempest import overview, schedule, sheets, turns
 from gateway.rulesets.tempest.house import House
 from gateway.rulesets.tempest.house_changes import check_change, check_stored
 from gateway.rulesets.tempest.notice_types import CORRECTION, FAVOUR, OWN_DRAFT, PLACE, WAITING_ORDERS
@@ -194,7 +194,7 @@ class Tempest(Ruleset[Work]):
         return grammar.has_order_lines(quotation.part(text).own, self.house.rules)
 
     def today(self, work: Work, me: Staff, region: str | None) -> list[Panel]:
-        return [today.waiting_orders(work, region), *today.turn_panels(work, me, region)]
+        return [overview.waiting_orders(work, region), *overview.turn_panels(work, me, region)]
 
     def chronicle(self, work: Work, player: Member) -> Iterable[Deed]:
-        return history.deeds(work, player)
+        return overview.deeds(work, player)

@@ -32,8 +32,7 @@ from gateway.store.tables.tempest_orders import Handling, OrdersRow
 from gateway.store.tables.tempest_turns import Extension, Turn
 from gateway.store.tempest_orders import load_orders_rows
 from rules.tempest.deadlines import EveryFewDays, instant, write_moment
-from rules.tempest.orders import Orders
-from rules.tempest.standpoint import Standpoint
+from rules.tempest.orders import Orders, Standpoint
 from rules.tempest.validation.turn import unspent
 
 

@@ -19,10 +19,9 @@ from gateway.store.tempest_sheets import (
     load_sheets,
 )
 from gateway.store.tempest_turns import names_given_away
-from rules.tempest.effects import LONGEST_INJURY, NO_SEMICOLON
 from rules.tempest.hexes import HexMap, read_label
 from rules.tempest.names import MAX_NAME, exactly, plain
-from rules.tempest.sheet import ItemKind, Sheet
+from rules.tempest.sheet import LONGEST_INJURY, NO_SEMICOLON, ItemKind, Sheet
 
 MAX_NOTE = 300
 

@@ -17,8 +17,7 @@ from gateway.store.tables.tempest_turns import Extension, Turn
 from gateway.store.tempest_orders import load_borrowed, load_orders, load_pupils
 from gateway.store.tempest_sheets import load_hexes, load_sheets
 from gateway.store.tempest_turns import load_memories
-from rules.tempest.orders import Orders
-from rules.tempest.standpoint import Acquaintance, Standpoint
+from rules.tempest.orders import Acquaintance, Orders, Standpoint
 
 
 class Timing(StrEnum):

@@ -7,7 +7,7 @@ from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from gateway.store.tables.base import Base
-from rules.tempest.effects import Does
+from rules.tempest.sheet import Does
 
 
 class Turn(Base):

@@ -7,11 +7,10 @@ from rules.tempest.grammar import read_orders
 from rules.tempest.guessing.evidence import Stance, amounts, mentions
 from rules.tempest.guessing.letter import Letter
 from rules.tempest.guessing.sketch import YES_OR_NO, Doubt, Sketch, Topic
-from rules.tempest.orders import Orders
+from rules.tempest.orders import Orders, Standpoint
 from rules.tempest.parsing import lines
 from rules.tempest.parsing.instructions import Field, Instruction, Reading, TypedAction, Verb
 from rules.tempest.printing import print_instructions
-from rules.tempest.standpoint import Standpoint
 from rules.tempest.validation.commands import EXPLORATION, action_slot
 from rules.tempest.validation.turn import amend
 

@@ -9,11 +9,10 @@ from rules.tempest.guessing.letter import Letter
 from rules.tempest.guessing.prose import read_prose
 from rules.tempest.guessing.reader import HALF, Reader
 from rules.tempest.guessing.sketch import Plan, Sketch, Topic
-from rules.tempest.orders import Orders
+from rules.tempest.orders import Orders, Standpoint
 from rules.tempest.parsing import commands, lines
 from rules.tempest.parsing.instructions import Command, Field, Instruction, Reading, TypedAction, Verb
 from rules.tempest.parsing.vocabulary import translate
-from rules.tempest.standpoint import Standpoint
 
 _NO_DICE = re.compile(r"^[ *>-]{0,4}using[ *:]{1,4}(?:none|nothing|n/?a|nil)\b", re.IGNORECASE | re.MULTILINE)
 

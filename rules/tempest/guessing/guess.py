@@ -11,10 +11,9 @@ from rules.tempest.guessing.evidence import meant
 from rules.tempest.guessing.letter import TERSE, Letter
 from rules.tempest.guessing.prose import read_prose
 from rules.tempest.guessing.sketch import YES_OR_NO, Difference, Doubt, Sketch, Topic
-from rules.tempest.orders import Orders
+from rules.tempest.orders import Orders, Standpoint
 from rules.tempest.parsing import commands
 from rules.tempest.parsing.instructions import Command, Reading, TypedAction, Verb
-from rules.tempest.standpoint import Standpoint
 from rules.tempest.validation.turn import amend
 
 _LONGEST_NAME = 3  # More words on a Using line are a remark, and no unknown die.

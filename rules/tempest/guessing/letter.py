@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from rules.tempest.guessing import cues
 from rules.tempest.guessing.things import ACTION, ITEM, KIND, LABEL, NAME, NUMBERS, Word, read_words, say
-from rules.tempest.standpoint import Standpoint
+from rules.tempest.orders import Standpoint
 
 TERSE = 30  # A message of fewer words has no room for talk, so all that it names is meant.
 _NARROWEST, _WIDEST = 58, 80  # Mail apps break lines between these widths.

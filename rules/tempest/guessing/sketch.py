@@ -7,12 +7,11 @@ from enum import StrEnum
 from itertools import chain, count
 
 from rules.tempest.grammar import read_orders
-from rules.tempest.orders import Orders
+from rules.tempest.orders import Orders, Standpoint
 from rules.tempest.parsing import commands, lines
 from rules.tempest.parsing.instructions import Command, Field, FieldValue, Instruction, TypedAction, Verb
 from rules.tempest.parsing.using import read_using
 from rules.tempest.printing import print_dice, print_instructions, print_orders
-from rules.tempest.standpoint import Standpoint
 from rules.tempest.turn_rules import TurnRules
 from rules.tempest.validation.amendment import Amendment
 from rules.tempest.validation.commands import check_command

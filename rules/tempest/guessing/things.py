@@ -12,10 +12,10 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise
 
+from rules.phrases import one_and_many
 from rules.tempest.guessing import cues
+from rules.tempest.orders import Standpoint
 from rules.tempest.sheet import Item
-from rules.tempest.standpoint import Standpoint
-from rules.words import one_and_many
 
 ITEM, HEX, NAME, ACTION, KIND, LABEL = "ITEM", "HEX", "NAME", "ACTION", "KIND", "LABEL"
 NUMBERS: dict[str, int] = cues.TABLES["numbers"] | {str(number): number for number in range(21)}

@@ -2,10 +2,10 @@
 
 import re
 
+from rules.tempest.orders import Standpoint
 from rules.tempest.parsing.instructions import Command, Verb
 from rules.tempest.parsing.lines import LOOSELY, NUMBER, is_nothing, read_hex
 from rules.tempest.parsing.using import items_called
-from rules.tempest.standpoint import Standpoint
 
 MAX_LENGTH = 300
 

@@ -8,12 +8,12 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from rules.tempest.orders import Standpoint
 from rules.tempest.parsing import lines
 from rules.tempest.parsing.instructions import Field, Verb
 from rules.tempest.parsing.lines import HEX, LOOSELY, NUMBER, as_heading, cells, field_called
 from rules.tempest.parsing.using import names_dice, unknown_in
 from rules.tempest.parsing.vocabulary import translate
-from rules.tempest.standpoint import Standpoint
 from rules.tempest.turn_rules import TurnRules
 
 _EFFORT = rf"(?:effort ?[:=]? ?x?{NUMBER}|{NUMBER} effort\b(?! (?:of|to|in|at)\b))"

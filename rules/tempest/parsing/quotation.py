@@ -8,8 +8,8 @@ import re
 from dataclasses import dataclass
 
 from rules.tempest.grammar import read_orders
+from rules.tempest.orders import Standpoint
 from rules.tempest.parsing.instructions import Instruction, Reading, TypedAction, Verb
-from rules.tempest.standpoint import Standpoint
 from rules.tempest.turn_rules import TurnRules
 
 OPENING = "From the orders desk"

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from rules.tempest.names import MAX_NAME, exactly, nearly, plain
-from rules.tempest.orders import Die
+from rules.tempest.orders import Die, Standpoint
 from rules.tempest.sheet import Item
-from rules.tempest.standpoint import Standpoint
 
 MAX_PIECES = 16
 MAX_LENGTH = 600

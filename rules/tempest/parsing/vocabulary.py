@@ -6,10 +6,10 @@ Only the words that make a line an order are changed. Descriptions are kept from
 import re
 from functools import lru_cache
 
+from rules.phrases import one_and_many
 from rules.tempest.parsing import lines
 from rules.tempest.parsing.lines import NUMBER, ORDINAL
 from rules.tempest.turn_rules import TEMPEST, TurnRules
-from rules.words import one_and_many
 
 _HIGHEST_PLACE = 99  # So that the Action's number keeps to three digits.
 # Tempest's grammar counts to six in words.

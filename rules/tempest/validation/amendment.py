@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 
 from rules.phrases import listed
 from rules.tempest.names import plain
-from rules.tempest.orders import Orders
+from rules.tempest.orders import Acquaintance, Orders, Standpoint
 from rules.tempest.parsing import lines
 from rules.tempest.parsing.instructions import Fault
-from rules.tempest.standpoint import Acquaintance, Standpoint
 
 MAX_LISTED = 12
 

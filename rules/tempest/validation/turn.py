@@ -7,12 +7,11 @@ from dataclasses import replace
 from rules.phrases import listed
 from rules.tempest.hexes import read_label
 from rules.tempest.names import plain
-from rules.tempest.orders import Action, Orders
+from rules.tempest.orders import Action, Orders, Standpoint
 from rules.tempest.parsing.instructions import Command, Field, Reading, TypedAction, Verb
 from rules.tempest.parsing.lines import HEX, LOOSELY
 from rules.tempest.printing import print_dice
 from rules.tempest.scoring import number_in_words
-from rules.tempest.standpoint import Standpoint
 from rules.tempest.turn_rules import TurnRules
 from rules.tempest.validation.actions import check_action
 from rules.tempest.validation.amendment import Amendment

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import lxml.html
 
-from gateway.game.cast_changes import members
+from gateway.game.casting import changes
 from gateway.rulesets.tempest import schedule
 from tests.browsing import words
 from tests.story import letter, real
@@ -16,7 +16,7 @@ def test_an_import_is_refused_if_it_would_now_undo_a_colleagues_change(story, ad
     cast = f"name,address,role,region,email,pronouns\nAda Marsh,ada,player,North,{real('ada')},she/her\n"
     preview = admin.submit("/cast/import/preview", {"file": ("cast.csv", cast)}, _page="/cast/import")
     [form] = lxml.html.fromstring(preview.text).xpath("//form[@action='/cast/import']")
-    story.do(members.edit_character, ada, name="Ada Vane", region="North", secret=False, liaison_id=None)
+    story.do(changes.edit_character, ada, name="Ada Vane", region="North", secret=False, liaison_id=None)
     assert "would make other changes to Ada" in words(admin.press(form))
     assert (story.member("ada").name, story.member("ada").pronouns) == ("Ada Vane", "")
 

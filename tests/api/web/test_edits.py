@@ -4,7 +4,7 @@ import lxml.html
 import pytest
 
 from gateway.game.admin import access
-from gateway.game.cast_changes import erasure, members
+from gateway.game.casting import changes, erasure
 from gateway.store.admin import latest_versions, person_key
 from tests.browsing import words
 from tests.story import letter
@@ -59,7 +59,7 @@ def test_a_person_s_form_and_versions_do_not_outlast_them(story, admin_as):
     admin, ada = admin_as(), story.member("ada")
     for opt_outs in ("No spiders.", "No heights."):
         admin.press(stale := admin.form(f"/cast/{ada.id}", "opt_outs"), opt_outs=opt_outs)
-    story.do(members.recast, ada, "heir@home.example")
+    story.do(changes.recast, ada, "heir@home.example")
     assert admin.press(stale, email="old@home.example").status_code == 422
     assert "No spiders." not in admin.read(f"/cast/{ada.id}")
 

@@ -1,4 +1,4 @@
-from gateway.game.cast_changes import members
+from gateway.game.casting import changes
 from tests.browsing import words
 
 
@@ -26,7 +26,7 @@ def test_the_debrief_button_says_what_will_happen_and_does_it_once(story, admin_
 
 def test_an_npc_writes_to_a_secret_group_from_the_admin(story, admin_as):
     for handle in ("ada", "dov"):
-        story.do(members.describe, story.member(handle), pronouns="", about="", in_groups="Dreamers")
+        story.do(changes.describe, story.member(handle), pronouns="", about="", in_groups="Dreamers")
     admin = admin_as("north.control")
     form = admin.form(f"/npcs/{story.member('ferryman').id}", "subject")
     offered = {option.text: option.get("value") for option in form.xpath(".//option")}

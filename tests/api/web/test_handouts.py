@@ -1,7 +1,7 @@
 import lxml.html
 import pytest
 
-from gateway.game.cast_changes import members
+from gateway.game.casting import changes
 from gateway.store.tables.cast import Role, Standing
 from tests.browsing import words
 from tests.pictures import picture
@@ -47,7 +47,7 @@ def test_one_file_says_what_will_be_left_out_before_it_is_sent(story, admin):
 
 def test_nothing_is_on_its_way_to_a_region_with_no_players(story, admin):
     for handle in ("dov", "eve"):
-        story.do(members.retire, story.member(handle), Standing.DEPARTED)
+        story.do(changes.retire, story.member(handle), Standing.DEPARTED)
     said = words(admin.submit("/handouts", kind="handbook", to="South", text=prose(9)))
     assert "South has no players, so nobody was mailed" in said and "on its way" not in said
 

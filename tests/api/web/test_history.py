@@ -2,7 +2,7 @@ import pytest
 
 from gateway.rulesets.tempest import hex_map
 from gateway.rulesets.tempest.resolution.corrections import send_correction
-from rules.tempest.effects import Does, Effect
+from rules.tempest.sheet import Does, Effect
 from tests.story import letter
 from tests.turning import Table
 

@@ -13,7 +13,7 @@ from api.cli.serve import Host, listen_for_admin
 from api.hosting import Admin as Hosted
 from api.web import setup
 from api.web.forms import Form
-from api.web.setup import mail_form
+from api.web.setup import mail
 from gateway.config.settings import NO_DOMAIN_YET, Settings, read_settings
 from gateway.errors import Refusal
 from gateway.game.admin.access import mail_sign_in_link
@@ -75,9 +75,9 @@ def test_a_containers_variables_stand_in_nobodys_way(host, monkeypatch):
     answers = {"name": "The Isles", "rules": "tempest", "email": "robin@home.example"}
     assert "step 1 of 7" in words(TestClient(host, address).post(host.founding.path, data=answers))
     typed = Form.of({"provider": "gmail", "address": "isles@gmail.com", "password": "sesame"}.items())
-    settings = proposed(host.game, mail_form.route_from(typed, host.game.settings))
+    settings = proposed(host.game, mail.route_from(typed, host.game.settings))
     assert (settings.mailbox_name, str(settings.relay)) == ("isles", "smtp.gmail.com:587")
-    assert mail_form.shown_at_first(settings)["provider"] == "gmail"
+    assert mail.shown_at_first(settings)["provider"] == "gmail"
 
 
 def test_the_officers_address_can_be_mended_only_until_play_begins(host):
@@ -228,7 +228,7 @@ def test_a_link_that_opens_on_one_computer_says_so(story_with, address, explaine
 def test_a_password_is_not_offered_to_another_provider(story):
     def route(provider, address):
         typed = Form.of({"provider": provider, "address": address, "password": "sesame"}.items())
-        return mail_form.route_from(typed, story.game.settings)
+        return mail.route_from(typed, story.game.settings)
 
     with pytest.raises(Refusal, match="belongs to iCloud"):
         route("gmail", "isles@icloud.com")

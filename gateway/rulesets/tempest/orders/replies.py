@@ -22,12 +22,11 @@ from gateway.store.tables.letters import Letter
 from rules.phrases import listed
 from rules.tempest.deadlines import Weekly, write_moment
 from rules.tempest.dice import build_pool, percent
-from rules.tempest.orders import Action
+from rules.tempest.orders import Action, Standpoint
 from rules.tempest.parsing import quotation
 from rules.tempest.printing import action_fields, print_commands
 from rules.tempest.scoring import number_in_words, odds
 from rules.tempest.sheet import Injury, Item, ItemKind
-from rules.tempest.standpoint import Standpoint
 from rules.tempest.turn_rules import TurnRules
 from rules.tempest.validation.amendment import Amendment
 from rules.tempest.validation.turn import advice_on, unspent

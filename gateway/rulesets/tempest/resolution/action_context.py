@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gateway.game.admin.archive import Listing, browse
-from gateway.game.cast_changes.members import opt_outs_of
+from gateway.game.casting.changes import opt_outs_of
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.resolution.actions import DeskEntry, Stage
@@ -20,7 +20,7 @@ from gateway.store.tables.letters import Kind
 from gateway.store.tables.tempest_turns import Turn
 from gateway.store.tempest_orders import load_outlines
 from gateway.store.tempest_turns import rival_ids
-from rules.tempest.similar_actions import Likenesses
+from rules.tempest.contests import Likenesses
 
 
 class RelatedActions:

@@ -11,10 +11,9 @@ from gateway.game.cast.members import Member
 from gateway.store.tables.tempest_turns import Resolution, SceneRow
 from rules.phrases import plural
 from rules.tempest.dice import Slot
-from rules.tempest.effects import Effect
 from rules.tempest.orders import Action
 from rules.tempest.scoring import Die, Odds, Score, explain, odds, score
-from rules.tempest.sheet import Injury
+from rules.tempest.sheet import Effect, Injury
 from rules.tempest.turn_rules import TEMPEST, TurnRules
 
 

@@ -18,7 +18,7 @@ from gateway.rulesets.tempest.sheets import turn_in_play
 from gateway.store.tables.cast import Standing
 from gateway.store.tables.tempest_turns import Correction, Turn
 from gateway.store.tempest_turns import load_changes, load_corrections
-from rules.tempest.effects import Does, Effect
+from rules.tempest.sheet import Does, Effect
 
 
 def send_correction(

@@ -9,8 +9,7 @@ from gateway.game.cast import contacts
 from gateway.game.cast.contacts import unmet
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
-from gateway.rulesets.tempest.resolution.encounters import Encounter
-from gateway.rulesets.tempest.resolution.scenes import Scene
+from gateway.rulesets.tempest.resolution.scenes import Encounter, Scene
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.store.tables.cast import Meeting
 from gateway.store.tables.tempest_sheets import InjuryRow, ItemRow, Knowledge, KnownHex
@@ -23,9 +22,8 @@ from gateway.store.tempest_sheets import (
     remove_items,
 )
 from gateway.store.tempest_turns import record_changes, was_repeated, was_taken_back
-from rules.tempest.effects import GAINS, ON_CONTACTS, ON_MAP, Does, Effect
 from rules.tempest.names import MAX_NAME, plain
-from rules.tempest.sheet import ItemKind
+from rules.tempest.sheet import GAINS, ON_CONTACTS, ON_MAP, Does, Effect, ItemKind
 from rules.tempest.turn_rules import TurnRules
 
 _PARTINGS = (Does.LOSE_ITEM, Does.SPEND, Does.GIVE)  # Each takes an item off its sheet.

@@ -13,8 +13,7 @@ from gateway.rulesets.tempest.resolution.contests import changing_contests
 from gateway.rulesets.tempest.resolution.turn import TurnView, current_view
 from gateway.store.tables.tempest_turns import Reward
 from gateway.store.tempest_turns import load_rewards
-from rules.tempest.effects import ON_CONTACTS, Does, Effect, effect_faults
-from rules.tempest.sheet import Sheet
+from rules.tempest.sheet import ON_CONTACTS, Does, Effect, Sheet, effect_faults
 
 LONGEST_PROSE = 50_000
 MOST_EFFECTS = 30

@@ -21,7 +21,7 @@ from gateway.store.tables.tempest_turns import ChangeRow, Correction, Turn
 from gateway.store.tempest_turns import load_changes, load_corrections
 from rules.phrases import plural
 from rules.tempest.dice import write_dice
-from rules.tempest.effects import ON_CONTACTS, Does, Effect
+from rules.tempest.sheet import ON_CONTACTS, Does, Effect
 
 LABELS = {
     Does.GAIN_TRAIT: "Gains a Trait",

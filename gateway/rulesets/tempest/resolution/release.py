@@ -45,7 +45,7 @@ from gateway.store.tables.letters import Letter
 from gateway.store.tables.tempest_turns import Turn
 from gateway.store.tempest_sheets import return_to_use
 from rules.phrases import at_most
-from rules.tempest.effects import Does
+from rules.tempest.sheet import Does
 
 # Longer news goes by itself, since Gmail would clip the next turn off the end of the mail.
 LONGEST_ENCLOSED_NEWS = 20_000

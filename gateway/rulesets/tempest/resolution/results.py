@@ -14,12 +14,11 @@ from gateway.rulesets.tempest.notice_types import RESULT
 from gateway.rulesets.tempest.orders.by_control import those_who_tried
 from gateway.rulesets.tempest.resolution.actions import DeskEntry
 from gateway.rulesets.tempest.resolution.effects import Change, plan_changes
-from gateway.rulesets.tempest.resolution.encounters import encounters_in
-from gateway.rulesets.tempest.resolution.scenes import scenes_in
+from gateway.rulesets.tempest.resolution.scenes import encounters_in, scenes_in
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.store.tempest_turns import up_to_date_on
 from rules.tempest.dice import Slot
-from rules.tempest.effects import Does
+from rules.tempest.sheet import Does
 
 _ON_ITEMS = (Does.LOSE_ITEM, Does.DISABLE)
 

@@ -1,5 +1,5 @@
 from gateway.game.cast.contacts import lock
-from gateway.game.cast_changes import members
+from gateway.game.casting import changes
 from gateway.store.tables.cast import Standing
 from tests.browsing import words
 from tests.story import letter, prose, reply
@@ -133,7 +133,7 @@ def test_today_shows_a_subject_as_it_was_typed(story, admin_as):
 
 def test_releasing_a_letter_to_a_dropout_says_that_they_got_no_copy(story, admin_as):
     story.write("ada", "dov")
-    story.do(members.retire, story.member("dov"), Standing.DEPARTED)
+    story.do(changes.retire, story.member("dov"), Standing.DEPARTED)
     admin = admin_as()
     told = words(admin.submit("/flags", letter=story.flags()[0].letter_id, decision="release"))
     assert "Nobody plays Dov Ferré" in told

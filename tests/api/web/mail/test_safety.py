@@ -1,6 +1,6 @@
 import pytest
 
-from gateway.game.cast_changes import erasure, members
+from gateway.game.casting import changes, erasure
 from gateway.store.tables.cast import Standing
 from tests.browsing import words
 from tests.story import letter, reply, reply_all
@@ -125,7 +125,7 @@ def test_no_button_is_offered_that_could_only_be_refused(story, admin_as):
     officer = admin_as("safety")
     assert "Paused" in (page := officer.read("/safety")) and "go on without them" not in page
     assert "Your letter" in officer.read(f"/letters/{complaint.letter_id}")
-    story.do(members.retire, ada, Standing.DEPARTED)
+    story.do(changes.retire, ada, Standing.DEPARTED)
     erasure.erase(story.game, ada.person_id, None)
     assert "Check in with" not in officer.read("/safety")
     assert "Your letter" not in officer.read(f"/letters/{complaint.letter_id}")

@@ -2,11 +2,11 @@
 
 import pytest
 
-from gateway.rulesets.tempest.history import deeds
+from gateway.rulesets.tempest.overview import deeds
 from gateway.rulesets.tempest.resolution.actions import Ruling
 from gateway.rulesets.tempest.resolution.record import action_table
-from rules.tempest.effects import Does, Effect
 from rules.tempest.orders import Die
+from rules.tempest.sheet import Does, Effect
 from tests.story import letter
 from tests.turning import Table
 

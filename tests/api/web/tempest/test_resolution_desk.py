@@ -4,12 +4,12 @@ import lxml.html
 import openpyxl
 import pytest
 
-from gateway.game.cast_changes.members import retire
+from gateway.game.casting.changes import retire
 from gateway.rulesets.tempest import news
 from gateway.rulesets.tempest.resolution.actions import OutcomeDraft, Ruling
 from gateway.rulesets.tempest.resolution.contests import link_contest
 from gateway.store.tables.cast import Person, Standing
-from rules.tempest.effects import Does, Effect
+from rules.tempest.sheet import Does, Effect
 from tests.browsing import Admin, words
 from tests.story import letter
 from tests.turning import Table

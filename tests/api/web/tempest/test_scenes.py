@@ -1,8 +1,8 @@
 import pytest
 
 from gateway.rulesets.tempest.resolution.contests import link_contest
-from gateway.rulesets.tempest.resolution.encounters import confirm_all_encounters
 from gateway.rulesets.tempest.resolution.record import action_table
+from gateway.rulesets.tempest.resolution.scenes import confirm_all_encounters
 from tests.browsing import Admin, words
 from tests.story import letter, prose
 from tests.turning import Table

@@ -5,7 +5,7 @@ from sqlalchemy import update
 
 from gateway.errors import Refusal
 from gateway.game.admin import safety
-from gateway.game.cast_changes import erasure, members
+from gateway.game.casting import changes, erasure
 from gateway.game.letters import held
 from gateway.game.outbox import failures
 from gateway.store.tables.cast import Role, Standing
@@ -24,7 +24,7 @@ PRIVATE = pytest.mark.parametrize(
 def recast(story, handle="ada"):
     """Returns the person who had the part."""
     was = story.member(handle).person_id
-    story.do(members.recast, story.member(handle), NEWCOMER)
+    story.do(changes.recast, story.member(handle), NEWCOMER)
     return was
 
 
@@ -91,7 +91,7 @@ def test_the_new_player_cannot_reopen_the_old_ones_tap_out(story):
 
 def test_the_officers_reply_reaches_a_dropout(story):
     worry = story.write("ada", "safety")
-    story.do(members.retire, story.member("ada"), Standing.DEPARTED)
+    story.do(changes.retire, story.member("ada"), Standing.DEPARTED)
     story.send(reply("safety", story.last("safety", worry), answer := prose(9)))
     assert story.readers(answer) == ["ada"]
 
@@ -143,7 +143,7 @@ def test_a_reopened_tap_out_leaves_today(story):
 
 
 def leave(story, handle):
-    story.do(members.retire, story.member(handle), Standing.DEPARTED)
+    story.do(changes.retire, story.member(handle), Standing.DEPARTED)
 
 
 def anybody_has(story, text):

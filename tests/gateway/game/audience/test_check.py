@@ -6,7 +6,7 @@ from sqlalchemy import update
 from gateway.errors import Refusal
 from gateway.game import timed_jobs
 from gateway.game.audience import check
-from gateway.game.cast_changes import members
+from gateway.game.casting import changes
 from gateway.game.debrief import ending
 from gateway.game.debrief.ending import debrief
 from gateway.game.handouts import sending
@@ -263,7 +263,7 @@ def test_the_outbox_refuses_a_letter_that_skipped_the_first_look(story, monkeypa
 
 def test_a_former_players_farewell_is_not_forwarded_to_their_successor(story):
     farewell = story.write("ada", "north.control", subject="Leaving")
-    story.do(members.recast, story.member("ada"), "newcomer@home.example")
+    story.do(changes.recast, story.member("ada"), "newcomer@home.example")
     debrief(story.game)
     story.send(forward("north.control", story.last("north.control", farewell), "ada"))
     assert not story.inbox("ada", farewell) and STOPPED in story.last("north.control")
@@ -323,7 +323,7 @@ def test_private_words_that_reach_nobody_are_closed_in_the_inbox(story):
 def test_a_former_control_is_told_that_their_letter_did_not_go(story):
     story.write("ada", "north.control")
     former = story.member("north.control")
-    story.do(members.recast, former, "successor@home.example")
+    story.do(changes.recast, former, "successor@home.example")
     text = story.write("north.control", "ada")
     assert not story.inbox("ada", text)
     assert story.mail_to(former.person_id, "has not been sent")
@@ -338,7 +338,7 @@ def test_an_answer_to_the_receipt_for_a_report_is_as_private_as_the_report(story
 
 def test_a_tap_out_in_reply_to_a_former_control_shows_their_successor_nothing_of_theirs(story):
     words = story.write("control", "ada", subject="OOC: between us")
-    story.do(members.recast, story.member("control"), "successor@home.example")
+    story.do(changes.recast, story.member("control"), "successor@home.example")
     story.send(reply("ada", story.last("ada", words), "I am tapping out."))
     assert not story.inbox("control", words) and story.inbox("north.control", "has tapped out")
 
@@ -351,7 +351,7 @@ def test_an_answer_about_private_mail_that_reached_nobody_goes_to_the_officer(st
 
 def test_a_report_of_a_former_controls_private_letter_goes_to_the_officer(story):
     mail = story.last("dov", story.write("north.control", "dov", subject="OOC: a word"))
-    story.do(members.recast, story.member("north.control"), "successor@home.example")
+    story.do(changes.recast, story.member("north.control"), "successor@home.example")
     story.send(reply("dov", mail, f"REPORT\n\n{(why := prose(9))}"))
     assert story.readers(why) == ["safety"]
 

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from gateway.game.admin import npcs
-from gateway.game.cast_changes import members
+from gateway.game.casting import changes
 from gateway.game.debrief import chronicle
 from gateway.game.handouts import sending
 from gateway.game.outbox import formatting as texts
@@ -16,7 +16,7 @@ from gateway.mail.message import Content
 from gateway.mail.pictures import fit_for_mail
 from gateway.store.tables.cast import Address
 from gateway.store.tables.letters import Kind
-from rules.tempest.effects import Does, Effect
+from rules.tempest.sheet import Does, Effect
 from tests.party import Party
 from tests.pictures import picture
 from tests.postgres import own_database
@@ -85,7 +85,7 @@ def test_what_is_closed_stays_closed(story):
     story.send(letter("ben", "cleo", plant("other people's mail")))
     story.brief("ben", plant("another's briefing"))
     story.do(npcs.keep_notes, story.member("ada"), plant("notes on her"))
-    story.do(members.edit_person, story.member("ada"), time_zone="", opt_outs=plant("opt-outs"))
+    story.do(changes.edit_person, story.member("ada"), time_zone="", opt_outs=plant("opt-outs"))
     table.describe("B3", "A belfry.", notes=plant("notes on a hex"))
     table.describe("D4", plant("an unexplored hex"))
     table.orders("ada", {"description": f"Ask {real('ben')} or {real('ada')}."}, explore="B3")
@@ -150,7 +150,7 @@ def test_a_successor_gets_the_story_and_nothing_of_the_former_player(story):
     story.send(reply("north.control", story.last("north.control", farewell), answer := prose(9)))
     assert farewell in words_in(page_of(story, "ada"))
     story.deliver()
-    story.do(members.recast, story.member("ada"), "newcomer@home.example")
+    story.do(changes.recast, story.member("ada"), "newcomer@home.example")
     page = words_in(page_of(story, "ada"))
     assert all(text in page for text in told) and farewell not in page and answer not in page
 
@@ -206,7 +206,7 @@ def test_a_game_of_pangolune_has_its_scenes_and_the_sheet(tmp_path):
 
 def test_a_handouts_other_readers_are_not_named(story):
     for handle in ("ada", "dov"):
-        story.do(members.describe, story.member(handle), pronouns="", about="", in_groups="Dreamers")
+        story.do(changes.describe, story.member(handle), pronouns="", about="", in_groups="Dreamers")
     dreamers = story.do(sending.audience_named, Kind.ANNOUNCEMENT, "Dreamers")
     story.do(sending.hand_out, dreamers, Content("A dream", dream := prose(9)))
     told = words_in(page_of(story, "ada"))

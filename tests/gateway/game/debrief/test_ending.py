@@ -1,4 +1,4 @@
-from gateway.game.cast_changes import members
+from gateway.game.casting import changes
 from gateway.game.debrief import ending
 from gateway.game.letters.review import set_policy
 from gateway.store.tables.cast import Standing
@@ -10,9 +10,9 @@ CAST_LIST = "is over: the cast of characters"
 
 
 def test_everybody_is_mailed_once_and_only_players_get_a_chronicle(story):
-    story.do(members.describe, story.member("eve"), pronouns="they/them", about="A wright", in_groups="Cult")
-    story.do(members.retire, story.member("ben"), Standing.DEAD, requested=True)
-    story.do(members.retire, story.member("cleo"), Standing.DEPARTED)
+    story.do(changes.describe, story.member("eve"), pronouns="they/them", about="A wright", in_groups="Cult")
+    story.do(changes.retire, story.member("ben"), Standing.DEAD, requested=True)
+    story.do(changes.retire, story.member("cleo"), Standing.DEPARTED)
     assert ending.debrief(story.game) == ending.Outcome(mailed=8, chronicles=4, released=0)
     assert ending.debrief(story.game).mailed == 0
     staff = ["control", "north.control", "safety", "south.control"]
@@ -61,8 +61,8 @@ def test_after_the_last_turn_a_held_letter_is_promised_the_debrief(story):
 
 
 def test_the_dead_join_in_after_the_debrief_and_dropouts_do_not(story):
-    story.do(members.retire, story.member("ben"), Standing.DEAD, requested=True)
-    story.do(members.retire, story.member("cleo"), Standing.DEPARTED)
+    story.do(changes.retire, story.member("ben"), Standing.DEAD, requested=True)
+    story.do(changes.retire, story.member("cleo"), Standing.DEPARTED)
     assert not story.inbox("ada", story.write("ben", "ada"))
     ending.debrief(story.game)
     assert "Ben Thorne (died): ben@isles.example" in (listed := story.last("eve", CAST_LIST))

@@ -1,7 +1,7 @@
 import mailbox
 from contextlib import closing
 
-from gateway.game.cast_changes import members
+from gateway.game.casting import changes
 from gateway.game.debrief.mail_export import mbox_of
 from gateway.game.handouts import sending
 from gateway.mail.message import Content
@@ -55,7 +55,7 @@ def test_after_a_recast_it_has_nothing_that_was_the_former_players_own(story):
     own += ["is waiting", story.last("ada")["Message-ID"]]  # A notice, and the receipt.
     assert all(any(text in mail for mail in exported(story, "ada")) for text in own)
     story.deliver()
-    story.do(members.recast, story.member("ada"), "newcomer@home.example")
+    story.do(changes.recast, story.member("ada"), "newcomer@home.example")
     for actor in (None, "control"):
         mails = exported(story, "ada", actor)
         assert any(told in mail for mail in mails)

@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import update
 
-from gateway.game.cast_changes import members
+from gateway.game.casting import changes
 from gateway.game.handouts import sending
 from gateway.game.handouts.sending import due_to
 from gateway.game.outbox.failures import unreached
@@ -46,13 +46,13 @@ def test_a_late_joiner_is_due_their_own_regions_handouts_and_gets_them_once(begu
 
 
 def test_a_recast_brings_the_new_player_the_announcements_too(begun):
-    begun.do(members.recast, begun.member("ada"), "newcomer@home.example")
+    begun.do(changes.recast, begun.member("ada"), "newcomer@home.example")
     assert [mail["Subject"] for mail in begun.inbox("ada")][1:] == ALL_OF_ADAS[1:]
     assert due(begun) == {}
 
 
 def test_what_went_to_a_mistyped_address_is_due_again(begun):
-    begun.do(members.change_addresses, begun.member("ada"), "mended@home.example")
+    begun.do(changes.change_addresses, begun.member("ada"), "mended@home.example")
     assert due(begun) == {"ada": ALL_OF_ADAS}
     begun.wait(minutes=1)
     begun.do(sending.send_due)
@@ -62,7 +62,7 @@ def test_what_went_to_a_mistyped_address_is_due_again(begun):
 
 def test_nothing_is_due_again_to_one_who_wrote_from_their_old_address(begun):
     begun.write("ada", "ben")
-    begun.do(members.change_addresses, begun.member("ada"), "moved@home.example")
+    begun.do(changes.change_addresses, begun.member("ada"), "moved@home.example")
     assert due(begun) == {}
 
 
@@ -76,13 +76,13 @@ def test_a_bounced_briefing_is_due_and_its_new_copy_replaces_the_failure(begun):
 
 def test_a_move_brings_the_new_regions_handouts(begun):
     ben = begun.member("ben")
-    begun.do(members.edit_character, ben, name=ben.name, region="South", secret=False, liaison_id=None)
+    begun.do(changes.edit_character, ben, name=ben.name, region="South", secret=False, liaison_id=None)
     assert due(begun) == {"ben": ["South lore", "South news"]}
 
 
 def test_a_return_brings_what_was_missed_and_nothing_is_due_meanwhile(begun):
-    begun.do(members.retire, begun.member("ben"), Standing.DEPARTED)
+    begun.do(changes.retire, begun.member("ben"), Standing.DEPARTED)
     begun.do(sending.give_handbook, Content("More lore", prose(20)), "North")
     assert due(begun) == {}
-    begun.do(members.restore, begun.member("ben"))
+    begun.do(changes.restore, begun.member("ben"))
     assert due(begun) == {"ben": ["More lore"]}

@@ -1,7 +1,7 @@
 import pytest
 
 from gateway.errors import Refusal
-from gateway.game.cast_changes import members
+from gateway.game.casting import changes
 from gateway.game.disclosure.index import mark_public
 from gateway.game.letters import held
 from gateway.game.letters.review import set_policy
@@ -222,7 +222,7 @@ def test_a_letter_trimmed_to_nothing_is_not_sent(story):
 @pytest.mark.parametrize("settle", [held.release, held.trim, held.reject])
 def test_a_writer_who_has_been_recast_still_hears_what_became_of_their_letter(story, secret, settle):
     ben = story.member("ben")
-    story.do(members.recast, ben, "successor@home.example")
+    story.do(changes.recast, ben, "successor@home.example")
     before, to_successor = len(story.mail_to(ben.person_id)), len(story.inbox("ben"))
     story.do(settle, story.flags()[0].letter_id)
     [notice] = story.mail_to(ben.person_id)[before:]

@@ -4,7 +4,7 @@ import pytest
 
 from gateway.errors import Refusal
 from gateway.game.cast import groups
-from gateway.game.cast_changes import members
+from gateway.game.casting import changes
 from gateway.game.handouts import sending
 from gateway.game.handouts.sending import due_to
 from gateway.game.letters import held
@@ -18,7 +18,7 @@ PLAYERS = {"ada", "ben", "cleo", "dov", "eve"}
 
 def join(story, groups, *handles):
     for handle in handles:
-        story.do(members.describe, story.member(handle), pronouns="", about="", in_groups=groups)
+        story.do(changes.describe, story.member(handle), pronouns="", about="", in_groups=groups)
 
 
 @pytest.fixture
@@ -105,7 +105,7 @@ def test_answers_to_a_circular_are_separate_conversations(story):
 
 
 def test_staff_reach_a_region_or_everyone_and_introduce_nobody(story):
-    story.do(members.retire, story.member("cleo"), Standing.DEPARTED)
+    story.do(changes.retire, story.member("cleo"), Standing.DEPARTED)
     assert players(story, story.write("north.control", "south")) == ["dov", "eve"]
     assert players(story, story.write("control", "everyone")) == ["ada", "ben", "dov", "eve"]
     assert story.flags() == []
@@ -180,7 +180,7 @@ def test_an_announcement_to_a_group_is_its_secret_and_is_due_to_nobody_else(stor
 def test_other_games_tell_a_player_of_open_groups_and_describe_their_contacts(tmp_path, rules):
     with closing(Story(tmp_path, rules=rules)) as story:
         for handle in ("ada", "ben"):
-            story.do(members.describe, story.member(handle), pronouns="xe", about="", in_groups="Crew; Cult")
+            story.do(changes.describe, story.member(handle), pronouns="xe", about="", in_groups="Crew; Cult")
         story.do(groups.set_open, "crew", True)
         story.do(sending.welcome)
         assert "Ben Thorne (xe)" in story.last("ada") and "crew@" in story.last("ada")
@@ -256,10 +256,10 @@ def test_a_forward_that_names_a_member_loses_its_files_with_its_words(story):
 
 
 def test_a_held_letter_hides_a_secret_address_after_its_control_has_left(story):
-    story.do(members.describe, story.member("eve"), pronouns="", about="", in_groups="coven")
+    story.do(changes.describe, story.member("eve"), pronouns="", about="", in_groups="coven")
     text = f"AS Ferryman\n{(words := prose(9))} Tell coven@isles.example too."
     story.send(letter("north.control", ["ada", "dov"], text))
-    story.do(members.recast, story.member("north.control"), "successor@home.example")
+    story.do(changes.recast, story.member("north.control"), "successor@home.example")
     while holds := [flag for flag in story.flags() if flag.held]:
         story.do(held.release, holds[0].letter_id)
     assert "coven" not in story.last("ada", words)

@@ -1,7 +1,7 @@
 import pytest
 
 from gateway.game.admin.access import set_preferences
-from gateway.game.cast_changes import members
+from gateway.game.casting import changes
 from gateway.game.letters import held
 from gateway.game.outbox import digests as digesting
 from tests.story import letter
@@ -79,7 +79,7 @@ def test_a_former_control_gets_no_morning_digest(story):
     choose(story, digest=True)
     story.write("ada", "ben")
     former = story.member("north.control")
-    story.do(members.recast, former, "successor@home.example")
+    story.do(changes.recast, former, "successor@home.example")
     story.wait(days=1)
     assert not story.mail_to(former.person_id, "Your digest")
 

@@ -1,6 +1,7 @@
 import pytest
 
-from gateway.game.cast_changes import members
+from gateway.game.casting import changes
+from gateway.game.casting.importing import add_member
 from gateway.game.letters import held
 from gateway.game.letters.review import set_policy
 from gateway.rulesets.pangolune import overview
@@ -237,7 +238,7 @@ def test_a_combatant_with_another_number_is_not_taken_for_a_typo(party):
 def test_a_renamed_combatant_keeps_their_conditions(party):
     party.say("mc", f"{COMBAT}\nCONDITION ben: dazed")
     party.do(
-        members.edit_character, party.member("ben"), name="Bo Reed", region="", secret=False, liaison_id=None
+        changes.edit_character, party.member("ben"), name="Bo Reed", region="", secret=False, liaison_id=None
     )
     party.say("mc", "COMBAT ada, ben, the wren")
     assert "Bo Reed: 1 tempo; dazed" in party.last("ada", "The wren joins. The cook is out of the combat.")
@@ -245,11 +246,11 @@ def test_a_renamed_combatant_keeps_their_conditions(party):
 
 def test_the_dead_give_up_the_move_and_come_back_as_no_monster(party):
     party.say("mc", "COMBAT ada, ben")
-    party.do(members.retire, party.member("ada"), Standing.DEAD)
+    party.do(changes.retire, party.member("ada"), Standing.DEAD)
     assert combat(party).mover.name == "Ben Thorne"
     party.say("mc", "COMBAT ben, ada")
     assert "They are dead" in party.last("mc")
-    party.do(members.retire, party.member("ben"), Standing.DEAD)
+    party.do(changes.retire, party.member("ben"), Standing.DEAD)
     assert not state(party)[2]
 
 
@@ -264,16 +265,16 @@ def test_a_check_with_a_bonus_says_what_the_die_must_show(party, bonus, needed):
 
 def test_a_death_on_the_movers_turn_tells_the_scene_who_is_next(party):
     party.say("mc", "COMBAT ada, ben, the cook")
-    assert "Ben Thorne is next" in party.do(members.retire, party.member("ada"), Standing.DEAD)
+    assert "Ben Thorne is next" in party.do(changes.retire, party.member("ada"), Standing.DEAD)
     assert party.readers("Ada Marsh is out of the combat") == ["ada", "ben", "mc"]
     party.say("ben", "ATTACK")
     assert "Ben Thorne attacks" in party.last("ben")
 
 
 def test_a_renamed_npc_still_answers_to_its_address(party):
-    wolf = party.do(members.add_member, {"name": "The Wolf", "role": "npc", "address": "wolf"})
+    wolf = party.do(add_member, {"name": "The Wolf", "role": "npc", "address": "wolf"})
     party.say("mc", "COMBAT ada, wolf")
-    party.do(members.edit_character, wolf, name="Old Grey", region="", secret=False, liaison_id=None)
+    party.do(changes.edit_character, wolf, name="Old Grey", region="", secret=False, liaison_id=None)
     party.say("mc", "CONDITION wolf: limping")
     assert "Old Grey is now: limping" in party.last("ada")
 

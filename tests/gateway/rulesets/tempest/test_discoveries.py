@@ -4,7 +4,7 @@ from gateway.game.outbox.formatting import add_picture
 from gateway.mail.pictures import fit_for_mail
 from gateway.rulesets.tempest import discoveries, hex_map
 from gateway.rulesets.tempest.resolution.corrections import send_correction
-from rules.tempest.effects import Does, Effect
+from rules.tempest.sheet import Does, Effect
 from tests.browsing import Admin, words
 from tests.pictures import picture
 from tests.story import letter, prose

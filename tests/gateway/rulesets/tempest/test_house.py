@@ -8,7 +8,7 @@ import pytest
 
 from gateway.config.settings import checked
 from gateway.errors import Refusal
-from gateway.game.cast_changes.members import retire
+from gateway.game.casting.changes import retire
 from gateway.game.debrief.ending import debrief
 from gateway.game.setup.reconfiguring import change_house
 from gateway.game.upkeep.status import status

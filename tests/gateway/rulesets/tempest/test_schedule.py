@@ -13,8 +13,8 @@ from gateway.store.tables.cast import Person
 from gateway.store.tables.tempest_sheets import Knowledge
 from rules.tempest.grammar import read_orders
 from rules.tempest.hexes import HexMap
+from rules.tempest.orders import Standpoint
 from rules.tempest.sheet import Sheet, Sight
-from rules.tempest.standpoint import Standpoint
 from tests.ordering_by_mail import RAID, opened, order, turn_email
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from gateway.game.cast_changes.cast_file import read_cast_file
-from gateway.game.cast_changes.importing import import_cast
+from gateway.game.casting.cast_file import read_cast_file
+from gateway.game.casting.importing import import_cast
 from gateway.rulesets.tempest import sheets
 from gateway.rulesets.tempest.sheets import import_sheet, sheet_faults
 from gateway.store.tables.cast import Role

@@ -1,17 +1,17 @@
 import pytest
 
 from gateway.errors import Refusal
-from gateway.game.cast_changes.members import retire
+from gateway.game.casting.changes import retire
 from gateway.rulesets.tempest import schedule, sheets
-from gateway.rulesets.tempest.resolution import contests, corrections, encounters, outcomes
+from gateway.rulesets.tempest.resolution import contests, corrections, outcomes, scenes
 from gateway.rulesets.tempest.resolution.actions import Ruling
 from gateway.rulesets.tempest.resolution.record import action_table
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.results import Results
 from gateway.store.tables.cast import Standing
 from gateway.store.tempest_turns import load_changes
-from rules.tempest.effects import Does, Effect
 from rules.tempest.orders import Die, Handover
+from rules.tempest.sheet import Does, Effect
 from tests.story import letter, prose
 from tests.turning import Table
 
@@ -172,7 +172,7 @@ def test_those_in_one_hex_meet_once_control_confirms(table):
     with pytest.raises(Refusal, match="encounter at B2 is not confirmed"):
         table.release()
     meeting = [table.id(handle) for handle in ("ada", "dov", "oracle")]
-    table.do(encounters.confirm_encounter, 1, "B2", meeting, [table.id("eve")])
+    table.do(scenes.confirm_encounter, 1, "B2", meeting, [table.id("eve")])
     table.release()
     table.story.wait(seconds=5)
     assert all(table.knows(*pair) for pair in (("ada", "dov"), ("dov", "ada"), ("ada", "oracle")))
@@ -282,7 +282,7 @@ def test_a_visit_that_is_forced_to_fail_goes_nowhere_and_meets_nobody(table):
     table.describe("E1", "A cave.", "oracle")
     table.orders("ada", {"visit": "E1"})
     table.resolve("ada", "E6", forced_failure=True)
-    table.do(encounters.confirm_all_encounters)
+    table.do(scenes.confirm_all_encounters)
     table.release()
     assert not table.sheet("ada").visited and "Oracle" not in table.result("ada")
 

@@ -3,16 +3,16 @@
 import pytest
 
 from gateway.errors import Refusal
-from gateway.game.cast_changes.cast_file import read_cast_file
-from gateway.game.cast_changes.importing import import_cast
-from gateway.game.cast_changes.members import make_npc, retire
+from gateway.game.casting.cast_file import read_cast_file
+from gateway.game.casting.changes import make_npc, retire
+from gateway.game.casting.importing import import_cast
 from gateway.game.debrief.mail_export import mbox_of
 from gateway.rulesets.tempest.hex_map import import_map
 from gateway.rulesets.tempest.resolution.corrections import send_correction
 from gateway.store.tables.cast import Role, Standing
 from gateway.store.tempest_turns import load_changes
-from rules.tempest.effects import Does, Effect
 from rules.tempest.orders import Handover
+from rules.tempest.sheet import Does, Effect
 from tests.browsing import Admin, words
 from tests.story import letter, prose, real, reply
 from tests.turning import Table

@@ -1,8 +1,8 @@
 import pytest
 
 from gateway.files.spreadsheets import Row
-from gateway.game.cast_changes import members
-from gateway.game.cast_changes.importing import import_cast
+from gateway.game.casting import changes
+from gateway.game.casting.importing import import_cast
 from gateway.game.outbox.failures import unreached
 from tests.posting import post_with, rcpt
 from tests.story import real, reply
@@ -12,7 +12,7 @@ MOVED = "moved@home.example"
 
 
 def by_hand(story):
-    story.do(members.change_addresses, story.member("ada"), MOVED)
+    story.do(changes.change_addresses, story.member("ada"), MOVED)
 
 
 def by_file(story):
@@ -52,5 +52,5 @@ def test_only_staff_in_whom_the_player_confided_hear_of_a_recast(story):
     story.write("ada", "safety")
     story.send(reply("ada", story.last("ada", story.write("ben", "ada")), "Tap out"))
     story.write("dov", "south.control", subject="OOC")
-    story.do(members.recast, story.member("ada"), MOVED, actor="control")
+    story.do(changes.recast, story.member("ada"), MOVED, actor="control")
     assert story.readers("Ada Marsh has a new player") == ["north.control", "safety"]

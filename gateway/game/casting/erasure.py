@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from gateway.errors import Refusal
-from gateway.game.cast import enrolment
 from gateway.game.cast.members import Cast, Member, Profile
-from gateway.game.cast.real_names import LONGEST_NAME
-from gateway.game.cast_changes.scrubbing import STAND_IN, Scrubber
+from gateway.game.cast.people import LONGEST_NAME, set_addresses
+from gateway.game.casting.scrubbing import STAND_IN, Scrubber
 from gateway.game.letters import held
 from gateway.game.outbox.copies import mailbox_of
 from gateway.game.outbox.notices import writer_of
@@ -115,7 +114,7 @@ def _erase(work: Work, person_id: int, typed: Sequence[str]) -> int:
     search.empty(session)
     session.expire_all()
 
-    enrolment.set_addresses(work, person_id, ())
+    set_addresses(work, person_id, ())
     person = session.get_one(Person, person_id)
     person.real_names, person.shown_names, person.former_emails = [], [], []
     person.time_zone, person.opt_outs, person.erased_at = None, "", work.now

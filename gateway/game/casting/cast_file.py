@@ -13,6 +13,7 @@ from gateway.errors import Refusal
 from gateway.files.spreadsheets import Row, read_table
 from gateway.game.cast import enrolment
 from gateway.game.cast.members import handle_for
+from gateway.game.cast.people import checked_time_zone
 from gateway.game.ruleset import Ruleset
 from gateway.game.work import Game, Work
 from gateway.store import cast as stored
@@ -154,7 +155,7 @@ def read_entry(game: Game, row: Row, faults: list[Fault]) -> CastRow | None:
     region = read("region", lambda cell: enrolment.checked_name(cell, "region"))
     handle = read("address", lambda cell: enrolment.checked_handle(game.addressing, cell))
     emails = read("email", lambda cell: enrolment.checked_emails(game.addressing, cell))
-    time_zone = read("time zone", enrolment.checked_time_zone)
+    time_zone = read("time zone", checked_time_zone)
     secret = read("secret", _yes_or_no)
     pronouns = read("pronouns", enrolment.checked_pronouns)
     about = read("about", enrolment.checked_about)

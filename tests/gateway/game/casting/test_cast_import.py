@@ -3,9 +3,9 @@ import pytest
 from gateway.errors import Refusal
 from gateway.game.cast import contacts, enrolment
 from gateway.game.cast.members import Addressing, handle_for
-from gateway.game.cast_changes import members
-from gateway.game.cast_changes.cast_file import FaultyCast, read_cast_file, template
-from gateway.game.cast_changes.importing import import_cast
+from gateway.game.casting import changes
+from gateway.game.casting.cast_file import FaultyCast, read_cast_file, template
+from gateway.game.casting.importing import import_cast
 from gateway.store.tables.cast import Standing
 from tests.story import letter, real
 
@@ -108,11 +108,11 @@ def test_rows_that_clash_with_the_rest_of_the_cast_are_faults(story, row, cause)
 
 def test_importing_an_old_file_undoes_no_play(story):
     load(story, EAST)
-    story.do(members.change_addresses, story.member("finn"), "moved@home.example")
+    story.do(changes.change_addresses, story.member("finn"), "moved@home.example")
     story.do(contacts.part, story.member("finn"), story.member("ada"))
-    story.do(members.retire, story.member("gala.noe"), Standing.DEAD, requested=True)
+    story.do(changes.retire, story.member("gala.noe"), Standing.DEAD, requested=True)
     story.do(
-        members.edit_character,
+        changes.edit_character,
         story.member("witch"),
         name="Hag",
         region="East",
@@ -169,7 +169,7 @@ def test_the_games_own_mailbox_is_nobodys_real_address(email):
 def test_a_row_with_no_game_address_still_finds_a_character_renamed_in_the_admin(story):
     load(story, EAST)
     gala = story.member("gala.noe")
-    story.do(members.edit_character, gala, name="Queen Gala", region="East", secret=False, liaison_id=None)
+    story.do(changes.edit_character, gala, name="Queen Gala", region="East", secret=False, liaison_id=None)
     assert load(story, EAST).changes == []
 
 
@@ -191,7 +191,7 @@ def describe(story, cells):
 def test_pronouns_about_groups_and_opt_outs_are_read_and_contacts_see_only_the_first_two(story):
     [change] = describe(story, 'she/her,A harbour pilot,"Dreamers; Salt Council, dreamers",Spiders').changes
     assert "groups Dreamers, Salt Council (was none)" in change.details
-    assert story.do(members.opt_outs_of, story.member("ada")) == "Spiders"
+    assert story.do(changes.opt_outs_of, story.member("ada")) == "Spiders"
     assert list(story.do(lambda work: work.cast.groups)) == ["dreamers", "salt.council"]
     story.send(letter("ben", "orders", "STATUS"))
     status = story.last("ben")
@@ -200,9 +200,9 @@ def test_pronouns_about_groups_and_opt_outs_are_read_and_contacts_see_only_the_f
 
 
 def test_a_new_blank_column_wipes_nothing_that_was_typed_in_the_admin(story):
-    story.do(members.edit_person, story.member("ada"), time_zone="", opt_outs="Drowning")
+    story.do(changes.edit_person, story.member("ada"), time_zone="", opt_outs="Drowning")
     assert describe(story, ",,,").changes == []
-    assert story.do(members.opt_outs_of, story.member("ada")) == "Drowning"
+    assert story.do(changes.opt_outs_of, story.member("ada")) == "Drowning"
 
 
 def test_a_long_about_line_is_refused_as_it_may_be_a_briefing(story):

@@ -5,8 +5,8 @@ from benchmarks.simulation.apps import word_file
 from gateway.errors import Refusal
 from gateway.game.admin.archive import prepare_search
 from gateway.game.admin.npcs import keep_notes
-from gateway.game.cast_changes.erasure import erase
-from gateway.game.cast_changes.members import change_addresses, edit_person, retire
+from gateway.game.casting.changes import change_addresses, edit_person, retire
+from gateway.game.casting.erasure import erase
 from gateway.mail.parse import read_mail
 from gateway.store.messages import raw_mail
 from gateway.store.tables import all_tables

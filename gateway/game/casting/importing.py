@@ -1,11 +1,11 @@
-"""Importing a cast file: all of it or none. Nothing is mailed but the warnings in `announcing`.
+"""Importing a cast file: all of it or none. Nothing is mailed but the warnings of `announce_changes`.
 
 Only cells that differ from the last import are applied, so an old file undoes nothing that has happened
 since: a new address, a recast, an NPC handed over, a contact locked. A preview is an import rolled back.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gateway.errors import Refusal
@@ -13,8 +13,8 @@ from gateway.files.spreadsheets import Row
 from gateway.game.cast import contacts, enrolment, groups
 from gateway.game.cast.enrolment import within_authority
 from gateway.game.cast.members import Cast, Member, canonical
-from gateway.game.cast_changes.announcing import announce_changes
-from gateway.game.cast_changes.cast_file import (
+from gateway.game.cast.people import new_person, set_addresses
+from gateway.game.casting.cast_file import (
     Fault,
     FaultyCast,
     Line,
@@ -23,6 +23,7 @@ from gateway.game.cast_changes.cast_file import (
     read_entry,
     sheet_cells,
 )
+from gateway.game.casting.changes import announce_changes
 from gateway.game.work import Work
 from gateway.store.tables.cast import Meeting, Person, Role
 
@@ -95,8 +96,8 @@ class _People:
         elif current and self._has_moved(current, line):
             person_id = current
         else:
-            person_id = enrolment.new_person(self.work, ())
-        enrolment.set_addresses(self.work, person_id, emails)
+            person_id = new_person(self.work, ())
+        set_addresses(self.work, person_id, emails)
         for email in self.emails.get(person_id, ()):
             del self.owners[canonical(email)]
         self.owners |= {canonical(email): person_id for email in emails}
@@ -167,6 +168,14 @@ def import_cast(work: Work, rows: Sequence[Row], *, preview: bool = False, whole
         names = ", ".join(change.member.name for change in report.changes)
         work.audit(f"Imported the cast: {report.summary}." if whole else f"Added {names} to the cast.")
     return report
+
+
+def add_member(work: Work, cells: Mapping[str, str]) -> Member:
+    """Add a member from the cells of one row of a cast file. Nobody is mailed."""
+    try:
+        return import_cast(work, [Row(1, cells)], whole=False).changes[0].member
+    except FaultyCast as faulty:
+        raise Refusal("\n".join(fault.cause for fault in faulty.faults)) from None
 
 
 def _import(work: Work, rows: Sequence[Row], whole: bool) -> Report:

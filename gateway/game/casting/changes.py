@@ -1,30 +1,60 @@
-"""The cast during a game: edits, new addresses, late joiners, recasts, dropouts and deaths."""
+"""The cast during a game: edits, new addresses, recasts, dropouts and deaths.
 
-from collections.abc import Iterator, Mapping
+When a game address begins to lead somewhere else, people are told before private mail follows it there.
+"""
+
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gateway.errors import Refusal
-from gateway.files.spreadsheets import Row
+from gateway.game import notice_types
+from gateway.game.audience.belonging import with_confidant
 from gateway.game.cast import enrolment, groups
 from gateway.game.cast.enrolment import within_authority
-from gateway.game.cast.members import Cast, Member
-from gateway.game.cast_changes.announcing import announce_changes
-from gateway.game.cast_changes.cast_file import FaultyCast
-from gateway.game.cast_changes.importing import import_cast
+from gateway.game.cast.members import Cast, Member, canonical
+from gateway.game.cast.people import checked_time_zone, new_person, set_addresses
 from gateway.game.handouts import sending
 from gateway.game.outbox.failures import report_private_mail_to_leaver
+from gateway.game.outbox.notices import send, writer_of
 from gateway.game.work import Work
+from gateway.store import outbox, safety
 from gateway.store.archive import parties_with
 from gateway.store.cast import cancel_mail_to
 from gateway.store.tables.cast import Character, Person, Role, Standing
 
 
-def add_member(work: Work, cells: Mapping[str, str]) -> Member:
-    """Add a member from the cells of one row of a cast file. Nobody is mailed."""
-    try:
-        return import_cast(work, [Row(1, cells)], whole=False).changes[0].member
-    except FaultyCast as faulty:
-        raise Refusal("\n".join(fault.cause for fault in faulty.faults)) from None
+def announce_changes(work: Work, before: Cast) -> None:
+    _announce_new_addresses(work, before)
+    for was in before.members.values():
+        if was.is_player and was.person_id not in (None, work.cast[was.id].person_id):
+            _announce_recast(work, was)
+
+
+def _announce_new_addresses(work: Work, before: Cast) -> None:
+    """Mail each main address that has been replaced, if the game has ever written to its owner."""
+    for person in work.cast.people.values():
+        old = before.people[person.id].emails[:1] if person.id in before.people else ()
+        moved = old and person.emails and canonical(old[0]) != canonical(person.emails[0])
+        if moved and outbox.has_had_mail(work.session, person.id) and (member := writer_of(work, person.id)):
+            notice = send(work, notice_types.NEW_ADDRESS, {}, [member])
+            outbox.fix_address(work.session, notice.id, old[0])
+
+
+def _announce_recast(work: Work, was: Member) -> None:
+    """Privately tell the staff in whom the former player confided. Nobody learns who else is told."""
+    for post in _confidants(work, was.person_id) if was.person_id else ():
+        if post.person_id != work.actor:
+            send(work, notice_types.RECAST, {"player": was}, [post], privacy=with_confidant(post))
+
+
+def _confidants(work: Work, person_id: int) -> list[Member]:
+    cast, posts = work.cast, {}
+    for character_id, then in safety.confidants_of(work.session, person_id):
+        post = cast[character_id]
+        # The Officer's mail passes to the next Officer, and a Control's to nobody.
+        if post.is_staff and post.active and (post.person_id == then or post in cast.safety_posts):
+            posts[post.person_id] = post
+    return list(posts.values())
 
 
 def edit_character(
@@ -72,14 +102,14 @@ def change_addresses(work: Work, member: Member, written: str) -> None:
     before = work.cast
     if emails != before.people[person.id].emails:
         with _changing(work, member):
-            enrolment.set_addresses(work, person.id, emails)
+            set_addresses(work, person.id, emails)
         announce_changes(work, before)
         work.audit(f"Changed the real addresses of {member.name}.")
 
 
 def edit_person(work: Work, member: Member, *, time_zone: str, opt_outs: str) -> None:
     person = _person_of(work, member)
-    zone = enrolment.checked_time_zone(time_zone)
+    zone = checked_time_zone(time_zone)
     if (zone, opt_outs) != (person.time_zone, person.opt_outs):
         person.time_zone, person.opt_outs = zone, opt_outs
         work.audit(f"Changed the time zone or content opt-outs of {member.name}.")
@@ -101,7 +131,7 @@ def recast(work: Work, member: Member, written: str) -> Member:
         raise Refusal(f"That person is {member.name} already.")
     before = work.cast
     with _changing(work, member) as character:
-        character.person_id = owners.pop() if owners else enrolment.new_person(work, emails)
+        character.person_id = owners.pop() if owners else new_person(work, emails)
         character.standing = Standing.ACTIVE
         _after_leaving(work, member, heir=character.person_id, stop_mail=True)
     work.audit(f"Recast {member.name}.")

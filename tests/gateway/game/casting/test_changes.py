@@ -1,7 +1,8 @@
 import pytest
 
 from gateway.errors import Refusal
-from gateway.game.cast_changes.members import add_member, change_addresses, recast, restore, retire
+from gateway.game.casting.changes import change_addresses, recast, restore, retire
+from gateway.game.casting.importing import add_member
 from gateway.game.handouts import sending
 from gateway.mail.message import Content
 from gateway.rulesets.tempest.schedule import open_first_turn

@@ -1,0 +1,122 @@
+"""Rules about whom a letter goes to."""
+
+from collections.abc import Iterator, Sequence
+
+from policies.letter import Letter, Recipient
+from policies.policy import Evidence, Finding, Notice, Policy, Remedy, Setting, Topic, names
+
+
+def _contact(letter: Letter) -> Iterator[Finding]:
+    """A character writes only to those they have met. The finding never says whether an address exists."""
+    if unmet := [recipient for recipient in letter.recipients if not recipient.met]:
+        yield _hold(unmet, f"Addressed to {names(unmet)}, not among the sender's contacts.")
+
+
+def _addresses_exist(letter: Letter) -> Iterator[Finding]:
+    """Where anybody may be written to, a letter to nobody still cannot go, and its writer must hear of it."""
+    if letter.unknown:
+        yield _hold(letter.unknown, f"Its writer can reach nobody at {names(letter.unknown)}.")
+
+
+def _hold(recipients: Sequence[Recipient], summary: str) -> Finding:
+    return Finding(
+        CONTACT.name,
+        held=True,
+        evidence=Evidence(summary),
+        notice=Notice(CONTACT.name, {"addresses": [recipient.address for recipient in recipients]}),
+        remedy=Remedy(recipients=tuple(recipient.handle for recipient in recipients)),
+    )
+
+
+CONTACT = Policy(
+    "contact",
+    _contact,
+    title="Not yet met",
+    explanation="A letter to a character whom the sender has not met, or to an address that does not exist.",
+    topic=Topic.CONTACTS,
+    minimum=_addresses_exist,
+)
+
+
+def _bcc(letter: Letter) -> Iterator[Finding]:
+    """Everyone who gets a player's letter is named on it."""
+    blind = [recipient for recipient in letter.recipients if recipient.blind]
+    if blind and not letter.by_control:
+        yield Finding(
+            BCC.name,
+            held=True,
+            evidence=Evidence(f"A blind copy to {names(blind)}."),
+            notice=Notice(BCC.name, {"addresses": [recipient.address for recipient in blind]}),
+            remedy=Remedy(recipients=tuple(recipient.handle for recipient in blind)),
+        )
+
+
+BCC = Policy(
+    "bcc",
+    _bcc,
+    title="Blind copy",
+    explanation="A Bcc to another character.",
+)
+
+
+def _introduction(letter: Letter) -> Iterator[Finding]:
+    """A letter from Control to several characters lets them all write to one another, so Control is asked."""
+    if letter.strangers:
+        summary = f"It would introduce characters who have not all met: {', '.join(letter.strangers)}."
+        yield Finding(
+            INTRODUCTION.name,
+            held=True,
+            evidence=Evidence(summary),
+            notice=Notice(INTRODUCTION.name, {"names": letter.strangers}),
+        )
+
+
+INTRODUCTION = Policy(
+    "introduction",
+    _introduction,
+    title="Introduces strangers",
+    explanation="A letter from Control or an NPC that shows characters to one another who have not met.",
+    topic=Topic.CONTACTS,
+    in_private_mail=True,
+)
+
+
+def _absent(letter: Letter) -> Iterator[Finding]:
+    """Only Control hears of a letter to a character whom nobody plays, since a death may be a secret."""
+    if letter.absent:
+        summary = f"Nobody plays {', '.join(letter.absent)}, so it will get no answer."
+        yield Finding(ABSENT.name, held=False, evidence=Evidence(summary))
+
+
+ABSENT = Policy(
+    "absent",
+    _absent,
+    title="Nobody to answer",
+    explanation="A letter to a character who has died or left, or whom nobody voices.",
+    topic=Topic.DELIVERY,
+    default=Setting.FLAG,
+    can_hold=False,
+    in_private_mail=True,
+)
+
+
+def _outside(letter: Letter) -> Iterator[Finding]:
+    """A real address in To or Cc has had the letter from the writer's mail app, so a hold would not help."""
+    whom = dict.fromkeys(
+        f"the real address of {name}" if name else "an address outside the game" for name in letter.outsiders
+    )
+    if whom:
+        summary = f"Its writer also sent it directly to {' and '.join(whom)}."
+        yield Finding(OUTSIDE.name, held=False, evidence=Evidence(summary))
+
+
+OUTSIDE = Policy(
+    "outside",
+    _outside,
+    title="Sent outside the game",
+    explanation="A letter that its writer also addressed to a real address, past the gateway.",
+    topic=Topic.DELIVERY,
+    default=Setting.FLAG,
+    can_hold=False,
+    in_private_mail=True,
+)
