@@ -4,15 +4,18 @@ A notice takes as answers the words whose rows, in `commands.table`, name its to
 """
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any, Generic, TypeVar
 
 from gateway.game.work import Work
 from gateway.store import archive
+from gateway.store.failures import Failure
 from gateway.store.tables.inbox import Inbound
 from gateway.store.tables.letters import Kind, Letter, Plea, TapOut
 from gateway.store.tables.outbox import Urgency
 
 Row = TypeVar("Row")
+_DECLARED: list["Notice"] = []
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,23 @@ class Topic(Generic[Row]):
         return work.session.get(self.table, about_id) if about_id else None
 
 
+class Nature(Enum):
+    """What sets a few notices apart from the rest."""
+
+    WELCOME = auto()  # A player is owed one until it has reached them.
+    STORY = auto()  # It goes in a chronicle, and passes to a character's next player.
+    DEBRIEF = auto()
+    NEWS_OF_FAILURE = auto()  # Its own failure is not reported, since that would go on for ever.
+    NEVER_CHASED = auto()  # Nobody is told if it is delayed.
+
+    def wordings(self, work: Work) -> list[str]:
+        assert work.game.ruleset, "A ruleset's notices are declared when it is first used."
+        return [notice.wording for notice in _DECLARED if notice.nature is self]
+
+    def covers(self, work: Work, mail: Letter | Failure) -> bool:
+        return mail.purpose in self.wordings(work)
+
+
 @dataclass(frozen=True)
 class Notice:
     # The name of its template. It is stored as `Letter.purpose`, so it never changes.
@@ -40,8 +60,10 @@ class Notice:
     kind: Kind = Kind.NOTICE
     about: Topic[Any] | None = None
     urgency: Urgency = Urgency.RULING
+    nature: Nature | None = None
 
     def __post_init__(self) -> None:
+        _DECLARED.append(self)
         if self.about:
             self.about.wordings.add(self.wording)
 
@@ -50,7 +72,7 @@ class Notice:
 
 
 def first_notice(work: Work, letter: Letter | None) -> Letter | None:
-    """Told to try again, people answer the mail that told them so. Return the notice that it is about."""
+    """Return the notice that a hint is about, or else the letter itself. People retry by answering hints."""
     if letter and letter.about_id and EARLIER_NOTICE.covers(letter):
         return work.session.get(Letter, letter.about_id)
     return letter
@@ -80,7 +102,7 @@ CONFIRMED = Notice("notices/confirmed")
 CHANGED = Notice("notices/changed", about=RELAYED_LETTER)
 SIGNATURE_LEFT_OUT = Notice("notices/signature", about=RELAYED_LETTER)
 GROUP_HIDDEN = Notice("notices/group_hidden", about=RELAYED_LETTER)
-UNDELIVERED = Notice("notices/undelivered", about=RELAYED_LETTER)
+UNDELIVERED = Notice("notices/undelivered", about=RELAYED_LETTER, nature=Nature.NEWS_OF_FAILURE)
 WHOM = Notice("notices/whom")
 PERSON_GONE = Notice("notices/person_gone")
 PRIVATE_WORDS = Notice("notices/private_words")
@@ -113,7 +135,7 @@ TAP_OUT_ALERT = Notice("safety/alert", Kind.ALERT, urgency=Urgency.SAFETY)
 PLEA_ALERT = Notice("safety/perhaps", Kind.ALERT, PLEA, Urgency.SAFETY)
 PLEA_SETTLED = Notice("safety/plea_settled", Kind.ALERT, PLEA)
 UNPROVED_TAP_OUT = Notice("safety/unproved", Kind.ALERT, urgency=Urgency.SAFETY)
-DELAYED = Notice("notices/delayed", Kind.ALERT, RELAYED_LETTER, urgency=Urgency.SAFETY)
+DELAYED = Notice("notices/delayed", Kind.ALERT, RELAYED_LETTER, Urgency.SAFETY, Nature.NEVER_CHASED)
 RECAST = Notice("safety/recast", Kind.ALERT, urgency=Urgency.SAFETY)
 NEW_ADDRESS = Notice("notices/new_address", urgency=Urgency.SAFETY)
 
@@ -123,7 +145,7 @@ SETTLED = Notice("desk/settled", Kind.ALERT, EARLIER_NOTICE)
 STUCK_ALERT = Notice("desk/stuck", Kind.ALERT, STUCK_MAIL)
 DONE = Notice("desk/done", Kind.ALERT)
 STILL_WAITING = Notice("desk/waiting", Kind.ALERT)
-UNDELIVERED_ALERT = Notice("desk/undelivered", Kind.ALERT, RELAYED_LETTER)
+UNDELIVERED_ALERT = Notice("desk/undelivered", Kind.ALERT, RELAYED_LETTER, nature=Nature.NEWS_OF_FAILURE)
 STAFF_WELCOME = Notice("staff/welcome", Kind.ALERT)
 STAFF_HELP = Notice("staff/help", Kind.ALERT)
 TODAY = Notice("desk/today", Kind.ALERT)
@@ -131,11 +153,12 @@ COPIES = Notice("desk/copies", Kind.ALERT)
 HANDED_OVER = Notice("desk/handed_over", Kind.ALERT)
 DIGEST = Notice("desk/digest", Kind.ALERT, urgency=Urgency.LETTER)
 FOLDED = Notice("desk/folded", Kind.ALERT, urgency=Urgency.LETTER)
-SIGN_IN = Notice(archive.SIGN_IN, Kind.ALERT, urgency=Urgency.SAFETY)
+SIGN_IN = Notice(archive.SIGN_IN, Kind.ALERT, urgency=Urgency.SAFETY, nature=Nature.NEVER_CHASED)
 MAIL_STOPPED = Notice("desk/mail_stopped", Kind.ALERT, urgency=Urgency.SAFETY)
 MAIL_MOVING = Notice("desk/mail_moving", Kind.ALERT, urgency=Urgency.SAFETY)
 MAIL_MOVED = Notice("desk/mail_moved", Kind.ALERT, urgency=Urgency.SAFETY)
 RESTORED = Notice("desk/restored", Kind.ALERT, urgency=Urgency.SAFETY)
 
 # To everybody.
-DEBRIEF = Notice("debrief/cast", urgency=Urgency.LETTER)
+DEBRIEF = Notice("debrief/cast", urgency=Urgency.LETTER, nature=Nature.DEBRIEF)
+CHRONICLE = Notice("debrief/your_chronicle", urgency=Urgency.LETTER, nature=Nature.DEBRIEF)

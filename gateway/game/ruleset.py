@@ -151,10 +151,6 @@ class Ruleset(ABC, Generic[Work]):
     keeps_secrets: ClassVar[bool] = True
     # The pages of its settings that are about something which this game is played without.
     unused_pages: tuple[str, ...] = ()
-    # The wordings of its mail that are part of the story, and so go in a chronicle.
-    story_mail: ClassVar[tuple[str, ...]] = ()
-    # Its own rows for the table of words. Each is a `commands.table.Word`, which cannot be imported here.
-    mail_words: ClassVar[Sequence[Any]] = ()
     # The time zone of anyone who has not chosen their own.
     zone = ZoneInfo("UTC")
     # What it calls Control and the things of a turn, in all mail and every page.
@@ -167,7 +163,7 @@ class Ruleset(ABC, Generic[Work]):
 
     @abstractmethod
     def welcome(self, work: Work, player: Member) -> None:
-        """Mail one player their welcome: a `Kind.RULING` whose wording is `<folder>/welcome`."""
+        """Mail one player their welcome: a notice that is declared as a `Nature.WELCOME`."""
 
     def submit(self, work: Work, submission: Submission) -> Outcome | None:
         """Act on mail to `orders@`, or on orders sent to Controls alone, and answer its writer.

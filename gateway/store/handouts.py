@@ -15,7 +15,6 @@ from gateway.store.tables.outbox import Delivery, Progress
 
 KINDS = (Kind.BRIEFING, Kind.HANDBOOK, Kind.ANNOUNCEMENT)
 _IDS = sa.select(Letter.id).where(Letter.kind.in_(KINDS))
-_WELCOME_IDS = sa.select(Letter.id).where(Letter.kind == Kind.RULING, Letter.purpose.like("%/welcome"))
 _UNDELIVERED = Delivery.progress.in_((Progress.FAILED, Progress.BOUNCED))
 # Nearly every copy is sent, so the search must start from the few handouts.
 _PROGRESS = Unindexed(Delivery.progress)
@@ -47,12 +46,12 @@ def good_copies(session: Session) -> set[tuple[int, int]]:
     return {(letter_id, person_id) for letter_id, person_id in rows}
 
 
-def good_welcomes(session: Session) -> set[tuple[int, int]]:
+def good_welcomes(session: Session, purposes: Collection[str]) -> set[tuple[int, int]]:
     """Pair each character with each person whose welcome as them has arrived, or is on its way."""
     query = (
         _GOOD_COPIES.with_only_columns(Party.character_id, Delivery.person_id)
         .join(Party, Party.letter_id == Delivery.letter_id)
-        .where(Delivery.letter_id.in_(_WELCOME_IDS))
+        .where(Delivery.letter_id.in_(select(Letter.id).where(Letter.purpose.in_(purposes))))
     )
     return {(character_id, person_id) for character_id, person_id in session.execute(query)}
 
@@ -62,10 +61,12 @@ def mark_enclosed(session: Session, letter_id: int, person_id: int | None, now: 
     session.connection().execute(copy.values(progress=Progress.ENCLOSED, finished_at=now))
 
 
-def forget_failures(session: Session, person_id: int, letter_ids: Collection[int], *, welcome: bool) -> None:
+def forget_failures(
+    session: Session, person_id: int, ids: Collection[int], purposes: Collection[str]
+) -> None:
     """Cancel failed copies that new ones replace, so that sending again does not repeat them."""
-    replaced = Delivery.letter_id.in_(letter_ids) | (
-        Delivery.letter_id.in_(_WELCOME_IDS) if welcome else False
+    replaced = Delivery.letter_id.in_(
+        select(Letter.id).where(Letter.id.in_(ids) | Letter.purpose.in_(purposes))
     )
     failures = sa.update(Delivery).where(_UNDELIVERED, Delivery.person_id == person_id, replaced)
     session.connection().execute(failures.values(progress=Progress.CANCELLED))

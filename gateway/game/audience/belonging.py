@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from gateway.game.audience.check import Outgoing, find_slip
 from gateway.game.cast.members import Member
+from gateway.game.notice_types import Nature
 from gateway.game.ruleset import Submission
 from gateway.game.work import Work
 from gateway.mail.message import Content
@@ -114,7 +115,7 @@ def _is_inherited(work: Work, player: Member, kept: Kept) -> bool:
         return False
     # The orders desk's answers repeat whatever the former player typed to it.
     is_answer = kept.head is not None and read_head(kept.head).header("auto-submitted") == "auto-replied"
-    if is_answer and letter.purpose not in work.game.ruleset.story_mail:
+    if is_answer and not Nature.STORY.covers(work, letter):
         return False
     # An earlier release may have let private words into a story letter.
     readers = [player.person_id] if player.person_id else []

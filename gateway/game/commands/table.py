@@ -1,4 +1,4 @@
-"""The table of words that people mail to the gateway. A ruleset adds rows in `Ruleset.mail_words`.
+"""The table of words that people mail to the gateway. A `RulesetWithWords` adds rows.
 
 A new word takes one row and one handler. `obeying` reads the mail by this table, and HELP and the hints are
 made from it.
@@ -23,7 +23,7 @@ from gateway.game.notice_types import (
     UNPROVED_MAIL,
     Topic,
 )
-from gateway.game.ruleset import Outcome
+from gateway.game.ruleset import Outcome, Ruleset
 from gateway.game.safety import incoming, tap_outs
 from gateway.game.work import Work
 from gateway.mail.typed import Said
@@ -56,6 +56,10 @@ class Word:
         return f"{self.phrases[0]} {self.arguments}".strip()
 
 
+class RulesetWithWords(Ruleset[Work]):
+    mail_words: tuple[Word, ...]  # These rows are tried before the gateway's own.
+
+
 _AS_A_WRITER = (OWN_LETTER, UNPROVED_MAIL, ADDRESS_MOVE)
 
 
@@ -76,7 +80,8 @@ def a_control(writer: Member) -> bool:
 
 
 def every_word(work: Work) -> tuple[Word, ...]:
-    return (*work.game.ruleset.mail_words, *WORDS)
+    ruleset = work.game.ruleset
+    return (*ruleset.mail_words, *WORDS) if isinstance(ruleset, RulesetWithWords) else WORDS
 
 
 def words_of(work: Work, reader: Member) -> list[Word]:

@@ -26,6 +26,7 @@ from gateway.errors import Refusal
 from gateway.game.audience.belonging import is_between_characters, mail_to_keep
 from gateway.game.audience.matching import RUN, pieces_within
 from gateway.game.cast.members import Member
+from gateway.game.notice_types import Nature
 from gateway.game.outbox import formatting
 from gateway.game.outbox.copies import check_finished, masker_of
 from gateway.game.ruleset import Deed
@@ -212,7 +213,7 @@ def _open_mail(work: Work, player: Member) -> Iterator[tuple[Kept, Parties]]:
         if is_aside and not is_between_characters(work, letter, parties):
             closed.add(letter.id)
             continue
-        is_story = letter.kind is not Kind.RULING or letter.purpose in work.game.ruleset.story_mail
+        is_story = letter.kind is not Kind.RULING or Nature.STORY.covers(work, letter)
         if is_story and letter.status is Status.SENT and letter.thread_id not in left:
             yield kept, parties
 

@@ -13,7 +13,7 @@ from gateway.game.cast.members import Member
 from gateway.game.debrief.chronicle import chronicle_of
 from gateway.game.inbox.processing import recheck
 from gateway.game.letters.review import LIFTED_BY_DEBRIEF
-from gateway.game.notice_types import Notice
+from gateway.game.notice_types import Nature
 from gateway.game.outbox import notices
 from gateway.game.work import Game, Work
 from gateway.mail.message import Attachment
@@ -21,9 +21,6 @@ from gateway.store import failures
 from gateway.store import handouts as stored
 from gateway.store.tables.cast import GameState, Role, Standing
 from gateway.store.tables.letters import Letter, Status
-from gateway.store.tables.outbox import Urgency
-
-CHRONICLE = Notice("debrief/your_chronicle", urgency=Urgency.LETTER)
 
 
 @dataclass(frozen=True)
@@ -60,8 +57,7 @@ def yet_to_mail(work: Work) -> list[Member]:
 
 def unreached(work: Work) -> tuple[str, ...]:
     """Name those whose cast of characters or chronicle was refused, or has bounced."""
-    wordings = (notice_types.DEBRIEF.wording, CHRONICLE.wording)
-    people = {copy.person_id for copy in failures.failed(work.session) if copy.purpose in wordings}
+    people = {copy.person_id for copy in failures.failed(work.session) if Nature.DEBRIEF.covers(work, copy)}
     return tuple(sorted(member.name for person in people if (member := notices.writer_of(work, person))))
 
 
@@ -127,7 +123,7 @@ def _mail(game: Game, reader: Member) -> bool:
         notices.send(work, notice_types.DEBRIEF, values, [reader])
         # It goes apart, since some servers refuse an HTML file or a large one, and the whole mail with it.
         for file in files:
-            notices.send(work, CHRONICLE, {"file": file}, [reader], attachments=files)
+            notices.send(work, notice_types.CHRONICLE, {"file": file}, [reader], attachments=files)
     return True
 
 

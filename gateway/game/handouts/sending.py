@@ -12,6 +12,7 @@ from gateway.errors import Refusal
 from gateway.game.cast.members import NOTICES, Group, Member
 from gateway.game.disclosure.index import Origin, register
 from gateway.game.disclosure.sharing import marked_shareable, share_handout
+from gateway.game.notice_types import Nature
 from gateway.game.outbox.copies import Copy, head_for, masked, masker_of, queue, queue_more
 from gateway.game.outbox.notices import automatic_headers
 from gateway.game.outbox.threads import file_letter
@@ -210,7 +211,8 @@ def _send(work: Work, dues: Sequence[Due]) -> None:
         player = due.player
         if player.person_id:
             replaced = [letter.id for letter in due.handouts]
-            stored.forget_failures(work.session, player.person_id, replaced, welcome=due.welcome)
+            welcome = Nature.WELCOME.wordings(work) if due.welcome else []
+            stored.forget_failures(work.session, player.person_id, replaced, welcome)
         if due.welcome:
             work.game.ruleset.welcome(work, player)
         for letter in due.handouts:
@@ -257,7 +259,7 @@ def due_to(work: Work, players: Sequence[Member] | None = None) -> list[Due]:
     """Return what each of these players, or else each in the game, still lacks."""
     session = work.session
     handouts, addressed, had = stored.every(session), stored.addressees(session), stored.good_copies(session)
-    ever_welcomed, welcomed = welcomes(session), stored.good_welcomes(session)
+    ever_welcomed, welcomed = welcomes(session), stored.good_welcomes(session, Nature.WELCOME.wordings(work))
 
     found = [
         Due(

@@ -12,16 +12,15 @@ from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.audience.belonging import is_private, staff_for
 from gateway.game.cast.members import Member
+from gateway.game.notice_types import Nature
 from gateway.game.outbox.notices import send, writer_of
 from gateway.game.work import Work
 from gateway.store import failures, letters, safety
-from gateway.store.archive import SIGN_IN
 from gateway.store.failures import Failure
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Letter, Privacy, Seat
 from gateway.store.tables.outbox import Delivery, Event, Incident, Progress, Urgency
 
-_NEWS_OF_FAILURE = (notice_types.UNDELIVERED.wording, notice_types.UNDELIVERED_ALERT.wording)
 OVERDUE_AFTER = timedelta(minutes=15)
 # Copies that the provider took and did not send wait this long. Then safety mail and alarms go first, and
 # the rest follow only if those draw no new notice.
@@ -40,8 +39,7 @@ def report_failures(work: Work) -> None:
     """Tell each writer of each letter, and staff of each person until their failures are dealt with."""
     if not failures.any_unreported(work.session):
         return
-    # A report that fails is shown, but never reported: that would go on for ever.
-    copies = [copy for copy in failures.failed(work.session) if copy.purpose not in _NEWS_OF_FAILURE]
+    copies = [copy for copy in failures.failed(work.session) if not Nature.NEWS_OF_FAILURE.covers(work, copy)]
     for person_id in failures.unreported_readers(work.session, notice_types.ASK_NEW_MAILBOX.wording):
         if player := work.cast.post_of(person_id):
             send(work, notice_types.MOVE_FAILED, {}, [player])
@@ -152,7 +150,7 @@ def take_back(work: Work, ids: Collection[int], why: str, until: datetime | None
     """Cancel the reports that these copies failed, since the fault proved to be the account's."""
     letter_ids = {delivery.letter_id for delivery in queue_again(work, ids, until or work.now, why)}
     work.session.flush()
-    failures.cancel_mail_about(work.session, _NEWS_OF_FAILURE, letter_ids)
+    failures.cancel_mail_about(work.session, Nature.NEWS_OF_FAILURE.wordings(work), letter_ids)
 
 
 @dataclass(frozen=True)
@@ -230,13 +228,8 @@ def _audit(work: Work, lost: list[Failure], deed: str) -> None:
 def report_private_delays(work: Work) -> None:
     for copy in failures.put_off(work.session):
         overdue = work.now - copy.queued_at >= OVERDUE_AFTER
-        if overdue and is_private(copy) and _is_worth_reporting(copy):
+        if overdue and is_private(copy) and not Nature.NEVER_CHASED.covers(work, copy):
             _report(work, copy)
-
-
-def _is_worth_reporting(copy: Failure) -> bool:
-    """A report on a report would go on for ever, and whoever lacks a sign-in link knows it."""
-    return copy.purpose not in (notice_types.DELAYED.wording, SIGN_IN)
 
 
 def _report(work: Work, copy: Failure) -> None:

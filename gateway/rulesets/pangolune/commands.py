@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from gateway.game.cast.members import Member
-from gateway.game.notice_types import Notice, Topic
+from gateway.game.notice_types import Nature, Notice, Topic
 from gateway.game.outbox.notices import send
 from gateway.game.ruleset import Submission
 from gateway.game.work import Work
@@ -94,10 +94,10 @@ def _admit(speaker: Member, command: Command) -> None:
 # Any more urgent, and a roll would overtake the letter that asked for it.
 IN_TURN = Urgency.LETTER
 CHARACTER, SCENE_LETTER = Topic(Character), Topic(Letter)
-WELCOME = Notice("pangolune/welcome", Kind.RULING)
+WELCOME = Notice("pangolune/welcome", Kind.RULING, nature=Nature.WELCOME)
 SHEET = Notice("pangolune/sheet", Kind.RULING)
 FOR_APPROVAL = Notice("pangolune/for_approval", Kind.RULING, CHARACTER)
-SCENE = Notice("pangolune/scene", Kind.RULING, urgency=IN_TURN)
+SCENE = Notice("pangolune/scene", Kind.RULING, urgency=IN_TURN, nature=Nature.STORY)
 ASIDE = Notice("pangolune/aside", Kind.RULING, SCENE_LETTER, IN_TURN)
 REFUSED = Notice("pangolune/refused", Kind.RULING, SCENE_LETTER, IN_TURN)
 STATUS = Notice("pangolune/status", Kind.RULING)

@@ -1,6 +1,6 @@
 """The kinds of mail that Tempest writes."""
 
-from gateway.game.notice_types import Notice, Topic
+from gateway.game.notice_types import Nature, Notice, Topic
 from gateway.store.tables.cast import Character
 from gateway.store.tables.letters import Kind
 from gateway.store.tables.tempest_orders import OrderMail
@@ -17,13 +17,13 @@ NPC_NEWS = Notice("tempest/npc_news", Kind.ALERT)
 NOT_A_PLAYER = Notice("tempest/not_a_player")
 RESULT = Notice("turns/result", Kind.RULING)
 RELEASE = Notice("turns/release", Kind.RULING)
-CORRECTION = Notice("turns/correction", Kind.RULING)
-PLACE = Notice("turns/place", Kind.RULING)
+CORRECTION = Notice("turns/correction", Kind.RULING, nature=Nature.STORY)
+PLACE = Notice("turns/place", Kind.RULING, nature=Nature.STORY)
 EXTENDED = Notice("turns/extended", Kind.RULING)
 
 # What the orders desk mails to a player, by the last part of the wording's name.
 FROM_THE_DESK = {
-    name: Notice(f"tempest/{name}", Kind.RULING, about)
+    name: Notice(f"tempest/{name}", Kind.RULING, about, nature=Nature.WELCOME if name == "welcome" else None)
     for about, names in (
         (OWN_DRAFT, ("to_confirm", "refused")),
         (UNCLEAR_WORDS, ("question",)),

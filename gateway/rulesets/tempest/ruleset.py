@@ -5,18 +5,18 @@ from datetime import datetime
 
 from gateway.errors import RefusedWord
 from gateway.game.cast.members import Member, Staff
-from gateway.game.commands.table import Word, a_control, a_player
+from gateway.game.commands.table import RulesetWithWords, Word, a_control, a_player
 from gateway.game.letters.recipients import Message
 from gateway.game.notice_types import first_notice
 from gateway.game.outbox import notices
-from gateway.game.ruleset import Deed, Outcome, Panel, Ruleset, Sheets, Submission
+from gateway.game.ruleset import Deed, Outcome, Panel, Sheets, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Content
 from gateway.mail.typed import Said, read_word
 from gateway.rulesets.tempest import overview, schedule, sheets, turns
 from gateway.rulesets.tempest.house import House
 from gateway.rulesets.tempest.house_changes import check_change, check_stored
-from gateway.rulesets.tempest.notice_types import CORRECTION, FAVOUR, OWN_DRAFT, PLACE, WAITING_ORDERS
+from gateway.rulesets.tempest.notice_types import FAVOUR, OWN_DRAFT, WAITING_ORDERS
 from gateway.rulesets.tempest.orders import alerts, desk, drafts, favours
 from gateway.rulesets.tempest.orders.desk import DeskMail
 from gateway.rulesets.tempest.orders.replies import send_from_desk
@@ -158,11 +158,10 @@ class TempestSheets(Sheets[Work]):
         }
 
 
-class Tempest(Ruleset[Work]):
+class Tempest(RulesetWithWords):
     title = "Tempest"
     house_model = House
     contact_locks = True
-    story_mail = (CORRECTION.wording, PLACE.wording)
     mail_words = _WORDS
     house: House
 

@@ -50,7 +50,7 @@ def test_an_unknown_region_is_refused_with_the_known_ones(story):
 
 
 @pytest.mark.skipif(SERVER_VARIABLE in os.environ, reason="It counts the steps of SQLite's plan.")
-@pytest.mark.parametrize("query", [good_copies, good_welcomes])
+@pytest.mark.parametrize("query", [good_copies, lambda session: good_welcomes(session, ["tempest/welcome"])])
 def test_finding_who_has_their_handouts_does_not_read_the_games_other_mail(story, query):
     def steps(work):
         taken = []
