@@ -69,6 +69,8 @@ def become_a_service() -> threading.Event:
     log_to_terminal()
     _allow_open_files()
     _return_large_blocks()
+    # At Python's 700, the collector searches each batch of letters many times over, to little purpose.
+    gc.set_threshold(20_000)
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())

@@ -43,7 +43,7 @@ _PARTIES = (
     .join(Letter, Letter.id == Party.letter_id)
     .where(Party.letter_id.in_(_WANTED), Letter.status == Status.SENT)
 )
-_ADD_TEXT = Prepared(insert(GivenText).returning(GivenText.id))
+_ADD_TEXT = Prepared(insert(GivenText))
 _ADD_SHARING = insert(TextSharing)
 
 
@@ -102,7 +102,7 @@ def add_text(session: Session, text: Text, body: str, letter_id: int | None) -> 
         "body": "" if opening else body,
         "opening": opening,
     }
-    return int(_ADD_TEXT.scalar(session, **values))
+    return _ADD_TEXT.insert(session, values)
 
 
 def shareable_notes(session: Session) -> Sequence[Letter]:

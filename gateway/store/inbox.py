@@ -27,7 +27,7 @@ from gateway.store.tables.inbox import (
 BATCH = 128
 BATCH_BYTES = 4_000_000
 
-_ADD = Prepared(insert(Inbound).returning(Inbound.id))
+_ADD = Prepared(insert(Inbound))
 _AHEAD = aliased(Inbound)
 # One that is over its writer's hourly limit holds up nobody else.
 _IS_BEHIND = exists().where(
@@ -53,7 +53,7 @@ _ROWS = select(Inbound).where(Inbound.id.in_(bindparam("ids", expanding=True))).
 
 
 def add(session: Session, raw: bytes, row: dict[str, Any]) -> int:
-    inbound_id: int = _ADD.scalar(session, **row, size=len(raw))
+    inbound_id = _ADD.insert(session, row | {"size": len(raw)})
     add_raw(session, inbound_id, raw)
     return inbound_id
 

@@ -23,8 +23,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-LONG = 256 * 1024  # From here the quicker level is used: a third of the time, for a twentieth more room.
-LEVEL, QUICKER_LEVEL = 5, 3
+LONG = 256 * 1024  # Anything longer would keep other threads waiting for the shared compressor.
 SHORTEST_BASE = 8  # Zstandard's own limit.
 SMALLEST_SHARED = 2048
 NARROWEST_BASE64 = 40
@@ -52,20 +51,16 @@ class _Encoded(NamedTuple):
     is_file: bool
 
 
-def _options(level: int) -> dict[int, int]:
-    # The checksum makes damage, or a wrong base, an error and never a garbled letter.
-    return {zstd.CompressionParameter.compression_level: level, zstd.CompressionParameter.checksum_flag: 1}
-
-
+# The checksum makes damage, or a wrong base, an error and never a garbled letter.
+_OPTIONS: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
 # Making a compressor takes longer than packing a head. Threads can share it, as each frame is one call.
-_COMPRESSOR = zstd.ZstdCompressor(options=_options(LEVEL))
+_COMPRESSOR = zstd.ZstdCompressor(options=_OPTIONS)
 
 
 def compress(data: bytes, base: bytes = b"") -> bytes:
     if len(data) < LONG and not base:
         return _COMPRESSOR.compress(data, _COMPRESSOR.FLUSH_FRAME)
-    options = _options(LEVEL if len(data) < LONG else QUICKER_LEVEL)
-    return zstd.compress(data, options=options, zstd_dict=_as_prefix(base))
+    return zstd.compress(data, options=_OPTIONS, zstd_dict=_as_prefix(base))
 
 
 def decompress(frame: bytes, base: bytes = b"") -> bytes:

@@ -6,8 +6,9 @@ transaction. On PostgreSQL the round trip outweighs that, and they run in the us
 """
 
 from collections import namedtuple
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,10 +17,11 @@ from sqlalchemy.orm import Session, make_transient_to_detached
 from sqlalchemy.orm.attributes import instance_dict, instance_state
 from sqlalchemy.sql.compiler import SQLCompiler
 
-from gateway.store.tables.base import Base
+from gateway.store.tables.base import Base, Instant
 
 Values = Mapping[str, Any]
 Statement = sa.Select[*tuple[Any, ...]] | sa.CompoundSelect[*tuple[Any, ...]] | sa.Insert | sa.Update
+Converter = Callable[[Any], Any]
 _SQLITE = sqlite.dialect()
 
 
@@ -36,11 +38,19 @@ class Prepared:
             return connection.execute(self._statement, values).all()
         compiled = self._for(values)
         found = _driver(connection).execute(compiled.sql, compiled.arguments(values))
-        return [self._row._make(_converted(row, self._readers)) for row in found]
+        return list(map(self._read, found))
 
     def scalar(self, session: Session, **values: Any) -> Any:
         rows = self.rows(session, **values)
         return rows[0][0] if rows else None
+
+    def insert(self, session: Session, values: Values) -> int:
+        """Insert one row and return its `id`. On SQLite, RETURNING would cost as much as the INSERT."""
+        connection = session.connection()
+        if connection.dialect.name != "sqlite":
+            return int(connection.execute(self._statement, values).inserted_primary_key_rows[0][0])
+        compiled = self._for(values)
+        return int(_driver(connection).execute(compiled.sql, compiled.arguments(values)).lastrowid)
 
     def run(self, session: Session, rows: Sequence[Values]) -> None:
         """Run it once for each of the rows, which must all have the same keys."""
@@ -60,14 +70,21 @@ class Prepared:
             self._compiled[names] = _Compiled(self._statement, names)
         return self._compiled[names]
 
+    def _read(self, row: Sequence[Any]) -> Any:
+        values = list(row)
+        for place, convert in self._readers:
+            values[place] = convert(values[place])
+        return self._row._make(values)
+
     @cached_property
     def _row(self) -> Any:
         return namedtuple("Row", map(str, self._statement.exported_columns.keys()), rename=True)
 
     @cached_property
-    def _readers(self) -> "Converters":
+    def _readers(self) -> list[tuple[int, Converter]]:
         types = (column.type.dialect_impl(_SQLITE) for column in self._statement.exported_columns)
-        return _converters(each.result_processor(_SQLITE, None) for each in types)
+        readers = (each.result_processor(_SQLITE, None) for each in types)
+        return [(place, convert) for place, convert in enumerate(readers) if convert]
 
 
 class Written:
@@ -89,32 +106,35 @@ class _Compiled:
         compiled = statement.compile(dialect=_SQLITE, column_keys=list(names))
         assert isinstance(compiled, SQLCompiler)
         expanded = compiled.construct_expanded_state(dict.fromkeys(names), escape_names=False)
-        self.sql, self._order = expanded.statement, expanded.positiontup or []
+        self.sql, order = expanded.statement, expanded.positiontup or []
         defaults = {column.key: _default(column) for column in compiled.insert_prefetch}
-        self._constants = {**expanded.parameters, **defaults}
+        constants = {**expanded.parameters, **defaults}
         # A list of constants has become several parameters, whose converters are listed apart.
-        writers = {
-            name: bind.type.dialect_impl(_SQLITE).bind_processor(_SQLITE)
-            for bind, name in compiled.bind_names.items()
-        } | dict(expanded.processors)
-        self._writers = _converters(map(writers.get, self._order))
+        writers = {name: _writer(bind.type) for bind, name in compiled.bind_names.items()}
+        writers |= expanded.processors
+        self._given = [(place, name, writers.get(name)) for place, name in enumerate(order) if name in names]
+        self._constants = [
+            convert(constants[name])
+            if name not in names and (convert := writers.get(name))
+            else constants[name]
+            for name in order
+        ]
 
     def arguments(self, values: Values) -> list[Any]:
-        return _converted(map({**self._constants, **values}.__getitem__, self._order), self._writers)
+        arguments = self._constants.copy()
+        for place, name, convert in self._given:
+            arguments[place] = convert(values[name]) if convert else values[name]
+        return arguments
 
 
-Converters = list[tuple[int, Callable[[Any], Any]]]
-
-
-def _converters(for_each_place: Iterable[Callable[[Any], Any] | None]) -> Converters:
-    return [(place, convert) for place, convert in enumerate(for_each_place) if convert]
-
-
-def _converted(values: Iterable[Any], converters: Converters) -> list[Any]:
-    converted = list(values)
-    for place, convert in converters:
-        converted[place] = convert(converted[place])
-    return converted
+def _writer(kind: sa.types.TypeEngine[Any]) -> Converter | None:
+    """Return what turns a value into SQLite's form. Times and enums recur, so they are remembered."""
+    convert = kind.dialect_impl(_SQLITE).bind_processor(_SQLITE)
+    if not (convert and isinstance(kind, sa.Enum | Instant)):
+        return convert
+    remembered = lru_cache(maxsize=16)(convert)
+    # In a zone whose clocks go back, two different moments can compare equal.
+    return (lambda at: remembered(at and at.astimezone(UTC))) if isinstance(kind, Instant) else remembered
 
 
 def _driver(connection: sa.Connection) -> Any:
@@ -132,7 +152,7 @@ def insert_now(session: Session, row: Base) -> None:
     attributes = instance_dict(row)
     given = {key: attributes[key] for key in columns if attributes.get(key) is not None}
     given |= {column.key: _default(column) for column in defaulted if column.key not in given}
-    attributes |= optional | given | {"id": statement.scalar(session, **given)}
+    attributes |= optional | given | {"id": statement.insert(session, given)}
     make_transient_to_detached(row)
     session.add(row)
 
@@ -142,7 +162,7 @@ def _how_to_insert(kind: Any) -> tuple[Prepared, list[str], list[sa.Column[Any]]
     """Return the INSERT, the names of its columns, those with a default, and those that start as NULL."""
     table = kind.__table__
     return (
-        Prepared(table.insert().returning(table.c.id)),
+        Prepared(table.insert()),
         table.c.keys(),
         [column for column in table.c if column.default is not None],
         {column.key: None for column in table.c if column.server_default is None},
