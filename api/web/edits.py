@@ -28,6 +28,7 @@ from rules.phrases import at_most, listed
 
 MOST_VERSIONS_SHOWN = 30
 MOST_NEWS_LISTED = 6
+FORMER = "a former Control"
 # Sentences, such as warnings. A mapping gives each one a version, which the reader is not shown.
 Facts = Iterable[str] | Mapping[str, Any]
 
@@ -118,7 +119,7 @@ class Record:
         with visit.reading() as work:
             kept = admin.latest_versions(work.session, self.key, self.fields, MOST_VERSIONS_SHOWN)
             earlier = [
-                Shown(self.label(each.field), each.words, _name(work, each.person_id), each.at)
+                Shown(self.label(each.field), each.words, work.cast.name_of(each.person_id, FORMER), each.at)
                 for each in kept
                 if each.words
             ]
@@ -151,7 +152,8 @@ class Record:
         if last is None or last.id <= opened:  # Changed by an import or a release, not by a form.
             return Shown(self.label(name), str(self.fields[name]), "", None)
         with visit.reading() as work:
-            return Shown(self.label(name), str(self.fields[name]), _name(work, last.person_id), last.at)
+            by = work.cast.name_of(last.person_id, FORMER)
+        return Shown(self.label(name), str(self.fields[name]), by, last.at)
 
 
 @dataclass(frozen=True)
@@ -224,11 +226,6 @@ def _mark(value: Any) -> str:
     """Return a short hash, which is the same for a stored text and for that text sent back by a browser."""
     plain = storable(value) if isinstance(value, str) else value
     return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def _name(work: Work, person_id: int | None) -> str:
-    post = work.cast.post_of(person_id) if person_id else None
-    return post.name if post else "a former Control"
 
 
 def _quoted(labels: Sequence[str]) -> str:

@@ -40,7 +40,7 @@ LULL = timedelta(seconds=2)
 
 
 def keep_house(game: Game) -> bool:
-    """Do a little of it, and say whether there may be more to do now."""
+    """Do a little indexing if no mail is moving, and say whether there may be more to do now."""
     with game.reading() as work:
         newest = letters.last_written(work.session)
         # Either side of now, in case the clock has been put back.

@@ -93,7 +93,7 @@ class Wording:
 
 @lru_cache(maxsize=8)
 def in_own_words(templates: Environment, words: Words) -> Environment:
-    """The same templates, reworded as they are compiled. So no value that fills one in is ever touched."""
+    """Return the same templates, reworded as they are compiled, so that no value in them is touched."""
 
     class Rewording(Extension):
         def filter_stream(self, stream: TokenStream) -> Iterator[Token]:
@@ -150,7 +150,7 @@ def _environment(overrides: Path | None) -> SandboxedEnvironment:
 
 
 def _load(overrides: Path, name: str) -> tuple[str, str, Callable[[], bool]] | None:
-    """The source, its file, and a test of whether Control has since added, changed or removed theirs."""
+    """Return a template's source, its file, and a test of whether Control's version has since changed."""
     if not (BUILT_IN / name).resolve().is_relative_to(BUILT_IN.resolve()):
         return None
 

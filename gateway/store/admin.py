@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy import delete, exists, func, or_, select
@@ -208,16 +209,21 @@ def count_in(session: Session, reader: Reader, tray: Tray, among: Collection[int
     return session.scalar(_in_tray(reader, tray, among).with_only_columns(count)) or 0
 
 
-def flags_of_senders(
-    session: Session, reader: Reader, sender_ids: Collection[int]
-) -> list[tuple[int, int, str, Verdict]]:
-    """List the sender, letter, policy and verdict of each flag, newest first."""
+class PastFlag(NamedTuple):
+    sender_id: int | None
+    letter_id: int
+    policy: str
+    verdict: Verdict
+
+
+def flags_of_senders(session: Session, reader: Reader, sender_ids: Collection[int]) -> list[PastFlag]:
+    """List the flags on these senders' letters, newest first."""
     query = (
         sa.select(Letter.sender_id, Letter.id, Flag.policy, Flag.verdict)
         .join_from(Flag, Letter, Letter.id == Flag.letter_id)
         .where(Unindexed(Letter.sender_id).in_(sender_ids), readable(reader))
     )
-    return [(row[0] or 0, row[1], row[2], row[3]) for row in session.execute(query.order_by(Flag.id.desc()))]
+    return [PastFlag(*row) for row in session.execute(query.order_by(Flag.id.desc()))]
 
 
 def unchased(session: Session, raised_by: datetime, limit: int) -> list[tuple[Flag, Letter]]:

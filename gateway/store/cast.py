@@ -99,13 +99,14 @@ def cast_revision(session: Session) -> str:
 
 
 @contextmanager
-def rehearsal(session: Session) -> Iterator[None]:
-    """Roll back whatever is done inside, changes to the cast included."""
-    savepoint = session.begin_nested()
+def rehearsal(session: Session, *, keep: bool = False) -> Iterator[None]:
+    """Roll back whatever is done inside, changes to the cast included. With `keep`, only if it fails."""
     try:
-        yield
+        with session.begin_nested() as savepoint:
+            yield
+            if not keep:
+                savepoint.rollback()
     finally:
-        savepoint.rollback()
         session.info.pop("revision", None)
 
 

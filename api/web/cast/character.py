@@ -20,7 +20,7 @@ from gateway.game.debrief.mail_export import mbox_of
 from gateway.game.handouts import sending
 from gateway.game.work import Work
 from gateway.store.admin import person_key
-from gateway.store.tables.cast import Standing
+from gateway.store.tables.cast import Character, Standing
 from rules.phrases import plural
 
 router = APIRouter()
@@ -38,7 +38,7 @@ def character(visit: Control, character_id: Id) -> Response:
             "character": _character_record(work, member),
             "details": _person_record(work, member),
             "notes": notes_record(work, member),
-            "flags": flags_of(work, member),
+            "flags": flags_of(work, [member]),
             "shield": work.game.ruleset.sheets.shield_from_death(work, member),
             "due": due,
             "welcomed": not (due and due.welcome),
@@ -168,7 +168,7 @@ def erasing(visit: GameControl) -> Response:
 
 
 def notes_record(work: Work, member: Member) -> Record:
-    return Record(f"character/{member.id}", notes=npcs.notes_on(work, member))
+    return Record(f"character/{member.id}", notes=work.session.get_one(Character, member.id).notes)
 
 
 def _character_record(work: Work, member: Member) -> Record:

@@ -13,6 +13,7 @@ from gateway.errors import Refusal
 from gateway.game.admin import npcs
 from gateway.game.admin.archive import browse
 from gateway.game.cast import groups
+from gateway.store.admin import opinions
 from gateway.store.archive import Filter
 from gateway.store.tables.admin import Opinion
 
@@ -27,7 +28,7 @@ def roster(visit: Control) -> Response:
         shown = npcs.npcs_in_view(work, visit.me, region)
         debts = npcs.replies_owed(work, shown)
         owed = npcs.with_letters(work, debts[:MOST_DEBTS])
-    counts = Counter(debt.npc for debt in debts)
+    counts = Counter(npc for npc, _ in debts)
     return visit.page("mail/npcs.html", npcs=shown, owed=owed, total=len(debts), counts=counts, region=region)
 
 
@@ -41,7 +42,7 @@ def npc_page(visit: Control, npc_id: Id) -> Response:
             "total": len(debts),
             "groups": groups.every(work),
             "notes": notes_record(work, npc),
-            "opinions": npcs.opinions_of(work, npc),
+            "opinions": opinions(work.session, npc.id),
             "threads": browse(work, Filter(character_id=npc.id)).items[:6],
         }
     return visit.page("mail/npc.html", npc=npc, Regard=npcs.Regard, opinion_record=_opinion_record, **values)
@@ -68,7 +69,7 @@ def set_opinion(visit: Control, npc_id: Id) -> Response:
     with visit.writing() as work:
         npc = npcs.npc_with_id(work, npc_id)
         player_id = form.number("player")
-        held = next((each for each in npcs.opinions_of(work, npc) if each.player_id == player_id), None)
+        held = next((each for each in opinions(work.session, npc.id) if each.player_id == player_id), None)
         if held is None:
             npcs.set_opinion(work, npc, player_id, form.number("opinion"), form.text("note"))
             return visit.done("The opinion is saved.")

@@ -11,7 +11,7 @@ from gateway.game.admin.archive import browse
 from gateway.game.cast.members import ALL_STAFF
 from gateway.game.safety import tap_outs
 from gateway.store.archive import Filter
-from gateway.store.tables.letters import Kind, Privacy
+from gateway.store.tables.letters import Kind, Plea, Privacy
 
 OUT_OF_CHARACTER = Filter((Kind.LETTER,), privacy=Privacy.OUT_OF_CHARACTER)
 RECORDED = "The Tap Out is recorded, and the player has been told so privately."
@@ -59,14 +59,14 @@ def reopen(visit: AnyStaff, tap_out_id: Id) -> Response:
 @router.post("/safety/pleas/{plea_id}/pause")
 def uphold_plea(visit: AnyStaff, plea_id: Id) -> Response:
     with visit.writing() as work:
-        tap_outs.uphold(work, safety.plea_in_my_care(work, plea_id))
+        tap_outs.uphold(work, safety.in_my_care(work, Plea, plea_id))
     return visit.done(RECORDED, "/safety")
 
 
 @router.post("/safety/pleas/{plea_id}/dismiss")
 def dismiss_plea(visit: AnyStaff, plea_id: Id) -> Response:
     with visit.writing() as work:
-        tap_outs.dismiss(work, safety.plea_in_my_care(work, plea_id))
+        tap_outs.dismiss(work, safety.in_my_care(work, Plea, plea_id))
     return visit.done("That is off your list. The player has been told nothing.", "/safety")
 
 

@@ -15,17 +15,18 @@ from gateway.game.admin import archive, history
 from gateway.game.admin.archive import Missing
 from gateway.game.admin.flags import label_of
 from gateway.game.admin.inbox import content_of
-from gateway.game.admin.safety import is_paused, mail_to_answer, opt_outs_of, player_who_tapped_out
+from gateway.game.admin.safety import in_my_care, is_paused, mail_to_answer, opt_outs_of
 from gateway.game.cast import people
 from gateway.game.cast.members import ALL_STAFF
 from gateway.game.inbox import from_admin
 from gateway.game.outbox import formatting
 from gateway.game.outbox.summaries import entries
+from gateway.game.safety.tap_outs import player_of
 from gateway.mail.message import Content
 from gateway.mail.pictures import fit_for_mail
 from gateway.store.archive import Filter
 from gateway.store.tables.inbox import Fate
-from gateway.store.tables.letters import Kind
+from gateway.store.tables.letters import Kind, TapOut
 
 GROUP = "@"  # In a menu of readers, before a group's handle. Characters are there by number.
 NOTES_ABOVE_MAIL = 5
@@ -120,7 +121,7 @@ def write(visit: AnyStaff) -> Response:
             form.text("text"),
             subject=form.text("subject"),
             answering=parent_id,
-            checking_in=player_who_tapped_out(work, tap_out_id) if tap_out_id else None,
+            checking_in=player_of(work, in_my_care(work, TapOut, tap_out_id)) if tap_out_id else None,
             group_handles=[each.removeprefix(GROUP) for each in form.texts("to") if each.startswith(GROUP)],
         )
         name = work.cast[voice_id].name

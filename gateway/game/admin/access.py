@@ -35,7 +35,7 @@ def sign_in_link(work: Work, person_id: int) -> str:
 
 
 def holder(work: Work, kind: KeyKind, secret: str) -> Staff | None:
-    """Whose key this is, if it is still good. Looking spends nothing."""
+    """Return the member of staff whose key this is, if it is still good. Looking does not spend it."""
     key = _key(work, kind, secret)
     return staff(work.cast, key.person_id, work.game.ruleset.zone) if key else None
 
@@ -56,7 +56,7 @@ def start_session(work: Work, person_id: int) -> str:
 
 
 def spend_links_in(work: Work, text: str) -> None:
-    """A link that comes back in game mail, forwarded or quoted, is about to be read by other people."""
+    """Cancel any sign-in link that is quoted or forwarded in game mail, since others will read it."""
     if found := _LINK.findall(text):
         admin.drop_links(work.session, [_digest(secret) for secret in found[:MOST_QUOTED_LINKS]])
 

@@ -42,7 +42,7 @@ def prepare_search(game: Game) -> bool:
 
 
 def snippet(text: str, terms: Sequence[Term]) -> list[Piece]:
-    """A line of the text round its first match."""
+    """Return a line of the text round its first match."""
     text = " ".join(text[:SCANNED].split())
     start = _start_of_snippet(text, terms) if terms else 0
     line = "…" * (start > 0) + text[start : start + SNIPPET] + "…" * (len(text) > start + SNIPPET)
@@ -55,7 +55,7 @@ def snippet(text: str, terms: Sequence[Term]) -> list[Piece]:
 
 
 def _start_of_snippet(text: str, terms: Sequence[Term]) -> int:
-    """A little before the first match, and at the start of a word if there is one."""
+    """Return a place a little before the first match, at the start of a word if there is one."""
     first = next((word.start() for word in WORD.finditer(text) if _is_wanted(word[0], terms)), 0)
     if first <= LEAD_IN:
         return 0
@@ -110,7 +110,7 @@ def paged(rows: Sequence[Item], key: Callable[[Item], int], size: int = PAGE) ->
 
 
 def browse(work: Work, only: Filter, query: str = "", before: int | None = None) -> Page[Listing]:
-    """The letters that match a search, or else each thread's latest. Newest first."""
+    """Return the letters that match a search, or else each thread's latest, newest first."""
     reader, terms = reader_of(work), read_query(query)
     if terms:
         letters = queries.letters_matching(work.session, reader, terms, only, before, PAGE + 1)
@@ -132,7 +132,7 @@ def browse(work: Work, only: Filter, query: str = "", before: int | None = None)
 
 
 def read_thread(work: Work, thread_id: int, before: int | None = None) -> Page[LetterSummary]:
-    """The latest letters, oldest first. `next` leads to earlier ones."""
+    """Return a thread's latest letters, oldest first. The page's `next` leads to earlier ones."""
     letters = queries.letters_of_thread(work.session, reader_of(work), thread_id, before, PAGE + 1)
     if not letters:
         raise Missing("There is no such thread.")
@@ -148,7 +148,7 @@ def open_letter(work: Work, letter_id: int) -> Letter:
 
 
 def page_holding(work: Work, letter: Letter) -> int | None:
-    """The `before` of a page of its thread that shows this letter."""
+    """Return the `before` of the page of its thread that shows this letter."""
     latest = queries.letters_of_thread(work.session, reader_of(work), letter.thread_id, None, PAGE)
     return None if letter in latest else letter.id + 1
 

@@ -1,5 +1,6 @@
 """The flag queue: each flagged letter with its evidence, Control's decision, and a reminder if it waits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
@@ -18,7 +19,7 @@ from gateway.store.admin import Tray
 from gateway.store.archive import flags_on
 from gateway.store.letters import alerts_about
 from gateway.store.tables.cast import Role
-from gateway.store.tables.letters import Flag, Status, Verdict
+from gateway.store.tables.letters import Flag, Letter, Status, Verdict
 from policies.table import POLICIES
 
 PAGE = 20
@@ -38,16 +39,9 @@ class Decision(StrEnum):
 
 
 @dataclass(frozen=True)
-class EarlierFlag:
-    letter_id: int
-    policy: str
-    verdict: Verdict
-
-
-@dataclass(frozen=True)
 class Case:
     entry: LetterSummary
-    earlier: list[EarlierFlag]  # The sender's, newest first.
+    earlier: Sequence[queries.PastFlag]  # The sender's, newest first.
 
     @property
     def flags(self) -> list[Flag]:
@@ -79,28 +73,24 @@ def flagged(
 
 def cases(work: Work, tray: Tray, region: str | None = None, past: int | None = None) -> Page[Case]:
     page = flagged(work, tray, region, past)
-    senders = {entry.sender.id for entry in page.items if entry.sender}
-    records: dict[int | None, list[EarlierFlag]] = {}
-    for sender_id, letter_id, policy, verdict in queries.flags_of_senders(
-        work.session, reader_of(work), senders
-    ):
-        records.setdefault(sender_id, []).append(EarlierFlag(letter_id, policy, verdict))
-    found = [
-        Case(
-            entry,
-            [each for each in records.get(entry.letter.sender_id, []) if each.letter_id < entry.letter.id],
-        )
-        for entry in page.items
-    ]
-    return Page(found, page.next)
+    records = flags_of(work, [entry.sender for entry in page.items if entry.sender])
+
+    def before(letter: Letter) -> list[queries.PastFlag]:
+        return [one for one in records if one.sender_id == letter.sender_id and one.letter_id < letter.id]
+
+    return Page([Case(entry, before(entry.letter)) for entry in page.items], page.next)
+
+
+def flags_of(work: Work, senders: Sequence[Member]) -> list[queries.PastFlag]:
+    return queries.flags_of_senders(work.session, reader_of(work), {sender.id for sender in senders})
 
 
 def settle(
     work: Work, letter_id: int, decision: Decision, reason: str = "", *, newest_seen: int | None = None
 ) -> LetterSummary:
-    """Returns the letter as it then stands: another policy or a Tap Out may still keep it back.
+    """Settle a letter's flags, and return it. Another policy or a Tap Out may still keep it back.
 
-    `newest_seen` is the last flag that Control had before them, so that none is settled unread.
+    `newest_seen` is the newest flag that Control's page showed, so that none is settled unread.
     """
     letter = open_letter(work, letter_id)
     flags = flags_on(work.session, [letter_id])
@@ -108,7 +98,9 @@ def settle(
     if newest_seen is not None and any(flag.id > newest_seen for flag in waiting):
         raise Refusal("That letter has a new flag since you opened the page. Read it, then decide.")
     if flags and not waiting and letter.status is not Status.PAUSED:
-        raise Refusal(_already_settled(work, flags[-1]))
+        control = work.cast.post_of(flags[-1].settled_by)
+        how = f"{flags[-1].verdict} by {control.name}" if control else flags[-1].verdict
+        raise Refusal(f"That letter is already settled ({how}), so nothing was changed.")
     if decision is Decision.DISMISS:
         if not waiting:
             raise Refusal("That flag has already been settled.")
@@ -123,18 +115,6 @@ def settle(
         }
         act[decision](work, letter_id, reason)
     return entries(work, [letter], in_full=True)[0]
-
-
-def _already_settled(work: Work, flag: Flag) -> str:
-    control = work.cast.post_of(flag.settled_by) if flag.settled_by else None
-    by = f" by {control.name}" if control else ""
-    return f"That letter is already settled ({flag.verdict}{by}), so nothing was changed."
-
-
-def flags_of(work: Work, sender: Member) -> list[EarlierFlag]:
-    """Return the earlier flags, newest first."""
-    found = queries.flags_of_senders(work.session, reader_of(work), [sender.id])
-    return [EarlierFlag(letter_id, policy, verdict) for _, letter_id, policy, verdict in found]
 
 
 PATIENCE = timedelta(hours=2)  # Most senders trim or withdraw by themselves sooner.

@@ -74,7 +74,7 @@ def timeline(work: Work, member: Member, sources: Iterable[Source]) -> list[Mome
 
 
 def search(work: Work, query: str, only: Filter, sources: Iterable[Source]) -> list[Found]:
-    """Standing notes, and then the latest turn first. Only Controls have the pages that these are on."""
+    """Search the standing notes, and then the turns from the latest back. Only Controls get results."""
     terms = read_query(query)
     if not terms or not reader_of(work).is_control:
         return []
@@ -106,7 +106,7 @@ def _matches(moment: Moment, terms: Sequence[Term]) -> bool:
 
 
 def _held_by(text: str, terms: Sequence[Term]) -> list[bool]:
-    """Whether it has each term, as the index of letters would judge."""
+    """Say whether the text has each term, as the index of letters would judge."""
     words = f" {' '.join(words_of(text))} "
     return [f" {' '.join(term.words)}{'' if term.stem else ' '}" in words for term in terms]
 

@@ -57,7 +57,9 @@ def messages(
     except_from: Collection[int] = (),
 ) -> Page[Message]:
     rows = queries.arrivals(work.session, reader_of(work), fates, person_id, before, PAGE + 1, except_from)
-    return paged([_message(work, row) for row in rows], lambda message: message.inbound.id, PAGE)
+    return paged(
+        [Message(row, writer_of(work, row.person_id)) for row in rows], lambda one: one.inbound.id, PAGE
+    )
 
 
 def count_waiting(work: Work, except_from: Collection[int] = ()) -> int:
@@ -68,7 +70,7 @@ def open_message(work: Work, inbound_id: int) -> Message:
     inbound = queries.arrival(work.session, reader_of(work), inbound_id)
     if inbound is None:
         raise Missing("There is no such message.")
-    return _message(work, inbound)
+    return Message(inbound, writer_of(work, inbound.person_id))
 
 
 def as_it_came(work: Work, message: Message) -> Mail | None:
@@ -89,10 +91,6 @@ def content_of(work: Work, letter: Letter) -> Content:
     return mail.content if mail else Content(letter.subject, letter.text)
 
 
-def _message(work: Work, inbound: Inbound) -> Message:
-    return Message(inbound, writer_of(work, inbound.person_id) if inbound.person_id else None)
-
-
 def _raw_mail(work: Work, inbound_id: int) -> Mail | None:
     raw = raw_mail(work.session, [inbound_id]).get(inbound_id)
     return _read(raw) if raw else None
@@ -106,14 +104,14 @@ def _read(raw: bytes) -> Mail:
 
 
 def retry(work: Work, inbound_id: int) -> None:
-    """Process it again, as after mending the cast."""
+    """Process a message again, as after mending the cast."""
     inbound = _whole(work, inbound_id)
     inbound.fate, inbound.reason, inbound.identity, inbound.submitted = Fate.NEW, "", None, False
     _audit(work, inbound, "Retried")
 
 
 def vouch(work: Work, inbound_id: int, writer: Member) -> None:
-    """Control knows who wrote it. Orders count from when it first arrived."""
+    """Take Control's word for who wrote a message. Its orders count from when it first arrived."""
     inbound = _whole(work, inbound_id)
     if writer.person_id is None or writer.role is Role.NPC:
         raise Refusal(f"Choose a player or a Control: nobody writes in as {writer.name}.")

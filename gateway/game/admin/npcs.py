@@ -1,7 +1,6 @@
 """Running NPCs: the replies that they owe, who voices them, and what they privately think."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 
 from gateway.errors import Refusal
@@ -11,7 +10,7 @@ from gateway.game.cast.members import Member, Staff, staff
 from gateway.game.outbox import notices
 from gateway.game.outbox.summaries import LetterSummary, entries
 from gateway.game.work import Work
-from gateway.store.admin import letters_by_thread, opinions, unanswered
+from gateway.store.admin import letters_by_thread, unanswered
 from gateway.store.tables.admin import Opinion, WaivedReply
 from gateway.store.tables.cast import Character, Role
 
@@ -24,12 +23,6 @@ class Regard(IntEnum):
     HOSTILE = -2
 
 
-@dataclass(frozen=True)
-class Debt:
-    npc: Member
-    letter_id: int
-
-
 def npc_with_id(work: Work, npc_id: int) -> Member:
     npc = work.cast.members.get(npc_id)
     if npc is None or npc.role is not Role.NPC:
@@ -37,17 +30,16 @@ def npc_with_id(work: Work, npc_id: int) -> Member:
     return npc
 
 
-def replies_owed(work: Work, npcs: Sequence[Member]) -> list[Debt]:
-    """The longest wait first."""
+def replies_owed(work: Work, npcs: Sequence[Member]) -> list[tuple[Member, int]]:
+    """Return each NPC who owes a reply with the ID of the letter, the longest wait first."""
     owing = unanswered(work.session, [npc.id for npc in npcs if npc.active])
-    cast = work.cast
-    return [Debt(cast[npc_id], letter_id) for npc_id, letter_id in owing]
+    return [(work.cast[npc_id], letter_id) for npc_id, letter_id in owing]
 
 
-def with_letters(work: Work, debts: Sequence[Debt]) -> list[tuple[Member, LetterSummary]]:
-    letters = letters_by_thread(work.session, [debt.letter_id for debt in debts])
+def with_letters(work: Work, debts: Sequence[tuple[Member, int]]) -> list[tuple[Member, LetterSummary]]:
+    letters = letters_by_thread(work.session, [letter_id for _, letter_id in debts])
     by_id = {entry.letter.id: entry for entry in entries(work, letters)}
-    return [(debt.npc, by_id[debt.letter_id]) for debt in debts]
+    return [(npc, by_id[letter_id]) for npc, letter_id in debts]
 
 
 def waive_reply(work: Work, npc: Member, letter_id: int) -> None:
@@ -70,17 +62,9 @@ def hand_over(work: Work, npc: Member, person_id: int) -> Staff:
     return control
 
 
-def notes_on(work: Work, npc: Member) -> str:
-    return work.session.get_one(Character, npc.id).notes
-
-
 def keep_notes(work: Work, npc: Member, notes: str) -> None:
     work.session.get_one(Character, npc.id).notes = notes
     work.audit(f"Changed the notes on {npc.name}.")
-
-
-def opinions_of(work: Work, npc: Member) -> list[Opinion]:
-    return opinions(work.session, npc.id)
 
 
 def set_opinion(work: Work, npc: Member, player_id: int, regard: int, note: str) -> None:
@@ -94,6 +78,6 @@ def set_opinion(work: Work, npc: Member, player_id: int, regard: int, note: str)
 
 
 def npcs_in_view(work: Work, me: Staff, region: str | None) -> list[Member]:
-    """A region's NPCs, and always my own."""
+    """Return a region's NPCs, and this Control's own wherever they are."""
     everyone = work.cast.with_role(Role.NPC)
     return [npc for npc in everyone if region in (None, npc.region) or npc.person_id == me.person_id]

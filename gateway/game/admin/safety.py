@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TypeVar
 
 from gateway.errors import Refusal
 from gateway.game.admin.archive import DOUBLE_CLICK, Missing, browse, open_letter, read_thread
@@ -19,18 +20,23 @@ from gateway.store.tables.letters import Kind, Plea, Privacy, SafetyCall, TapOut
 SAFETY_MAIL = Filter((Kind.LETTER,), privacy=Privacy.SAFETY)
 
 
+Call = TypeVar("Call", TapOut, Plea)
+
+
 @dataclass(frozen=True)
 class Report:
+    """A Tap Out, or a plea, which has only the first five fields."""
+
     id: int
     player: Member
     thread: Thread | None
-    alerted: Member | None
     at: datetime
     words: str
-    pausing: bool
-    left_thread: bool
-    can_go_on: bool  # The thread is paused, and has enough others in it to go on without them.
-    asked: bool  # Its player has been asked whether they may, and has not agreed.
+    alerted: Member | None = None
+    pausing: bool = False
+    left_thread: bool = False
+    can_go_on: bool = False  # The thread is paused, and has enough others in it to go on without them.
+    asked: bool = False  # Its player has been asked whether they may, and has not agreed.
 
     @property
     def settled(self) -> bool:
@@ -39,66 +45,53 @@ class Report:
 
 
 def my_tap_outs(work: Work) -> list[Report]:
-    cast = work.cast
-    return [
-        Report(
-            id=row.id,
-            player=tap_outs.player_of(work, row),
-            thread=thread,
-            alerted=cast[row.alerted_id] if row.alerted_id else None,
-            at=row.at,
-            words=row.words,
-            pausing=tap_outs.is_pausing(row),
-            left_thread=row.left_thread and row.ended_at is None,
-            asked=tap_outs.awaits_consent(work, row),
-            can_go_on=bool(
-                thread
-                and tap_outs.is_pausing(row)
-                and tap_outs.can_go_on_without(work, thread.id, cast[row.character_id])
-            ),
-        )
-        for row, thread in queries.all_tap_outs(work.session)
-        if _in_my_care(work, row)
-    ]
+    rows = queries.all_tap_outs(work.session)
+    return [_report(work, row, thread) for row, thread in rows if _is_mine(work, row)]
 
 
-@dataclass(frozen=True)
-class OpenPlea:
-    id: int
-    player: Member
-    thread: Thread | None
-    at: datetime
-    words: str
+def _report(work: Work, row: TapOut, thread: Thread | None) -> Report:
+    player, pausing = tap_outs.player_of(work, row), tap_outs.is_pausing(row)
+    return Report(
+        row.id,
+        player,
+        thread,
+        row.at,
+        row.words,
+        alerted=work.cast.members.get(row.alerted_id or 0),
+        pausing=pausing,
+        left_thread=row.left_thread and row.ended_at is None,
+        asked=tap_outs.awaits_consent(work, row),
+        can_go_on=bool(thread and pausing and tap_outs.can_go_on_without(work, thread.id, player)),
+    )
 
 
-def my_pleas(work: Work) -> list[OpenPlea]:
+def my_pleas(work: Work) -> list[Report]:
     found = []
     for plea in queries.open_pleas(work.session):
-        if _in_my_care(work, plea):
+        if _is_mine(work, plea):
             thread_id = tap_outs.thread_of(work, plea)
             thread = work.session.get(Thread, thread_id) if thread_id else None
-            found.append(OpenPlea(plea.id, tap_outs.player_of(work, plea), thread, plea.at, plea.words))
+            found.append(Report(plea.id, tap_outs.player_of(work, plea), thread, plea.at, plea.words))
     return found
 
 
-def plea_in_my_care(work: Work, plea_id: int) -> Plea:
-    plea = work.session.get(Plea, plea_id)
-    if plea is None or not _in_my_care(work, plea):
-        raise Missing("There is no such plea.")
-    return plea
+def in_my_care(work: Work, table: type[Call], call_id: int) -> Call:
+    """Return a Tap Out or a plea. One in somebody else's care is treated as if it did not exist."""
+    call = work.session.get(table, call_id)
+    if call is None or not _is_mine(work, call):
+        raise Missing(f"There is no such {'plea' if table is Plea else 'Tap Out'}.")
+    return call
+
+
+def ask_to_go_on(work: Work, tap_out_id: int) -> None:
+    tap_outs.ask_to_go_on(work, in_my_care(work, TapOut, tap_out_id))
 
 
 def threads_paused_for_others(work: Work) -> list[Thread]:
-    """Any Control needs to know that these are silent, though not on whose word."""
-    paused = {
-        thread.id: thread
-        for row, thread in queries.all_tap_outs(work.session)
-        if thread
-        and thread.privacy is Privacy.GAME
-        and tap_outs.is_pausing(row)
-        and not _in_my_care(work, row)
-    }
-    return list(paused.values())
+    """Any Control needs to know that these threads are silent, though not on whose word."""
+    rows = queries.all_tap_outs(work.session)
+    paused = (thread for row, thread in rows if tap_outs.is_pausing(row) and not _is_mine(work, row))
+    return [thread for thread in dict.fromkeys(paused) if thread and thread.privacy is Privacy.GAME]
 
 
 def is_paused(work: Work, thread_id: int) -> bool:
@@ -106,7 +99,7 @@ def is_paused(work: Work, thread_id: int) -> bool:
 
 
 def record(work: Work, player_id: int, thread_id: int | None, words: str) -> None:
-    """A Tap Out that was made elsewhere, such as in a chat or in person."""
+    """Record a Tap Out that was made elsewhere, such as in a chat or in person."""
     player = work.cast.members.get(player_id)
     if player is None:
         raise Refusal("Choose the player who tapped out.")
@@ -120,22 +113,8 @@ def record(work: Work, player_id: int, thread_id: int | None, words: str) -> Non
     tap_outs.record_tap_out(work, player, thread_id, words)
 
 
-def ask_to_go_on(work: Work, tap_out_id: int) -> None:
-    tap_out = work.session.get(TapOut, tap_out_id)
-    if tap_out is None or not _in_my_care(work, tap_out):
-        raise Missing("There is no such Tap Out.")
-    tap_outs.ask_to_go_on(work, tap_out)
-
-
-def player_who_tapped_out(work: Work, tap_out_id: int) -> Member:
-    tap_out = work.session.get(TapOut, tap_out_id)
-    if tap_out is None or not _in_my_care(work, tap_out):
-        raise Missing("There is no such Tap Out.")
-    return tap_outs.player_of(work, tap_out)
-
-
 def mail_to_answer(work: Work, me: Staff) -> list[LetterSummary]:
-    """The Safety Officer's threads in which somebody else wrote last."""
+    """Return the last letter of each of the Safety Officer's threads in which somebody else wrote last."""
     if not me.is_safety_officer:
         return []
     latest = [listing.entry for listing in browse(work, SAFETY_MAIL).items]
@@ -157,5 +136,5 @@ def opt_outs_of(work: Work, members: Iterable[Member]) -> dict[Member, str]:
     return {players[person_id]: text for person_id, text in queries.opt_outs(work.session, players).items()}
 
 
-def _in_my_care(work: Work, call: SafetyCall) -> bool:
+def _is_mine(work: Work, call: SafetyCall) -> bool:
     return tap_outs.is_in_care_of(work, call, work.actor)

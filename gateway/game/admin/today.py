@@ -74,7 +74,7 @@ def _stuck_mail(work: Work, _me: Staff, region: str | None) -> list[Panel]:
 
 def _replies_owed(work: Work, me: Staff, region: str | None) -> list[Panel]:
     debts = npcs.replies_owed(work, npcs.npcs_in_view(work, me, region))
-    debts.sort(key=lambda debt: debt.npc.person_id != me.person_id)
+    debts.sort(key=lambda debt: debt[0].person_id != me.person_id)
     owed = [
         Row(
             f"{npc.name} owes {entry.sender_name}",

@@ -26,7 +26,7 @@ def known_from_the_start(work: Work, one: Member, other: Member) -> bool:
 
 
 def unmet(work: Work, pairs: Iterable[Pair]) -> list[Pair]:
-    """The pairs in which the first may not write to the second."""
+    """Return the pairs in which the first may not write to the second."""
     foreign = [pair for pair in dict.fromkeys(pairs) if not known_from_the_start(work, *pair)]
     if not foreign:
         return []
@@ -39,7 +39,7 @@ def knows(work: Work, one: Member, other: Member) -> bool:
 
 
 def contacts_of(work: Work, member: Member) -> list[Member]:
-    """Whom a player can write to, by name. The dead stay listed, as a death may be a secret."""
+    """Return those whom a player can write to. The dead stay listed, as a death may be a secret."""
     return contacts_of_each(work, [member])[member.id]
 
 
@@ -97,13 +97,13 @@ def ties(work: Work, players: Sequence[Member], others: Sequence[Member]) -> dic
 
 
 def characters(work: Work) -> list[Member]:
-    """The players and NPCs in the game, by region."""
+    """Return the players and NPCs who are in the game, by region."""
     living = (member for member in work.cast.members.values() if member.active and not member.is_staff)
     return sorted(living, key=lambda m: (m.region is None, m.region, not m.is_player, m.name.casefold()))
 
 
 def introduce(work: Work, one: Member, other: Member, *, both_ways: bool) -> None:
-    """Nobody is mailed, but a letter held this turn for want of the contact goes out."""
+    """Unlock a contact. Nobody is mailed, but a letter held this turn for want of it goes out."""
     if not one.is_player or other.is_staff or one.id == other.id:
         raise Refusal("A contact is between a player and another player or an NPC.")
     if gone := [member.name for member in (one, other) if not member.active]:

@@ -117,7 +117,7 @@ def checked_email(addressing: Addressing, words: str) -> str:
 
 
 def checked_emails(addressing: Addressing, words: str) -> tuple[str, ...]:
-    """Several in one cell, the main one first."""
+    """Read several addresses from one cell, the main one first."""
     if words.strip(";, \n") and "@" not in words:
         raise Refusal(f"“{words.strip()[:100]}” is not an email address. It has no @.")
     written = re.findall(r"<([^<>]*)>", words) if "<" in words else []
@@ -174,9 +174,9 @@ def check_cast(work: Work) -> None:
 
 
 def gaps_in(work: Work) -> list[str]:
-    """What a game can start without, but should not."""
+    """List what the cast lacks. A game can start without these, but should not."""
     cast, gaps = work.cast, []
-    if not cast.with_role(Role.GAME_CONTROL):
+    if not cast.game_control:
         gaps.append("Nobody has the role “game control”, who is copied on every letter.")
     if not cast.with_role(Role.SAFETY):
         gaps.append("Nobody has the role “safety”, so players have no Safety Officer to write to.")

@@ -12,7 +12,7 @@ from gateway.store.tables.cast import GameState
 
 
 def find(work: Work, handle: str) -> Group | None:
-    """A character's address wins."""
+    """Return the group at this address. If a character has the same address, it is theirs."""
     cast = work.cast
     if cast.find(handle):
         return None
@@ -36,14 +36,14 @@ def every(work: Work) -> list[Group]:
 
 
 def find_for(work: Work, writer: Member, handle: str) -> Group | None:
-    """The group at this address, if the writer may write to it."""
+    """Return the group at this address, if the writer may write to it."""
     if writer.is_staff:
         return find(work, handle)
     return next((group for group in addresses_for(work, writer) if group.handle == handle), None)
 
 
 def addresses_for(work: Work, player: Member) -> list[Group]:
-    """The groups that a player may know of and write to."""
+    """Return the groups that a player may know of and write to."""
     return [group for group in work.cast.open_groups_of(player) if find(work, group.handle)]
 
 
@@ -54,7 +54,7 @@ def hides_its_members(work: Work, handle: str) -> bool:
 
 
 def set_open(work: Work, handle: str, is_open: bool) -> Group:
-    """Nobody is mailed. Members find an open group, and one another, among their contacts."""
+    """Open a group or make it secret. Nobody is mailed: members find an open one among their contacts."""
     before = work.cast
     group = before.groups.get(handle)
     if group is None:

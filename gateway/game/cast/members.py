@@ -33,7 +33,7 @@ class Addressing:
         return f"{local}@{self.domain}"
 
     def handle(self, address: str) -> str | None:
-        """The handle in one of our addresses, whether or not anybody has it; None for any other address."""
+        """Return the handle in a game address, even if nobody has it, or None for any other address."""
         local, _, domain = address.lower().rpartition("@")
         if not self.mailbox_name:
             return local if domain == self.domain.lower() else None
@@ -50,7 +50,7 @@ def canonical(email: str) -> str:
 
 
 def handle_for(name: str) -> str:
-    """`Dara Okë` is `dara.oke`."""
+    """Make a handle from a name, so that `Dara Okë` becomes `dara.oke`."""
     plain = (
         unicodedata.normalize("NFKD", name.casefold()).translate(_PLAINLY).encode("ascii", "ignore").decode()
     )
@@ -105,7 +105,7 @@ class Member:
         return self.is_control or self.role is Role.SAFETY
 
     def as_played_by(self, person_id: int | None) -> "Member":
-        """A player's character as it was before a recast, for the private mail of the person who had it."""
+        """Return a character as it was before a recast, for the private mail of the person who had it."""
         was_theirs = self.is_player or person_id in self.played_by
         return self.as_left_by(person_id) if was_theirs and person_id not in (None, self.person_id) else self
 
@@ -191,7 +191,7 @@ class Cast:
         return self._by_handle.get(handle.lower())
 
     def named(self, words: str) -> Member:
-        """The one that Control means by a handle, game address or full name."""
+        """Return the member whom Control means by a handle, game address or full name."""
         wanted = words.strip().casefold()
         for member in self.members.values():
             if wanted in (member.handle, member.address, member.name.casefold()):
@@ -199,12 +199,17 @@ class Cast:
         raise Refusal(f"Nobody in the cast is called “{words}”.")
 
     def with_role(self, role: Role) -> list[Member]:
-        """The active ones."""
+        """Return the active members who have this role."""
         return list(self._by_role[role])
 
     @property
     def players(self) -> list[Member]:
         return self.with_role(Role.PLAYER)
+
+    @property
+    def game_control(self) -> Member | None:
+        """The first Game Control, if the game has any."""
+        return next(iter(self._by_role[Role.GAME_CONTROL]), None)
 
     @cached_property
     def safety_posts(self) -> Sequence[Member]:
@@ -217,29 +222,33 @@ class Cast:
         return sorted({member.region for member in self.members.values() if member.region})
 
     def groups_of(self, member: Member) -> list[Group]:
-        """Secret ones too."""
+        """Return a member's groups, including the secret ones."""
         return list(self._groups_of.get(member.id, ()))
 
     def open_groups_of(self, member: Member) -> list[Group]:
         return [group for group in self._groups_of.get(member.id, ()) if group.open]
 
     def takes_letters(self, member: Member) -> bool:
-        """Whether they may send and get game mail. After the debrief, so may the players of the dead."""
+        """Say whether a member may send and get game mail. After the debrief, the dead's players may."""
         return member.active or (self.debriefed and member.is_player and member.standing is Standing.DEAD)
 
     def person_with(self, email: str) -> Profile | None:
         return self._by_email.get(canonical(email))
 
     def parts_of(self, person_id: int) -> list[Member]:
-        """Every post, character and NPC of a person, living or not."""
+        """Return every post, character and NPC of a person, living or not."""
         return list(self._by_person.get(person_id, ()))
 
-    def post_of(self, person_id: int) -> Member | None:
-        """Who a person is when they write as themselves: their staff post or their living character."""
-        return self._posts.get(person_id)
+    def post_of(self, person_id: int | None) -> Member | None:
+        """Return who a person is when they write as themselves: their staff post or living character."""
+        return self._posts.get(person_id) if person_id else None
+
+    def name_of(self, person_id: int | None, otherwise: str) -> str:
+        post = self.post_of(person_id)
+        return post.name if post else otherwise
 
     def controls_for(self, members: Iterable[Member]) -> list[Member]:
-        """Game Control, and the Regional Controls of these characters."""
+        """Return Game Control, and the Regional Controls of these characters."""
         regions = {member.region for member in members if member.region and not member.is_staff}
         regional = [control for control in self._by_role[Role.CONTROL] if control.region in regions]
         return self._by_role[Role.GAME_CONTROL] + regional
@@ -340,7 +349,7 @@ class Staff:
 
     @property
     def private_post(self) -> Member:
-        """Who they are in a private word with a player."""
+        """The post under which they write privately to a player."""
         return next((post for post in self.posts if post.role is Role.SAFETY), self.post)
 
     @property
@@ -349,7 +358,7 @@ class Staff:
 
     @property
     def usual_region(self) -> str | None:
-        """Where their pages start. None is the whole game."""
+        """The region that their pages show at first, or None for the whole game."""
         return self.regions[0] if len(self.regions) == 1 and not self.is_game_control else None
 
     @cached_property
@@ -378,18 +387,12 @@ def staff(cast: Cast, person_id: int | None, usual_zone: ZoneInfo = UTC) -> Staf
 def staff_named(cast: Cast, words: str | None) -> Staff:
     """Find staff by post, game address or real address. If nobody is named, return Game Control."""
     if not words:
-        posts = cast.with_role(Role.GAME_CONTROL)
-        if not posts:
+        post = cast.game_control
+        if post is None:
             raise Refusal("The cast has no Game Control yet. Run `tempest cast import` first.")
-        person_id = posts[0].person_id
     else:
         profile = cast.person_with(words)
-        person_id = profile.id if profile else _holder_of(cast.named(words))
-    found = staff(cast, person_id)
-    if found is None:
+        post = cast.post_of(profile.id) if profile else cast.named(words)
+    if not (post and post.is_staff and (found := staff(cast, post.person_id))):
         raise Refusal(f"“{words}” is not a Control or the Safety Officer, so cannot use the admin.")
     return found
-
-
-def _holder_of(post: Member) -> int | None:
-    return post.person_id if post.is_staff else None

@@ -22,7 +22,7 @@ def recall(home: Path, key: str) -> Any:
 
 
 def remember(home: Path, **values: object) -> None:
-    """Keep these across a restart. None forgets one."""
+    """Keep these values across a restart. A value of None is forgotten."""
     with _one_writer:
         kept = {**(read_toml(home / FILE_NAME) or {}), **values}
         written = tomlkit.dumps({key: value for key, value in kept.items() if value is not None})
@@ -49,10 +49,10 @@ def has_started(work: Work) -> bool:
 
 
 def is_in_play(work: Work) -> bool:
-    """Whether players have been told whom to trust, or somebody has written in confidence."""
+    """Say whether players have been told whom to trust, or somebody has written in confidence."""
     return has_started(work) or bool(welcomes(work.session)) or holds_private_letters(work.session)
 
 
 def is_being_founded(work: Work) -> bool:
-    """The organiser is still alone with the game, so a slip in the staff's addresses is theirs to mend."""
+    """Say whether the organiser is still alone with the game, and so may mend any staff address."""
     return FOUNDED in noted(work.game.home) and not is_in_play(work)

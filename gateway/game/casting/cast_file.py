@@ -5,7 +5,7 @@ import hmac
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -95,26 +95,17 @@ def columns(ruleset: Ruleset[Work]) -> list[str]:
 
 
 def template(ruleset: Ruleset[Work]) -> str:
-    """A file to fill in. Its `email` cells are empty, so that it cannot be imported by mistake."""
-    rows = [
-        {
-            "name": "Game Control" if ruleset.contact_locks else "MC",
-            "role": "game control",
-            "address": "control",
-        },
-        {"name": "North Control", "role": "control", "region": "North", "address": "north.control"},
-        {"name": "Safety Officer", "role": "safety", "address": "safety"},
-        {
-            "name": "Ione Marsh",
-            "role": "player",
-            "region": "North",
-            "address": "ione",
-            "pronouns": "she/her",
-            "about": "A harbour pilot",
-        },
-        {"name": "Tobin Reed", "role": "player", "region": "North", "address": "tobin"},
-        {"name": "The Ferryman", "role": "npc", "region": "North", "address": "ferryman"},
-    ]
+    """Return a file to fill in. Its `email` cells are empty, so that it cannot be imported by mistake."""
+    filled = ("name", "role", "region", "address", "pronouns", "about")
+    examples = (
+        ("Game Control" if ruleset.contact_locks else "MC", "game control", "", "control"),
+        ("North Control", "control", "North", "north.control"),
+        ("Safety Officer", "safety", "", "safety"),
+        ("Ione Marsh", "player", "North", "ione", "she/her", "A harbour pilot"),
+        ("Tobin Reed", "player", "North", "tobin"),
+        ("The Ferryman", "npc", "North", "ferryman"),
+    )
+    rows = [dict(zip(filled, cells, strict=False)) for cells in examples]
     headings = columns(ruleset)
     if not ruleset.contact_locks:
         rows = [row for row in rows if row["role"] != Role.CONTROL]
@@ -140,52 +131,43 @@ def read_cast_file(ruleset: Ruleset[Work], filename: str, data: bytes) -> list[R
 def read_entry(game: Game, row: Row, faults: list[Fault]) -> CastRow | None:
     """Read one row. If it has faults, add them all to the list and return None."""
     cells = {name: "" if cell.casefold() in _NOTHING else cell for name, cell in row.cells.items()}
-    causes: list[str] = []
+    causes: dict[str, str] = {}
 
-    def read(column: str, check: Callable[[str], Value], *, optional: bool = True) -> Value | None:
+    def read(column: str, check: Callable[[str], Value], blank: Value) -> Value:
         cell = cells.get(column, "").strip()
         try:
-            return check(cell) if cell or not optional else None
+            return check(cell) if cell or column in ("name", "role") else blank
         except Refusal as refusal:
-            causes.append(str(refusal))
-            return None
+            causes[column] = str(refusal)
+            return blank
 
-    name = read("name", enrolment.checked_name, optional=False)
-    role = read("role", _role, optional=False)
-    region = read("region", lambda cell: enrolment.checked_name(cell, "region"))
-    handle = read("address", lambda cell: enrolment.checked_handle(game.addressing, cell))
-    emails = read("email", lambda cell: enrolment.checked_emails(game.addressing, cell))
-    time_zone = read("time zone", checked_time_zone)
-    secret = read("secret", _yes_or_no)
-    pronouns = read("pronouns", enrolment.checked_pronouns)
-    about = read("about", enrolment.checked_about)
-    groups = read("groups", enrolment.checked_groups)
-    opt_outs = read("opt-outs", str)
-    if role:
-        if opt_outs and role is Role.NPC:
-            causes.append("Opt-outs are a person's, so an NPC has none.")
-        if secret and role is not Role.NPC:
-            causes.append("Only an NPC can be secret.")
-        sheet = game.ruleset.sheets.faults(role, sheet_cells(game.ruleset, cells))
-        causes += [f"{fault[:1].upper()}{fault[1:].removesuffix('.')}." for fault in sheet]
-    faults += [Fault(row.number, name or "", cause) for cause in causes]
-    if causes or not name or not role:
-        return None
-    return CastRow(
+    entry = CastRow(
         number=row.number,
-        name=name,
-        role=role,
-        region=region,
-        handle=handle or "",
-        emails=emails or (),
-        time_zone=time_zone,
-        secret=bool(secret),
-        pronouns=pronouns or "",
-        about=about or "",
-        groups=groups or [],
-        opt_outs=opt_outs or "",
+        name=read("name", enrolment.checked_name, ""),
+        role=read("role", _role, Role.PLAYER),
+        region=read("region", lambda cell: enrolment.checked_name(cell, "region"), None),
+        handle=read("address", lambda cell: enrolment.checked_handle(game.addressing, cell), ""),
+        emails=read("email", lambda cell: enrolment.checked_emails(game.addressing, cell), ()),
+        time_zone=read("time zone", checked_time_zone, None),
+        secret=read("secret", _yes_or_no, False),
+        pronouns=read("pronouns", enrolment.checked_pronouns, ""),
+        about=read("about", enrolment.checked_about, ""),
+        groups=read("groups", enrolment.checked_groups, []),
+        opt_outs=read("opt-outs", str, ""),
         cells=cells,
     )
+    found = [*causes.values(), *(() if "role" in causes else _unfit_for_its_role(game.ruleset, entry))]
+    faults += [Fault(row.number, entry.name, cause) for cause in found]
+    return None if found else entry
+
+
+def _unfit_for_its_role(ruleset: Ruleset[Work], entry: CastRow) -> Iterator[str]:
+    if entry.opt_outs and entry.role is Role.NPC:
+        yield "Opt-outs are a person's, so an NPC has none."
+    if entry.secret and entry.role is not Role.NPC:
+        yield "Only an NPC can be secret."
+    for fault in ruleset.sheets.faults(entry.role, sheet_cells(ruleset, entry.cells)):
+        yield f"{fault[:1].upper()}{fault[1:].removesuffix('.')}."
 
 
 def sheet_cells(ruleset: Ruleset[Work], cells: Mapping[str, str]) -> dict[str, str]:

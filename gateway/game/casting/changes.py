@@ -24,27 +24,18 @@ from gateway.store.tables.cast import Character, Person, Role, Standing
 
 
 def announce_changes(work: Work, before: Cast) -> None:
-    _announce_new_addresses(work, before)
-    for was in before.members.values():
-        if was.is_player and was.person_id not in (None, work.cast[was.id].person_id):
-            _announce_recast(work, was)
-
-
-def _announce_new_addresses(work: Work, before: Cast) -> None:
-    """Mail each main address that has been replaced, if the game has ever written to its owner."""
+    """Mail each main address that has been replaced, and the staff in whom a former player confided."""
     for person in work.cast.people.values():
         old = before.people[person.id].emails[:1] if person.id in before.people else ()
         moved = old and person.emails and canonical(old[0]) != canonical(person.emails[0])
         if moved and outbox.has_had_mail(work.session, person.id) and (member := writer_of(work, person.id)):
             notice = send(work, notice_types.NEW_ADDRESS, {}, [member])
             outbox.fix_address(work.session, notice.id, old[0])
-
-
-def _announce_recast(work: Work, was: Member) -> None:
-    """Privately tell the staff in whom the former player confided. Nobody learns who else is told."""
-    for post in _confidants(work, was.person_id) if was.person_id else ():
-        if post.person_id != work.actor:
-            send(work, notice_types.RECAST, {"player": was}, [post], privacy=with_confidant(post))
+    for was in before.members.values():
+        if was.is_player and was.person_id and was.person_id != work.cast[was.id].person_id:
+            # Each is told privately, so that nobody learns who else is.
+            for post in _confidants(work, was.person_id):
+                send(work, notice_types.RECAST, {"player": was}, [post], privacy=with_confidant(post))
 
 
 def _confidants(work: Work, person_id: int) -> list[Member]:
@@ -54,7 +45,7 @@ def _confidants(work: Work, person_id: int) -> list[Member]:
         # The Officer's mail passes to the next Officer, and a Control's to nobody.
         if post.is_staff and post.active and (post.person_id == then or post in cast.safety_posts):
             posts[post.person_id] = post
-    return list(posts.values())
+    return [post for post in posts.values() if post.person_id != work.actor]
 
 
 def edit_character(
@@ -90,20 +81,18 @@ def _described(cast: Cast, member: Member) -> tuple[str, list[str]]:
 
 
 def change_addresses(work: Work, member: Member, written: str) -> None:
-    """The same person at other addresses, the main one first. Mail that is waiting goes to the new one."""
+    """Give the same person other addresses, the main one first. Mail that waits goes to the new one."""
     person, emails = _person_of(work, member), enrolment.checked_emails(work.game.addressing, written)
     if not emails:
         raise Refusal("Give at least one address.")
     for email in emails:
         owner = work.cast.person_with(email)
         if owner and owner.id != person.id:
-            post = work.cast.post_of(owner.id)
-            raise Refusal(f"{email} belongs to {post.name if post else 'somebody who has left the game'}.")
-    before = work.cast
-    if emails != before.people[person.id].emails:
+            whose = work.cast.name_of(owner.id, "somebody who has left the game")
+            raise Refusal(f"{email} belongs to {whose}.")
+    if emails != work.cast.people[person.id].emails:
         with _changing(work, member):
             set_addresses(work, person.id, emails)
-        announce_changes(work, before)
         work.audit(f"Changed the real addresses of {member.name}.")
 
 
@@ -120,7 +109,7 @@ def opt_outs_of(work: Work, member: Member) -> str:
 
 
 def recast(work: Work, member: Member, written: str) -> Member:
-    """Another person takes over a character or post, with its sheet and contacts. A player is brought in."""
+    """Hand a character or post, with its sheet and contacts, to another person. A player is welcomed."""
     if member.role is Role.NPC:
         raise Refusal(f"{member.name} is an NPC: hand them over to another Control instead.")
     emails = enrolment.checked_emails(work.game.addressing, written)
@@ -129,22 +118,20 @@ def recast(work: Work, member: Member, written: str) -> Member:
         raise Refusal("Give the address of the one person who takes over.")
     if member.person_id in owners:
         raise Refusal(f"That person is {member.name} already.")
-    before = work.cast
     with _changing(work, member) as character:
         character.person_id = owners.pop() if owners else new_person(work, emails)
         character.standing = Standing.ACTIVE
         _after_leaving(work, member, heir=character.person_id, stop_mail=True)
     work.audit(f"Recast {member.name}.")
-    announce_changes(work, before)
     if member.is_player:
         sending.welcome(work, [work.cast[member.id]])
     return work.cast[member.id]
 
 
 def retire(work: Work, member: Member, standing: Standing, *, requested: bool = False) -> str:
-    """A death or a dropout. It is not announced, and the game address is never given to anybody else.
+    """Record a death or a dropout. It is not announced, and nobody else is ever given the game address.
 
-    `requested` is Control's word that the player asked for it. Returns what the rules mailed, if anything.
+    `requested` is Control's word that the player asked for it. Return what the rules mailed, if anything.
     """
     if not member.active:
         raise Refusal(f"{member.name} is already {member.standing}.")
@@ -158,7 +145,7 @@ def retire(work: Work, member: Member, standing: Standing, *, requested: bool = 
     mailed = work.game.ruleset.go_on_without(work, member)
     with _changing(work, member) as character:
         character.standing = standing
-        heir = next(iter(work.cast.with_role(Role.GAME_CONTROL)), None)
+        heir = work.cast.game_control
         # The player of a dead character still gets what is on its way, such as the result that killed them.
         stop_mail = standing is Standing.DEPARTED
         _after_leaving(work, member, heir=heir.person_id if heir else None, stop_mail=stop_mail)
@@ -173,7 +160,7 @@ def restore(work: Work, member: Member) -> None:
         _person_of(work, member)
     with _changing(work, member) as character:
         character.standing = Standing.ACTIVE
-        voice = work.cast.post_of(member.person_id) if member.person_id else None
+        voice = work.cast.post_of(member.person_id)
         if member.role is Role.NPC and not (voice and voice.is_staff):
             control = work.cast.liaison_of(member)
             character.person_id = control.person_id if control else None
@@ -187,28 +174,27 @@ def make_npc(work: Work, member: Member) -> Member:
     """
     if not (member.is_player and member.standing is Standing.DEPARTED):
         raise Refusal("Only the character of a player who has dropped out can become an NPC.")
-    acting = work.cast.post_of(work.actor or 0)
-    voice = (
-        acting if acting and acting.is_control else next(iter(work.cast.with_role(Role.GAME_CONTROL)), None)
-    )
+    acting = work.cast.post_of(work.actor)
+    voice = acting if acting and acting.is_control else work.cast.game_control
     if voice is None:
         raise Refusal("The game has no Control to voice them.")
     parties = parties_with(work.session, member.id)
     players = {member.person_id, *(each.person_id for each in parties if each.character_id == member.id)}
-    before = work.cast
     with _changing(work, member) as character:
         character.role, character.standing, character.liaison_id = Role.NPC, Standing.ACTIVE, None
         character.person_id, character.played_by = voice.person_id, sorted(filter(None, players))
-    announce_changes(work, before)
     work.audit(f"Made {member.name} an NPC, voiced by {voice.name}.")
     return voice
 
 
 @contextmanager
 def _changing(work: Work, member: Member) -> Iterator[Character]:
+    """Yield a member's row to be changed. Afterwards the cast is checked, and any move is announced."""
+    before = work.cast
     with within_authority(work):
         yield work.session.get_one(Character, member.id)
         enrolment.check_cast(work)
+    announce_changes(work, before)
 
 
 def _after_leaving(work: Work, was: Member, *, heir: int | None, stop_mail: bool) -> None:

@@ -50,13 +50,13 @@ def preview(work: Work, person_id: int, typed: Sequence[str] = ()) -> Preview:
     for inbound_id, file, _ in _files_that_show(work, scrubber):
         inbound = work.session.get_one(Inbound, inbound_id)
         if inbound.privacy is Privacy.GAME and not is_maskable(file):
-            files.append((file.filename, writer_of(work, inbound.person_id) if inbound.person_id else None))
+            files.append((file.filename, writer_of(work, inbound.person_id)))
     naming = sum(scrubber.text(text) != text for text in erasure.game_letters(work.session))
     return Preview(profile, naming, list(dict.fromkeys(files)))
 
 
 def erase(game: Game, person_id: int, actor: int | None = None, typed: Sequence[str] = ()) -> int:
-    """Returns how many attachments were deleted for naming them. New mail waits until it is done.
+    """Erase a person, and return how many attachments were deleted for naming them. New mail waits.
 
     `typed` are further names of theirs, which the gateway never learnt.
     """

@@ -25,6 +25,7 @@ from gateway.game.casting.cast_file import (
 )
 from gateway.game.casting.changes import announce_changes
 from gateway.game.work import Work
+from gateway.store.cast import rehearsal
 from gateway.store.tables.cast import Meeting, Person, Role
 
 
@@ -105,7 +106,7 @@ class _People:
         return person_id
 
     def _has_moved(self, person_id: int, line: Line) -> bool:
-        """Whether the new address is the same person's, and not that of somebody who takes over one post."""
+        """Say whether the new address is the same person's, and not that of a successor to one post."""
         if any(canonical(email) in self.in_file for email in self.emails[person_id]):
             return False
         posts = [
@@ -115,22 +116,17 @@ class _People:
 
 
 def _assign_voice(cast: Cast, line: Line) -> None:
-    voice = _voice_named(cast, line.entry.emails[0]) if line.entry.emails else None
-    if voice is None and line.character.person_id is None:
-        voice = cast.liaison_of(cast[line.character.id])
-        if voice is None:
-            raise Refusal("An NPC's email is that of the Control who voices them, and it is missing.")
+    rule, voice = "An NPC's email is that of the Control who voices them", None
+    if emails := line.entry.emails:
+        person = cast.person_with(emails[0])
+        voice = cast.post_of(person.id if person else None)
+        if voice is None or not voice.is_staff:
+            raise Refusal(f"{rule}, and {emails[0]} is no Control's.")
+    elif line.character.person_id is None and not (voice := cast.liaison_of(cast[line.character.id])):
+        raise Refusal(f"{rule}, and it is missing.")
     if voice and voice.person_id != line.character.person_id:
         line.character.person_id = voice.person_id
         line.details.append(f"voiced by {voice.name}")
-
-
-def _voice_named(cast: Cast, email: str) -> Member:
-    person = cast.person_with(email)
-    post = cast.post_of(person.id) if person else None
-    if post is None or not post.is_staff:
-        raise Refusal(f"An NPC's email is that of the Control who voices them, and {email} is no Control's.")
-    return post
 
 
 @dataclass(frozen=True)
@@ -153,17 +149,9 @@ class Report:
 
 
 def import_cast(work: Work, rows: Sequence[Row], *, preview: bool = False, whole: bool = True) -> Report:
-    """Raises FaultyCast, naming every faulty row. `whole` is false for rows typed in the admin."""
-    savepoint = work.session.begin_nested()
-    try:
-        with within_authority(work):
-            report = _import(work, rows, whole)
-        if not preview:
-            savepoint.commit()
-    finally:
-        if work.session.in_nested_transaction():
-            savepoint.rollback()
-            work.session.info.pop("revision", None)
+    """Import rows, or raise FaultyCast naming every faulty one. `whole` is false for rows from a form."""
+    with rehearsal(work.session, keep=not preview), within_authority(work):
+        report = _import(work, rows, whole)
     if report.changes and not preview:
         names = ", ".join(change.member.name for change in report.changes)
         work.audit(f"Imported the cast: {report.summary}." if whole else f"Added {names} to the cast.")

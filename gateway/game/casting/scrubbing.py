@@ -118,7 +118,7 @@ class Scrubber:
         return _FIELD.sub(lambda field: self._field(field[0]), head)
 
     def message(self, raw: bytes, depth: int = 0) -> bytes:
-        """A whole message or a stored body."""
+        """Scrub a whole message or a stored body."""
         headers, body_start = split_message(raw)
         try:
             found, attachments = read_body(headers, raw[body_start:])

@@ -57,7 +57,7 @@ class Pairing:
 
 
 def read_files(names: Iterable[str], read: Beside) -> list[Pairing]:
-    """Slow for Word and PDF files, so do it outside a transaction."""
+    """Read the files. This is slow for Word and PDF, so do it outside a transaction."""
     names = sorted(name for name in names if not _CLUTTER.match(name))
     if len(names) > MOST_FILES:
         raise Refusal(f"That is over the limit of {MOST_FILES} files at once.")
@@ -87,7 +87,7 @@ def _read(name: str, read: Beside, beside: Beside) -> Pairing:
 
 
 def pair(work: Work, files: Sequence[Pairing]) -> list[Pairing]:
-    """The preview: what `send` would do with each file."""
+    """Return what `send` would do with each file."""
     candidates = _candidates(work)
     pairings = [_paired(work, candidates, file) for file in files]
     new: dict[Audience | None, list[str]] = defaultdict(list)
@@ -102,7 +102,7 @@ def pair(work: Work, files: Sequence[Pairing]) -> list[Pairing]:
 
 
 def send(work: Work, files: Sequence[Pairing]) -> list[Pairing]:
-    """Send each file that is plainly somebody's, unless they have been sent it. Returns as `pair` does."""
+    """Send each file that is plainly somebody's and is new to them. Return what became of each."""
     pairings = pair(work, files)
     for each in pairings:
         if each.goes and each.to and each.content:
@@ -111,7 +111,7 @@ def send(work: Work, files: Sequence[Pairing]) -> list[Pairing]:
 
 
 def summary(pairings: Sequence[Pairing]) -> str:
-    """What `send` did."""
+    """Tell Control what `send` did."""
     counts = {
         "Sent": sum(each.goes and each.readers > 0 for each in pairings),
         "Kept for a region with no players yet": sum(each.goes and not each.readers for each in pairings),
@@ -146,7 +146,7 @@ class _Candidate:
 
 
 def _candidates(work: Work) -> list[_Candidate]:
-    """NPCs and those who have left are among them, so that their files go to no namesake."""
+    """List whom a file may be for. NPCs and leavers are included, so that no namesake gets their file."""
     people = [
         _Candidate(Audience(Kind.BRIEFING, one), _name(one.name), _name(one.handle), _words(one.region or ""))
         for one in work.cast.members.values()

@@ -23,7 +23,7 @@ WAITING = (Status.HELD, Status.PAUSED)
 
 
 def release(work: Work, letter_id: int, reason: str = "") -> Letter:
-    """Control lets the letter go as it is. Its status says whether something else now keeps it."""
+    """Let a letter go as it is, and return it. Its status says whether something else now keeps it."""
     letter = _held(work, letter_id)
     flags = letters.flags_on(work.session, letter.id)
     if any(flag.policy == VOICE and flag.verdict is Verdict.OPEN for flag in flags):
@@ -70,7 +70,7 @@ def reject(work: Work, letter_id: int, reason: str = "") -> Letter:
 
 
 def dismiss(work: Work, flag_id: int, reason: str = "") -> None:
-    """Control has seen a flag that held nothing."""
+    """Close a flag that held nothing, now that Control has seen it."""
     flag = work.session.get(Flag, flag_id)
     letter = work.session.get(Letter, flag.letter_id) if flag else None
     if flag is None or letter is None or not may_read(work, letter):
@@ -88,7 +88,7 @@ def withdraw(work: Work, letter: Letter) -> None:
 
 
 def send_trimmed(work: Work, letter: Letter, reason: str = "") -> bool:
-    """False, and nothing changes, if trimming cannot mend it."""
+    """Trim a letter and send it. If trimming cannot mend it, change nothing and return False."""
     return _look_again(work, letter, reason, trimming=True)
 
 
@@ -101,7 +101,7 @@ def reconsider(work: Work, letter: Letter, reason: str = "", voice: Member | Non
 
 
 def waive(work: Work, letter: Letter, policy: str) -> bool:
-    """Let one policy's hold go. False if that policy does not hold the letter."""
+    """Let one policy's hold go. Return False if that policy does not hold the letter."""
     flags = _open(work, letter, policy)
     if flags:
         close_flags(work, flags, Verdict.RELEASED, "Confirmed by its writer.")
@@ -168,8 +168,7 @@ def _end(work: Work, letter: Letter, status: Status, verdict: Verdict, reason: s
 
 
 def _tell(work: Work, letter: Letter, notice: Notice, reason: str) -> None:
-    writer = writer_of(work, letter.person_id) if letter.person_id else None
-    if writer:
+    if writer := writer_of(work, letter.person_id):
         values = {
             "subject": letter.subject or "(no subject)",
             "reason": in_character(work, reason),

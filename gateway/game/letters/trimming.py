@@ -16,7 +16,7 @@ ROUNDS = 3
 
 
 def trimmed(work: Work, first: Review, flags: Sequence[Flag], waived: Collection[str]) -> Review | None:
-    """The review of the trimmed draft. None if a flag is too old to say what it showed.
+    """Return the review of the trimmed draft, or None if a flag is too old to say what it showed.
 
     What `flags` showed goes even if a rule has been relaxed since: Control and the writer are told it went.
     """
@@ -39,7 +39,7 @@ def trimmed(work: Work, first: Review, flags: Sequence[Flag], waived: Collection
 
 
 def is_mended(work: Work, before: Review, after: Review) -> bool:
-    """Something went, nothing holds it any more, and it still has something to say to somebody."""
+    """Say whether something went, nothing holds the letter now, and it still says something to somebody."""
     draft = after.draft
     changed = draft.seats != before.draft.seats or draft.mail.content != before.draft.mail.content
     return changed and not after.holds and has_reader(work, draft) and _says_something(draft)
@@ -50,21 +50,16 @@ def could_be_trimmed(work: Work, reviewed: Review) -> bool:
 
 
 def has_reader(work: Work, draft: OutgoingLetter) -> bool:
-    """Somebody it is meant for, and not just the Controls in Cc."""
+    """Say whether the letter reaches somebody whom it is meant for, and not just the Controls in Cc."""
     members = members_among(work, draft.seats)
     return any(not member.is_staff or draft.seats[member.handle] is Seat.TO for member in members)
 
 
 def _remedy_of(flag: Flag) -> Remedy | None:
-    if flag.remedy is None:
+    if (stored := flag.remedy) is None:
         return None
-    stored = flag.remedy
-    return Remedy(
-        tuple(stored["recipients"]),
-        tuple(stored["passages"]),
-        tuple(stored["attachments"]),
-        stored["history"],
-    )
+    recipients, passages, files = (tuple(stored[key]) for key in ("recipients", "passages", "attachments"))
+    return Remedy(recipients, passages, files, stored["history"])
 
 
 def _policies(reviewed: Review) -> set[str]:

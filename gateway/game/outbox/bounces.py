@@ -36,7 +36,7 @@ _MOST_IDS = 200
 
 
 def return_path(game: Game, message_id: str) -> str:
-    """Where a letter's bounces go. On a domain of our own it names the letter, as some bounces do not."""
+    """Return a letter's address for bounces. On our own domain it names the letter, as bounces may not."""
     settings = game.settings
     if settings.mailbox_name:
         return game.addressing.address("")

@@ -126,8 +126,10 @@ def _with_footnote(content: Content, note: str) -> Content:
     return replace(content, text=f"{content.text}\n{note}", html=html)
 
 
-def writer_of(work: Work, person_id: int) -> Member | None:
+def writer_of(work: Work, person_id: int | None) -> Member | None:
     """The person's post or living character; failing that, the last one they had."""
+    if person_id is None:
+        return None
     earlier = [part for part in work.cast.parts_of(person_id) if part.role is not Role.NPC]
     if earlier:
         return work.cast.post_of(person_id) or earlier[-1]

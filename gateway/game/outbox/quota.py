@@ -126,14 +126,14 @@ def size_of(provider: Provider, ruleset: type[Ruleset[Work]], work: Work | None 
 
 
 def allowances(work: Work) -> dict[Urgency, float]:
-    """How much may have been spent before each kind of mail stops. Only for a game that has a limit."""
+    """Return how much of the daily limit may be spent before each kind of mail stops."""
     limit = work.game.settings.relay_daily_limit
     shares = {urgency: limit * share for urgency, share in SHARES.items()}
     return shares | {Urgency.CONTROL_COPY: folds_at(work)}
 
 
 def folds_at(work: Work) -> float:
-    """How much may be spent, at the pace that letters are coming, before Controls' copies are folded."""
+    """Return how much may be spent, at the pace that letters are coming, before copies are folded."""
     plan = forecast(work)
     an_hours_copies = ceil(plan.controls_copies / WAKING_HOURS)
     fast = outbox.queued_since(work.session, work.now - DIGEST_EVERY, an_hours_copies)

@@ -38,12 +38,9 @@ class LetterSummary:
     @property
     def unplayed(self) -> str:
         """The names of those on a sent letter who got no copy, as nobody plays them."""
-        gone = [member.name for member, seat in self.seats if seat is not Seat.FROM and not member.active]
-        return (
-            ", ".join(gone)
-            if self.letter.status is Status.SENT and self.letter.privacy is Privacy.GAME
-            else ""
-        )
+        if self.letter.status is not Status.SENT or self.letter.privacy is not Privacy.GAME:
+            return ""
+        return ", ".join(member.name for member, _ in self.seats if not member.active)
 
     @property
     def characters(self) -> list[Member]:
@@ -54,7 +51,7 @@ class LetterSummary:
 
     @property
     def addressees(self) -> str:
-        """In a few words, and without the Controls who are only copied."""
+        """Its readers in a few words, without the Controls who are only copied."""
         readers = self.seated(Seat.TO) + [m for m in self.seated(Seat.CC, Seat.BCC) if not m.is_staff]
         names = [member.name for member in readers] + [f"{handle}@" for handle in self.letter.unknown]
         return in_brief(names or [member.name for member, _ in self.seats]) or "nobody"

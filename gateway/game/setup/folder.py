@@ -139,7 +139,7 @@ def refuse_second_game(home: Path) -> None:
 def found_game(
     home: Path, values: Mapping[str, object], secrets: Mapping[str, str], environ: Mapping[str, str]
 ) -> Settings:
-    """If it is refused, it can simply be tried again."""
+    """Make a game's folder, settings and database. A refusal leaves no game, so it can be tried again."""
     from gateway.game.casting.cast_file import template
 
     refuse_second_game(home)

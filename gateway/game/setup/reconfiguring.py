@@ -19,7 +19,7 @@ from gateway.game import notice_types
 from gateway.game.cast import enrolment, stage
 from gateway.game.cast.members import Addressing
 from gateway.game.outbox import notices
-from gateway.game.work import Game, Work
+from gateway.game.work import Game
 from gateway.store import failures
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Privacy
@@ -47,7 +47,7 @@ def label_of(model: type[BaseModel], name: str) -> str:
 
 
 def proposed(game: Game, values: Mapping[str, object]) -> Settings:
-    """The settings as they would be. Nothing is saved."""
+    """Return the settings as they would be with these values. Nothing is saved."""
     with _in_plain_words(Settings):
         settings = SettingsFiles(game.home, game.environ).change(values)
     if values.get("backup_folder") and not (folder := game.home / str(settings.backup_folder)).is_dir():
@@ -127,7 +127,7 @@ def _tell_officers(game: Game, actor: int | None, settings: Settings) -> None:
             return
         must_hear = stage.is_in_play(work)
         values = {
-            "who": work.cast.post_of(actor) if actor else None,
+            "who": work.cast.post_of(actor),
             "before": game.settings,
             "after": settings,
         }
@@ -149,11 +149,8 @@ def _went(game: Game, message_ids: list[str]) -> bool:
     until = time.monotonic() + NOTICE_SECONDS
     while time.monotonic() < until:
         with game.reading() as work:
-            if all(_was_taken(work, message_id) for message_id in message_ids):
+            letters = (failures.handed_over(work.session, [each]) for each in message_ids)
+            if all(any(copy.progress is Progress.SENT for copy in copies) for copies in letters):
                 return True
         time.sleep(0.05)
     return False
-
-
-def _was_taken(work: Work, message_id: str) -> bool:
-    return any(copy.progress is Progress.SENT for copy in failures.handed_over(work.session, [message_id]))

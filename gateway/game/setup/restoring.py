@@ -18,7 +18,7 @@ from gateway.config.settings import FILE_NAME, Settings, read_settings
 from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.outbox.notices import send
-from gateway.game.setup.folder import connect
+from gateway.game.setup.folder import connect, holds_game
 from gateway.game.upkeep.status import local_time
 from gateway.game.work import Game
 from gateway.store import failures
@@ -33,8 +33,8 @@ NOTE_FILE = "restored.json"
 
 
 def restore(backup: Path, home: Path, environ: Mapping[str, str], now: datetime | None = None) -> datetime:
-    """Returns the last moment that the game remembers."""
-    if (home / FILE_NAME).exists() or (home / DATABASE_FILE).exists():
+    """Restore a backup, and return the last moment that the game remembers."""
+    if holds_game(home):
         raise Refusal(f"{home} already holds a game. Restore into an empty folder.")
     try:
         return _restore(backup, home, environ, now or datetime.now(UTC))

@@ -110,7 +110,7 @@ def unbriefed(work: Work, pairings: Sequence[Pairing]) -> list[Member]:
 
 
 def obstacles(work: Work, files: Sequence[Pairing]) -> list[str]:
-    """What the game cannot start with."""
+    """List what keeps the game from starting."""
     causes = []
     if not work.game.settings.relay:
         causes.append("The game has no way to send mail yet.")
@@ -156,7 +156,7 @@ def _drop_all(home: Path) -> None:
 def send_first_mail(
     work: Work, files: Sequence[Pairing], players: Sequence[Member] | None = None, deadline: str = ""
 ) -> None:
-    """Welcomes, to these players or to all who have had none; the briefings; and the first turn's email."""
+    """Send the welcomes (to `players`, or to all who lack one), the briefings and the first turn's email."""
     sending.welcome(work, players)
     welcome_staff(work)
     handout_files.send(work, files)

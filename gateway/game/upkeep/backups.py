@@ -33,7 +33,7 @@ _KEPT = ("*.toml", "*.pem", "*.key", "*.crt", "wording/**/*", "waiting-briefings
 
 
 def write_backup(home: Path, database: Database, target: Path) -> None:
-    """The file appears whole or not at all, and only its owner may read it."""
+    """Write a backup. The file appears whole or not at all, and only its owner may read it."""
     if target.exists():
         raise Refusal(f"{target} already exists. Choose another name.")
     try:
@@ -87,7 +87,7 @@ class Backup:
 
 
 def want_backup(work: Work) -> None:
-    """Noted in the database, since it may be a command that rolls, and the gateway that backs up."""
+    """Ask for a backup in the database, since a command may roll and only the gateway backs up."""
     failures.note_incident(work.session, Event.BACKUP_WANTED, work.now)
 
 
@@ -96,7 +96,7 @@ def backup_folder(game: Game) -> Path:
 
 
 def backups_made(game: Game) -> list[Backup]:
-    """The newest first. Any from before the clock was put back are left out, and so left alone."""
+    """List the backups, newest first. Those dated after now are left out, so that none is deleted."""
     found, now = [], game.clock()
     with suppress(OSError):
         for path in backup_folder(game).glob(f"*{_ending(game)}"):

@@ -100,7 +100,7 @@ def status(work: Work) -> Status:
 
 
 def connections(work: Work) -> list[Connection]:
-    """The gateway and its servers, and then whatever else is in trouble."""
+    """Describe the gateway and its servers, and then whatever else is in trouble."""
     states = link_states(work.session)
     found = [_gateway(work, states.get(Link.GATEWAY)), _sending(work, states.get(Link.SENDING))]
     if work.game.settings.imap_url:
@@ -109,7 +109,7 @@ def connections(work: Work) -> list[Connection]:
 
 
 def is_ready(work: Work) -> bool:
-    """Whether mail is moving. Anybody may ask, so private mail that is put off has no say."""
+    """Say whether mail is moving. Anybody may ask, so private mail that is put off does not count."""
     gateway, *others = connections(work)
     return gateway.ok and not any(_stops_mail(work, each) for each in others)
 
@@ -126,7 +126,7 @@ def _stops_mail(work: Work, connection: Connection) -> bool:
 
 
 def mailbox_unread(work: Work, until: datetime | None = None) -> bool:
-    """Whether the mailbox may hold mail from before `until` (or from more than a few minutes ago)."""
+    """Say whether the mailbox may hold mail from before `until`, or else from some minutes ago."""
     if not work.game.settings.imap_url:
         return False
     state = link_states(work.session).get(Link.MAILBOX)
@@ -135,7 +135,7 @@ def mailbox_unread(work: Work, until: datetime | None = None) -> bool:
 
 
 def unread_warnings(work: Work, until: datetime | None = None) -> list[str]:
-    """Why orders that arrived by `until` may not have been entered yet."""
+    """List the reasons why orders that arrived by `until` may not have been entered yet."""
     warnings = []
     if mailbox_unread(work, until):
         warnings.append("The mailbox has not been read to the end, so it may hold orders that came in time.")
@@ -294,7 +294,7 @@ class Alarms:
                 _tell_control(work, notice_types.MAIL_MOVING, topic, alarm.since, others=sorted(troubles))
 
     def _due(self, work: Work, troubles: dict[str, Connection]) -> list[Connection]:
-        if not troubles or not work.cast.with_role(Role.GAME_CONTROL):
+        if not troubles or not work.cast.game_control:
             return []
         alarms, due = failures.alarms(work.session), []
         for topic, trouble in troubles.items():

@@ -19,11 +19,6 @@ LONGEST_PROSE = 50_000
 MOST_EFFECTS = 30
 
 
-def control_name(cast: Cast, person_id: int | None) -> str:
-    post = cast.post_of(person_id) if person_id else None
-    return post.name if post else "another Control"
-
-
 def claim(work: Work, turn: int, character_id: int, number: int, *, take_over: bool = False) -> None:
     turn_view = current_view(work, turn, only=[character_id])
     _claim(turn_view, turn_view.entry(character_id, number), take_over)
@@ -95,7 +90,7 @@ def _claim(turn_view: TurnView, entry: DeskEntry, take_over: bool) -> None:
     if actor is None or entry.claimed_by == actor:
         return
     if entry.claimed_by:
-        holder = control_name(turn_view.cast, entry.claimed_by)
+        holder = turn_view.cast.name_of(entry.claimed_by, "another Control")
         if not take_over:
             raise Refusal(f"{holder} has claimed this Action. Take it over if you mean to change it.")
         turn_view.work.audit(f"Took over {entry.label} from {holder}.")
@@ -108,7 +103,7 @@ def _why_stale(cast: Cast, entry: DeskEntry, same_orders: bool) -> str:
     elif entry.contest:
         cause = "this Action or its contest changed"
     else:
-        cause = f"{control_name(cast, entry.claimed_by)} saved this Action"
+        cause = f"{cast.name_of(entry.claimed_by, 'another Control')} saved this Action"
     return f"Not saved: {cause} after you opened it. What you typed is still here; compare, then save again."
 
 
