@@ -55,33 +55,34 @@ class Intake:
 
     def _commit(self, batch: list[Incoming]) -> list[str]:
         try:
+            arrivals = list(map(self._arrival, batch))
             with self._game.writing(quietly=True) as work:
-                answers = [self._store(work, incoming) for incoming in batch]
+                answers = [_store(work, arrival) for arrival in arrivals]
         except Exception as error:
             if len(batch) > 1:
                 return [self._commit([incoming])[0] for incoming in batch]
             log_failure("A message could not be stored, so its server was asked to try again", error)
             return [TRY_LATER]
-        if any(map(self._trusted, batch)):
+        if any(arrival.trusted for arrival in arrivals):
             self._on_trusted()
-        if not all(map(self._trusted, batch)):
+        if not all(arrival.trusted for arrival in arrivals):
             self._on_unproved()
         return answers
 
-    def _store(self, work: Work, incoming: Incoming) -> str:
-        arrival = Arrival(
+    def _arrival(self, incoming: Incoming) -> Arrival:
+        peer = ip_address(incoming.peer_ip) if incoming.peer_ip else None
+        return Arrival(
             incoming.read(),
             envelope_from=incoming.sender,
             envelope_to=incoming.recipients,
             peer_ip=incoming.peer_ip,
             helo=incoming.helo,
-            trusted=self._trusted(incoming),
+            trusted=peer is not None and any(peer in net for net in self._game.settings.trusted_peers),
         )
-        if not admits(work, arrival):
-            return STRANGER
-        accept(work, arrival)
-        return ACCEPTED
 
-    def _trusted(self, incoming: Incoming) -> bool:
-        peer = incoming.peer_ip
-        return peer is not None and any(ip_address(peer) in net for net in self._game.settings.trusted_peers)
+
+def _store(work: Work, arrival: Arrival) -> str:
+    if not admits(work, arrival):
+        return STRANGER
+    accept(work, arrival)
+    return ACCEPTED

@@ -48,7 +48,7 @@ class Prepared:
         """Insert one row and return its `id`. On SQLite, RETURNING would cost as much as the INSERT."""
         connection = session.connection()
         if connection.dialect.name != "sqlite":
-            return int(connection.execute(self._statement, values).inserted_primary_key_rows[0][0])
+            return int(connection.execute(self._statement, values).inserted_primary_key[0])  # type: ignore[index]
         compiled = self._for(values)
         return int(_driver(connection).execute(compiled.sql, compiled.arguments(values)).lastrowid)
 

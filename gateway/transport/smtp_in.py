@@ -103,7 +103,7 @@ class SmtpSession(SMTP):
             hostname=config.hostname,
             ident="ESMTP",
             tls_context=tls,
-            timeout=SILENCE_SECONDS,
+            timeout=SILENCE_SECONDS + 1,
             loop=asyncio.get_running_loop(),
         )
         self._config, self._on_end = config, on_end
@@ -130,6 +130,11 @@ class SmtpSession(SMTP):
             if wire is self.transport:
                 wire.write(b"421 4.3.2 Closing; try again later\r\n")
             wire.abort()
+
+    def _reset_timeout(self, duration: float | None = None) -> None:
+        """aiosmtpd would make a new timer for every command. With a second to spare, one a second will do."""
+        if not self._timeout_handle or self._timeout_handle.when() < self.loop.time() + SILENCE_SECONDS:
+            super()._reset_timeout(duration)
 
     def _getaddr(self, arg: str) -> tuple[str | None, str | None]:
         """aiosmtpd's parser takes longer than the rest of the session, so it gets only odd addresses."""

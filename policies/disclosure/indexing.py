@@ -94,6 +94,8 @@ def _is_new_phrase(part: Part, match: Match) -> bool:
 
 def _placed(traced: Traced, stored: int, known: set[int]) -> list[Fingerprint]:
     """Return the fingerprints of a part's new words, which will follow `stored` words in the body."""
+    if not (stored or known or traced.matches) and all(zone.layer is Layer.NEW for zone in traced.part.zones):
+        return list(traced.prints)
     places: list[int | None] = [None] * len(traced.part.words)
     for zone in traced.part.zones:
         if zone.layer is Layer.NEW:

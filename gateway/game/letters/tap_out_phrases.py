@@ -56,7 +56,19 @@ _SAFETY_TOOL = re.compile(r"\b(?:x[ -]card|safe ?word)")
 _CUE = re.compile(f"{_OUT_OF_CHARACTER.pattern}|{_SAFETY_TOOL.pattern}|stop|comfortable")
 # Every cue opens with one of these. Searching for fixed text is ten times as quick as for the pattern.
 _CUE_OPENINGS = tuple(
-    map(re.compile, ("ooc", "out", "irl", "in real", "as a p", r"\(\(", "x[ -]", "safe", "stop", "comfort"))
+    re.compile(opening.replace(" ", r"\s+"))
+    for opening in (
+        "ooc",
+        r"out[\s-]+of",
+        "irl",
+        "in real",
+        "as a p",
+        r"\(\(",
+        r"x[\s-]",
+        "safe",
+        "stop",
+        "comfort",
+    )
 )
 WRAPPED_AT = 55  # No mail app breaks a line shorter than this.
 REACH = 120  # Characters on each side that can belong to the clause.
@@ -99,10 +111,12 @@ def hear_tap_out(text: str) -> Heard | None:
 
 def hear_plea(text: str) -> Heard | None:
     """Characters beg and squirm too, so one sign is enough only beside a mark that the player is speaking."""
-    words = " ".join(text.split())
-    lowered = words.lower()
     # Each plea has one of these beside its other words, and they are far quicker to look for.
-    places = sorted(found.start() for opening in _CUE_OPENINGS for found in opening.finditer(lowered))
+    lowered = text.lower()
+    openings = [opening for opening in _CUE_OPENINGS if opening.search(lowered)]
+    words = " ".join(text.split()) if openings else ""
+    lowered = words.lower()
+    places = sorted(found.start() for opening in openings for found in opening.finditer(lowered))
     for cue in filter(None, (_CUE.match(lowered, place) for place in places)):
         start, end = max(0, cue.start() - REACH), cue.end() + REACH
         near = lowered[start:end]

@@ -88,7 +88,7 @@ def test_every_column_of_bytes_is_one_that_erasing_has_been_taught():
         if isinstance(column.type, sa.LargeBinary | PackedBytes)
     }
     scrubbed = {"raw_mail.packed", "bodies.packed", "shared_files.packed", "deliveries.head"}
-    assert holding_bytes - scrubbed == {"pictures.content"}
+    assert holding_bytes - scrubbed == {"pictures.content", "fresh_fingerprints.packed"}  # Neither is text.
 
 
 def test_mail_that_never_named_them_stays_byte_for_byte(story):

@@ -13,6 +13,9 @@ from tests.story import letter, prose, reply, reply_all
         "((this is getting a bit too intense for me))",
         "Out of character, could we skip this bit?",
         "x-card, sorry",
+        "x\ncard",
+        "Out\n  of character, can we pause?",
+        "In\xa0real\nlife this is upsetting",
         "ooc this is\nreally upsetting",
     ],
 )
