@@ -6,8 +6,8 @@ class Refusal(Exception):
 
 
 class RefusedWord(Refusal):
-    """A mailed word that changes nothing. `why` picks the sentence of `notices/why` that `values` fill in."""
+    """A mailed word that changes nothing. It names the sentence of the wording that says why."""
 
-    def __init__(self, why: str, **values: object) -> None:
-        super().__init__(why)
-        self.values = {"why": why, **values}
+    def __init__(self, sentence: str, /, **values: object) -> None:
+        super().__init__(sentence)
+        self.sentence, self.values = sentence, values

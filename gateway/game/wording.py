@@ -3,6 +3,8 @@
 `NAME.txt` starts with a `Subject:` line and a blank line. Without a `NAME.html`, the HTML is made from the
 text, which is Markdown in a folder that has a `markdown.html`. A file of the same name in the game folder's
 `wording/` wins. If Control's file is faulty ours is used, so a typo never stops the mail.
+
+A sentence that the code picks for itself is a macro in its folder's `sentence_parts.txt`.
 """
 
 import logging
@@ -11,6 +13,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache, lru_cache, partial
 from html import escape
 from pathlib import Path
+from typing import TypeVar
 
 from jinja2 import (
     Environment,
@@ -30,7 +33,7 @@ from markupsafe import Markup
 from gateway.files.text import read_typed
 from gateway.mail.markdown import render
 from gateway.mail.message import Content
-from rules.phrases import Words
+from rules.phrases import Words, listed
 
 BUILT_IN = Path(__file__).parents[1] / "wording"
 NO_SUBJECT = "its first line must start with `Subject:`"
@@ -43,6 +46,7 @@ _MARKED_UP = re.compile(
     re.MULTILINE,
 )
 TEMPESTS_WORDS = Words()
+Filled = TypeVar("Filled")
 log = logging.getLogger(__name__)
 
 
@@ -53,29 +57,44 @@ class Wording:
         self._failures: dict[str, str] = {}
 
     def render(self, name: str, values: Mapping[str, object], words: Words = TEMPESTS_WORDS) -> Content:
-        if not self.overrides.is_dir():
-            return _render_built_in(name, values, words)
-        # Our HTML would hide Control's new text from most readers.
-        with_html = (self.overrides / f"{name}.html").exists() or (
-            (BUILT_IN / f"{name}.html").exists() and not (self.overrides / f"{name}.txt").exists()
-        )
-        try:
-            content = _render(in_own_words(_environment(self.overrides), words), name, values, with_html)
-            self._failures.pop(name, None)
-        except Exception as error:  # A template can raise anything.
-            content = _render_built_in(name, values, words)
-            log.warning("wording/%s is faulty, so the built-in wording was used: %s", name, error)
-            self._failures[name] = str(error) if isinstance(error, UndefinedError) else type(error).__name__
-        return content
+        def fill(overrides: Path | None) -> Content:
+            html = (BUILT_IN / f"{name}.html").exists()
+            if overrides and (overrides / f"{name}.html").exists():
+                html = True
+            elif overrides and (overrides / f"{name}.txt").exists():
+                html = False  # Our HTML would hide Control's new text from most readers.
+            return _render(in_own_words(_environment(overrides), words), name, values, html)
+
+        return self._theirs_or_ours(name, fill)
 
     def page(self, name: str, values: Mapping[str, object]) -> str:
         """Fill in one file that is no whole mail, and so has no subject. `name` includes its suffix."""
-        if self.overrides.is_dir():
-            try:
-                return _environment(self.overrides).get_template(name).render(values)
-            except Exception as error:
-                log.warning("wording/%s is faulty, so the built-in wording was used: %s", name, error)
-        return _environment(None).get_template(name).render(values)
+        return self._theirs_or_ours(
+            name, lambda folder: _environment(folder).get_template(name).render(values)
+        )
+
+    def sentence(self, name: str, values: Mapping[str, object], words: Words = TEMPESTS_WORDS) -> str:
+        """Fill in the macro that `folder/macro` names. The folder is `notices` if none is given."""
+        folder, _, macro = name.rpartition("/")
+        parts = f"{folder or 'notices'}/sentence_parts"
+
+        def fill(overrides: Path | None) -> str:
+            macros = in_own_words(_environment(overrides), words).get_template(f"{parts}.txt").module
+            return str(getattr(macros, macro)(**values)).strip()
+
+        return self._theirs_or_ours(parts, fill)
+
+    def _theirs_or_ours(self, name: str, fill: Callable[[Path | None], Filled]) -> Filled:
+        if not self.overrides.is_dir():
+            return fill(None)
+        try:
+            filled = fill(self.overrides)
+            self._failures.pop(name, None)
+        except Exception as error:  # A template can raise anything.
+            filled = fill(None)
+            log.warning("wording/%s is faulty, so the built-in wording was used: %s", name, error)
+            self._failures[name] = str(error) if isinstance(error, UndefinedError) else type(error).__name__
+        return filled
 
     def faults(self) -> Iterator[str]:
         """Say which of Control's files are not used, and why. An upgrade may have removed or changed ours."""
@@ -132,21 +151,17 @@ def _has_subject(source: str) -> bool:
     return "subject:" in source.lower()
 
 
-def _render_built_in(name: str, values: Mapping[str, object], words: Words) -> Content:
-    return _render(
-        in_own_words(_environment(None), words), name, values, (BUILT_IN / f"{name}.html").exists()
-    )
-
-
 @cache
 def _environment(overrides: Path | None) -> SandboxedEnvironment:
-    return SandboxedEnvironment(
+    templates = SandboxedEnvironment(
         loader=FunctionLoader(partial(_load, overrides)) if overrides else FileSystemLoader(BUILT_IN),
         autoescape=select_autoescape(["html"]),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.filters |= {"listed": listed, "quoted": "“{}”".format}
+    return templates
 
 
 def _load(overrides: Path, name: str) -> tuple[str, str, Callable[[], bool]] | None:

@@ -128,6 +128,10 @@ class Work:
         turns = self.game.ruleset.turns
         return turns is not None and turns.is_over(self)
 
+    def sentence(self, name: str, /, **values: object) -> str:
+        """Return one sentence of the wording, filled in, and in the game's own words."""
+        return self.game.wording.sentence(name, values, self.game.ruleset.words)
+
     def sayer(self) -> Callable[[str], str]:
         """What puts a sentence of ours into the game's own words. It outlasts the transaction."""
         ruleset = self.game.ruleset

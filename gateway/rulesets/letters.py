@@ -43,8 +43,8 @@ class Letters(RulesetWithWords):
     house_model = House
     contact_locks = True
     mail_words = (
-        Word(("STATUS",), a_player, "your contacts", _answer),
-        Word(("HELP",), a_player, "how to play", _answer),
+        Word(("STATUS",), a_player, "letters/help_status", _answer),
+        Word(("HELP",), a_player, "letters/help_help", _answer),
     )
 
     def welcome(self, work: Work, player: Member) -> None:

@@ -1,4 +1,4 @@
-"""A check passes when its dice and bonuses add up to more than the target. Each can be told in a sentence."""
+"""A check passes when its dice and bonuses add up to more than the target."""
 
 import random
 from collections import defaultdict
@@ -80,6 +80,14 @@ class Check:
         return f"{percent}%"
 
     @property
+    def who(self) -> str:
+        """List the rollers, as in `Alda (chef, d12+2) and Bram (forager, d6)`."""
+        return listed(
+            f"{one.name} ({one.skill.name}, d{one.skill.sides}{f'{one.bonus:+}' if one.bonus else ''})"
+            for one in self.rollers
+        )
+
+    @property
     def working(self) -> str:
         """Write out the sum, as in `8 + 4 + 2 bonus = 14`."""
         terms = " + ".join(str(face) for roller in self.rollers for face in roller.faces)
@@ -102,54 +110,3 @@ def _die_up_to(most: int, sides: int, exploding: bool) -> dict[int, Fraction]:
     return {
         value: Fraction(1, sides ** (value // sides + 1)) for value in range(1, most + 1) if value % sides
     }
-
-
-def tell_call(check: Check) -> str:
-    kind = "A combined check" if len(check.rollers) > 1 else "A check"
-    terms = f"Difficulty {check.difficulty}"
-    if check.preparation:
-        terms += f", less {check.preparation} for preparation"
-    if check.bonus:
-        terms += f", with {check.bonus:+} on the roll"
-    return f"{kind} for {tell_rollers(check)}.\n{terms}: it takes {_needed(check)}."
-
-
-def _needed(check: Check) -> str:
-    total = check.target + 1
-    if not check.all_bonuses:
-        return f"{total} or more"
-    dice, shown = "dice" if len(check.rollers) > 1 else "die", total - check.all_bonuses
-    if shown <= len(check.rollers):
-        return f"a total of {total} or more, which any roll gives"
-    return f"a total of {total} or more, so {shown} or more on the {dice}"
-
-
-def tell_rollers(check: Check) -> str:
-    return listed(
-        f"{one.name} ({one.skill.name}, d{one.skill.sides}{f'{one.bonus:+}' if one.bonus else ''})"
-        for one in check.rollers
-    )
-
-
-def tell_odds(check: Check) -> str:
-    """Tell the MC the chance of passing."""
-    who = tell_rollers(check)
-    if check.chance == 0:
-        return (
-            f"Warning: {who} cannot pass. The best total is {check.best}, and it takes {check.target + 1}. "
-            "To give it a chance, set the check again with a bonus, preparation or a helper."
-        )
-    if check.chance == 1:
-        return f"{who} cannot fail against {check.target}."
-    return f"{who} against {check.target}: the chance of passing is {check.odds}."
-
-
-def tell_roll(roller: Roller) -> str:
-    faces = ", then ".join(map(str, roller.faces))
-    return f"{roller.name} rolls {faces} on the d{roller.skill.sides} ({roller.skill.name})."
-
-
-def tell_outcome(check: Check) -> str:
-    if check.passed:
-        return f"Success: {check.working} beats {check.target}."
-    return f"Failure: {check.working} does not beat {check.target}."

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rules.pangolune.names import Objection, Postponed, Unrelated, pick, same_name
-from rules.phrases import listed
 
 TEMPO_A_ROUND = 1
 MOVE_COST = 1
@@ -61,8 +60,7 @@ class Combat:
         for one in self.order:
             if one.name == name:
                 return one
-        names = listed(one.name for one in self.order)
-        raise Unrelated(f"“{typed}” does not name one combatant. This combat has {names}.")
+        raise Unrelated("which_combatant", typed=typed, combat=self)
 
     def played_by(self, character_id: int) -> Combatant | None:
         return next((one for one in self.order if one.character_id == character_id), None)
@@ -70,10 +68,10 @@ class Combat:
     def arranged(self, order: Sequence[Combatant]) -> "Combat":
         """Put these combatants in this order. Those already fighting keep their tempo and conditions."""
         if not 2 <= len(order) <= MOST_COMBATANTS:
-            raise Objection(f"List 2 to {MOST_COMBATANTS} combatants in order, with commas between them.")
+            raise Objection("how_many_combatants", most=MOST_COMBATANTS)
         for place, one in enumerate(order):
             if any(same_name(one.name, earlier.name) for earlier in order[:place]):
-                raise Objection(f"{one.name} is listed twice. Give each combatant a name of their own.")
+                raise Objection("listed_twice", who=one)
         kept = (next((old for old in self.order if old.is_same(new)), new) for new in order)
         return replace(self, order=tuple(kept))._settled()
 
@@ -109,7 +107,7 @@ class Combat:
 
     def trigger(self, who: Combatant) -> "Combat":
         if who.readied is None:
-            raise Objection(f"{who.name} has nothing readied.")
+            raise Objection("nothing_readied", who=who)
         return self._with(replace(who, readied=None))
 
     def afflict(self, who: Combatant, condition: str) -> "Combat":
@@ -124,7 +122,7 @@ class Combat:
             return self._with(replace(who, disengaging=False))
         condition = pick(typed, who.conditions)
         if condition is None:
-            raise Objection(f"{who.name} is not “{typed}”. Conditions: {listed(who.conditions) or 'none'}.")
+            raise Objection("which_condition", who=who, typed=typed)
         return self._with(replace(who, conditions=tuple(old for old in who.conditions if old != condition)))
 
     def without(self, who: Combatant) -> "Combat":
@@ -138,14 +136,10 @@ class Combat:
         self, who: Combatant, cost: int, *, readied: Readied | None = None, disengaging: bool = False
     ) -> "Combat":
         if who.tempo <= 0:
-            raise Postponed(f"{who.name} has no tempo left in round {self.round}. {self._whose_move}")
+            raise Postponed("no_tempo", who=who, combat=self)
         if who != self.mover:
-            raise Postponed(f"That is out of turn. {self._whose_move}")
+            raise Postponed("out_of_turn", combat=self)
         return self._with(replace(who, tempo=who.tempo - cost, readied=readied, disengaging=disengaging))
-
-    @property
-    def _whose_move(self) -> str:
-        return f"It is {self.mover.name}'s move. Send yours again when your turn comes."
 
     def _with(self, changed: Combatant) -> "Combat":
         order = tuple(changed if one.is_same(changed) else one for one in self.order)

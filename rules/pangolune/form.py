@@ -58,9 +58,9 @@ def read_form(text: str) -> Form:
 def fill_in(sheet: Sheet, form: Form) -> Sheet:
     """What the form leaves out stands, so a player can send one line to mend one thing."""
     if any(len(name) > LONGEST_SKILL for name in form.skills.values()):
-        raise Objection(f"A skill is a few words, {LONGEST_SKILL} letters at most.")
+        raise Objection("long_skill", most=LONGEST_SKILL)
     if any(len(text) > LONGEST_KNIFE for _, text in form.knives):
-        raise Objection(f"A knife can be {LONGEST_KNIFE:,} letters long at most.")
+        raise Objection("long_knife", most=LONGEST_KNIFE)
     afresh = sum(number is None for number, _ in form.knives) >= FEWEST_KNIVES
     texts = [] if afresh else [knife.text for knife in sheet.knives]
     # In order of number, or a new second knife would take the empty first place and then be written over.
@@ -71,7 +71,7 @@ def fill_in(sheet: Sheet, form: Form) -> Sheet:
         elif text not in texts:
             texts.append(text)
         if len(texts) > MOST_KNIVES:
-            raise Objection(f"A character can have {MOST_KNIVES} knives at most.")
+            raise Objection("too_many_knives", most=MOST_KNIVES)
     known = {knife.text: knife for knife in sheet.knives}
     d12, d6 = form.skills.get(12, sheet.d12), form.skills.get(6, sheet.d6)
     # A bonus stays with a skill that is still there, and otherwise follows the die.

@@ -13,7 +13,6 @@ from rules.pangolune.sheet import Trait
 
 HIGHEST_NUMBER = 99
 MOST_ROLLERS = 12
-CHECK_EXAMPLE = "Write it like this: CHECK alda: rock climber, difficulty 5"
 
 _NUMBER_WORDS = {"zero": 0, "free": 0, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "ten": 10}
 _NUMBER = rf"\d+|{'|'.join(_NUMBER_WORDS)}"
@@ -75,12 +74,12 @@ def read_trait(words: str) -> Trait:
     bonus = _TRAIT_BONUS.search(words)
     if bonus is None:
         if not words:
-            raise Objection("Say what to grant, like this: GRANT alda: silk rope, +2 to rock climber")
+            raise Objection("grant_what")
         return Trait(words)
     skill = bonus[2] if bonus[2] and not re.fullmatch(r"(?:all|every|any) rolls?", bonus[2], re.I) else None
     trait = Trait(words[: bonus.start()].strip(" ,:"), read_number(bonus[1]), skill)
     if not trait.bonus:
-        raise Objection("A bonus of 0 would do nothing.")
+        raise Objection("bonus_of_nothing")
     return trait
 
 
@@ -94,9 +93,9 @@ def read_number(words: str) -> int:
     if typed in _NUMBER_WORDS:
         return _NUMBER_WORDS[typed]
     if not re.fullmatch(r"[+-]?\d+", typed):
-        raise Objection(f"“{words}” is not a number." if words else "A number is missing after the colon.")
+        raise Objection("not_a_number", typed=words)
     if len(typed) > 4 or abs(int(typed)) > HIGHEST_NUMBER:
-        raise Objection(f"Numbers go up to {HIGHEST_NUMBER}.")
+        raise Objection("high_number", most=HIGHEST_NUMBER)
     return int(typed)
 
 
@@ -116,14 +115,14 @@ def _call_in(words: str) -> Call:
             parts.append(helper)
             after_term = False
         elif after_term:
-            raise Objection(f"“{clause}” is not a bonus, a preparation or a helper. {CHECK_EXAMPLE}")
+            raise Objection("odd_clause", typed=clause)
         else:
             parts[-1][1] += f", {clause}"
     if "difficulty" not in terms:
         parts[-1][1], terms["difficulty"] = _trailing_difficulty(parts[-1][1])
     rollers = tuple((name, skill) for who, skill in parts for name in _AND.split(who) if name)
     if not 1 <= len(rollers) <= MOST_ROLLERS:
-        raise Objection(f"A check needs 1 to {MOST_ROLLERS} characters. {CHECK_EXAMPLE}")
+        raise Objection("how_many_rollers", most=MOST_ROLLERS)
     bonus = terms.get("bonus", 0) - terms.get("penalty", 0)
     return Call(rollers, terms["difficulty"], terms.get("preparation", 0), bonus)
 
@@ -132,11 +131,11 @@ def _note_term(terms: dict[str, int], clause: str) -> bool:
     for term, pattern in _TERMS.items():
         if found := pattern.fullmatch(clause):
             if term == "difficulty" and term in terms:
-                raise Objection("That gives two difficulties. A bonus needs its plus sign, like +2.")
+                raise Objection("two_difficulties")
             value = next(filter(None, found.groups())).lower()
             terms[term] = terms.get(term, 0) + (LADDER.get(value) or read_number(value))
             if abs(terms[term]) > HIGHEST_NUMBER:
-                raise Objection(f"Numbers go up to {HIGHEST_NUMBER}.")
+                raise Objection("high_number", most=HIGHEST_NUMBER)
             return True
     return False
 
@@ -155,7 +154,7 @@ def _trailing_difficulty(skill: str) -> tuple[str, int]:
     last = last.strip("()").lower()
     if last in LADDER or last.isdecimal():
         return rest.rstrip(" ,-–—"), LADDER.get(last) or read_number(last)
-    raise Objection(f"The difficulty is missing: a number, or one of {', '.join(LADDER)}. {CHECK_EXAMPLE}")
+    raise Objection("no_difficulty", ladder=LADDER)
 
 
 # A check may also be a sentence of the story: "Difficulty 5, roll against rock climber."

@@ -45,7 +45,11 @@ def _alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 
 class Objection(Exception):
-    """Something the rules do not allow. The text says why, in words fit for whoever asked."""
+    """Something that the rules do not allow. It names the sentence of the wording that says why."""
+
+    def __init__(self, sentence: str, /, **values: object) -> None:
+        super().__init__(sentence)
+        self.sentence, self.values = sentence, values
 
 
 class Postponed(Objection):

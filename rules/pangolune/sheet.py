@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 from rules.pangolune.names import Objection, pick, same_name
-from rules.phrases import listed
 
 FEWEST_KNIVES = 2
 
@@ -60,9 +59,7 @@ class Sheet:
         for skill in self.skills:
             if skill.name == name or same_name(typed, f"d{skill.sides}"):
                 return skill
-        choice = listed((f"{skill.name} (d{skill.sides})" for skill in self.skills), "or")
-        fault = f"“{typed}” is not a skill on the sheet" if typed else "The skill is missing"
-        raise Objection(f"{fault}. Choose {choice}.")
+        raise Objection("which_skill", typed=typed, skills=self.skills)
 
     def bonus_on(self, skill: Skill) -> int:
         return sum(trait.bonus for trait in self.traits if trait.skill in (None, skill.name))
@@ -79,8 +76,7 @@ class Sheet:
         for trait in self.traits:
             if str(trait) == name:
                 return trait
-        held = listed(map(str, self.traits)) or "none"
-        raise Objection(f"“{typed}” does not name one trait. The sheet has {held}.")
+        raise Objection("which_trait", typed=typed, traits=self.traits)
 
     def without(self, trait: Trait) -> "Sheet":
         return replace(self, traits=tuple(old for old in self.traits if old != trait))
@@ -91,7 +87,7 @@ class Sheet:
         numbered = {str(number): knife for number, knife in enumerate(self.knives, 1)}
         found = numbered.get(typed) or next((knife for knife in self.knives if knife.text == text), None)
         if found is None:
-            raise Objection(f"“{typed}” does not name one knife. Give its number, 1 to {len(self.knives)}.")
+            raise Objection("which_knife", typed=typed, most=len(self.knives))
         return found
 
     def with_knife(self, knife: Knife, *, come_up: bool) -> "Sheet":

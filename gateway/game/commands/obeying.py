@@ -11,7 +11,7 @@ from gateway.errors import Refusal, RefusedWord
 from gateway.game import notice_types
 from gateway.game.cast.members import NOTICES, ORDERS, Member
 from gateway.game.commands.staff import other_readers
-from gateway.game.commands.table import Word, every_word, words_of
+from gateway.game.commands.table import Word, described, every_word, words_of
 from gateway.game.letters.recipients import Message, members_among, only_staff
 from gateway.game.notice_types import Topic, first_notice
 from gateway.game.outbox.notices import tell_writer
@@ -107,10 +107,11 @@ def _try(work: Work, message: Message, word: Word, said: Said) -> Outcome | None
     try:
         with work.session.begin_nested():
             return word.handle(work, message, said, about)
+    except RefusedWord as refusal:
+        _hint(work, message, refusal=work.sentence(refusal.sentence, **refusal.values))
     except Refusal as refusal:
-        values = refusal.values if isinstance(refusal, RefusedWord) else {}
-        _hint(work, message, None, refusal=str(refusal), **values)
-        return Outcome(Fate.ANSWERED, f"{said.phrase} changed nothing.")
+        _hint(work, message, refusal=work.sayer()(str(refusal)))
+    return Outcome(Fate.ANSWERED, f"{said.phrase} changed nothing.")
 
 
 def _about(work: Work, message: Message, word: Word, said: Said) -> Any:
@@ -202,8 +203,8 @@ def _hint(work: Work, message: Message, said: Said | None = None, **values: obje
     # If the word is also a request, that is the way which works from here.
     meant = min(rows, key=lambda word: word.answers is not None, default=None)
     subject = bare_subject(message.mail.content.subject) or "(no subject)"
-    values = {"refusal": "", "why": "", "passed_to": [], "word": said and said.phrase} | values
-    values |= {"subject": subject, "offered": _offered(work, writer, notice), "meant": meant}
+    values = {"refusal": "", "passed_to": [], "word": said and said.phrase} | values
+    values |= {"subject": subject, "offered": described(work, _offered(work, writer, notice)), "meant": meant}
     # What follows an alert is an alert too, and so can never be passed to a player.
     hint = notice_types.STAFF_HINT if parent and parent.kind is Kind.ALERT else notice_types.HINT
     tell_writer(work, message, hint, notice.id if notice else None, **values)

@@ -36,7 +36,7 @@ def decide(work: Work, message: Message, said: Said, letter: Letter) -> Outcome:
     try:
         newest = letters.alerts_about(work.session, letter.id, notice_types.HELD_ALERT.wording).get(person_id)
         if letter.status is Status.HELD and newest != alert.id:
-            raise Refusal("That letter is now held for another reason. Answer the newer mail about it.")
+            raise Refusal(work.sentence("held_anew"))
         with work.session.begin_nested(), work.acting_as(person_id):
             flags.settle(work, letter.id, flags.Decision[said.phrase.replace(" ", "_")], reason)
     except Refusal as error:
@@ -97,7 +97,7 @@ def introduce(work: Work, message: Message, said: Said, _: None) -> Outcome | No
 def _pair_in(work: Work, line: str) -> list[Member]:
     """Return the two who are named, a player first. A name may itself hold "to" or "and"."""
     line = re.sub(r"(?i)\W+(?:please|pls|thanks)\W*$", "", line[:LONGEST_LINE])
-    refusal = RefusedWord("no pair")
+    refusal = RefusedWord("no_pair")
     for joint in re.finditer(r"(?i)\s(?:to|and)\s", line):
         try:
             pair = [character_called(work, name) for name in (line[: joint.start()], line[joint.end() :])]
@@ -111,7 +111,7 @@ def _pair_in(work: Work, line: str) -> list[Member]:
 def character_called(work: Work, name: str) -> Member:
     found = called(name, contacts.characters(work))
     if len(found) != 1:
-        raise RefusedWord("which character", name=name.strip(" :.")[:80], found=found)
+        raise RefusedWord("which_character", name=name.strip(" :.")[:80], found=found)
     return found[0]
 
 

@@ -4,7 +4,7 @@ A new word takes one row and one handler. `obeying` reads the mail by this table
 made from it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -34,7 +34,7 @@ class Word:
     # Its name, then any other ways to say it. Each is up to three words, in capitals.
     phrases: tuple[str, ...]
     who: Callable[[Member], bool]
-    help: str  # What it does. A word with none is never listed.
+    help: str  # The name of the sentence that says what it does. A word with none is never listed.
     # It is also given the row that the answered notice is about. It may raise `Refusal`, and the writer
     # is told why. Returning None passes the message on.
     handle: Callable[[Work, Message, Said, Any], Outcome | None]
@@ -88,12 +88,16 @@ def words_of(work: Work, reader: Member) -> list[Word]:
     return [word for word in every_word(work) if word.help and word.who(reader)]
 
 
-def help_for(work: Work, reader: Member) -> dict[str, list[Word]]:
+def described(work: Work, words: Iterable[Word]) -> list[dict[str, str]]:
+    return [{"name": word.name, "help": work.sentence(word.help)} for word in words]
+
+
+def help_for(work: Work, reader: Member) -> dict[str, object]:
     """Return the values for a wording that lists this reader's words."""
     theirs = words_of(work, reader)
     return {
-        "requests": [word for word in theirs if not word.answers],
-        "decisions": [word for word in theirs if word.answers and word.answers not in _AS_A_WRITER],
+        "requests": described(work, (word for word in theirs if not word.answers)),
+        "decisions": described(work, (word for word in theirs if word.answers not in (None, *_AS_A_WRITER))),
     }
 
 
@@ -102,6 +106,8 @@ def send_staff_help(work: Work, message: Message, said: Said, _: None) -> Outcom
 
 
 _about_own_letter = partial(Word, answers=OWN_LETTER, find=writers.own_letter)
+_about_held_letter = partial(Word, handle=staff.decide, answers=HELD_LETTER, applies=writers.is_held)
+_about_plea = partial(Word, handle=tap_outs.settle_by_mail, answers=PLEA)
 _about_stuck_mail = partial(
     Word, handle=mailboxes.answer_for_sender, answers=STUCK_MAIL, applies=mailboxes.is_unconfirmed
 )
@@ -110,53 +116,44 @@ _about_stuck_mail = partial(
 # fmt: off
 WORDS = (
     Word(("REPORT",), a_player, "", incoming.take_report, in_letters=True),
-    Word(("REOPEN",), a_player, "let that conversation go on, if you ever want to", incoming.reopen,
-         OWN_TAP_OUT, lambda work, tap_out: tap_outs.is_pausing(tap_out), own_tap_out),
-    Word(("LEAVE THREAD",), a_player, "let the others go on without you, so they can tell that it was you",
-         incoming.leave_thread, OWN_TAP_OUT, tap_outs.awaits_consent),
+    Word(("REOPEN",), a_player, "help_reopen", incoming.reopen, OWN_TAP_OUT,
+         lambda work, tap_out: tap_outs.is_pausing(tap_out), own_tap_out),
+    Word(("LEAVE THREAD",), a_player, "help_leave_thread", incoming.leave_thread, OWN_TAP_OUT,
+         tap_outs.awaits_consent),
 
-    Word(("CONFIRM", "YES"), anybody, "you wrote it", writers.own_up, UNPROVED_MAIL),
-    Word(("WITHDRAW", "NO"), anybody, "you did not write it", writers.disown, UNPROVED_MAIL),
-    Word(("NEW ADDRESS",), a_player, "you wrote it, and have moved to the address that it came from",
-         mailboxes.own_new_address, UNPROVED_MAIL),
-    Word(("CONFIRM", "YES"), a_player, "move your mail", mailboxes.confirm_move, ADDRESS_MOVE),
-    Word(("NEW ADDRESS",), a_player, "move your mail there", mailboxes.ask_to_move, arguments="YOUR-EMAIL"),
-    Word(("RESEND BRIEFING", "RESEND MY BRIEFING"), a_player, "your briefings and handbooks again",
+    Word(("CONFIRM", "YES"), anybody, "help_own_up", writers.own_up, UNPROVED_MAIL),
+    Word(("WITHDRAW", "NO"), anybody, "help_disown", writers.disown, UNPROVED_MAIL),
+    Word(("NEW ADDRESS",), a_player, "help_own_address", mailboxes.own_new_address, UNPROVED_MAIL),
+    Word(("CONFIRM", "YES"), a_player, "help_confirm_move", mailboxes.confirm_move, ADDRESS_MOVE),
+    Word(("NEW ADDRESS",), a_player, "help_move", mailboxes.ask_to_move, arguments="YOUR-EMAIL"),
+    Word(("RESEND BRIEFING", "RESEND MY BRIEFING"), a_player, "help_resend_briefing",
          questions.resend_briefing),
 
-    _about_own_letter(("CONFIRM",), anybody, "do as the notice about your letter offers", writers.confirm,
-                      applies=writers.can_confirm),
-    _about_own_letter(("TRIM",), anybody, "send your letter without the part that holds it up", writers.trim,
-                      applies=writers.is_held),
-    _about_own_letter(("AS",), any_staff, "send your letter in that voice", writers.choose_voice,
-                      applies=writers.lacks_voice, arguments="NAME"),
-    _about_own_letter(("WITHDRAW",), anybody, "do not send your letter", writers.withdraw,
-                      applies=writers.is_waiting),
+    _about_own_letter(("CONFIRM",), anybody, "help_confirm", writers.confirm, applies=writers.can_confirm),
+    _about_own_letter(("TRIM",), anybody, "help_trim_own", writers.trim, applies=writers.is_held),
+    _about_own_letter(("AS",), any_staff, "help_voice", writers.choose_voice, applies=writers.lacks_voice,
+                      arguments="NAME"),
+    _about_own_letter(("WITHDRAW",), anybody, "help_withdraw", writers.withdraw, applies=writers.is_waiting),
 
-    Word(("RELEASE",), a_control, "send a held letter as it is", staff.decide, HELD_LETTER, writers.is_held),
-    Word(("RELEASE ALWAYS",), a_control, "send it, and let whoever has that passage pass it on", staff.decide,
-         HELD_LETTER, writers.is_held),
-    Word(("TRIM",), a_control, "send it without the part or recipient that was shown", staff.decide,
-         HELD_LETTER, writers.is_held),
-    Word(("REJECT",), a_control, "do not send it", staff.decide, HELD_LETTER, writers.is_held),
-    Word(("PAUSE", "TAP OUT", "TAPOUT"), any_staff, "record a plea as a Tap Out, and pause its thread",
-         tap_outs.settle_by_mail, PLEA, lambda work, plea: not plea.upheld, overheard=True),
-    Word(("DISMISS",), any_staff, "the plea is story, or has been dealt with", tap_outs.settle_by_mail, PLEA,
-         lambda work, plea: not plea.ended_at),
+    _about_held_letter(("RELEASE",), a_control, "help_release"),
+    _about_held_letter(("RELEASE ALWAYS",), a_control, "help_release_always"),
+    _about_held_letter(("TRIM",), a_control, "help_trim"),
+    _about_held_letter(("REJECT",), a_control, "help_reject"),
 
-    _about_stuck_mail(("VOUCH",), a_control, "a player did write the mail that they have not confirmed"),
-    _about_stuck_mail(("NEW ADDRESS",), a_control, "they did, and have moved to where it came from"),
-    _about_stuck_mail(("DISMISS",), a_control, "set that mail aside"),
+    _about_plea(("PAUSE", "TAP OUT", "TAPOUT"), any_staff, "help_pause",
+                applies=lambda work, plea: not plea.upheld, overheard=True),
+    _about_plea(("DISMISS",), any_staff, "help_dismiss_plea", applies=lambda work, plea: not plea.ended_at),
 
-    Word(("INTRODUCE",), any_staff, "let two characters write to each other", staff.introduce,
-         arguments="A TO B"),
-    Word(("NEW ADDRESS",), a_control, "move a player whose old mailbox is dead", mailboxes.move_player,
-         arguments="NAME ADDRESS"),
-    Word(("STATUS",), any_staff, "what needs you now", staff.send_today),
-    Word(("DIGEST",), a_control, "one mail a day, in place of your copy of every letter. Held letters, and "
-         "letters to you or your NPCs, still come at once", staff.choose_copies),
-    Word(("EVERY LETTER",), a_control, "the copies again", staff.choose_copies),
-    Word(("SIGN IN", "SIGNIN", "LOG IN", "LOGIN"), any_staff, "a link to the admin", staff.sign_in),
-    Word(("HELP",), any_staff, "what you can do by mail", send_staff_help),
+    _about_stuck_mail(("VOUCH",), a_control, "help_vouch"),
+    _about_stuck_mail(("NEW ADDRESS",), a_control, "help_vouch_and_move"),
+    _about_stuck_mail(("DISMISS",), a_control, "help_dismiss_mail"),
+
+    Word(("INTRODUCE",), any_staff, "help_introduce", staff.introduce, arguments="A TO B"),
+    Word(("NEW ADDRESS",), a_control, "help_move_player", mailboxes.move_player, arguments="NAME ADDRESS"),
+    Word(("STATUS",), any_staff, "help_status", staff.send_today),
+    Word(("DIGEST",), a_control, "help_digest", staff.choose_copies),
+    Word(("EVERY LETTER",), a_control, "help_every_letter", staff.choose_copies),
+    Word(("SIGN IN", "SIGNIN", "LOG IN", "LOGIN"), any_staff, "help_sign_in", staff.sign_in),
+    Word(("HELP",), any_staff, "help_help", send_staff_help),
 )
 # fmt: on

@@ -259,7 +259,7 @@ def dismiss(work: Work, plea: Plea) -> None:
 
 def settle_by_mail(work: Work, message: Message, said: Said, plea: Plea) -> Outcome:
     if not tap_outs.is_in_care_of(work, plea, message.writer.person_id):
-        raise RefusedWord("not their plea")
+        raise RefusedWord("not_their_plea")
     with work.acting_as(message.writer.person_id):
         tap_out = None if said.phrase == "DISMISS" else uphold(work, plea)
         if tap_out is None:

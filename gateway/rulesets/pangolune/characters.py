@@ -9,7 +9,6 @@ from gateway.store.tables.cast import Role
 from gateway.store.tables.pangolune import Approval, PartySheet
 from rules.pangolune.names import Unrelated, pick, same_name
 from rules.pangolune.sheet import Knife, Sheet, Trait
-from rules.phrases import listed
 
 
 @dataclass(frozen=True)
@@ -66,8 +65,7 @@ def player_named(cast: Cast, typed: str) -> Member:
     close = pick(typed, (one.name for one in players)) or pick(typed, (one.handle for one in players))
     if found := exactly(players, typed) or (close and exactly(players, close)):
         return found
-    fault = f"“{typed}” does not name one character" if typed else "The character's name is missing"
-    raise Unrelated(f"{fault}. The party is {listed(one.handle for one in players) or 'empty'}.")
+    raise Unrelated("which_character", typed=typed, party=players)
 
 
 def _adventurer(member: Member, row: PartySheet | None) -> Adventurer:

@@ -9,12 +9,11 @@ from gateway.rulesets.pangolune.command_run import CommandRun, Post, players_on
 from gateway.rulesets.pangolune.sheets import in_play
 from gateway.store.pangolune import latest_check, open_checks
 from gateway.store.tables.pangolune import CheckDie, CheckStage, SceneCheck
-from rules.pangolune.checks import Check, Roller, roll_die, tell_call, tell_odds, tell_outcome, tell_roll
+from rules.pangolune.checks import Check, Roller, roll_die
 from rules.pangolune.commands import Command
-from rules.pangolune.grammar import CHECK_EXAMPLE, read_call
+from rules.pangolune.grammar import read_call
 from rules.pangolune.names import Objection, Unrelated, same_name
 from rules.pangolune.sheet import Skill
-from rules.phrases import listed
 
 
 def check_of(cast: Cast, row: SceneCheck) -> Check:
@@ -34,7 +33,7 @@ def set_check(run: CommandRun, command: Command) -> None:
     call = read_call(command)
     dice = [_die(run, name, skill) for name, skill in call.rollers]
     if len({die.character_id for die in dice}) < len(dice):
-        raise Objection("Each character adds one die to a check, so name each of them once.")
+        raise Objection("roller_twice")
     _withdraw_earlier(run, {die.character_id for die in dice})
     row = SceneCheck(
         stage=CheckStage.OPEN,
@@ -47,8 +46,8 @@ def set_check(run: CommandRun, command: Command) -> None:
     )
     run.place(row)
     check = check_of(work.cast, row)
-    _post(run, row).lines.append(tell_call(check))
-    run.asides.append(tell_odds(check))
+    _post(run, row).lines.append(run.say("call", check=check))
+    run.asides.append(run.say("odds", check=check))
 
 
 def roll(run: CommandRun, command: Command) -> None:
@@ -58,24 +57,21 @@ def roll(run: CommandRun, command: Command) -> None:
     row = _check_for(run, member)
     place, die = next((n, die) for n, die in enumerate(row.dice) if die.character_id == member.id)
     if row.stage is CheckStage.CANCELLED:
-        raise Unrelated("The MC withdrew that check, so there is nothing to roll.")
+        raise Unrelated("check_cancelled")
     if die in run.thrown:
         return  # `I roll!` above `ROLL` asks for one throw.
     if die.faces:
-        shown = " + ".join(map(str, die.faces))
-        raise Objection(f"{member.name} has already rolled for this check. The {shown} stands.")
+        raise Objection("rolled_already", who=member, faces=die.faces)
     for other in adventurer(run.work, member).sheet.skills:
         named = any(same_name(command.words, name) for name in (other.name, f"d{other.sides}"))
         if named and other.sides != die.sides:
-            raise Objection(f"This check is on {die.skill}. To use {other.name} instead, ask the MC.")
+            raise Objection("other_skill", skill=die.skill, other=other.name)
     die.faces = list(roll_die(die.sides, run.dice, exploding=row.exploding))
     run.thrown.append(die)
     check = check_of(run.work.cast, row)
-    lines = [tell_roll(check.rollers[place])]
     if not check.waiting_for:
         row.stage = CheckStage.ROLLED
-        lines.append(tell_outcome(check))
-    _post(run, row).lines.append("\n".join(lines))
+    _post(run, row).lines.append(run.say("rolls", who=check.rollers[place], check=check))
 
 
 def cancel_check(run: CommandRun, command: Command) -> None:
@@ -84,7 +80,7 @@ def cancel_check(run: CommandRun, command: Command) -> None:
     member = cast.find(name) or player_named(cast, name)
     row = _check_for(run, member)
     if row.stage is not CheckStage.OPEN:
-        raise Objection(f"{member.name} has no open check here.")
+        raise Objection("no_check_here", who=member)
     _withdraw(run, row)
 
 
@@ -105,13 +101,11 @@ def _called_on(run: CommandRun, command: Command) -> Member:
     if len(skilled) == 1:
         return skilled[0]
     if skilled:
-        lines = listed((f"“CHECK {player.handle}: {command.detail}”" for player in skilled), "or")
-        raise Objection(f"Who rolls? Reply to this with {lines}, without the quotation marks.")
+        raise Objection("who_rolls", lines=[f"CHECK {one.handle}: {command.detail}" for one in skilled])
     skills = [
         f"{one.handle}: {skill.name}" for one in players for skill in adventurer(work, one).sheet.skills
     ]
-    choice = f" The choice is {listed(skills, 'or')}." if skills else ""
-    raise Objection(f"Which skill is “{typed}”?{choice} Reply to this with a check. {CHECK_EXAMPLE}")
+    raise Objection("whose_skill", typed=typed, skills=skills)
 
 
 def _die(run: CommandRun, name: str, typed_skill: str) -> CheckDie:
@@ -119,7 +113,7 @@ def _die(run: CommandRun, name: str, typed_skill: str) -> CheckDie:
     try:
         skill = one.sheet.skill(typed_skill)
     except Objection as objection:
-        raise Objection(f"{one.member.name}: {objection}") from None
+        raise Objection("which_skill", whose=one.member.name, **objection.values) from None
     bonus = one.sheet.bonus_on(skill)
     return CheckDie(character_id=one.member.id, skill=skill.name, sides=skill.sides, bonus=bonus, faces=[])
 
@@ -129,14 +123,13 @@ def _withdraw_earlier(run: CommandRun, character_ids: set[int]) -> None:
         shared = [run.work.cast[die.character_id] for die in row.dice if die.character_id in character_ids]
         if shared and row.thread_id == run.setting.thread_id:
             if any(row in post.rows for post in run.posts):
-                raise Objection(f"{shared[0].name} can have one check at a time in a scene.")
+                raise Objection("one_check", who=shared[0])
             _withdraw(run, row)
 
 
 def _withdraw(run: CommandRun, row: SceneCheck) -> None:
     row.stage = CheckStage.CANCELLED
-    names = listed(run.work.cast[die.character_id].name for die in row.dice)
-    _post(run, row).lines.append(f"The earlier check for {names} is withdrawn.")
+    _post(run, row).lines.append(run.say("withdrawn", check=check_of(run.work.cast, row)))
 
 
 def _roller(run: CommandRun, command: Command) -> Member | None:
@@ -145,15 +138,13 @@ def _roller(run: CommandRun, command: Command) -> Member | None:
     is_for = first.lower() == "for"
     if run.speaker.is_player:
         if is_for and exactly(run.work.cast.players, name) not in (None, run.speaker):
-            raise Objection("Only the MC can roll for somebody else. For your own check, write ROLL alone.")
+            raise Objection("roll_for_another")
         return run.speaker
     if is_for:
         return player_named(run.work.cast, name)
     if command.words or run.posts:
         return None
-    raise Unrelated(
-        "Players roll their own checks. To roll for one who is away, write ROLL FOR and the name."
-    )
+    raise Unrelated("roll_for_whom")
 
 
 def _check_for(run: CommandRun, member: Member) -> SceneCheck:
@@ -163,18 +154,18 @@ def _check_for(run: CommandRun, member: Member) -> SceneCheck:
         return here
     candidates = open_checks(session, member.id)
     if len(candidates) > 1:
-        raise Objection(f"{member.name} has checks open in several scenes. Reply in the one that you mean.")
+        raise Objection("several_checks", who=member)
     if candidates:
         return candidates[0]
     found = None if run.setting.in_a_scene else latest_check(session, member.id, None)
     if found is None:
-        raise Unrelated(f"No check is open for {member.name}. The MC sets one when a roll is needed.")
+        raise Unrelated("no_check", who=member)
     return found
 
 
 def _post(run: CommandRun, row: SceneCheck) -> Post:
     cast = run.work.cast
     rollers = [cast[die.character_id] for die in row.dice]
-    post = run.post(f"A check for {listed(one.name for one in rollers)}", rollers, row)
+    post = run.post(run.say("check_subject", rollers=rollers), rollers, row)
     post.awaited[row.id] = check_of(cast, row).waiting_for if row.stage is CheckStage.OPEN else []
     return post

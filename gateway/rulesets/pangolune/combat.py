@@ -42,7 +42,7 @@ def open_combat(run: CommandRun, command: Command) -> None:
     left = who_left(run.work.session, run.setting.thread_id)
     order = [one for name in names if (one := _entrant(run, name)).character_id not in left]
     if not any(one.character_id for one in order):
-        raise Unrelated("List the combatants in order, with at least one of the party: COMBAT alda, the wolf")
+        raise Unrelated("no_party")
     rows = [row for row in running_combats(run.work.session) if row.thread_id == run.setting.thread_id]
     before = combat_of(run.work, rows[0]) if rows else Combat()
     joining = [one for one in order if not any(map(one.is_same, before.order))]
@@ -51,11 +51,10 @@ def open_combat(run: CommandRun, command: Command) -> None:
     combat = before.arranged(order)
     if not rows:
         run.place(row := SceneCombat(round=combat.round, combatants=[]))
-        _keep(run, row, combat, "Combat begins.")
+        _keep(run, row, combat, run.say("begins"))
         return
-    news = ["The order changes.", *(f"{one.name} joins." for one in joining)]
-    news += [f"{one.name} is out of the combat." for one in before.order if not any(map(one.is_same, order))]
-    _keep(run, rows[0], combat, " ".join(news))
+    leaving = [one for one in before.order if not any(map(one.is_same, order))]
+    _keep(run, rows[0], combat, run.say("reordered", joining=joining, leaving=leaving))
 
 
 def end_combat(run: CommandRun, command: Command) -> None:
@@ -65,7 +64,7 @@ def end_combat(run: CommandRun, command: Command) -> None:
 
 def attack(run: CommandRun, command: Command) -> None:
     row, combat, who = _moving(run)
-    _keep(run, row, combat.attack(who), _quoting(f"{who.name} attacks", command.whole))
+    _keep(run, row, combat.attack(who), run.say("attacks", who=who, words=command.whole))
 
 
 def ready(run: CommandRun, command: Command) -> None:
@@ -73,14 +72,13 @@ def ready(run: CommandRun, command: Command) -> None:
     trigger = command.whole.rstrip(".")
     after = combat.ready(who, trigger, run.house.ready_cost)
     if not trigger:
-        raise Objection("Say what you are waiting for, like this: READY if the wolf leaps, I trip it")
-    _keep(run, row, after, _quoting(f"{who.name} readies", trigger))
+        raise Objection("ready_for_what")
+    _keep(run, row, after, run.say("readies", who=who, words=trigger))
 
 
 def disengage(run: CommandRun, command: Command) -> None:
     row, combat, who = _moving(run)
-    news = _quoting(f"{who.name} tries to disengage", command.whole)
-    _keep(run, row, combat.disengage(who), f"{news} The MC says whether it works.")
+    _keep(run, row, combat.disengage(who), run.say("disengages", who=who, words=command.whole))
 
 
 def pass_move(run: CommandRun, command: Command) -> None:
@@ -92,53 +90,53 @@ def pass_move(run: CommandRun, command: Command) -> None:
     else:
         row, combat = _find(run)
         who = combat.mover
-    _keep(run, row, combat.pass_move(who), f"{who.name} passes.")
+    _keep(run, row, combat.pass_move(who), run.say("passes", who=who))
 
 
 def cost(run: CommandRun, command: Command) -> None:
     row, combat, who = _naming(run, command)
     price = read_number(command.first_detail)
     if price < 0:
-        raise Objection("A cost cannot be negative. To give tempo, use TEMPO.")
-    what = "ready" if combat.reprices(who) else "move"
-    _keep(run, row, combat.price(who, price), f"{who.name}'s {what} costs {price} tempo.")
+        raise Objection("negative_cost")
+    news = run.say("costs", who=who, price=price, is_ready=combat.reprices(who))
+    _keep(run, row, combat.price(who, price), news)
 
 
 def tempo(run: CommandRun, command: Command) -> None:
     row, combat, who = _naming(run, command)
     typed = command.first_detail
     amount = read_number(typed) + (who.tempo if typed.startswith(("+", "-")) else 0)
-    _keep(run, row, combat.set_tempo(who, amount), f"{who.name} now has {amount} tempo.")
+    _keep(run, row, combat.set_tempo(who, amount), run.say("has_tempo", who=who, amount=amount))
 
 
 def trigger(run: CommandRun, command: Command) -> None:
     row, combat, who = _naming(run, command)
-    news = _quoting(f"{who.name}'s readied action goes off", who.readied.trigger if who.readied else "")
-    _keep(run, row, combat.trigger(who), news)
+    _keep(run, row, combat.trigger(who), run.say("triggered", who=who))
 
 
 def condition(run: CommandRun, command: Command) -> None:
     row, combat, who = _naming(run, command)
     if not command.detail:
-        raise Objection("Name the condition, like this: CONDITION the wolf: limping")
-    _keep(run, row, combat.afflict(who, command.detail), f"{who.name} is now: {command.detail}.")
+        raise Objection("what_condition")
+    _keep(
+        run, row, combat.afflict(who, command.detail), run.say("afflicted", who=who, condition=command.detail)
+    )
 
 
 def clear(run: CommandRun, command: Command) -> None:
     row, combat, who = _naming(run, command)
-    news = f"is no longer: {command.detail}" if command.detail else "is clear of all conditions"
-    _keep(run, row, combat.clear(who, command.detail), f"{who.name} {news}.")
+    _keep(run, row, combat.clear(who, command.detail), run.say("cleared", who=who, condition=command.detail))
 
 
 def out(run: CommandRun, command: Command) -> None:
     row, combat, who = _naming(run, command)
     after = combat.without(who)
-    _keep(run, row, after, f"{who.name} is out of the combat.", over=after.decided)
+    _keep(run, row, after, run.say("is_out", who=who), over=after.decided)
 
 
 def drop_mover(run: CommandRun, row: SceneCombat, combat: Combat) -> None:
     """Take out the combatant whose move it is, so that the scene hears who is next."""
-    _keep(run, row, combat.without(combat.mover), f"{combat.mover.name} is out of the combat.")
+    _keep(run, row, combat.without(combat.mover), run.say("is_out", who=combat.mover))
 
 
 def _names_in(run: CommandRun, typed: str) -> list[str]:
@@ -157,19 +155,16 @@ def _entrant(run: CommandRun, typed: str) -> Combatant:
 
 
 def _check_newcomer(cast: Cast, one: Combatant) -> None:
-    """A slip in a character's name must not make a monster of it. One called `the` something is no slip."""
+    """Refuse a new monster whose name looks like a mistyped character's, unless it begins with an article."""
     if one.npc_id and not cast[one.npc_id].active:
-        raise Objection(f"{one.name} is {cast[one.npc_id].standing}, so cannot fight.")
+        raise Objection("cannot_fight", who=cast[one.npc_id])
     if one.character_id or one.npc_id or has_article(one.name):
         return
     for member in cast.members.values():
         if member.is_player and any(
             pick(one.name, [name]) for name in (member.name, member.handle, *member.name.split())
         ):
-            meant = f"Write {member.handle} for them" if member.active else f"They are {member.standing}"
-            raise Objection(
-                f"“{one.name}” looks like {member.name}. {meant}. For one of yours, write “the {one.name}”."
-            )
+            raise Objection("looks_like", typed=one.name, who=member)
 
 
 def _find(run: CommandRun) -> tuple[SceneCombat, Combat]:
@@ -182,9 +177,9 @@ def _find(run: CommandRun) -> tuple[SceneCombat, Combat]:
             (row, combat) for row, combat in running if speaker.is_control or combat.played_by(speaker.id)
         ]
     if not found:
-        raise Unrelated("There is no combat in this scene. If that was story, put it in quotation marks.")
+        raise Unrelated("no_combat")
     if len(found) > 1:
-        raise Objection("Several combats are going on. Reply in the scene that you mean.")
+        raise Objection("several_combats")
     return found[0]
 
 
@@ -193,11 +188,11 @@ def _moving(run: CommandRun) -> tuple[SceneCombat, Combat, Combatant]:
     row, combat = _find(run)
     if run.speaker.is_control:
         if combat.mover.character_id:
-            raise Postponed(f"It is {combat.mover.name}'s move. To skip it, put PASS first.")
+            raise Postponed("players_move", who=combat.mover)
         return row, combat, combat.mover
     who = combat.played_by(run.speaker.id)
     if who is None:
-        raise Unrelated(f"{run.speaker.name} is not in this combat. The MC can bring you in.")
+        raise Unrelated("not_fighting", who=run.speaker)
     return row, combat, who
 
 
@@ -210,16 +205,12 @@ def _naming(run: CommandRun, command: Command) -> tuple[SceneCombat, Combat, Com
 
 
 def _keep(run: CommandRun, row: SceneCombat, combat: Combat, news: str, *, over: bool = False) -> None:
-    cast = run.work.cast
-    post = run.post("Combat", [cast[one.character_id] for one in combat.order if one.character_id], row)
-    post.lines.extend(filter(None, [news, "The combat is over." if over else ""]))
+    players = [run.work.cast[one.character_id] for one in combat.order if one.character_id]
+    post = run.post(run.say("combat_subject"), players, row)
+    post.lines.extend(filter(None, [news, run.say("over") if over else ""]))
     post.combat = None if over else combat
     row.round, row.combatants = combat.round, [asdict(one) for one in combat.order]
     row.ended_at = run.work.now if over else None
-
-
-def _quoting(news: str, words: str) -> str:
-    return f"{news}: “{words.rstrip('.')}”." if words else f"{news}."
 
 
 def _stored_combatant(fields: dict[str, Any]) -> Combatant:

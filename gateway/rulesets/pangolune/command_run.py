@@ -74,10 +74,13 @@ class CommandRun:
     verdicts: list[Adventurer] = field(default_factory=list)  # Sheets approved or sent back.
     thrown: list[CheckDie] = field(default_factory=list)
 
+    def say(self, sentence: str, /, **values: object) -> str:
+        return self.work.sentence(f"pangolune/{sentence}", **values)
+
     @property
     def summary(self) -> list[str]:
         """List all that happened, as the MC is told it."""
-        verdicts = [f"{one.member.name}'s sheet: {one.approval}." for one in self.verdicts]
+        verdicts = [self.say("verdict", who=one.member, approval=one.approval) for one in self.verdicts]
         return [*self.asides, *verdicts, *(line for post in self.posts for line in post.lines)]
 
     def post(self, title: str, concerned: Iterable[Member], row: InScene | None = None) -> Post:
@@ -94,7 +97,7 @@ class CommandRun:
             readers |= self.setting.readers
         for tap_out in standing_in(self.work.session, after.thread_id) if after else ():
             if not tap_out.left_thread:
-                raise Objection("That scene is paused, so nothing can happen in it for now.")
+                raise Objection("paused")
             readers.discard(self.work.cast[tap_out.character_id])
         post = next((post for post in self.posts if post.after is after and post.readers == readers), None)
         if post is None:
@@ -110,6 +113,10 @@ class CommandRun:
             row.letter_id = self.setting.scene.id
         self.work.session.add(row)
         self.work.session.flush()
+
+
+def explain(work: Work, objection: Objection) -> str:
+    return work.sentence(f"pangolune/{objection.sentence}", **objection.values)
 
 
 def players_on(work: Work, letter: Letter) -> frozenset[Member]:

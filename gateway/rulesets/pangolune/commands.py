@@ -12,7 +12,7 @@ from gateway.game.work import Work
 from gateway.mail.subjects import bare_subject
 from gateway.rulesets.pangolune import checks, combat, sheets
 from gateway.rulesets.pangolune.characters import masters
-from gateway.rulesets.pangolune.command_run import CommandRun, House, Post, Setting
+from gateway.rulesets.pangolune.command_run import CommandRun, House, Post, Setting, explain
 from gateway.store.cast import rehearsal
 from gateway.store.tables.cast import Character
 from gateway.store.tables.letters import Kind, Letter, Thread
@@ -71,7 +71,7 @@ def perform(
 
 def _carry_out(run: CommandRun, commands: Sequence[Command]) -> list[Fault]:
     if len(commands) > MOST_COMMANDS:
-        return [Fault(str(commands[-1])[:80], f"A letter can hold {MOST_COMMANDS} commands at most.")]
+        return [Fault(str(commands[-1])[:80], run.say("too_many_commands", most=MOST_COMMANDS))]
     faults = []
     for command in commands:
         try:
@@ -80,15 +80,17 @@ def _carry_out(run: CommandRun, commands: Sequence[Command]) -> list[Fault]:
         except Objection as objection:
             if not (command.tentative and isinstance(objection, Unrelated)):
                 stops_letter = not (command.spoken or isinstance(objection, Postponed))
-                faults.append(Fault(str(command)[:LONGEST_COMMAND], str(objection), stops_letter))
+                faults.append(
+                    Fault(str(command)[:LONGEST_COMMAND], explain(run.work, objection), stops_letter)
+                )
     return faults
 
 
 def _admit(speaker: Member, command: Command) -> None:
     if not speaker.is_control and not (speaker.is_player and command.verb in FOR_PLAYERS):
-        raise Unrelated(f"Only the MC can use {command.verb}. If that was story, put it in quotation marks.")
+        raise Unrelated("only_the_mc", verb=command.verb)
     if len(command.words) > LONGEST_COMMAND:
-        raise Unrelated(f"A command can be {LONGEST_COMMAND} letters long. Give the story a line of its own.")
+        raise Unrelated("long_command", most=LONGEST_COMMAND)
 
 
 # Any more urgent, and a roll would overtake the letter that asked for it.

@@ -11,12 +11,12 @@ from gateway.game.work import Work
 from gateway.rulesets.pangolune.characters import adventurer, save, whole_party
 from gateway.rulesets.pangolune.checks import check_of
 from gateway.rulesets.pangolune.combat import combats_in_play
-from gateway.rulesets.pangolune.command_run import House, Setting
+from gateway.rulesets.pangolune.command_run import House, Setting, explain
 from gateway.rulesets.pangolune.commands import announce, perform, rehearse
 from gateway.store import pangolune as store
 from gateway.store.tables.letters import Letter
 from gateway.store.tables.pangolune import Approval, SceneCheck
-from rules.pangolune.checks import Check, tell_call, tell_rollers
+from rules.pangolune.checks import Check
 from rules.pangolune.combat import Combat
 from rules.pangolune.commands import Command, Verb
 from rules.pangolune.names import Objection
@@ -32,14 +32,8 @@ class CheckInScene:
     set_at: datetime
     rollers: list[Member]
     awaited: list[Member]
-
-    @property
-    def who(self) -> str:
-        return tell_rollers(self.check)
-
-    @property
-    def call(self) -> str:
-        return tell_call(self.check)
+    call: str  # The check in words.
+    who: str
 
 
 @dataclass(frozen=True)
@@ -69,7 +63,7 @@ def mark_knife(work: Work, player: Member, number: int, *, come_up: bool) -> Non
     try:
         knife = one.sheet.knife(str(number))
     except Objection as objection:
-        raise Refusal(str(objection)) from None
+        raise Refusal(explain(work, objection)) from None
     save(work, replace(one, sheet=one.sheet.with_knife(knife, come_up=come_up)))
     work.audit(f"Marked {player.name}'s knife {number} as {'come up' if come_up else 'still to come'}.")
 
@@ -79,14 +73,16 @@ def _in_scenes(work: Work, rows: list[SceneCheck]) -> list[CheckInScene]:
     scenes = store.subjects(work.session, (row.thread_id for row in rows))
     return [
         CheckInScene(
-            check=check_of(cast, row),
+            check=check,
             scene=scenes[row.thread_id],
             letter_id=row.letter_id,
             set_at=row.set_at,
             rollers=[cast[die.character_id] for die in row.dice],
             awaited=[cast[die.character_id] for die in row.dice if not die.faces],
+            call=work.sentence("pangolune/call", check=check),
+            who=check.who,
         )
-        for row in rows
+        for row, check in ((row, check_of(cast, row)) for row in rows)
     ]
 
 

@@ -16,7 +16,7 @@ from gateway.mail.message import Section
 from gateway.mail.typed import Said
 from gateway.rulesets.pangolune import combat, overview
 from gateway.rulesets.pangolune.characters import adventurer, masters, save, whole_party
-from gateway.rulesets.pangolune.command_run import CommandRun, House, Setting, players_on
+from gateway.rulesets.pangolune.command_run import CommandRun, House, Setting, explain, players_on
 from gateway.rulesets.pangolune.commands import (
     CHARACTER,
     FOR_APPROVAL,
@@ -55,14 +55,14 @@ def take_form(work: Work, submission: Submission, form: Form) -> bool:
     one, fault = adventurer(work, submission.writer), ""
     try:
         if one.approved:
-            raise Objection("Your character is approved, so only the MC can reopen the sheet.")
+            raise Objection("sheet_closed")
         if not form:
-            raise Objection("Your letter had no line starting with d12, d6 or Knife.")
+            raise Objection("no_form")
         sheet = fill_in(one.sheet, form)
         one = replace(one, sheet=sheet, approval=Approval.UNFINISHED if sheet.lacks else Approval.WAITING)
         save(work, one)
     except Objection as objection:
-        fault = str(objection)
+        fault = explain(work, objection)
     send(work, SHEET, {"one": one, "fault": fault}, [one.member], answering=submission)
     if fault or one.approval is not Approval.WAITING:
         return False
@@ -107,8 +107,8 @@ class Pangolune(RulesetWithWords):
     has_dice = True
     keeps_secrets = False
     mail_words = (
-        Word(("STATUS",), a_player, "your sheet, and what waits for you", _answer_player),
-        Word(("HELP",), a_player, "the commands", _answer_player),
+        Word(("STATUS",), a_player, "pangolune/help_status", _answer_player),
+        Word(("HELP",), a_player, "pangolune/help_help", _answer_player),
         Word(("STATUS", "HELP"), a_control, "", _answer_master),
     )
     house: House
@@ -235,10 +235,7 @@ def _mention_no_verdict(work: Work, submission: Submission) -> None:
     """An MC who answers a sheet with “Looks good!” believes that it is approved."""
     about = _sheet_answered(work, submission) if submission.writer.is_control else None
     if about and adventurer(work, about).approval is Approval.WAITING:
-        line = (
-            f"{about.name} has your letter, but is not approved yet. To do that, reply APPROVE {about.handle}"
-        )
-        tell_aside(work, submission, [line], None)
+        tell_aside(work, submission, [work.sentence("pangolune/no_verdict", who=about)], None)
 
 
 def _setting(

@@ -8,16 +8,16 @@ from gateway.store.tables.pangolune import Approval
 from rules.pangolune.commands import Command
 from rules.pangolune.grammar import read_trait
 from rules.pangolune.names import Objection, Unrelated
-from rules.phrases import listed
+from rules.pangolune.sheet import Trait
 
 
 def approve(run: CommandRun, command: Command) -> None:
     about = run.setting.about
     one = adventurer(run.work, about) if about and not command.words else _named(run, command)
     if one.approved:
-        raise Objection(f"{one.member.name} is approved already.")
+        raise Objection("approved_already", who=one.member)
     if one.sheet.lacks:
-        raise Objection(f"{one.member.name}'s sheet still needs {listed(one.sheet.lacks)}.")
+        raise Objection("sheet_lacks", who=one.member, lacks=one.sheet.lacks)
     _give_verdict(run, replace(one, approval=Approval.APPROVED, changes_asked=""))
 
 
@@ -35,30 +35,29 @@ def grant(run: CommandRun, command: Command) -> None:
     one = in_play(_named(run, command))
     sheet = one.sheet.granted(read_trait(command.detail))
     save(run.work, replace(one, sheet=sheet))
-    _announce(run, one, f"{one.member.name} gains {sheet.traits[-1]}.")
+    _announce(run, one, "gains", sheet.traits[-1])
 
 
 def revoke(run: CommandRun, command: Command) -> None:
     one = _named(run, command)
     trait = one.sheet.trait(command.detail)
     save(run.work, replace(one, sheet=one.sheet.without(trait)))
-    _announce(run, one, f"{one.member.name} loses {trait}.")
+    _announce(run, one, "loses", trait)
 
 
 def knife(run: CommandRun, command: Command) -> None:
     one = in_play(_named(run, command))
     sheet = one.sheet.with_knife(one.sheet.knife(command.detail), come_up=True)
     save(run.work, replace(one, sheet=sheet))
-    left = listed(f"“{knife.text}”" for knife in sheet.knives if not knife.come_up)
-    run.asides.append(f"Noted. {one.member.name}'s knives still to come up: {left or 'none'}.")
+    run.asides.append(run.say("knife_noted", who=one.member, sheet=sheet))
 
 
 def in_play(one: Adventurer) -> Adventurer:
     if one.approved:
         return one
     if one.sheet.lacks:
-        raise Objection(f"{one.member.name} has not finished making a character.")
-    raise Objection(f"{one.member.name} is not approved yet. Put APPROVE {one.member.handle} first.")
+        raise Objection("unfinished", who=one.member)
+    raise Objection("unapproved", who=one.member)
 
 
 def _named(run: CommandRun, command: Command) -> Adventurer:
@@ -70,5 +69,6 @@ def _give_verdict(run: CommandRun, one: Adventurer) -> None:
     run.verdicts.append(one)
 
 
-def _announce(run: CommandRun, one: Adventurer, news: str) -> None:
-    run.post(f"A change to {one.member.name}'s sheet", [one.member]).lines.append(news)
+def _announce(run: CommandRun, one: Adventurer, news: str, trait: Trait) -> None:
+    post = run.post(run.say("sheet_subject", who=one.member), [one.member])
+    post.lines.append(run.say(news, who=one.member, trait=trait))

@@ -59,7 +59,7 @@ def _agree(work: Work, message: Message, said: Said, asker: Character) -> Outcom
         order for order in favours.orders_wanted(work, theirs, message.writer) if order and order in shown
     ]
     if not orders:
-        raise RefusedWord("no favour", name=asker.name)
+        raise RefusedWord("tempest/no_favour", name=asker.name)
     mail, text = DeskMail(work, message), "\n".join(dict.fromkeys(orders))
     return mail.take(read_orders(text, mail.situation.view), text)
 
@@ -74,15 +74,15 @@ def _waits(work: Work, record: OrderMail) -> bool:
 
 # fmt: off
 _WORDS = (
-    Word(alerts.ACCEPTING, a_control, "enter late orders, or an unconfirmed draft", alerts.decide,
-         WAITING_ORDERS, _waits),
-    Word(("DECLINE", "REJECT", "NO"), a_control, "do not enter them", alerts.decide, WAITING_ORDERS, _waits),
-    Word(("YES", "CONFIRM"), a_player, "enter your draft", _yes, OWN_DRAFT, _waits),
-    Word(("YES", "CONFIRM"), a_player, "agree to lend or teach", _agree, FAVOUR),
-    Word(("UNDO",), a_player, "take back your last change to your draft or orders", _undo),
-    Word(("STATUS",), a_player, "your orders, sheet and contacts", _request),
-    Word(("RESEND",), a_player, "the turn email again", _request),
-    Word(("HELP",), a_player, "how to give orders", _request),
+    Word(alerts.ACCEPTING, a_control, "tempest/help_accept", alerts.decide, WAITING_ORDERS, _waits),
+    Word(("DECLINE", "REJECT", "NO"), a_control, "tempest/help_decline", alerts.decide, WAITING_ORDERS,
+         _waits),
+    Word(("YES", "CONFIRM"), a_player, "tempest/help_yes", _yes, OWN_DRAFT, _waits),
+    Word(("YES", "CONFIRM"), a_player, "tempest/help_agree", _agree, FAVOUR),
+    Word(("UNDO",), a_player, "tempest/help_undo", _undo),
+    Word(("STATUS",), a_player, "tempest/help_status", _request),
+    Word(("RESEND",), a_player, "tempest/help_resend", _request),
+    Word(("HELP",), a_player, "tempest/help_help", _request),
 )
 # fmt: on
 

@@ -1,8 +1,11 @@
+import ast
 import re
 import shutil
 
 import pytest
+from jinja2 import Environment, nodes
 
+from gateway.game.commands.table import WORDS
 from gateway.game.wording import BUILT_IN, Wording
 from tests.browsing import Admin
 
@@ -80,10 +83,48 @@ def test_a_copy_of_our_own_wording_has_no_fault(wording):
     assert list(wording.faults()) == []
 
 
+def macros():
+    """Every sentence by its full name, with the macro that writes it."""
+    return {
+        f"{path.parent.name}/{macro.name}": macro
+        for path in BUILT_IN.glob("*/sentence_parts.txt")
+        for macro in Environment().parse(path.read_text()).find_all(nodes.Macro)
+    }
+
+
+def test_every_sentence_is_given_the_values_that_it_takes():
+    folders = dict.fromkeys(("Objection", "Postponed", "Unrelated", "run.say", "self.say"), "pangolune")
+    folders |= dict.fromkeys(
+        ("RefusedWord", "work.sentence", "self.work.sentence", "self._work.sentence"), "notices"
+    )
+    known, checked = macros(), 0
+    for path in [*BUILT_IN.parent.rglob("*.py"), *BUILT_IN.parents[1].glob("rules/pangolune/*.py")]:
+        for call in (node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Call)):
+            folder, given = folders.get(ast.unparse(call.func)), {each.arg for each in call.keywords}
+            if folder and isinstance(call.args[0], ast.Constant) and None not in given:
+                name = call.args[0].value
+                macro = known[name if "/" in name else f"{folder}/{name}"]
+                takes = [argument.name for argument in macro.args]
+                assert set(takes[: len(takes) - len(macro.defaults)]) <= given <= set(takes), name
+                checked += 1
+    assert checked > 80
+
+
+def test_a_game_can_reword_one_sentence_and_a_faulty_one_is_not_used(wording):
+    ours = wording.sentence("not_a_player", {"name": "Ada"})
+    theirs = "{% macro settled() %}Too late.{% endmacro %}{% macro not_a_player() %}No.{% endmacro %}"
+    (wording.overrides / "notices/sentence_parts.txt").write_text(theirs)
+    assert wording.sentence("settled", {}) == "Too late."
+    assert wording.sentence("same_address", {}) == "The mail goes to that address already."
+    assert wording.sentence("not_a_player", {"name": "Ada"}) == ours
+    assert "sentence_parts.txt is not used" in next(wording.faults())
+
+
 def test_every_wording_that_the_source_names_exists():
     folders = "|".join(path.name for path in BUILT_IN.iterdir() if path.is_dir())
     source = "".join(path.read_text() for path in BUILT_IN.parent.rglob("*.py"))
     named = set(re.findall(rf'"((?:{folders})/[a-z_]+)"', source))
+    named = {*named, *(f"notices/{word.help}" for word in WORDS if word.help)} - macros().keys()
     assert "notices/held" in named
     assert {name for name in named if not any(BUILT_IN.glob(f"{name}.*"))} == set()
 

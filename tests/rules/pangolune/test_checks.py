@@ -3,7 +3,7 @@ from itertools import product
 
 import pytest
 
-from rules.pangolune.checks import Check, Roller, roll_die, tell_odds
+from rules.pangolune.checks import Check, Roller, roll_die
 from rules.pangolune.sheet import Skill
 from tests.party import LoadedDice
 
@@ -30,11 +30,6 @@ def test_the_odds_agree_with_counting_every_roll(dice):
         assert Check(tuple(map(roller, dice)), difficulty, bonus=bonus).chance == Fraction(
             passing, len(rolls)
         )
-
-
-def test_a_check_that_cannot_be_passed_is_a_warning():
-    assert "cannot pass" in tell_odds(Check((roller(12),), 12))
-    assert "8%" in tell_odds(Check((roller(12),), 11))
 
 
 def test_an_exploding_die_can_pass_anything():

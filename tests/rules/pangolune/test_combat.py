@@ -17,7 +17,7 @@ def test_a_new_round_begins_when_all_tempo_is_spent():
     assert (combat.round, combat.mover.name, [one.tempo for one in combat.order]) == (2, "Ada", [1, 1, 1])
 
 
-@pytest.mark.parametrize(("names", "why"), [(["ben"], "out of turn"), (["ada", "ada"], "no tempo")])
+@pytest.mark.parametrize(("names", "why"), [(["ben"], "out_of_turn"), (["ada", "ada"], "no_tempo")])
 def test_a_move_needs_the_turn_and_the_tempo(names, why):
     with pytest.raises(Objection, match=why):
         attack(START, *names)

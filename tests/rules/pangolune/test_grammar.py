@@ -97,11 +97,11 @@ def test_checks_as_the_mc_types_them(line, call):
 @pytest.mark.parametrize(
     ("line", "why"),
     [
-        ("CHECK ada: chef", "difficulty is missing"),
-        ("CHECK ada: chef, easy. With Ben", "difficulty is missing"),
-        ("CHECK ada: chef, 5, 10", "two difficulties"),
-        ("CHECK ada: chef, 5000", "up to 99"),
-        ("CHECK ada: chef, easy, blindfolded", "not a bonus"),
+        ("CHECK ada: chef", "no_difficulty"),
+        ("CHECK ada: chef, easy. With Ben", "no_difficulty"),
+        ("CHECK ada: chef, 5, 10", "two_difficulties"),
+        ("CHECK ada: chef, 5000", "high_number"),
+        ("CHECK ada: chef, easy, blindfolded", "odd_clause"),
     ],
 )
 def test_a_doubtful_check_is_not_guessed_at(line, why):

@@ -130,7 +130,7 @@ class DeskMail:
         asked = drafts.asked_about(self.work, self.situation, self.submission)
         if guessed.meaning is Meaning.FORGET_DRAFT and asked:
             asked.handling = Handling.NOTED
-            return self._say_what_stands("That change is dropped.")
+            return self._say_what_stands("tempest/change_dropped")
         if guessed.meaning is Meaning.FORGET_DRAFT and waits:
             return self._forget_draft()
         return None
@@ -162,9 +162,7 @@ class DeskMail:
         work, parent = self.work, self.submission.parent
         self.situation = situation = entering.enter(work, self.situation, change, record)
         if parent and parent.turn and record.turn and parent.turn < record.turn:
-            change.notes.append(
-                f"You replied to mail of turn {parent.turn}. These are filed under turn {record.turn}."
-            )
+            change.notes.append(work.sentence("tempest/other_turn", answered=parent.turn, turn=record.turn))
         if draft := drafts.current(work, situation):
             self._show(draft, lead="rest", entered=record.text, notes=change.notes)
         else:
@@ -225,7 +223,7 @@ class DeskMail:
         if newer := drafts.current(self.work, self.situation):
             self._show(newer, lead="" if newer is answered else "replaced")
             return Outcome(Fate.ANSWERED, "A yes to a draft that had been replaced, or was in doubt.")
-        return self._say_what_stands("There is no draft waiting to be confirmed.")
+        return self._say_what_stands("tempest/no_draft")
 
     def undo(self) -> Outcome:
         """Take back the last change: to the draft if one waits, and otherwise to the orders."""
@@ -241,20 +239,19 @@ class DeskMail:
             (each for each in sent if each.handling is Handling.ENTERED and each.undo is not None), None
         )
         if last is None or last.undo is None:
-            return self._say_what_stands("There is no change of yours to undo.")
+            return self._say_what_stands("tempest/nothing_to_undo")
         if not self._is_on_time(record):
-            return self._say_what_stands(
-                "It is too late to undo. Send the orders that you want, and Control will decide."
-            )
+            return self._say_what_stands("tempest/late_undo")
         change = entering.check_whole_turn(situation, read_orders(last.undo, situation.view))
         if change.faults:
-            return self._say_what_stands(f"That cannot be undone. {change.faults[0].problem}")
-        change.notes.insert(0, "Your last change is undone.")
+            return self._say_what_stands("tempest/cannot_undo", problem=change.faults[0].problem)
+        change.notes.insert(0, work.sentence("tempest/undone"))
         outcome = self._enter(change, record)
         record.undo = None
         return outcome
 
-    def _say_what_stands(self, lead: str) -> Outcome:
+    def _say_what_stands(self, sentence: str, **values: object) -> Outcome:
+        lead = self.work.sentence(sentence, **values)
         self._reply("status", with_map=True, lead=lead)
         return Outcome(Fate.ANSWERED, lead)
 

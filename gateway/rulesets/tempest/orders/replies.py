@@ -103,7 +103,7 @@ def send_receipt(
 
 
 def mail_link(work: Work, subject: str, body: str) -> str:
-    """Starts a message to the desk (RFC 6068 §5). Empty if it would be longer than mail apps take."""
+    """Return a link that starts a message to the desk (RFC 6068 §5), or "" if mail apps would cut it."""
     # Some apps read a bare + as a space.
     address = quote(work.game.addressing.address(ORDERS), safe="@")
     fields = urlencode({"subject": subject, "body": body.replace("\n", "\r\n")}, quote_via=quote)
@@ -128,7 +128,7 @@ class Desk:
 
     @cached_property
     def clock_note(self) -> str:
-        """For the weeks when the reader's clocks and the deadline's have not changed together."""
+        """Warn of the weeks when the reader's clocks and the game's have not changed together."""
         house, deadline = house_of(self._work), self._situation.deadline
         weekly = house.schedule
         if deadline is None or self._zone == house.zone or not isinstance(weekly, Weekly):
@@ -136,17 +136,14 @@ class Desk:
         if weekly.next_after(deadline - timedelta(minutes=1)) != deadline:
             return ""
         if moved := weekly.moved(deadline, self._zone):
-            minutes = abs(moved) // timedelta(minutes=1)
-            amount = {60: "an hour", 120: "two hours"}.get(minutes, f"{minutes} minutes")
-            way = "later" if moved > timedelta() else "earlier"
-            return f"The clocks have changed: for you this is {amount} {way} than last week."
+            return self._work.sentence("tempest/clocks_changed", minutes=moved // timedelta(minutes=1))
         if weekly.is_unusual(deadline, self._zone):
-            return "The clocks change on different dates around the world, so this is not your usual hour."
+            return self._work.sentence("tempest/clocks_differ")
         return ""
 
     @property
     def curfew(self) -> str:
-        """When letters between players stop, in a game where they do."""
+        """Say when letters between players stop, in a game where they do."""
         hours, turn = house_of(self._work).curfew_hours, self._situation.turn
         if hours is None or turn is None:
             return ""
@@ -154,14 +151,14 @@ class Desk:
 
     @cached_property
     def shelves(self) -> list[tuple[str, list[tuple[str, str]]]]:
-        """A heading for each kind that they have, over each name and what there is to know of it."""
+        """Return a heading for each kind of item that the player has, with the names and notes under it."""
         view = self._view
         shelves = [
             (heading, [(item.name, self._about(item)) for item in view.items if item.kind is kind])
             for kind, heading in _HEADINGS.items()
         ]
         injuries = [
-            (injury.name, f"until the end of turn {injury.last_turn}" if injury.last_turn else "permanent")
+            (injury.name, self._work.sentence("tempest/injury_lasts", turn=injury.last_turn))
             for injury in self._injuries
         ]
         return [
@@ -170,29 +167,16 @@ class Desk:
 
     @cached_property
     def _injuries(self) -> list[Injury]:
-        """Before the first turn and after the last, those that the next would begin with."""
+        """Return the Injuries of this turn or, if none is open, of the next."""
         return self._view.sheet.injuries_in(self.turn or (latest_number(self._work) or 0) + 1)
 
     def _about(self, item: Item) -> str:
-        view = self._view
-        notes = ["one use"] if item.one_use else []
-        if item.out_until:
-            notes.append(f"out of use until the end of turn {item.out_until}")
-        if item.kind is ItemKind.ARCANE and item.lendable:
-            notes.append("can be lent")
-        if item.kind is ItemKind.ASSET and not item.lendable:
-            notes.append("cannot be lent")
-        for loan in view.borrowed:
-            if loan.item == item:
-                notes.append(f"{'a gift' if loan.gift else 'on loan'} from {view.name_of(loan.lender_id)}")
-        for handover in self.orders.handovers:
-            if handover.item == item:
-                notes.append(f"{'given' if handover.gift else 'lent'} to {view.name_of(handover.to_id)}")
-        return "; ".join(filter(None, (*notes, item.note)))
+        notes = self._work.sentence("tempest/about_item", item=item, view=self._view, orders=self.orders)
+        return "; ".join(filter(None, (*notes.splitlines(), item.note)))
 
     @cached_property
     def chart(self) -> list[tuple[str, str]]:
-        """The map in words."""
+        """Return the map in words, as headings and their hexes."""
         sheet, hexes = self._view.sheet, self._view.hexes
         names = {label: place.name for label, place in self._situation.places.items()}
         rows = {
@@ -212,7 +196,7 @@ class Desk:
 
     @cached_property
     def example(self) -> dict[str, str]:
-        """Things of their own, for examples that would work as they stand."""
+        """Return an item and a hex of the player's own, so that the examples work as they stand."""
         view = self._view
         return {
             "item": next((item.name for item in view.sheet.items if not item.out_until), "none"),
@@ -229,7 +213,7 @@ class Desk:
 
     @cached_property
     def some_contacts(self) -> list[Member]:
-        """Foreigners before compatriots, whose addresses came with the welcome letter."""
+        """Return a few contacts, foreigners first, since the welcome letter listed the compatriots."""
         region = self._situation.player.region
         return sorted(self.contacts, key=lambda contact: contact.region == region)[:CONTACTS_SHOWN]
 
@@ -248,7 +232,7 @@ class Desk:
             {
                 "action": action if self.has_descriptions else replace(action, description=""),
                 "fields": action_fields(action, self._view),
-                "odds": _odds_of(action, self._view.rules),
+                "odds": self._odds_of(action),
             }
             for action in self.orders.actions
         ]
@@ -265,17 +249,13 @@ class Desk:
     def advice(self) -> list[str]:
         advice = advice_on(self.orders, self._view)
         if self.orders.actions and self._injuries and self._view.rules.dice:
-            warning = (
-                "The odds leave out your Injuries. One that Control applies makes a complication likelier."
-            )
-            advice.append(self._view.say(warning))
+            advice.append(self._work.sentence("tempest/injuries_left_out"))
         return advice
 
-
-def _odds_of(action: Action, rules: TurnRules) -> str:
-    if rules.dice is None:
-        return ""
-    chances = odds((slot.type for slot in build_pool(action, rules=rules)), rules.dice)
-    if not rules.counts_successes:
-        return f"{percent(chances.success)} that the highest die is {rules.dice.success_face} or more"
-    return f"{percent(chances.success)} success, {percent(chances.complication)} complication"
+    def _odds_of(self, action: Action) -> str:
+        rules = self._view.rules
+        if rules.dice is None:
+            return ""
+        chances = odds((slot.type for slot in build_pool(action, rules=rules)), rules.dice)
+        shown = {"success": percent(chances.success), "complication": percent(chances.complication)}
+        return self._work.sentence("tempest/odds", rules=rules, **shown)

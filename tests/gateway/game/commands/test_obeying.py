@@ -100,7 +100,9 @@ def test_a_new_word_takes_one_row_and_one_handler(story, monkeypatch):
             raise Refusal("Say which bell.")
         return Outcome(Fate.ANSWERED, said.rest.strip())
 
-    row = Word(("RING BELL",), a_control, "ring that bell", ring, arguments="NAME")
+    row = Word(("RING BELL",), a_control, "help_ring", ring, arguments="NAME")
+    (folder := story.game.home / "wording/notices").mkdir(parents=True)
+    (folder / "sentence_parts.txt").write_text("{% macro help_ring() %}ring that bell{% endmacro %}")
     monkeypatch.setattr(type(story.game.ruleset), "mail_words", (row,))
     assert story.send(letter(CONTROL, "orders", "Hi!\nRing bell Old Tom")).reason == "Old Tom"
     story.send(letter(CONTROL, "orders", "RING BELL"))
