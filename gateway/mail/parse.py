@@ -27,7 +27,7 @@ from gateway.mail.headers import (
 from gateway.mail.html import html_lines
 from gateway.mail.message import Attachment, Content, Mail, Mailbox
 from gateway.mail.quoting.boilerplate import with_marked_signatures
-from gateway.mail.quoting.lines import as_text, plain_lines, unflow
+from gateway.mail.quoting.lines import as_text, plain_lines, unflow, with_fewer_marks
 from gateway.mail.quoting.patterns import CLIENTS
 from gateway.mail.quoting.segments import Reading, read_lines, unwrapped
 
@@ -206,7 +206,7 @@ def _plain_text(text: str, media_type: str, parameters: dict[str, str]) -> str:
         return ENRICHED_COMMAND.sub(lambda command: "<" if command[0] == "<<" else "", text)
     if parameters.get("format", "").lower() == "flowed":
         return unflow(text, delete_space=parameters.get("delsp", "").lower() == "yes")
-    return text
+    return with_fewer_marks(text)
 
 
 def _filename(name: str, media_type: str) -> str:

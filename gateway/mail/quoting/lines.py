@@ -12,6 +12,7 @@ QUOTE_MARKS = re.compile(
 # GroupWise's attribution, which only looks like a quote: ">>> Bram <bram@game.example> 1/4/2027 10:15 >>>".
 GROUPWISE = re.compile(r"(?=.{1,300}+$)>>> .*\d:\d\d.{0,8} >>>")
 MAX_MARKS_WRITTEN = 30
+_TOO_MANY_MARKS = re.compile(rf"\n(?:> ?){{{MAX_MARKS_WRITTEN}}}>[> ]*+")
 # An app set to Hebrew or Arabic wraps every line in these, even a line of English.
 DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
@@ -45,6 +46,14 @@ def as_text(lines: Iterable[Line]) -> str:
         f"{'>' * min(line.depth, MAX_MARKS_WRITTEN)} {line.text}".rstrip() if line.depth else line.text
         for line in lines
     )
+
+
+def with_fewer_marks(text: str) -> str:
+    """Stop the quote marks at a depth that nobody counts.
+
+    Each reply adds one to every line, so a long thread would grow with the square of its length.
+    """
+    return _TOO_MANY_MARKS.sub(f"\n{'>' * MAX_MARKS_WRITTEN} ", text)
 
 
 def unflow(text: str, *, delete_space: bool) -> str:

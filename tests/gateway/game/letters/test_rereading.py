@@ -1,5 +1,7 @@
 """What the game knows better than a mail app: who is a person, and which words are new."""
 
+from textwrap import indent
+
 import pytest
 
 from gateway.game.letters.rereading import with_quote_compared
@@ -8,7 +10,7 @@ from gateway.store.tables.inbox import Fate, Inbound
 from gateway.store.tables.letters import Letter
 from tests.gateway.mail.quoting.test_boilerplate import BANNERS, DISCLAIMERS
 from tests.ordering_by_mail import RAID, opened, order, orders_of, turn_email
-from tests.story import follow_up, letter, prose, reply, reply_all
+from tests.story import REAL_NAME, address, follow_up, letter, prose, real, reply, reply_all
 
 
 def outlook(sender, mail, above, quote=None, below=""):
@@ -163,3 +165,19 @@ def test_a_person_who_says_that_they_are_away_is_not_taken_for_an_away_message(s
     assert story.send(reply("ben", mail, away, quote=False)).fate is Fate.IGNORED
     story.send(reply("ben", mail, f"REPORT\n{away} {(why := prose(5))}", quote=False))
     assert story.inbox("north.control", why)
+
+
+def test_a_long_threads_quote_marks_stop_growing_and_its_depths_are_still_masked_and_read(story):
+    opening = story.write("ada", "ben")
+    for turn in range(35):
+        writer = ("ben", "ada")[turn % 2]
+        story.send(reply(writer, story.last(writer), prose(5)))
+    deepest = story.last("ada").text.splitlines()[-1]
+    assert deepest.startswith(">" * 30 + " ") and deepest.count(">") == 30 and deepest[31:] in opening
+
+    edited = f"{story.last('ada').text}{'> ' * 40}Ask {REAL_NAME} at {real('ada')} about it."
+    answer = reply("ada", story.last("ada"), "", quote=False)
+    answer.set_content("Yes.\n\nOn Monday, Ben wrote:\n" + indent(edited, "> ", lambda _: True))
+    story.send(answer)
+    assert f"{'>' * 30} Ask Ada Marsh at {address('ada')} about it." in story.last("ben").text
+    assert not story.flags()
