@@ -19,6 +19,7 @@ from gateway.store.tables.outbox import Delivery, Progress
 
 SIGN_IN = "desk/sign_in"  # The purpose of a letter that holds a sign-in link.
 DROP_IT = "safety/drop_it"
+LETTERS_AT_ONCE = 50
 Condition = sa.ColumnElement[bool]
 Row = TypeVar("Row")
 _PARTY = aliased(Party)
@@ -303,7 +304,7 @@ def mail_of(session: Session, character_id: int, reader: Reader | None) -> Itera
     head = copies.where(~stopped).order_by(Delivery.id).limit(1).scalar_subquery()
     reached = (Party.seat == Seat.FROM) | head.is_not(None) | ~copies.exists()
     query = sa.select(Letter, Party.seat, head).where(*_theirs(character_id, reader), reached)
-    query = query.order_by(Party.letter_id).execution_options(yield_per=50)
+    query = query.order_by(Party.letter_id).execution_options(yield_per=LETTERS_AT_ONCE)
     for letter, seat, copy in session.execute(query):
         yield Kept(letter, seat, copy, stored_body(session, letter))
 

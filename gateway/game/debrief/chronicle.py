@@ -2,25 +2,20 @@
 
 It is made to be shown to friends. So it holds only the story as that player wrote or was sent it, and none
 of their private mail, reports or notices. A letter is shown as text, since its own HTML is not ours to trust.
+A story too long for one mail comes in volumes, and only one of them is in memory at a time.
 """
 
-import io
 import re
-import secrets
-import time
-import zipfile
 from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from hashlib import sha256
-from tempfile import TemporaryFile
 from textwrap import shorten
-from typing import IO
 from zoneinfo import ZoneInfo
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from gateway.errors import Refusal
 from gateway.game.audience.belonging import is_between_characters, mail_to_keep
@@ -28,11 +23,9 @@ from gateway.game.audience.matching import RUN, pieces_within
 from gateway.game.cast.members import Member
 from gateway.game.notice_types import Nature
 from gateway.game.outbox import formatting
-from gateway.game.outbox.copies import check_finished, masker_of
 from gateway.game.ruleset import Deed
 from gateway.game.work import Work
-from gateway.mail.masking import Identity
-from gateway.mail.message import Attachment, Content, Mail, OverLimit, Section
+from gateway.mail.message import MEGABYTE, Attachment, Mail, OverLimit, Section
 from gateway.mail.parse import read_mail
 from gateway.mail.pictures import LARGEST_PNG, fit_for_mail
 from gateway.mail.subjects import bare_subject
@@ -44,10 +37,11 @@ from gateway.store.tables.letters import Kind, Letter, Seat, Status
 from policies.disclosure.words import SURE_RUN, Phrases, split_words
 
 MOST_BYTES = formatting.MOST_PICTURE_BYTES
-MOST_IN_MEMORY = 1_000_000  # Characters of letters.
+FULL_VOLUME = 4 * MEGABYTE  # That is some 700,000 words, and leaves room for pictures.
+MARKUP_BYTES = 300  # Around each mail.
+SHRINKAGE = 8  # A picture can be made about this many times lighter, and still be worth seeing.
 LONGEST_QUOTE = 300
 WIDTHS = (1200, 900, 640, 440, 280, 160)  # In pixels. Pictures take the first at which they all fit.
-_NOBODY = Identity((), (), "", "")
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _BODY = re.compile(r"<body[^>]*>(.*)</body>", re.DOTALL)
 # Only in our own tags: a quotation mark that somebody typed has been escaped.
@@ -65,6 +59,13 @@ class Shown:
     html: Markup | None  # In their place, where the gateway did the formatting.
     pictures: list[Attachment]
     files: list[str]
+
+    @property
+    def size(self) -> int:
+        """Estimate the least room that it can be given in the page, in bytes."""
+        words = self.html or "".join(words for _, words in self.passages)
+        pictures = sum(len(picture.content) for picture in self.pictures)
+        return MARKUP_BYTES + len(words.encode(errors="replace")) + pictures // SHRINKAGE
 
 
 @dataclass
@@ -94,112 +95,106 @@ class Chapter:
         return self.letters if letter.kind is Kind.LETTER or not has_turns else self.news
 
 
-class Overflow:
-    """Words that wait on disk while a long chronicle is made, so that memory does not grow with the game.
+@dataclass
+class Volume:
+    number: int
+    pictures: dict[str, Attachment]  # By Content-ID.
+    # By turn; 0 is before the first.
+    chapters: dict[int, Chapter] = field(default_factory=lambda: defaultdict(Chapter))
+    size: int = 0
 
-    A mark stands for each passage in the page, and `pieces` puts the words back.
-    """
-
-    def __init__(self, work: Work, file: IO[bytes]) -> None:
-        self._work, self._file, self._in_memory = work, file, 0
-        self._mark = secrets.token_hex(8)
-        self.size = 0
-
-    def keep(self, words: str) -> str:
-        """Return the words while there is room for them in memory, and after that their mark."""
-        if self._in_memory < MOST_IN_MEMORY:
-            self._in_memory += len(words)
-            return words
-        length = self._file.write(_masked(self._work, str(escape(words))).encode(errors="replace"))
-        self.size += length
-        return f"{self._mark}-{self.size - length}-{length}."
-
-    def pieces(self, page: str) -> Iterator[bytes]:
-        done = 0
-        for mark in re.finditer(rf"{self._mark}-(\d+)-(\d+)\.", page):
-            yield page[done : mark.start()].encode()
-            self._file.seek(int(mark[1]))
-            yield self._file.read(int(mark[2]))
-            done = mark.end()
-        yield page[done:].encode()
-
-
-def chronicle_of(work: Work, player: Member) -> Attachment:
-    with TemporaryFile(dir=work.game.home) as file:
-        overflow = Overflow(work, file)
-        return _as_file(f"chronicle-{player.handle}", _page(work, player, overflow), overflow)
-
-
-def _page(work: Work, player: Member, overflow: Overflow) -> str:
-    chapters: dict[int, Chapter] = defaultdict(Chapter)  # By turn; 0 is before the first.
-    pictures: dict[str, Attachment] = {}
-    ending: list[Deed] = []
-    texts = formatting.Texts(work)
-    for deed in work.game.ruleset.chronicle(work, player):
-        picture = deed.picture and _kept(deed.picture, pictures)
-        told = replace(deed, outcome=texts.add(deed.outcome), picture=picture)
-        (ending if deed.turn is None else chapters[deed.turn].deeds).append(told)
-    pictures |= {_id_of(picture): picture for picture in texts.pictures}
-    for letter, shown in _story_mail(work, player, pictures, overflow):
-        shelf = chapters[letter.turn or 0].shelf_for(letter, has_turns=bool(work.game.ruleset.turns))
+    def add(self, letter: Letter, shown: Shown, *, has_turns: bool) -> None:
+        shelf = self.chapters[letter.turn or 0].shelf_for(letter, has_turns=has_turns)
         exchange = shelf.setdefault(letter.thread_id, Exchange(letter.kind, bare_subject(letter.subject)))
         exchange.mail.append(shown)
+        self.size += shown.size
 
+
+def chronicle_of(work: Work, player: Member) -> Iterator[Attachment]:
+    """Yield its volumes, of which most have one. Like any file, each is masked when it is mailed."""
+    deeds, illustrations = _deeds(work, player)
+    volume = Volume(1, dict(illustrations))
+    told: set[int] = set()
+    for kept, parties in _open_mail(work, player):
+        letter = kept.letter
+        if volume.size > FULL_VOLUME:
+            # A turn's deeds follow the last of its letters.
+            turns_over = range(letter.turn or 0)
+            yield _as_file(work, player, volume, [each for each in deeds if each.turn in turns_over])
+            deeds = [each for each in deeds if each.turn not in turns_over]
+            volume = Volume(volume.number + 1, dict(illustrations))
+        # A note to Control has the turn email or receipt under it, which is no part of the story.
+        hides_parent = letter.parent_id in told or not is_between_characters(work, letter, parties)
+        shown = _shown(work, player, kept, parties, volume.pictures, hides_parent)
+        volume.add(letter, shown, has_turns=bool(work.game.ruleset.turns))
+        told.add(letter.id)
+    yield _as_file(work, player, volume, deeds, is_last=True)
+
+
+def _deeds(work: Work, player: Member) -> tuple[list[Deed], dict[str, Attachment]]:
+    """Return what the ruleset has to tell, and the pictures in that."""
+    pictures: dict[str, Attachment] = {}
+    texts = formatting.Texts(work)
+    deeds = [
+        replace(deed, outcome=texts.add(deed.outcome), picture=deed.picture and _kept(deed.picture, pictures))
+        for deed in work.game.ruleset.chronicle(work, player)
+    ]
+    return deeds, pictures | {_id_of(picture): picture for picture in texts.pictures}
+
+
+def _as_file(
+    work: Work, player: Member, volume: Volume, deeds: list[Deed], *, is_last: bool = False
+) -> Attachment:
+    ending: list[Deed] = []
+    for deed in deeds:
+        (ending if deed.turn is None else volume.chapters[deed.turn].deeds).append(deed)
+    is_whole = is_last and volume.number == 1
     values = {
         "game": work.game.settings.name,
         "has_turns": bool(work.game.ruleset.turns),
         "contact_locks": work.game.ruleset.contact_locks,
         "you": player,
-        "chapters": dict(sorted(chapters.items())),
+        "volume": None if is_whole else volume.number,
+        "is_last": is_last,
+        "chapters": dict(sorted(volume.chapters.items())),
         "ending": ending,
     }
-    page = _masked(work, work.game.wording.page("debrief/chronicle.html", values))
-    return _with_pictures(page, pictures, room=MOST_BYTES - len(page.encode()) - overflow.size)
+    page = work.game.wording.page("debrief/chronicle.html", values)
+    page = _with_pictures(page, volume.pictures, room=MOST_BYTES - len(page.encode(errors="replace")))
+    name = f"chronicle-{player.handle}" if is_whole else f"chronicle-{player.handle}-{volume.number}"
+    return Attachment(f"{name}.html", "text/html", page.encode(errors="replace"), charset="utf-8")
 
 
-def _masked(work: Work, html: str) -> str:
-    """This is done before the pictures are written in, and before the page may be zipped."""
-    html = masker_of(work).mask_text(html, _NOBODY, markup=True)
-    check_finished(work, Content("", "", html))
-    return html
-
-
-def _story_mail(
-    work: Work, player: Member, pictures: dict[str, Attachment], overflow: Overflow
-) -> Iterator[tuple[Letter, Shown]]:
+def _shown(
+    work: Work,
+    player: Member,
+    kept: Kept,
+    parties: Parties,
+    pictures: dict[str, Attachment],
+    hides_parent: bool,
+) -> Shown:
+    """Make one mail ready for the page, and add its pictures to `pictures`."""
+    letter, mail = kept.letter, _read(kept)
     own_zone = work.cast.people[player.person_id].time_zone if player.person_id else None
-    zone = ZoneInfo(own_zone) if own_zone else work.game.ruleset.zone
-    told: set[int] = set()
-    for kept, parties in _open_mail(work, player):
-        letter, mail = kept.letter, _read(kept)
-        above = None
-        # A note to Control has the turn email or receipt under it, which is no part of the story.
-        if letter.parent_id and (
-            letter.parent_id in told or not is_between_characters(work, letter, parties)
-        ):
-            above = work.session.get_one(Letter, letter.parent_id).text
-        ours = letter.kind is not Kind.LETTER and _BODY.search(mail.content.html or "")
-        attached = mail.content.attachments
-        drawn = [each for each in attached if each.content_type in _PICTURES]
-        if ours:
-            pictures |= {_id_of(each): each for each in drawn if each.content_id}
-            loose = [each for each in drawn if not each.content_id]
-        else:
-            # A reply carries the pictures of what it quotes.
-            loose = [each for each in drawn if not (each.inline and _digest(each) in pictures)]
-        yield (
-            letter,
-            Shown(
-                sender=work.cast[letter.sender_id] if letter.sender_id else None,
-                readers=_readers(work, player, letter, parties),
-                at=letter.written_at.astimezone(zone),
-                passages=[(quoted, overflow.keep(words)) for quoted, words in _passages(letter, mail, above)],
-                html=Markup(ours[1]) if ours else None,
-                pictures=[_kept(each, pictures) for each in loose],
-                files=[each.filename for each in attached if each.content_type not in _PICTURES],
-            ),
-        )
-        told.add(letter.id)
+    above = work.session.get_one(Letter, letter.parent_id).text if letter.parent_id and hides_parent else None
+    ours = letter.kind is not Kind.LETTER and _BODY.search(mail.content.html or "")
+    attached = mail.content.attachments
+    drawn = [each for each in attached if each.content_type in _PICTURES]
+    if ours:
+        pictures |= {_id_of(each): each for each in drawn if each.content_id}
+        loose = [each for each in drawn if not each.content_id]
+    else:
+        # A reply carries the pictures of what it quotes.
+        loose = [each for each in drawn if not (each.inline and _digest(each) in pictures)]
+    return Shown(
+        sender=work.cast[letter.sender_id] if letter.sender_id else None,
+        readers=_readers(work, player, letter, parties),
+        at=letter.written_at.astimezone(ZoneInfo(own_zone) if own_zone else work.game.ruleset.zone),
+        passages=_passages(letter, mail, above),
+        html=Markup(ours[1]) if ours else None,
+        pictures=[_kept(each, pictures) for each in loose],
+        files=[each.filename for each in attached if each.content_type not in _PICTURES],
+    )
 
 
 def _open_mail(work: Work, player: Member) -> Iterator[tuple[Kept, Parties]]:
@@ -318,13 +313,3 @@ def _with_pictures(page: str, pictures: dict[str, Attachment], room: int) -> str
 
 def _source(picture: Attachment) -> str:
     return f' src="data:{picture.content_type};base64,{b64encode(picture.content).decode()}"'
-
-
-def _as_file(name: str, page: str, overflow: Overflow) -> Attachment:
-    if sum(map(len, overflow.pieces(page))) <= MOST_BYTES:
-        return Attachment(f"{name}.html", "text/html", b"".join(overflow.pieces(page)), charset="utf-8")
-    entry = zipfile.ZipInfo(f"{name}.html", time.localtime()[:6])
-    entry.compress_type = zipfile.ZIP_DEFLATED
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive_file, archive_file.open(entry, "w") as file:
-        file.writelines(overflow.pieces(page))
-    return Attachment(f"{name}.zip", "application/zip", packed.getvalue())

@@ -5,6 +5,7 @@ was cut short is finished by running it again, and nobody is mailed twice.
 """
 
 from dataclasses import dataclass, replace
+from tempfile import TemporaryFile
 
 from gateway import progress
 from gateway.errors import Refusal
@@ -106,24 +107,29 @@ def debrief(game: Game, actor: int | None = None) -> Outcome:
 
 
 def _mail(game: Game, reader: Member) -> bool:
-    files: list[Attachment] = []
-    if reader.is_player:
+    # The volumes of a chronicle wait on disk, so that memory does not grow with the game.
+    with TemporaryFile(dir=game.home) as waiting:
+        sizes: dict[Attachment, int] = {}
         with game.reading() as work:
-            files.append(chronicle_of(work, reader))
-    with game.writing() as work:
-        # A second click may have got there first.
-        if reader not in yet_to_mail(work):
-            return False
-        values = {
-            "regions": _by_region(work),
-            "groups_of": work.cast.open_groups_of,
-            "takes_letters": work.cast.takes_letters,
-            "files": files,
-        }
-        notices.send(work, notice_types.DEBRIEF, values, [reader])
-        # It goes apart, since some servers refuse an HTML file or a large one, and the whole mail with it.
-        for file in files:
-            notices.send(work, notice_types.CHRONICLE, {"file": file}, [reader], attachments=files)
+            for volume in chronicle_of(work, reader) if reader.is_player else ():
+                sizes[replace(volume, content=b"")] = waiting.write(volume.content)
+        waiting.seek(0)
+        with game.writing() as work:
+            # A second click may have got there first.
+            if reader not in yet_to_mail(work):
+                return False
+            values = {
+                "regions": _by_region(work),
+                "groups_of": work.cast.open_groups_of,
+                "takes_letters": work.cast.takes_letters,
+                "files": list(sizes),
+            }
+            notices.send(work, notice_types.DEBRIEF, values, [reader])
+            # It goes apart, since some servers refuse an HTML file or a large one, and the mail with it.
+            for number, (file, size) in enumerate(sizes.items(), 1):
+                values = {"file": file, "volume": number, "volumes": len(sizes)}
+                whole = replace(file, content=waiting.read(size))
+                notices.send(work, notice_types.CHRONICLE, values, [reader], attachments=[whole])
     return True
 
 

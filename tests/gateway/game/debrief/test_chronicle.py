@@ -1,6 +1,6 @@
 import io
 import random
-import zipfile
+import tracemalloc
 from contextlib import closing
 
 import lxml.html
@@ -9,23 +9,34 @@ from PIL import Image
 
 from gateway.game.admin import npcs
 from gateway.game.casting import changes
-from gateway.game.debrief import chronicle
+from gateway.game.debrief import chronicle, ending
 from gateway.game.handouts import sending
 from gateway.game.outbox import formatting as texts
+from gateway.game.outbox.copies import masked
 from gateway.mail.message import Content
 from gateway.mail.pictures import fit_for_mail
+from gateway.store import archive
 from gateway.store.tables.cast import Address
 from gateway.store.tables.letters import Kind
 from rules.tempest.sheet import Does, Effect
 from tests.party import Party
 from tests.pictures import picture
 from tests.postgres import own_database
-from tests.story import REAL_NAME, letter, prose, real, reply, reply_all
+from tests.story import REAL_NAME, Story, letter, prose, real, reply, reply_all
 from tests.turning import Table
 
 
 def file_of(story, handle):
-    return story.do(chronicle.chronicle_of, story.member(handle))
+    """The chronicle as it would be mailed now."""
+    files = story.do(lambda work: tuple(chronicle.chronicle_of(work, story.member(handle))))
+    [whole] = story.do(masked, Content("", "", attachments=files)).attachments
+    return whole
+
+
+def mailed_to(story, handle):
+    return [
+        file for mail in story.inbox(handle, "Your chronicle") for file in mail.message.iter_attachments()
+    ]
 
 
 def page_of(story, handle):
@@ -161,7 +172,7 @@ def test_a_blind_reader_is_shown_to_nobody_else(story):
     assert "Game Control to Ada Marsh" in page and "Dov" not in page
 
 
-def test_pictures_shrink_and_then_it_is_zipped_to_fit_in_a_mail(story, monkeypatch):
+def test_pictures_shrink_to_fit_in_a_mail(story, monkeypatch):
     text = prose(30)
     with_picture = story.do(texts.rendered, illustrated(story, text)).as_mail("Seal")
     story.do(sending.brief, with_picture, story.member("ada"))
@@ -170,13 +181,50 @@ def test_pictures_shrink_and_then_it_is_zipped_to_fit_in_a_mail(story, monkeypat
     lighter = file_of(story, "ada").content
     assert len(lighter) <= len(whole) - 100
     assert whole.count(b"data:image") == lighter.count(b"data:image") == 2
-    monkeypatch.setattr(chronicle, "MOST_BYTES", 5000)
-    packed = file_of(story, "ada")
-    assert packed.filename == "chronicle-ada.zip"
-    assert text.encode() in zipfile.ZipFile(io.BytesIO(packed.content)).read("chronicle-ada.html")
 
 
-def test_words_that_wait_on_disk_come_back_escaped_and_masked_as_the_rest_are(story, monkeypatch):
+def test_a_long_story_comes_in_volumes_with_each_turns_deeds_after_its_letters(story, monkeypatch):
+    monkeypatch.setattr(chronicle, "FULL_VOLUME", 3000)
+    table, parts = Table(story), []
+    for turn in (1, 2):
+        parts += [story.write("ada", "ben", 300) for _ in range(3)]
+        table.orders("ada", {"description": f"I climb tower {turn}."})
+        table.resolve("ada", "E6", outcome=f"Tower {turn} is mine.")
+        table.release(anyway=True)
+        parts.append(f"Tower {turn} is mine.")
+    ending.debrief(story.game)
+    files = mailed_to(story, "ada")
+    assert [file.get_filename() for file in files] == [
+        f"chronicle-ada-{n + 1}.html" for n in range(len(files))
+    ]
+    assert story.last("ada")["Subject"].endswith(f"volume {len(files)} of {len(files)}")
+    volumes = [words_in(lxml.html.fromstring(file.get_content())) for file in files]
+    whole = " ".join(volumes)
+    assert [whole.count(part) for part in parts] == [1] * len(parts)
+    assert sorted(parts, key=whole.index) == parts
+    assert "Here ends" in volumes[-1] and whole.count("Here ends") == 1
+
+
+def test_a_debriefs_memory_does_not_grow_with_the_game(tmp_path, monkeypatch):
+    monkeypatch.setattr(chronicle, "FULL_VOLUME", 100_000)
+    monkeypatch.setattr(archive, "LETTERS_AT_ONCE", 2)
+
+    def peak(letters):
+        with closing(Story(tmp_path / str(letters))) as story:
+            for _ in range(letters):
+                story.write("ada", "control", 5000)
+            tracemalloc.start()
+            try:
+                ending.debrief(story.game)
+                return tracemalloc.get_traced_memory()[1]
+            finally:
+                tracemalloc.stop()
+
+    peak(0)  # The first pays for templates and queries.
+    assert peak(24) < 2 * peak(6)
+
+
+def test_it_is_mailed_escaped_and_without_an_address_that_was_learnt_later(story):
     story.send(
         letter("ada", "ben", f"<b>Salt & pepper</b> for Ferré. Write to later@home.example. {prose(30)}")
     )
@@ -186,10 +234,9 @@ def test_words_that_wait_on_disk_come_back_escaped_and_masked_as_the_rest_are(st
             Address(person_id=work.cast.named("eve").person_id, email="later@home.example")
         )
     )
-    whole = file_of(story, "ada").content
-    monkeypatch.setattr(chronicle, "MOST_IN_MEMORY", 0)
-    assert file_of(story, "ada").content == whole
-    assert b"&lt;b&gt;Salt &amp; pepper" in whole and b"later@" not in whole
+    ending.debrief(story.game)
+    [whole] = [file.get_content() for file in mailed_to(story, "ada")]
+    assert "&lt;b&gt;Salt &amp; pepper" in whole and "later@" not in whole
 
 
 def test_a_game_of_pangolune_has_its_scenes_and_the_sheet(tmp_path):

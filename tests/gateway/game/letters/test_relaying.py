@@ -173,7 +173,7 @@ class TestOnePlainMailbox:
         mail = story.last("ada", text)
         assert mail.text.startswith(f"A letter from Ben Thorne\n\n{text}")
         assert mail.html.index("A letter from Ben Thorne") < mail.html.index(text)
-        page = story.do(chronicle_of, story.member("ada")).content.decode()
+        page = story.do(lambda work: next(chronicle_of(work, story.member("ada")))).content.decode()
         assert text in page and "A letter from" not in page
         story.send(reply_all("ada", mail, answer := prose(9)))
         assert story.inbox("ben", answer) and not story.flags()
