@@ -196,7 +196,7 @@ def flags_on(session: Session, letter_ids: Collection[int]) -> Sequence[Flag]:
 
 
 def stored_body(session: Session, letter: Letter) -> bytes | None:
-    return messages.bodies(session, [letter.id]).get(letter.id)
+    return messages.body_of(session, letter.id)
 
 
 def last_letters(session: Session, sender_ids: Collection[int]) -> dict[int, datetime]:

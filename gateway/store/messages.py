@@ -75,6 +75,11 @@ def start_of(session: Session, inbound_id: int, length: int) -> bytes:
     return bytes(start)
 
 
+def body_of(session: Session, letter_id: int) -> bytes | None:
+    rows = _READ[Body].rows(session, id=letter_id)
+    return b"".join(_pieces(session, rows[0])) if rows else None
+
+
 def bodies(session: Session, letter_ids: Collection[int], largest: int = 2**30) -> dict[int, bytes]:
     rows = session.connection().execute(_SMALL_BODIES, {"ids": list(letter_ids), "largest": largest}).all()
     return {row.id: b"".join(_pieces(session, row)) for row in rows}

@@ -46,11 +46,21 @@ class Term:
     words: tuple[str, ...]
     stem: bool
 
+    def is_in(self, text: str) -> bool:
+        """Say whether a text that is not in the index has it, as the index would judge."""
+        folded = _folded(text)
+        if not all(word in folded for word in self.words):  # This spares most texts being split.
+            return False
+        ending = "" if self.stem else " "
+        return f" {' '.join(self.words)}{ending}" in f" {' '.join(_FOLDED_WORD.findall(folded))} "
+
 
 def words_of(text: str) -> list[str]:
-    if not text.isascii():
-        text = _DROPPED.sub("", unicodedata.normalize("NFKD", text))
-    return _FOLDED_WORD.findall(text.casefold())
+    return _FOLDED_WORD.findall(_folded(text))
+
+
+def _folded(text: str) -> str:
+    return (text if text.isascii() else _DROPPED.sub("", unicodedata.normalize("NFKD", text))).casefold()
 
 
 def read_query(query: str) -> list[Term]:

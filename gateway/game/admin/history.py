@@ -7,6 +7,7 @@ about a thousand, so the search reads them all and keeps no index.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from gateway.game.admin.archive import Piece, reader_of, snippet
 from gateway.game.cast.members import Member
@@ -14,7 +15,7 @@ from gateway.game.work import Work
 from gateway.mail.markdown import render
 from gateway.store import admin, handouts
 from gateway.store.archive import Filter
-from gateway.store.search import Term, read_query, words_of
+from gateway.store.search import Term, read_query
 from gateway.store.tables.letters import Kind
 
 BRIEFING = "Briefing"
@@ -46,9 +47,20 @@ class Moment:
 
 @dataclass(frozen=True)
 class Found:
+    """A match. Its snippet is made only if it is shown, as a common word matches nearly everything."""
+
     moment: Moment
-    label: str  # Of the passage that matched.
-    snippet: list[Piece]
+    terms: Sequence[Term]
+
+    @cached_property
+    def passage(self) -> Passage:
+        """Return the passage that has most of the terms."""
+        passages = self.moment.passages or [Passage("", "")]
+        return max(passages, key=lambda one: sum(term.is_in(one.text) for term in self.terms))
+
+    @property
+    def snippet(self) -> list[Piece]:
+        return snippet(self.passage.plain, self.terms)
 
 
 # A ruleset's moments: one character's, or with None the whole game's.
@@ -78,9 +90,10 @@ def search(work: Work, query: str, only: Filter, sources: Iterable[Source]) -> l
     terms = read_query(query)
     if not terms or not reader_of(work).is_control:
         return []
-    moments = [*_notes(work), *(moment for source in sources for moment in source(work, None))]
+    member = work.cast.members.get(only.character_id or 0)
+    moments = [*_notes(work), *(moment for source in sources for moment in source(work, member))]
     moments.sort(key=lambda moment: (moment.turn is not None, -(moment.turn or 0)))
-    return [_found(each, terms) for each in moments if _passes(each, only) and _matches(each, terms)]
+    return [Found(each, terms) for each in moments if _passes(each, only) and _matches(each, terms)]
 
 
 def _notes(work: Work) -> Iterable[Moment]:
@@ -102,15 +115,4 @@ def _passes(moment: Moment, only: Filter) -> bool:
 
 def _matches(moment: Moment, terms: Sequence[Term]) -> bool:
     text = "\n".join([moment.title, *(passage.text for passage in moment.passages)])
-    return all(_held_by(text, terms))
-
-
-def _held_by(text: str, terms: Sequence[Term]) -> list[bool]:
-    """Say whether the text has each term, as the index of letters would judge."""
-    words = f" {' '.join(words_of(text))} "
-    return [f" {' '.join(term.words)}{'' if term.stem else ' '}" in words for term in terms]
-
-
-def _found(moment: Moment, terms: Sequence[Term]) -> Found:
-    best = max(moment.passages, key=lambda one: sum(_held_by(one.text, terms)), default=Passage("", ""))
-    return Found(moment, best.label, snippet(best.plain, terms))
+    return all(term.is_in(text) for term in terms)

@@ -23,6 +23,7 @@ class Texts:
     def __init__(self, work: Work) -> None:
         self._work = work
         self._pictures: dict[str, Attachment] = {}
+        self._rendered: dict[str, Prose] = {}
         self.faults: list[str] = []
 
     @property
@@ -30,7 +31,9 @@ class Texts:
         return list(self._pictures.values())
 
     def add(self, source: str) -> Prose:
-        return render(source, self._picture)
+        if source not in self._rendered:
+            self._rendered[source] = render(source, self._picture)
+        return self._rendered[source]
 
     def _picture(self, name: str) -> Attachment | None:
         if name in self._pictures:

@@ -1,8 +1,11 @@
 import pytest
 
+from api.web.mail import threads
+from gateway.game.admin import history
 from gateway.rulesets.tempest import hex_map
 from gateway.rulesets.tempest.resolution.corrections import send_correction
 from rules.tempest.sheet import Does, Effect
+from tests.counting import statements
 from tests.story import letter
 from tests.turning import Table
 
@@ -78,3 +81,20 @@ def test_private_mail_stays_out_of_the_search_and_the_timeline(story, table, adm
     story.send(letter("ada", "safety", "I feel unwelcome."))
     admin = admin_as()
     assert found(admin, "unwelcome") == [] and "unwelcome" not in admin.read(f"/cast/{table.id('ada')}")
+
+
+def test_a_search_makes_snippets_only_of_what_it_shows(table, admin_as, monkeypatch):
+    made = []
+    monkeypatch.setattr(threads, "NOTES_ABOVE_MAIL", 1)
+    monkeypatch.setattr(history, "snippet", lambda text, _: made.append(text) or [])
+    assert "See all 2" in admin_as().read("/threads?q=dusk")
+    assert len(made) == 1
+
+
+def test_a_search_of_one_character_reads_nobody_elses_actions(table, admin_as):
+    admin, path = admin_as(), f"/threads?q=dusk&character={table.id('ada')}"
+    assert "Rob the abbey" in admin.read(path)
+    with statements(table.story.game) as run:
+        assert "Guard the gate" not in admin.read(path)
+    actions = [each for each in run if "FROM actions" in each]
+    assert actions and all("actions.character_id IN" in each for each in actions)
