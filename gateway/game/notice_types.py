@@ -136,6 +136,7 @@ PLEA_ALERT = Notice("safety/perhaps", Kind.ALERT, PLEA, Urgency.SAFETY)
 PLEA_SETTLED = Notice("safety/plea_settled", Kind.ALERT, PLEA)
 UNPROVED_TAP_OUT = Notice("safety/unproved", Kind.ALERT, urgency=Urgency.SAFETY)
 DELAYED = Notice("notices/delayed", Kind.ALERT, RELAYED_LETTER, Urgency.SAFETY, Nature.NEVER_CHASED)
+WITHHELD = Notice("safety/withheld", Kind.ALERT, urgency=Urgency.SAFETY)
 RECAST = Notice("safety/recast", Kind.ALERT, urgency=Urgency.SAFETY)
 NEW_ADDRESS = Notice("notices/new_address", urgency=Urgency.SAFETY)
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 from zoneinfo import ZoneInfo
@@ -31,6 +31,8 @@ class Submission:
     writer: Member
     # The letter of ours that it answers, if the writer had it.
     parent: Letter | None
+    # What the gateway has sent in answer to it so far.
+    answers: list[Letter] = field(default_factory=list, kw_only=True)
 
 
 @dataclass(frozen=True)

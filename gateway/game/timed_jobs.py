@@ -8,7 +8,7 @@ from gateway.game.admin.flags import chase_waiting_flags
 from gateway.game.commands.mailboxes import alert_about_stuck_mail
 from gateway.game.inbox.waiting import end_curfew_if_over
 from gateway.game.outbox.digests import send_digests
-from gateway.game.outbox.failures import report_failures, report_private_delays
+from gateway.game.outbox.failures import report_failures, report_private_delays, report_withheld
 from gateway.game.work import Game
 from gateway.store import fingerprints, letters
 
@@ -28,8 +28,9 @@ def run_timers(game: Game) -> None:
     for job in (turns.tick, end_curfew_if_over, *JOBS) if turns else JOBS:
         try:
             with game.writing() as work:
-                work.unattended = True
+                work.withheld = []
                 job(work)
+                report_withheld(work)
         except Exception as error:
             failures.append(error)
     if failures:

@@ -18,6 +18,7 @@ from gateway.game.wording import Wording
 from gateway.store.cast import cast_revision
 from gateway.store.database import Database, Session
 from gateway.store.tables.admin import AuditEntry
+from gateway.store.tables.letters import Letter
 
 Clock = Callable[[], datetime]
 
@@ -110,8 +111,8 @@ class Work:
     actor: int | None = None
     # The person whose message is being dealt with. What the gateway sends meanwhile may repeat their words.
     prompted_by: int | None = None
-    # A timed job has nobody to whom a refusal could be shown.
-    unattended: bool = False
+    # A timed job has nobody to whom a refusal could be shown. Its refused mail is put here, with its readers.
+    withheld: list[tuple[Letter, set[int]]] | None = None
 
     @property
     def cast(self) -> Cast:

@@ -191,7 +191,7 @@ Parts = list[dict[str, Any]]
 
 _FIRST_OF_EACH_WRITER = (
     select(func.min(Inbound.id), Inbound.person_id)
-    .where(Inbound.fate == Fate.EXTRACTING)
+    .where((Inbound.fate == Fate.EXTRACTING) | Inbound.files_unread)
     .group_by(Inbound.person_id)
     .order_by(func.count(), func.min(Inbound.id))
 )

@@ -9,21 +9,29 @@ from sqlalchemy.orm import Session, aliased
 from gateway.store.prepared import Prepared
 from gateway.store.tables.admin import WaivedReply
 from gateway.store.tables.cast import Character, Person, Role
+from gateway.store.tables.disclosure import GivenText
 from gateway.store.tables.letters import REPORT, Kind, Letter, Party, Plea, Privacy, Status, TapOut, Thread
 from gateway.store.tables.outbox import Delivery, Progress
+from policies.disclosure.circulation import Origin
 
 _STANDING = select(TapOut).where(TapOut.thread_id == bindparam("thread"), TapOut.ended_at.is_(None))
+_SAID_IN = Prepared(
+    select(TapOut.id).where(
+        TapOut.said_in_id == bindparam("thread"),
+        TapOut.person_id == bindparam("person"),
+        TapOut.ended_at.is_(None),
+    )
+)
 
 
 def standing_in(session: Session, thread_id: int) -> Sequence[TapOut]:
     return session.scalars(_STANDING, {"thread": thread_id}).all()
 
 
-def said_in(session: Session, thread_id: int, acknowledgement: str) -> Sequence[TapOut]:
-    """Return the Tap Outs that answered a letter of this thread, whether or not they paused it."""
-    in_thread = select(Letter.id).where(Letter.thread_id == thread_id).correlate(None)
-    heard = select(Letter.about_id).where(Letter.purpose == acknowledgement, Letter.parent_id.in_(in_thread))
-    return session.scalars(select(TapOut).where(TapOut.id.in_(heard))).all()
+def said_in(session: Session, thread_id: int, person_id: int | None) -> TapOut | None:
+    """Return this person's standing Tap Out in a thread, whether or not it paused the thread."""
+    found = _SAID_IN.scalar(session, thread=thread_id, person=person_id)
+    return session.get(TapOut, found) if found else None
 
 
 def who_left(session: Session, thread_id: int | None) -> set[int]:
@@ -106,7 +114,8 @@ _CLOSED = _LISTED.where(
     Letter.privacy.in_([Privacy.OUT_OF_CHARACTER, Privacy.SAFETY]),
     Letter.kind != Kind.RULING,
 )
-_REPORTED = _LISTED.where(Letter.thread_id.in_(select(_REPORTS.thread_id).where(_REPORTS.purpose == REPORT)))
+_REPORT_THREADS = select(_REPORTS.thread_id).where(_REPORTS.purpose == REPORT)
+_REPORTED = _LISTED.where(Letter.thread_id.in_(_REPORT_THREADS))
 _HAD = sa.exists().where(Party.letter_id == Letter.id, Party.person_id == sa.bindparam("person"))
 _PRIVATE = Prepared(sa.union(_CLOSED, _REPORTED))
 _PRIVATE_TO = Prepared(sa.union(_CLOSED.where(_HAD), _REPORTED.where(_HAD)))
@@ -116,6 +125,26 @@ _CHARACTERS_ON_IT = (
     .where(Party.letter_id == Letter.id, Character.role.in_([Role.PLAYER, Role.NPC]))
     .scalar_subquery()
 )
+_SHARED = select(GivenText.letter_id).where(
+    GivenText.origin == Origin.SHARED, GivenText.letter_id.is_not(None)
+)
+_POSTS = select(Character.id).where(Character.role.not_in([Role.PLAYER, Role.NPC]))
+_NOTES = Prepared(
+    _LISTED.where(
+        Letter.sender_id.in_(_POSTS),
+        Letter.kind == Kind.LETTER,
+        Letter.privacy == Privacy.GAME,
+        _CHARACTERS_ON_IT == 0,
+        Letter.status == Status.SENT,
+        Letter.id.not_in(_SHARED),
+        Letter.thread_id.not_in(_REPORT_THREADS),
+    )
+)
+
+
+def unshared_notes(session: Session) -> Sequence[sa.Row[int, str]]:
+    """Return the id and Message-ID of the open letters between staff alone, but for those marked SHARE."""
+    return _NOTES.rows(session)
 
 
 def private_letters(session: Session, person_id: int | None) -> Sequence[sa.Row[int, str]]:

@@ -61,9 +61,13 @@ def with_confidant(confidant: Member | None) -> Privacy:
     return Privacy.SAFETY if confidant and confidant.role is Role.SAFETY else Privacy.OUT_OF_CHARACTER
 
 
+def is_in_a_report(work: Work, letter: Letter) -> bool:
+    return safety.first_purpose(work.session, letter.thread_id) == REPORT
+
+
 def is_personal(work: Work, letter: Letter) -> bool:
     """Say whether it is private, or a report, or passed between one player and staff alone."""
-    if letter.privacy is not Privacy.GAME or safety.first_purpose(work.session, letter.thread_id) == REPORT:
+    if letter.privacy is not Privacy.GAME or is_in_a_report(work, letter):
         return True
     if letter.kind is not Kind.LETTER or letter.groups:
         return False
@@ -75,12 +79,21 @@ def is_between_characters(work: Work, letter: Letter, parties: letters.Parties) 
     return letter.kind is Kind.LETTER and len(_characters(work, (one.character_id for one in parties))) > 1
 
 
+def letter_behind(work: Work, mail: Letter | None) -> Letter | None:
+    """Return the person's letter that led to this mail of the gateway's, if one did."""
+    return work.session.get(Letter, mail.behind_id) if mail and mail.behind_id else None
+
+
 def people_on(work: Work, letter: Letter | None) -> dict[str, int]:
-    """Return who was behind each address on a personal letter. An answer is for them, recast or not."""
+    """Return who was behind each address on a personal letter. An answer is for them, recast or not.
+
+    A private notice has the people of the private letter behind it, too.
+    """
     if letter is None or not is_personal(work, letter):
         return {}
-    parties = letters.parties(work.session, letter.id)
-    return {work.cast[party.character_id].handle: party.person_id for party in parties if party.person_id}
+    parties, behind = letters.parties(work.session, letter.id), letter_behind(work, letter)
+    people = {work.cast[party.character_id].handle: party.person_id for party in parties if party.person_id}
+    return people_on(work, behind) | people if behind and behind.privacy is not Privacy.GAME else people
 
 
 def follows_an_alert(work: Work, message: Submission, is_addressed: bool) -> bool:

@@ -1,17 +1,19 @@
 """The one check of private words. `outbox.copies.queue` puts all mail through it, and nothing relaxes it.
 
-Safety mail, out-of-character mail, reports and Tap Outs are private wherever their words turn up. Alerts,
-notices to staff or about private mail, notes between staff and a former player's mail with staff are private
-when they are quoted, forwarded or attached: story is drafted and shown in them, and may be pasted out.
+Safety mail, out-of-character mail, reports and Tap Outs are private wherever their words turn up. A note
+between staff is private in any letter, unless it began with SHARE. Alerts, notices to staff or about private
+mail, and a former player's mail with staff are private when they are quoted, forwarded or attached: story is
+shown in them, and may be pasted out.
 
 A message is compared with the stored letters themselves, so the check needs no index and holds for any saved
 game. A writer is compared only with what they have been shown, so a refusal tells them nothing new. For a
 player who has had no private mail, that costs one query.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from gateway.errors import Refusal
@@ -21,8 +23,9 @@ from gateway.game.work import Work
 from gateway.mail.message import Content
 from gateway.mail.parse import read_mail
 from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
-from gateway.store import archive, letters, messages, safety
+from gateway.store import archive, inbox, letters, messages, safety
 from gateway.store.tables.cast import Role
+from gateway.store.tables.inbox import Inbound
 from gateway.store.tables.letters import Kind, Letter, Privacy, Status, TapOut
 from policies.disclosure.words import split_words
 
@@ -64,6 +67,7 @@ class Confidence:
     text: PrivateText
     files: frozenset[Piece] = frozenset()
     only_when_quoted: bool = False
+    read_from: Piece | None = None  # The attached file whose text this is.
 
 
 def refuse_private_words(work: Work, outgoing: Outgoing, deed: str = "sent") -> None:
@@ -100,7 +104,7 @@ class _Check:
 
     def slips(self) -> Iterator[Slip]:
         outgoing = self.outgoing
-        players = {reader for reader in outgoing.readers if not _is_staff(self.work, reader)}
+        players = players_among(self.work, outgoing.readers)
         # Staff may be passed private words on purpose, and they stay private there.
         if not players and outgoing.privacy is not Privacy.GAME:
             return
@@ -120,12 +124,13 @@ class _Check:
     def _confidences(self) -> list[Confidence]:
         work, writer = self.work, self.outgoing.writer
         by_staff = writer is None or _is_staff(work, writer)
-        found = (
-            [*_private_letters(work, None), *_tap_outs(work)]
-            if by_staff
-            else [*_private_letters(work, writer)]
-        )
-        if by_staff and self.outgoing.is_letter and (self.outgoing.ancestors or self.shown.subjects):
+        found = [*_stored(work, safety.private_letters(work.session, None if by_staff else writer))]
+        if not by_staff:
+            return found
+        found += _tap_outs(work)
+        if self.outgoing.is_letter and players_among(work, self.outgoing.readers):
+            found += _stored(work, safety.unshared_notes(work.session), as_notes=True)
+        if self.outgoing.is_letter and (self.outgoing.ancestors or self.shown.subjects):
             near = safety.staff_mail(work.session, self.outgoing.ancestors, self.shown.subjects)
             found += [_read(work, each, only_when_quoted=True) for each in near if _is_note(work, each)]
         return found
@@ -178,7 +183,9 @@ class _Check:
         if any(officer.person_id == writer for officer in work.cast.with_role(Role.SAFETY)):
             return True
         had = safety.closed_mail_to(work.session, writer)
-        return any(_held_in(work, each, found) for each in had if each.id != self.outgoing.letter_id)
+        return any(
+            _held_in(work, each, confidence, found) for each in had if each.id != self.outgoing.letter_id
+        )
 
     def _news_to(self, reader: int | None, confidence: Confidence, found: set[Piece]) -> set[Piece]:
         """Take out what is story, or the writer's own, or known to this reader. None is every Control.
@@ -198,7 +205,7 @@ class _Check:
                 break
             if letter.id in (confidence.letter_id, self.outgoing.letter_id):
                 continue
-            held = _held_in(work, letter, news)
+            held = _held_in(work, letter, confidence, news)
             if held and not self._makes_known(letter, reader, confidence):
                 held &= self._writers_own(letter, confidence)
             news -= held
@@ -252,32 +259,44 @@ class _Check:
 _read_before: WeakKeyDictionary[Cast, dict[str, list[Confidence]]] = WeakKeyDictionary()
 
 
-def _private_letters(work: Work, person_id: int | None) -> Iterator[Confidence]:
-    rows = safety.private_letters(work.session, person_id)
+def _stored(work: Work, rows: Iterable[Sequence[Any]], *, as_notes: bool = False) -> Iterator[Confidence]:
     # The key is the Message-ID, since the number of a letter that was rolled back is used again.
     known = _read_before.setdefault(work.cast, {})
     for letter_id, message_id in rows:
         found = known.get(message_id)
         if found is None or found[0].letter_id != letter_id:
             letter = work.session.get_one(Letter, letter_id)
-            found = [body := _read(work, letter)]
-            for text in _beside_the_body(work, letter):
-                found.append(replace(body, subject="", text=text, files=frozenset()))
-            if letter.status is Status.SENT and body.people:
+            body = _read(work, letter)
+            # Staff send each other pictures and documents in order that players may be given them.
+            found = [replace(body, files=frozenset())] if as_notes else [body, *_beside(work, letter, body)]
+            if letter.status is Status.SENT and body.people and not _has_unread_files(work, letter):
                 known[message_id] = found
         yield from found
 
 
-def _beside_the_body(work: Work, letter: Letter) -> Iterator[PrivateText]:
-    """A letter that answers nothing may say it all in its subject, and a complaint may enclose evidence."""
-    if letter.kind is not Kind.LETTER or letter.parent_id:
+def _beside(work: Work, letter: Letter, body: Confidence) -> Iterator[Confidence]:
+    """A letter may say it all in a file or in its subject, and a complaint may quote its evidence."""
+    if letter.kind is not Kind.LETTER:
         return
-    is_complaint = letter.privacy is Privacy.SAFETY
+    beside, is_complaint = replace(body, subject="", files=frozenset()), letter.privacy is Privacy.SAFETY
+    parts = inbox.parts_of(work.session, letter.inbound_id or 0) if letter.attachment_names else None
+    for part in parts or ():
+        if part["text"] and (source := (bytes.fromhex(part.get("digest", "")),)) in body.files:
+            text = PrivateText(part["text"], is_complaint=is_complaint or letter.is_report)
+            yield replace(beside, text=text, read_from=source)
+    if letter.parent_id:
+        return
     if (subject := PrivateText(bare_subject(letter.subject), is_complaint=is_complaint)).runs:
-        yield subject
+        yield replace(beside, text=subject)
     if is_complaint:
-        files = _with_files(work, letter).attachments
-        yield PrivateText(Shown(Content("", letter.text, attachments=files)).text)
+        whole = Content("", letter.text, attachments=_with_files(work, letter).attachments)
+        yield replace(beside, text=PrivateText(Shown(whole).text))
+
+
+def _has_unread_files(work: Work, letter: Letter) -> bool:
+    if not (letter.attachment_names and letter.inbound_id):
+        return False
+    return work.session.get_one(Inbound, letter.inbound_id).files_unread
 
 
 def _read(work: Work, letter: Letter, *, only_when_quoted: bool = False) -> Confidence:
@@ -323,6 +342,11 @@ def _is_note(work: Work, letter: Letter) -> bool:
     )
 
 
+def players_among(work: Work, people: Collection[int]) -> set[int]:
+    """Anybody who is not on the staff today counts as a player."""
+    return {person for person in people if not _is_staff(work, person)}
+
+
 def _is_staff(work: Work, person_id: int) -> bool:
     post = work.cast.post_of(person_id)
     return post is not None and post.is_staff
@@ -336,10 +360,12 @@ def _with_files(work: Work, letter: Letter) -> Content:
     return read_mail(body).content if body else Content("", "")
 
 
-def _held_in(work: Work, letter: Letter, pieces: set[Piece]) -> set[Piece]:
-    """Return those of the pieces that are anywhere in this letter."""
+def _held_in(work: Work, letter: Letter, confidence: Confidence, pieces: set[Piece]) -> set[Piece]:
+    """Return those of a private text's pieces that are anywhere in this letter."""
     held = pieces_within(f"{letter.subject}\n{letter.text}", pieces)
     if letter.attachment_names and pieces - held:
         shown = Shown(_with_files(work, letter))
+        if confidence.read_from in shown.files:
+            return set(pieces)
         held |= pieces_within(shown.text, pieces) | (pieces & shown.files.keys())
     return held

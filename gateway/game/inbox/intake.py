@@ -148,6 +148,7 @@ def set_aside(game: Game, inbound_id: int, raw: bytes, error: Exception) -> None
         raise error
     with game.writing() as work:
         inbound = work.session.get_one(Inbound, inbound_id)
+        inbound.files_unread = False
         if inbound.fate in UNREAD:
             # One that has been routed before is already marked, with more knowledge.
             if not inbound.waits_for:

@@ -104,8 +104,10 @@ def extract_from(game: Game, inbound_id: int) -> None:
     try:
         parts = [asdict(part) for part in extract(read_mail(raw), recall)]
         with game.writing() as work:
-            for inbound in inbox.with_fate(work.session, Fate.EXTRACTING, [inbound_id]):
+            inbound = work.session.get_one(Inbound, inbound_id)
+            if inbound.fate is Fate.EXTRACTING or inbound.files_unread:
                 inbox.save_parts(work.session, inbound_id, parts)
-                inbound.fate = Fate.NEW
+            inbound.fate = Fate.NEW if inbound.fate is Fate.EXTRACTING else inbound.fate
+            inbound.files_unread = False
     except Exception as error:
         set_aside(game, inbound_id, raw, error)

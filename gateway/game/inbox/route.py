@@ -65,7 +65,7 @@ MAIL_FROM_THE_CAST = (
 # May the letter go, and to whom? These are given an `OutgoingLetter`: voice, readers and privacy are settled.
 LETTER = (
     relay.stop_letter_to_nobody,
-    relay.stop_private_mail_to_the_wrong_person,
+    relay.stop_mail_to_the_wrong_person,
     waiting.wait_out_the_curfew,
     waiting.wait_for_attachments,
     waiting.wait_for_earlier_letter,

@@ -42,7 +42,7 @@ def deliver(work: Work, draft: OutgoingLetter, letter: Letter, content: Content)
         _add_controls(work, draft.voice, seats)
         content = marked_shareable(work, content) if draft.shared else content
     record_parties(work, letter, draft, seats)
-    queue(work, letter, content, _copies(work, draft, letter, seats))
+    queue(work, letter, content, _copies(work, draft, letter, seats), draft.cleared)
     _introduce(work, draft, seats)
     return list(seats)
 

@@ -1,6 +1,6 @@
 """A letter on its way: who speaks, to whom, and how privately."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from gateway.game.audience.belonging import people_on
@@ -8,7 +8,7 @@ from gateway.game.cast.members import Member
 from gateway.game.disclosure.sharing import without_share
 from gateway.game.letters import privacy, to_groups
 from gateway.game.letters.attachments import extracted_from, still_attached
-from gateway.game.letters.recipients import Message, members_among, private_letter_behind
+from gateway.game.letters.recipients import Message, members_among
 from gateway.game.letters.rereading import with_quote_compared
 from gateway.game.letters.voice import Voice, choose_voice, without_quoted_labels
 from gateway.game.outbox.threads import without_tags
@@ -45,6 +45,7 @@ class OutgoingLetter:
     groups: Sequence[str] = ()
     hid_a_group: bool = False  # Something that would show a secret one was taken out.
     shared: bool = False  # Its writer began it with SHARE.
+    cleared: Collection[int] | None = None  # The people for whom it has passed the check of private words.
 
 
 def new_draft(work: Work, message: Message) -> OutgoingLetter:
@@ -55,7 +56,7 @@ def new_draft(work: Work, message: Message) -> OutgoingLetter:
     seats, groups = to_groups.seat_members(work, message.writer, voice.member, seats)
     outgoing, hid = to_groups.keeping_secrets(work, message, outgoing, seats, groups)
     closed = privacy.of_letter(work, replace(message, mail=outgoing), voice.member, seats)
-    people = {} if closed is Privacy.GAME else _people_meant(work, message)
+    people = {} if closed is Privacy.GAME else people_on(work, message.parent) | message.people
     extracted = extracted_from(work, message.inbound) if needs_extraction(outgoing) else None
     return OutgoingLetter(
         message,
@@ -71,12 +72,6 @@ def new_draft(work: Work, message: Message) -> OutgoingLetter:
         hid_a_group=hid,
         shared=shared,
     )
-
-
-def _people_meant(work: Work, message: Message) -> dict[str, int]:
-    """Return who was behind each address in the private mail that this answers, even through a notice."""
-    behind = private_letter_behind(work, message)
-    return people_on(work, behind) | people_on(work, message.parent) | message.people
 
 
 def stored_draft(work: Work, letter: Letter) -> OutgoingLetter:

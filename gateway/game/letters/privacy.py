@@ -91,6 +91,11 @@ def of_report(work: Work, message: Message, *, about_staff: bool, letter_is_sure
     return Privacy.OUT_OF_CHARACTER if about_staff or not message.writer.active else Privacy.GAME
 
 
+def is_under_story_rules(work: Work, privacy: Privacy, handles: Collection[str]) -> bool:
+    """Only what is confided to staff is spared. A private word to a player may quote other people's story."""
+    return privacy is Privacy.GAME or not only_staff(work, handles)
+
+
 def by_machine(work: Work, inbound: Inbound, mail: Mail) -> bool:
     """A bounce, an automatic reply or our own mail come back. Any of them may quote private mail."""
     no_return_address = inbound.source is Source.SMTP and inbound.envelope_from in ("", "<>")

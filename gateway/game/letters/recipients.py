@@ -9,14 +9,13 @@ from gateway.game.audience.belonging import follows_an_alert, people_on
 from gateway.game.cast import contacts, groups
 from gateway.game.cast.members import BARE, NOTICES, ORDERS, RESERVED, Member
 from gateway.game.outbox.notices import tell_writer
-from gateway.game.outbox.threads import mentioned_ids
 from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Mailbox
-from gateway.store import letters, safety
+from gateway.store import safety
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate, Inbound
-from gateway.store.tables.letters import Kind, Letter, Privacy, SafetyCall, Seat, TapOut
+from gateway.store.tables.letters import Kind, Privacy, SafetyCall, Seat, TapOut
 
 _SAFETY = "safety"
 
@@ -179,41 +178,21 @@ def _seat_bare(work: Work, message: Message, mailbox: Mailbox, seat: Seat) -> No
 
 
 def _staff_behind_the_gateway(work: Work, message: Message) -> list[Member]:
-    parent = message.parent
-    privacy = parent.privacy if parent else Privacy.GAME
+    parent, officers = message.parent, work.cast.with_role(Role.SAFETY)
     tap_out = notice_types.OWN_TAP_OUT.of(work, parent)
     if tap_out and (confidant := confidant_of(work, tap_out)):
         return [confidant]
-    if privacy is Privacy.SAFETY:
-        return work.cast.with_role(Role.SAFETY) or list(work.cast.safety_posts)
-    # The notice repeats the letter's subject, so an answer goes to the very people who had that letter.
-    people = people_on(work, private_letter_behind(work, message))
-    if staff := [member for member in members_among(work, people) if member.is_staff]:
-        message.people = people | message.people
-        return staff
-    # Private mail that reached nobody is in the Officer's care, and its subject may be about the liaison.
-    if privacy is Privacy.OUT_OF_CHARACTER and (liaison := work.cast.liaison_of(message.writer)):
-        return work.cast.with_role(Role.SAFETY) or [liaison]
-    return work.cast.controls_for([message.writer])
-
-
-def private_letter_behind(work: Work, message: Message) -> Letter | None:
-    """Follow a chain of private notices back to the letter that they are about."""
-    mail, writer = message.parent, message.writer.person_id
-    # A ruling or a hint answers a message before it is a letter, so only References ties the two together.
-    named = letters.named(work.session, mentioned_ids(message.mail), writer)
-    own = [each for each in named if each.person_id == writer and each.privacy is not Privacy.GAME]
-    if mail and mail.kind is Kind.RULING and mail.privacy is not Privacy.GAME:
-        return max(own, key=lambda letter: letter.id, default=None)
-    while mail and mail.privacy is not Privacy.GAME and mail.kind is not Kind.LETTER:
-        about = notice_types.OWN_LETTER.of(work, mail) or notice_types.RELAYED_LETTER.of(work, mail)
-        above = work.session.get(Letter, mail.parent_id) if mail.parent_id else None
-        # A message that was stopped may have been readdressed, so the letter above it shows nothing.
-        mail = about or (above if above and above.kind is not Kind.LETTER else None)
-    if mail is None or mail.privacy is Privacy.GAME:
-        return None
-    # Its writer may since have gone on with fewer people.
-    return max([mail, *own], key=lambda letter: letter.id)
+    if parent is None or parent.privacy is Privacy.GAME:
+        return work.cast.controls_for([message.writer])
+    if parent.privacy is Privacy.SAFETY:
+        return officers or list(work.cast.safety_posts)
+    # The notice repeats a letter's subject, so an answer goes to the very people who had that letter.
+    people = people_on(work, parent)
+    staff = [one for one in members_among(work, people) if one.is_staff and one.active]
+    had_it = [one for one in staff if one.person_id == people[one.handle]]
+    # Private mail that is with nobody is in the Officer's care, as its subject may be about the liaison.
+    liaison = work.cast.liaison_of(message.writer)
+    return had_it or officers or ([liaison] if liaison else work.cast.controls_for([message.writer]))
 
 
 def believe(inbound: Inbound, person_id: int | None, proof: str) -> None:
@@ -223,13 +202,10 @@ def believe(inbound: Inbound, person_id: int | None, proof: str) -> None:
 
 
 def own_tap_out(work: Work, submission: Submission) -> TapOut | None:
-    """The writer's Tap Out, if one stands in the thread that they answer."""
-    parent = submission.parent
-    if parent is None or not submission.writer.is_player:
-        return None
-    standing = list(safety.standing_in(work.session, parent.thread_id))
-    if parent.kind is not Kind.LETTER or parent.privacy is Privacy.SAFETY:
-        # A handout's thread or the Officer's is never paused, but a reply there can reach other players.
-        said = safety.said_in(work.session, parent.thread_id, notice_types.ACKNOWLEDGED.wording)
-        standing += [tap_out for tap_out in said if tap_out.thread_id is None]
-    return next((tap_out for tap_out in standing if tap_out.person_id == submission.writer.person_id), None)
+    """Return the writer's Tap Out, if one stands in the thread that they answer."""
+    parent, writer = submission.parent, submission.writer
+    return (
+        safety.said_in(work.session, parent.thread_id, writer.person_id)
+        if parent and writer.is_player
+        else None
+    )

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from gateway.game import notice_types
-from gateway.game.audience.belonging import with_confidant
+from gateway.game.audience.belonging import is_in_a_report, letter_behind, with_confidant
 from gateway.game.audience.check import NOBODY, Outgoing, Slip, find_slip
+from gateway.game.cast.members import Member
 from gateway.game.disclosure.facts import record_delivery
 from gateway.game.disclosure.sharing import share_own_words
 from gateway.game.letters.alerts import alert_controls, tell_of_changes
@@ -55,15 +56,11 @@ def stop_letter_to_nobody(work: Work, draft: OutgoingLetter) -> Outcome | None:
     return Outcome(Fate.ANSWERED, "It is addressed to nobody but its writer.")
 
 
-def stop_private_mail_to_the_wrong_person(work: Work, draft: OutgoingLetter) -> Outcome | None:
-    """Stop private mail whose reader is erased, has left the staff, or has handed on their post or NPC."""
-    if draft.privacy is Privacy.GAME:
-        return None
-    for member in seated(work, draft):
-        is_controls = member.is_control or member.role is Role.NPC
-        replaced = is_controls and draft.people.get(member.handle, member.person_id) != member.person_id
-        if replaced or not can_be_reached(work, member, draft.privacy):
-            draft.submission.inbound.privacy = draft.privacy
+def stop_mail_to_the_wrong_person(work: Work, draft: OutgoingLetter) -> Outcome | None:
+    for member in seated(work, draft) if draft.people or draft.privacy is not Privacy.GAME else ():
+        if _is_gone(work, draft, member):
+            if draft.privacy is not Privacy.GAME:
+                draft.submission.inbound.privacy = draft.privacy
             part = work.cast[member.id]
             tell_writer(
                 work, draft.submission, notice_types.PERSON_GONE, name=part.name, taken_over=part.active
@@ -72,21 +69,21 @@ def stop_private_mail_to_the_wrong_person(work: Work, draft: OutgoingLetter) -> 
     return None
 
 
+def _is_gone(work: Work, draft: OutgoingLetter, reader: Member) -> bool:
+    """Say whether the person who is meant can no longer have this letter, though their address remains."""
+    if draft.privacy is Privacy.GAME:
+        return reader != work.cast[reader.id]  # It waited for one player, who has been recast meanwhile.
+    is_controls = reader.is_control or reader.role is Role.NPC
+    replaced = is_controls and draft.people.get(reader.handle, reader.person_id) != reader.person_id
+    return replaced or not can_be_reached(work, reader, draft.privacy)
+
+
 def send_or_hold(work: Work, draft: OutgoingLetter) -> Outcome:
-    """The check of private words comes first, so that no slip is stored as a letter or shown to Control."""
-    if slip := _slip_in(work, draft):
-        if not (slip.only_if_open and _could_be_private(work, draft)):
-            return _stop_slip(work, draft, slip)
-        draft = replace(draft, privacy=Privacy.OUT_OF_CHARACTER)
     return relay(work, draft)[1]
 
 
-def kept_private(work: Work, draft: OutgoingLetter) -> OutgoingLetter:
-    """Close a draft for staff alone if it passes on private words. Such a draft is never stopped."""
-    return replace(draft, privacy=Privacy.OUT_OF_CHARACTER) if _slip_in(work, draft) else draft
-
-
-def _slip_in(work: Work, draft: OutgoingLetter, letter: Letter | None = None) -> Slip | None:
+def _checked(work: Work, draft: OutgoingLetter, letter: Letter | None = None) -> OutgoingLetter | Slip:
+    """Make the one check of private words. A new letter that passes them to staff alone becomes private."""
     parent = draft.submission.parent
     readers = {member.person_id for member in seated(work, draft) if member.person_id}
     outgoing = Outgoing(
@@ -100,7 +97,10 @@ def _slip_in(work: Work, draft: OutgoingLetter, letter: Letter | None = None) ->
         file_texts=[file.text for file in draft.extracted or ()],
         letter_id=letter.id if letter else None,
     )
-    return find_slip(work, outgoing)
+    slip = find_slip(work, outgoing)
+    if slip and (letter or not (slip.only_if_open and _could_be_private(work, draft))):
+        return slip
+    return replace(draft, cleared=readers, privacy=Privacy.OUT_OF_CHARACTER if slip else draft.privacy)
 
 
 def _could_be_private(work: Work, draft: OutgoingLetter) -> bool:
@@ -120,31 +120,33 @@ def _stop_slip(work: Work, draft: OutgoingLetter, slip: Slip) -> Outcome:
     )
 
 
-def _stop_waiting_letter(work: Work, draft: OutgoingLetter, letter: Letter) -> Outcome | None:
+def _cleared_after_waiting(work: Work, draft: OutgoingLetter, letter: Letter) -> OutgoingLetter | Outcome:
     """Reject a letter that nobody may release: it holds private words, or its reader has been replaced."""
-    seats = seated(work, draft)
-    recast = [work.cast[member.id] for member in seats if member != work.cast[member.id]]
-    if slip := _slip_in(work, draft, letter):
-        outcome, seats = _stop_slip(work, draft, slip), {}
+    checked = _checked(work, draft, letter)
+    if isinstance(checked, Slip):
+        outcome = _stop_slip(work, draft, checked)
         letter.privacy = draft.submission.inbound.privacy
-    elif recast and letter.privacy is Privacy.GAME:
-        tell_writer(work, draft.submission, notice_types.PERSON_GONE, name=recast[0].name, taken_over=True)
-        outcome = Outcome(Fate.ANSWERED, f"It was for the person who was {recast[0].name}.")
-    elif gone := stop_private_mail_to_the_wrong_person(work, draft):
-        outcome, seats = gone, {}
+    elif gone := stop_mail_to_the_wrong_person(work, draft):
+        outcome = gone
     else:
-        return None
+        return checked
     letter.status = Status.REJECTED
     close_flags(work, letters.flags_on(work.session, letter.id), Verdict.REJECTED)
-    record_parties(work, letter, draft, seats)
+    record_parties(work, letter, draft, seated(work, draft) if letter.privacy is Privacy.GAME else {})
     return outcome
 
 
 def relay(
     work: Work, draft: OutgoingLetter, *, apart: bool = False, purpose: str | None = None
-) -> tuple[Letter, Outcome]:
-    """Store a new letter and settle it. `apart` keeps it out of the thread that it answers."""
-    submission, inbound = draft.submission, draft.submission.inbound
+) -> tuple[Letter | None, Outcome]:
+    """Store a new letter and settle it. `apart` keeps it out of the thread that it answers.
+
+    The check of private words comes first, so that no slip is stored as a letter or shown to Control.
+    """
+    checked = _checked(work, draft)
+    if isinstance(checked, Slip):
+        return None, _stop_slip(work, draft, checked)
+    draft, submission, inbound = checked, draft.submission, draft.submission.inbound
     # Each reader's answer to a circular is a conversation of their own, which no other's Tap Out pauses.
     apart = apart or (draft.voice.is_player and is_circular(work, submission.parent))
     thread = None if apart else thread_to_join(work, submission.parent, Kind.LETTER, draft.privacy)
@@ -164,6 +166,10 @@ def relay(
     content = _fill_in(work, letter, draft)
     file_letter(work, letter, submission.parent, thread)
     inbound.letter_id, inbound.privacy = letter.id, letter.privacy
+    for answer in submission.answers:  # Such as the receipt for orders that it holds.
+        answer.behind_id = letter.id
+    if letter.attachment_names and draft.extracted is None:
+        inbound.files_unread = letter.privacy is not Privacy.GAME or is_in_a_report(work, letter)
     raise_flags(work, letter, reviewed.findings)
     return letter, conclude(work, reviewed, letter, content)
 
@@ -172,10 +178,8 @@ def _purpose(work: Work, draft: OutgoingLetter) -> str | None:
     """An answer to any notice about a report is more of the report, and is guarded as one."""
     if draft.copy_of:
         return BLIND_COPY
-    parent = draft.submission.parent
-    about = notice_types.RELAYED_LETTER.of(work, parent)
-    answers_report = notice_types.REPORTED.matches(parent) or (about and about.is_report)
-    return REPORT if answers_report and only_staff(work, draft.seats) else None
+    behind = letter_behind(work, draft.submission.parent)
+    return REPORT if behind and is_in_a_report(work, behind) and only_staff(work, draft.seats) else None
 
 
 def heeding_tap_outs(work: Work, draft: OutgoingLetter, thread_id: int | None) -> tuple[OutgoingLetter, bool]:
@@ -221,8 +225,11 @@ def conclude(
 ) -> Outcome:
     """Do what the letter's status says."""
     draft = reviewed.draft
-    if draft.has_waited and (stopped := _stop_waiting_letter(work, draft, letter)):
-        return stopped
+    if draft.has_waited:
+        checked = _cleared_after_waiting(work, draft, letter)
+        if isinstance(checked, Outcome):
+            return checked
+        draft = checked
     if letter.status is Status.SENT:
         readers = deliver(work, draft, letter, content)
         if reviewed.examination:

@@ -10,7 +10,8 @@ from gateway.game.cast.members import Member
 from gateway.game.disclosure.facts import Addressee, Examination, examine
 from gateway.game.letters.attachments import telling_files
 from gateway.game.letters.drafts import OutgoingLetter
-from gateway.game.letters.recipients import members_among, only_staff
+from gateway.game.letters.privacy import is_under_story_rules
+from gateway.game.letters.recipients import members_among
 from gateway.game.letters.voice import voices_of
 from gateway.game.work import Work
 from gateway.mail.subjects import Prefix, outer_prefix
@@ -39,8 +40,7 @@ class Review:
 def review(work: Work, draft: OutgoingLetter, waived: Collection[str] = ()) -> Review:
     writer, parent = draft.submission.writer, draft.submission.parent
     examination, facts = None, LetterFacts((), private=True)
-    # A private word from the staff to a player may still have other people's letters quoted under it.
-    if draft.privacy is Privacy.GAME or (writer.is_staff and not only_staff(work, draft.seats)):
+    if is_under_story_rules(work, draft.privacy, draft.seats):
         addressees = _addressees(work, draft)
         examination = examine(
             work, draft.mail, draft.extracted or (), draft.voice, writer, addressees, parent

@@ -1,12 +1,12 @@
 """From a letter to its outbox rows: one body with no real identity in it, and a new head for each reader."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 from gateway.errors import Refusal
-from gateway.game.audience.check import Outgoing, refuse_private_words
+from gateway.game.audience.check import Outgoing, players_among, refuse_private_words
 from gateway.game.cast.members import BARE, Cast, Member, Profile
 from gateway.game.outbox.threads import threaded
 from gateway.game.work import Work
@@ -108,8 +108,17 @@ def head_for(
     )
 
 
-def queue(work: Work, letter: Letter, content: Content, copies: Sequence[Copy]) -> None:
-    """Queue any mail. This is the only way out, so it refuses real addresses and others' private words."""
+def queue(
+    work: Work,
+    letter: Letter,
+    content: Content,
+    copies: Sequence[Copy],
+    cleared: Collection[int] | None = None,
+) -> None:
+    """Queue any mail. This is the only way out, so it refuses real addresses and others' private words.
+
+    A letter is checked for private words before it is stored. `cleared` are the readers whom that covered.
+    """
     if not work.game.settings.has_domain:
         raise Refusal("The game has no address to write from yet. Set up its mail first, under Settings.")
     # Checked before threading, as a reader's own Message-ID may well name them, to them alone.
@@ -117,30 +126,32 @@ def queue(work: Work, letter: Letter, content: Content, copies: Sequence[Copy]) 
     if not is_for_officers_alone(work, letter.privacy, [copy.person_id for copy in copies]):
         check_finished(work, content, *(subject.encode(errors="replace") for subject in subjects))
     messages.add_body(work.session, letter, compose_body(_naming_its_writer(work, letter, content)))
-    outgoing = Outgoing(
+    readers = {copy.person_id for copy in copies}
+    try:
+        # The check of a game letter covers every Control, and so those who have been added to it since.
+        if cleared is None or players_among(work, readers.difference(cleared)):
+            refuse_private_words(work, _as_outgoing(work, letter, content, readers))
+    except Refusal:
+        if work.withheld is None:
+            raise
+        # A refusal would undo a whole timed job, at every tick from now on. So only this mail is closed.
+        letter.status, letter.privacy = Status.REJECTED, Privacy.SAFETY
+        letters.clear_parties(work.session, letter.id)
+        work.withheld.append((letter, readers))
+    else:
+        _add_copies(work, letter, copies)
+
+
+def _as_outgoing(work: Work, letter: Letter, content: Content, readers: set[int]) -> Outgoing:
+    return Outgoing(
         content,
-        readers={copy.person_id for copy in copies},
+        readers,
         writer=letter.person_id or work.actor or work.prompted_by,
         privacy=letter.privacy,
         is_letter=letter.kind is Kind.LETTER,
         ancestors=letter.ancestors,
         letter_id=letter.id,
     )
-    try:
-        refuse_private_words(work, outgoing)
-    except Refusal:
-        if not work.unattended:
-            raise
-        _withhold(work, letter)
-    else:
-        _add_copies(work, letter, copies)
-
-
-def _withhold(work: Work, letter: Letter) -> None:
-    """Close one timed mail unsent. A refusal would undo its whole job, at every tick from now on."""
-    letter.status, letter.privacy = Status.REJECTED, Privacy.SAFETY
-    letters.clear_parties(work.session, letter.id)
-    work.audit(f"Did not send the timed mail “{letter.subject}”, as it repeats private mail.", safety=True)
 
 
 def _naming_its_writer(work: Work, letter: Letter, content: Content) -> Content:

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
-from gateway.game.audience.belonging import is_private, staff_for
+from gateway.game.audience.belonging import is_private, staff_for, with_confidant
 from gateway.game.cast.members import Member
 from gateway.game.notice_types import Nature
 from gateway.game.outbox.notices import send, writer_of
@@ -248,3 +248,16 @@ def _report(work: Work, copy: Failure) -> None:
             about_id=copy.letter_id,
             privacy=Privacy.SAFETY if copy.privacy is Privacy.SAFETY else Privacy.OUT_OF_CHARACTER,
         )
+
+
+def report_withheld(work: Work) -> None:
+    """Tell the Officer, or else Game Control, of each timed mail that the check of private words stopped."""
+    withheld, work.withheld = work.withheld or [], None
+    for letter, people in withheld:
+        work.audit(
+            f"Did not send the timed mail “{letter.subject}”, as it repeats private mail.", safety=True
+        )
+        readers = sorted(reader.name for person in people if (reader := writer_of(work, person)))
+        for post in work.cast.with_role(Role.SAFETY) or work.cast.with_role(Role.GAME_CONTROL):
+            values = {"readers": readers, "number": letter.id, "can_read": post.role is Role.SAFETY}
+            send(work, notice_types.WITHHELD, values, [post], privacy=with_confidant(post))

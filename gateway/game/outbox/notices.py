@@ -57,6 +57,7 @@ def send(
         privacy=privacy,
         purpose=notice.wording,
         about_id=about_id,
+        behind_id=_letter_behind(work, notice, about_id, answering),
         subject=content.subject,
         text=content.text,
         attachment_names=[attachment.filename for attachment in content.attachments],
@@ -65,6 +66,8 @@ def send(
     joins = after or (parent if parent and parent.kind is kind else None)
     joined = thread_to_join(work, joins, kind, privacy)
     thread = file_letter(work, letter, parent, joined, answering.mail if answering else None)
+    if answering:
+        answering.answers.append(letter)
     if thread.kind is Kind.LETTER:
         left = safety.who_left(work.session, thread.id)
         to, copy_to = ([member for member in row if member.id not in left] for row in (to, copy_to))
@@ -91,6 +94,21 @@ def send(
             work, "", Origin.RESULT, title, audience=list(seats), letter=letter, files=content.attachments
         )
     return letter
+
+
+def _letter_behind(
+    work: Work, notice: Notice, about_id: int | None, answering: Submission | None
+) -> int | None:
+    """Settle which letter a notice belongs to, so that a reply to it can follow that letter.
+
+    A message that never became a letter may have been readdressed, so the letter above it counts for nothing.
+    """
+    made_id = answering.inbound.letter_id if answering else None
+    is_about_mail = notice.about and notice.about.table is Letter
+    if cause_id := made_id or (about_id if is_about_mail else None):
+        cause = work.session.get_one(Letter, cause_id)
+        return cause.id if cause.kind is Kind.LETTER else cause.behind_id
+    return answering.parent.behind_id if answering and answering.parent else None
 
 
 def render(

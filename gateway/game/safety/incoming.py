@@ -16,7 +16,7 @@ from gateway.game.letters.recipients import (
     own_tap_out,
     seats_for,
 )
-from gateway.game.letters.relay import kept_private, relay
+from gateway.game.letters.relay import relay
 from gateway.game.letters.review import raise_flags
 from gateway.game.letters.tap_out_phrases import Heard, hear_plea, hear_tap_out
 from gateway.game.outbox.notices import tell_writer
@@ -169,12 +169,15 @@ def _report(work: Work, message: Message, why: str = "", *, again: bool = False)
     others = [control for control in controls if not accused or control.person_id != accused.person_id]
     closed = privacy.of_report(work, message, about_staff=about_staff, letter_is_sure=sure)
     readers = officers if closed is Privacy.SAFETY else others or controls
-    draft = kept_private(work, OutgoingLetter(message, message.mail, writer, seats_for(readers), closed))
+    draft = OutgoingLetter(message, message.mail, writer, seats_for(readers), closed)
     report, outcome = relay(work, draft, apart=True, purpose=REPORT)
-    if draft.privacy is Privacy.GAME and not again:
+    assert report, "A player's words to staff alone are never a slip."
+    if report.privacy is Privacy.GAME and not again:
         words = " ".join(why.split())[:LONGEST_REPORT]
         summary = f"{writer.name} reported this letter" + (f": {words}" if words else ".")
         flagged = reported if reported and reported.kind is Kind.LETTER else report
         raise_flags(work, flagged, [Finding(REPORT, False, Evidence(summary))])
-    tell_writer(work, message, notice_types.REPORTED, to_officer=draft.privacy is Privacy.SAFETY, again=again)
+    tell_writer(
+        work, message, notice_types.REPORTED, to_officer=report.privacy is Privacy.SAFETY, again=again
+    )
     return outcome

@@ -14,7 +14,6 @@ from gateway.game.letters.to_groups import is_circular
 from gateway.game.notice_types import Notice
 from gateway.game.outbox.notices import send, tell_writer
 from gateway.game.ruleset import Outcome, Submission
-from gateway.game.safety import tap_outs
 from gateway.game.work import Work
 from gateway.mail.subjects import bare_subject
 from gateway.mail.typed import Said
@@ -44,11 +43,15 @@ def is_in_care_of(work: Work, call: SafetyCall, person_id: int | None) -> bool:
 
 
 def whom_to_alert(work: Work, player: Member | None, thread_id: int | None) -> Member | None:
-    """The player's liaison, unless the liaison wrote in the thread and so may be the cause."""
+    """Return the player's liaison, unless they wrote in the thread and so may be the cause.
+
+    The Officer comes next, whether or not they wrote there: what is for the Officer passes to no Control.
+    """
     writers = writers_in(work, thread_id)
     liaison = work.cast.liaison_of(player) if player else None
     staff = [liaison, *work.cast.with_role(Role.SAFETY), *work.cast.with_role(Role.GAME_CONTROL)]
-    return next((member for member in staff if member and member.person_id not in writers), liaison)
+    fit = (one for one in staff if one and (one.person_id not in writers or one.role is Role.SAFETY))
+    return next(fit, liaison)
 
 
 def record_tap_out(
@@ -66,6 +69,7 @@ def record_tap_out(
         character_id=player.id,
         person_id=player.person_id,
         thread_id=thread.id if thread else None,
+        said_in_id=thread_id,
         alerted_id=confidant.id if confidant else None,
         alerted_person_id=confidant.person_id if confidant else None,
         at=work.now,
@@ -216,7 +220,7 @@ def _characters_in(work: Work, thread_id: int) -> dict[Member, Letter]:
 
 def raise_plea(work: Work, message: Message, clause: str) -> None:
     player, thread_id = message.writer, message.parent.thread_id if message.parent else None
-    confidant = tap_outs.whom_to_alert(work, player, thread_id)
+    confidant = whom_to_alert(work, player, thread_id)
     if confidant is None:
         return
     plea = Plea(
@@ -231,7 +235,7 @@ def raise_plea(work: Work, message: Message, clause: str) -> None:
     )
     insert_now(work.session, plea)
     values = {"player": player, "clause": clause, "subject": message.mail.content.subject}
-    tap_outs.alert(work, confidant, notice_types.PLEA_ALERT, values, plea.id)
+    alert(work, confidant, notice_types.PLEA_ALERT, values, plea.id)
 
 
 def thread_of(work: Work, plea: Plea) -> int | None:
@@ -242,12 +246,12 @@ def thread_of(work: Work, plea: Plea) -> int | None:
 
 def uphold(work: Work, plea: Plea) -> TapOut:
     """Record it as a Tap Out. One that was dismissed can still be upheld."""
-    player, thread_id = tap_outs.player_of(work, plea), thread_of(work, plea)
+    player, thread_id = player_of(work, plea), thread_of(work, plea)
     standing = safety.standing_in(work.session, thread_id) if thread_id else []
     if plea.upheld or any(tap_out.person_id == plea.person_id for tap_out in standing):
         raise Refusal(f"{player.name}'s Tap Out has already been recorded, so nothing has changed.")
     plea.ended_at, plea.upheld = work.now, True
-    return tap_outs.record_tap_out(work, player, thread_id, plea.words)
+    return record_tap_out(work, player, thread_id, plea.words)
 
 
 def dismiss(work: Work, plea: Plea) -> None:
@@ -258,14 +262,12 @@ def dismiss(work: Work, plea: Plea) -> None:
 
 
 def settle_by_mail(work: Work, message: Message, said: Said, plea: Plea) -> Outcome:
-    if not tap_outs.is_in_care_of(work, plea, message.writer.person_id):
+    if not is_in_care_of(work, plea, message.writer.person_id):
         raise RefusedWord("not_their_plea")
     with work.acting_as(message.writer.person_id):
         tap_out = None if said.phrase == "DISMISS" else uphold(work, plea)
         if tap_out is None:
             dismiss(work, plea)
     values = {"upheld": plea.upheld, "paused": tap_out and tap_out.thread_id}
-    tell_writer(
-        work, message, notice_types.PLEA_SETTLED, plea.id, player=tap_outs.player_of(work, plea), **values
-    )
+    tell_writer(work, message, notice_types.PLEA_SETTLED, plea.id, player=player_of(work, plea), **values)
     return Outcome(Fate.ANSWERED, said.phrase)

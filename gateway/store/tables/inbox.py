@@ -82,6 +82,8 @@ class Inbound(Base):
     identity: Mapped[str | None] = mapped_column(index=True)
     # Whether the ruleset has had it.
     submitted: Mapped[bool] = mapped_column(default=False)
+    # Private mail does not wait for its files to be read, so they are read after it has gone.
+    files_unread: Mapped[bool] = mapped_column(default=False, server_default=false(), index=True)
     letter_id: Mapped[int | None] = mapped_column(ForeignKey("letters.id"), index=True)
 
 

@@ -84,6 +84,8 @@ class Letter(Base):
     # For the gateway's own mail: the wording used, and the row that an answer would be about.
     purpose: Mapped[str | None]
     about_id: Mapped[int | None]
+    # For the gateway's own mail: the person's letter that led to it, even through other notices.
+    behind_id: Mapped[int | None]
     # For a handbook or an announcement: whose it is.
     region: Mapped[str | None]
     # Handles of the groups and regions that it was addressed to. Their members are among its parties.
@@ -181,6 +183,8 @@ class SafetyCall(Base):
 class TapOut(SafetyCall):
     __tablename__ = "tap_outs"
 
+    # The thread that it answered. `thread_id` is that too, unless it is one that never pauses.
+    said_in_id: Mapped[int | None]
     # The thread went on without this player, who gets no more of it.
     left_thread: Mapped[bool] = mapped_column(default=False)
 

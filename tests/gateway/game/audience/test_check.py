@@ -22,6 +22,7 @@ from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Letter, Privacy, Status
 from gateway.store.tables.outbox import Delivery, Progress
 from tests.counting import statements
+from tests.gateway.mail.samples import word_file
 from tests.pictures import picture
 from tests.story import address, forward, letter, prose, reply, reply_all
 from tests.turning import Table
@@ -190,10 +191,16 @@ def test_staff_may_quote_a_tap_out_to_the_player_who_made_it(story):
     assert story.inbox("ada", words)
 
 
-def test_story_that_a_colleague_drafted_may_be_pasted(story):
-    note(story, scene := prose(40))
-    story.send(letter("north.control", "ben", scene))
-    assert story.inbox("ben", scene)
+def test_a_colleagues_note_may_be_pasted_only_if_it_began_with_share(story):
+    note(story, gossip := prose(40))
+    story.send(pasted("north.control", gossip))
+    assert not story.inbox("ben") and "SHARE" in story.last("north.control", STOPPED)
+    for scene in (prose(40), prose(14)):
+        note(story, f"SHARE\n\n{scene}")
+        story.send(letter("north.control", "ben", scene))
+        assert story.inbox("ben", scene)
+    story.send(pasted("south.control", gossip, "dov"))
+    assert story.inbox("dov", gossip)
 
 
 @pytest.mark.parametrize(
@@ -256,7 +263,7 @@ def test_a_slip_that_an_earlier_release_held_can_never_be_released(story, monkey
 def test_the_outbox_refuses_a_letter_that_skipped_the_first_look(story, monkeypatch):
     complaint(story, words := prose(30))
     story.do(review.set_policy, "history", "off")
-    monkeypatch.setattr(relay, "find_slip", lambda *_: None)
+    monkeypatch.setattr(relay, "_checked", lambda _work, draft: draft)
     assert story.send(readdressed("safety", story.last("safety", words))).fate is Fate.FAILED
     assert not story.inbox("ben")
 
@@ -420,6 +427,7 @@ def test_a_timed_mail_with_private_words_is_withheld_and_its_job_goes_on(story, 
     monkeypatch.setattr(timed_jobs, "JOBS", [job])
     story.wait(minutes=1)
     assert story.readers(words) == ["safety"] and story.readers(harmless) == ["ben"]
+    assert story.readers("due to go to Ben Thorne has not been sent") == ["safety"]
 
 
 def test_text_for_players_is_checked_when_it_is_saved_since_another_control_may_release_it(story):
@@ -500,3 +508,40 @@ def test_forwarding_a_note_to_a_colleague_does_not_make_its_subject_ones_own(sto
     story.send(slip)
     assert not story.inbox("ada", "traitor")
     assert story.last("north.control")["Subject"] == "Your last message was not sent"
+
+
+def docx(words):
+    return word_file(f"<w:p><w:r><w:t>{words}</w:t></w:r></w:p>")
+
+
+@pytest.mark.parametrize("to, subject", [("safety", "A worry"), ("north.control", "OOC: a worry")])
+def test_text_pasted_from_a_complaint_in_a_word_file_is_stopped(story, to, subject):
+    message = letter("ada", to, "It is all in the file.", subject)
+    message.add_attachment(docx(words := prose(40)), "application", "octet-stream", filename="story.docx")
+    story.send(message)
+    story.send(pasted(to, words))
+    assert not story.inbox("ben") and STOPPED in story.last(to)
+
+
+def test_a_briefing_that_a_player_encloses_in_private_is_still_story(story):
+    file = Attachment("lore.docx", "application/octet-stream", docx(words := prose(40)))
+    story.do(sending.brief, Content("", prose(9), attachments=(file,)), story.member("ada"))
+    message = letter("ada", "north.control", "What does this mean?", "OOC: a question")
+    message.add_attachment(file.content, "application", "octet-stream", filename="lore.docx")
+    story.send(message)
+    assert story.send(pasted("north.control", words)).fate is not Fate.ANSWERED
+
+
+def test_an_answer_to_any_notice_that_follows_a_report_is_more_of_the_report(story):
+    report(story, prose(9))
+    for _ in range(2):
+        story.send(reply("ada", story.last("ada"), more := prose(20), quote=False))
+    assert story.send(pasted("north.control", more)).fate is Fate.ANSWERED
+    assert not story.inbox("ben", more)
+
+
+def test_a_letter_is_checked_once(story, monkeypatch):
+    checks = []
+    monkeypatch.setattr(check._Check, "slips", lambda self: checks.append(self) or ())
+    story.write("ada", "ben")
+    assert len(checks) == 1

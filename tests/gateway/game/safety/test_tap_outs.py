@@ -159,6 +159,13 @@ def test_story_words_alert_a_human_and_pause_nothing(story, thread):
     assert len(story.inbox("north.control", "all right?")) == 1
 
 
+def test_the_officer_is_alerted_even_if_they_wrote_in_the_thread_too(story):
+    mail = story.last("safety", story.write("north.control", ["ada", "safety"]))
+    story.send(reply_all("safety", mail, prose(9)))
+    story.send(reply_all("ada", story.last("ada"), f"I am tapping out. {(why := prose(9))}"))
+    assert story.readers(why) == ["safety"]
+
+
 def test_the_officer_is_alerted_when_the_liaison_wrote_in_the_thread(story):
     story.send(letter("north.control", "ben", "AS FERRYMAN\nPay up."))
     story.send(reply("ben", story.last("ben"), f"Tap out.\n{(why := prose(9))}"))
