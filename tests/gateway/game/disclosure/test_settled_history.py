@@ -2,15 +2,15 @@
 
 from gateway.game.disclosure.history import settled_words
 from gateway.game.letters import held
-from gateway.store import disclosure
+from gateway.store import fingerprints
 from gateway.store.tables.letters import Letter
 from tests.story import address, letter, prose, reply_all
 
 
 def test_a_reply_among_the_same_readers_looks_up_little_of_its_history(story, monkeypatch):
     story.send(letter("ada", "ben", told := prose(2000)))
-    asked, find = [], disclosure.find
-    monkeypatch.setattr(disclosure, "find", lambda session, keys: asked.extend(keys) or find(session, keys))
+    asked, find = [], fingerprints.find
+    monkeypatch.setattr(fingerprints, "find", lambda session, keys: asked.extend(keys) or find(session, keys))
     story.send(reply_all("ben", story.last("ben", told), answer := prose(20)))
     assert story.inbox("ada", answer)
     assert 0 < len(asked) < 60
