@@ -78,7 +78,9 @@ def test_a_briefing_is_found_wherever_it_is_put_and_trim_removes_it(story, hidin
     assert not story.inbox("ben")
 
     story.send(reply("ada", story.last("ada"), "TRIM"))
-    assert secret.split()[13].strip(".").lower() not in story.last("ben", opening).everything.lower()
+    # The opening may have one of the secret's words by chance.
+    telltale = next(word for word in secret.split()[13:17] if word not in opening.lower())
+    assert telltale not in story.last("ben", opening).everything.lower()
 
 
 def test_a_paste_in_a_language_without_spaces_is_held(story):
