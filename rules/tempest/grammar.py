@@ -229,8 +229,8 @@ class _Reader:
             self.reading.notes.append(note)
 
     def _request(self, line: Line) -> bool:
-        request = lines.as_request(line.text)
-        if request is None or (self.action and (line.enclosed or not line.text.isupper())):
+        request = self.view.request_on(line.text)
+        if not request or (self.action and (line.enclosed or not line.text.isupper())):
             return False
         if request not in self.reading.requests:
             self.reading.requests.append(request)

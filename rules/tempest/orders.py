@@ -1,7 +1,7 @@
 """One character's orders for one turn, as they stand once entered, and what they are checked against."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from rules.tempest.hexes import HexMap
@@ -120,6 +120,8 @@ class Standpoint:
     former: tuple[Acquaintance, ...] = ()
     rules: TurnRules = TEMPEST
     teacher_ids: frozenset[int] = frozenset()  # Those who have agreed to teach this character.
+    # Returns the word for the gateway that a line is, or "". Such a line is no part of any order.
+    request_on: Callable[[str], str] = field(default=lambda line: "", compare=False)
 
     def say(self, sentence: str, titles: Iterable[str] = ()) -> str:
         """Put a sentence in the game's own words, and leave the names of things and people as they are."""

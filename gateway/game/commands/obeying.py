@@ -5,6 +5,7 @@ is story, unless its first line is one of our words and nothing more than marks.
 copied to a colleague is a question to them, and decides nothing.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 from gateway.errors import Refusal, RefusedWord
@@ -12,7 +13,7 @@ from gateway.game import notice_types
 from gateway.game.cast.members import NOTICES, ORDERS, Member
 from gateway.game.commands.staff import other_readers
 from gateway.game.commands.table import Word, described, every_word, words_of
-from gateway.game.letters.recipients import Message, members_among, only_staff
+from gateway.game.letters.recipients import Message, members_among, only_staff, read_addressees
 from gateway.game.notice_types import Topic, first_notice
 from gateway.game.outbox.notices import tell_writer
 from gateway.game.outbox.threads import surely_answers
@@ -45,7 +46,7 @@ def obey(work: Work, message: Message, only: Topic[Any] | None = None) -> Outcom
     if message.inbound.source is Source.ADMIN or not (said or _notice_answered(message)):
         return None
     for word in every_word(work):
-        if not word.who(message.writer) or (only and word.answers is not only):
+        if word.above_orders or not word.who(message.writer) or (only and word.answers is not only):
             continue
         heard = said if said and said.phrase in word.phrases else None
         if word.overheard and not (said and said.firm):
@@ -55,8 +56,34 @@ def obey(work: Work, message: Message, only: Topic[Any] | None = None) -> Outcom
     return None
 
 
+def obey_above_orders(work: Work, submission: Submission, text: str) -> tuple[Outcome | None, str]:
+    """Obey a word that opens this text of orders. Return its outcome, and the text that is left to read."""
+    for word in every_word(work):
+        said = read_word(text, word.phrases) if word.above_orders and word.who(submission.writer) else None
+        if said and said.polite and said.firm:
+            return word.handle(work, _addressed(work, submission), said, None), said.below
+    return None, text
+
+
+def obey_among_orders(work: Work, submission: Submission, phrases: Iterable[str]) -> list[Outcome]:
+    """Obey the requests that `table.request_on` found in a message of orders."""
+    rows = [word for word in every_word(work) if word.among_orders and word.who(submission.writer)]
+    outcomes = (
+        word.handle(work, _addressed(work, submission), Said(phrase), None)
+        for phrase in phrases
+        for word in rows
+        if phrase in word.phrases
+    )
+    return list(filter(None, outcomes))
+
+
+def _addressed(work: Work, submission: Submission) -> Message:
+    """Return it as a `Message`. A held letter that is entered as orders has not been read as one."""
+    return submission if isinstance(submission, Message) else read_addressees(work, submission, {})
+
+
 def stop_reaction(work: Work, message: Message) -> Outcome | None:
-    """A thumbs-up on a receipt asks for nothing. On mail that awaits a word it may mean yes, so we ask."""
+    """Ignore an emoji in reply to our own mail, unless that awaits a word: then ask whether it means yes."""
     parent = message.parent
     if parent is None or parent.sender_id or not only_staff(work, message.seats):
         return None
@@ -125,7 +152,9 @@ def _about(work: Work, message: Message, word: Word, said: Said) -> Any:
 
 
 def _is_a_request(work: Work, message: Message, word: Word, said: Said) -> bool:
-    """A player who goes on to say more is writing to Control, who must get it."""
+    """Say whether the word is all there is. A player who says more is also writing to Control."""
+    if word.among_orders and message.to_orders and message.mail.content.attachments:
+        return False  # The ruleset passes the files on, and then has the word obeyed.
     to_us = (message.to_orders or message.to_notices) and only_staff(work, other_readers(work, message))
     is_all = said.polite and (message.writer.is_staff or not said.says_more)
     return to_us and not message.mail.forward and bool(word.arguments or is_all)
@@ -157,7 +186,7 @@ def _is_to_us_alone(work: Work, message: Submission) -> bool:
 
 
 def _is_for_the_gateway(work: Work, message: Message) -> bool:
-    """Reply All keeps the colleagues who got the same alert, and they are not being asked anything."""
+    """Say whether it has no human reader. Colleagues whom Reply All copied from the alert do not count."""
     if message.mail.forward or not (message.to_orders or message.to_notices):
         return False
     readers, notice = other_readers(work, message), first_notice(work, message.parent)
@@ -174,13 +203,13 @@ def _notice_answered(message: Submission) -> Letter | None:
 
 
 def _was_sent(work: Work, message: Message) -> bool:
-    """Any Control can read a colleague's alert, but only its own reader may answer it."""
+    """Say whether the writer was sent what they answer, as against reading a colleague's alert."""
     parties = letters.parties(work.session, message.parent.id) if message.parent else ()
     return any(party.person_id == message.writer.person_id for party in parties)
 
 
 def _is_a_loop(work: Work, notice: Letter | None) -> bool:
-    """An away message that is not marked as one would answer hints for ever."""
+    """Say whether this is a second hint in a row. An unmarked away message would answer them for ever."""
     before = work.session.get(Letter, notice.parent_id) if notice and notice.parent_id else None
     return notice_types.HINT.matches(notice) and notice_types.HINT.matches(before)
 

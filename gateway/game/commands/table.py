@@ -26,7 +26,9 @@ from gateway.game.notice_types import (
 from gateway.game.ruleset import Outcome, Ruleset
 from gateway.game.safety import incoming, tap_outs
 from gateway.game.work import Work
-from gateway.mail.typed import Said
+from gateway.mail.typed import Said, only_sentence
+
+LONGEST_REQUEST = 40  # Characters, with its manners. This spares most lines of orders a closer look.
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,10 @@ class Word:
     in_letters: bool = False
     # Whether its name counts anywhere in the first line, because missing it is worse than mishearing it.
     overheard: bool = False
+    # Whether it also counts in a message of orders: on a line of its own, to be obeyed after them,
+    among_orders: bool = False
+    # or as the opening word, to be obeyed before they are read.
+    above_orders: bool = False
 
     @property
     def name(self) -> str:
@@ -86,6 +92,13 @@ def every_word(work: Work) -> tuple[Word, ...]:
 
 def words_of(work: Work, reader: Member) -> list[Word]:
     return [word for word in every_word(work) if word.help and word.who(reader)]
+
+
+def request_on(work: Work, line: str) -> str:
+    """Return the phrase, if this line of a player's orders is a request and nothing more."""
+    phrase = only_sentence(line).upper() if len(line) <= LONGEST_REQUEST else ""
+    is_one = phrase and any(word.among_orders and phrase in word.phrases for word in every_word(work))
+    return phrase if is_one else ""
 
 
 def described(work: Work, words: Iterable[Word]) -> list[dict[str, str]]:
@@ -127,7 +140,7 @@ WORDS = (
     Word(("CONFIRM", "YES"), a_player, "help_confirm_move", mailboxes.confirm_move, ADDRESS_MOVE),
     Word(("NEW ADDRESS",), a_player, "help_move", mailboxes.ask_to_move, arguments="YOUR-EMAIL"),
     Word(("RESEND BRIEFING", "RESEND MY BRIEFING"), a_player, "help_resend_briefing",
-         questions.resend_briefing),
+         questions.resend_briefing, among_orders=True),
 
     _about_own_letter(("CONFIRM",), anybody, "help_confirm", writers.confirm, applies=writers.can_confirm),
     _about_own_letter(("TRIM",), anybody, "help_trim_own", writers.trim, applies=writers.is_held),

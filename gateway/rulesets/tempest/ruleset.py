@@ -1,11 +1,11 @@
 """Tempest as the gateway sees it: its turns, its sheets, and the words that it answers by mail."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 
 from gateway.errors import RefusedWord
 from gateway.game.cast.members import Member, Staff
-from gateway.game.commands.table import RulesetWithWords, Word, a_control, a_player
+from gateway.game.commands.table import RulesetWithWords, Word, a_control, a_player, request_on
 from gateway.game.letters.recipients import Message
 from gateway.game.notice_types import first_notice
 from gateway.game.outbox import notices
@@ -22,36 +22,47 @@ from gateway.rulesets.tempest.orders.desk import DeskMail
 from gateway.rulesets.tempest.orders.replies import send_from_desk
 from gateway.rulesets.tempest.turns import situation_of
 from gateway.store.tables.cast import Character, Role
+from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Letter
 from gateway.store.tables.tempest_orders import WAITING, OrderMail
 from rules.tempest import grammar
 from rules.tempest.grammar import read_orders
 from rules.tempest.parsing import quotation
-from rules.tempest.parsing.instructions import Request
 from rules.tempest.scoring import number_in_words
 
-_ONE_WORD_ORDERS = ("PASS", *Request.__members__)  # On the line below, each would pass for a name.
+
+def _request(phrase: str, help_line: str, answer: Callable[[DeskMail], None]) -> Word:
+    def handle(work: Work, message: Message, said: Said, _: None) -> Outcome | None:
+        if not message.writer.active or (message.to_orders and _has_order_below(work, said)):
+            return None
+        answer(DeskMail(work, message))
+        return Outcome(Fate.ANSWERED, phrase)
+
+    return Word((phrase,), a_player, help_line, handle, among_orders=True)
 
 
-def _request(work: Work, message: Message, said: Said, _: None) -> Outcome | None:
-    if not message.writer.active or (message.to_orders and not _is_bare(message, said)):
-        return None
-    return DeskMail(work, message).request(Request[said.phrase])
+def _has_order_below(work: Work, said: Said) -> bool:
+    """Say whether the line below is an order of one word, which would otherwise pass for a name."""
+    return bool(read_word(said.below, ["PASS"]) or request_on(work, said.below.strip().partition("\n")[0]))
 
 
-def _is_bare(message: Message, said: Said) -> bool:
+def _is_bare(work: Work, message: Message, said: Said) -> bool:
     """Say whether the word stands alone. If not, the desk reads it all, as Control may have to see it."""
-    has_more = said.says_more or read_word(said.below, _ONE_WORD_ORDERS) or message.mail.content.attachments
+    has_more = said.says_more or _has_order_below(work, said) or message.mail.content.attachments
     return message.writer.active and said.polite and not has_more
 
 
+def _confirm(work: Work, message: Message, said: Said, _: None) -> Outcome:
+    return DeskMail(work, message).confirm()
+
+
 def _yes(work: Work, message: Message, said: Said, _: OrderMail) -> Outcome | None:
-    return DeskMail(work, message).confirm() if _is_bare(message, said) else None
+    return DeskMail(work, message).confirm() if _is_bare(work, message, said) else None
 
 
 def _agree(work: Work, message: Message, said: Said, asker: Character) -> Outcome | None:
     """Enter what the notice asked for, if the asker's orders of that turn still need it."""
-    if not _is_bare(message, said):
+    if not _is_bare(work, message, said):
         return None
     notice, theirs = first_notice(work, message.parent), situation_of(work, work.cast[asker.id])
     shown = notice.text if notice and notice.turn == theirs.turn_number else ""
@@ -65,7 +76,7 @@ def _agree(work: Work, message: Message, said: Said, asker: Character) -> Outcom
 
 
 def _undo(work: Work, message: Message, said: Said, _: None) -> Outcome | None:
-    return DeskMail(work, message).undo() if _is_bare(message, said) else None
+    return DeskMail(work, message).undo() if _is_bare(work, message, said) else None
 
 
 def _waits(work: Work, record: OrderMail) -> bool:
@@ -79,10 +90,11 @@ _WORDS = (
          _waits),
     Word(("YES", "CONFIRM"), a_player, "tempest/help_yes", _yes, OWN_DRAFT, _waits),
     Word(("YES", "CONFIRM"), a_player, "tempest/help_agree", _agree, FAVOUR),
+    Word(("CONFIRM",), a_player, "", _confirm, above_orders=True),
     Word(("UNDO",), a_player, "tempest/help_undo", _undo),
-    Word(("STATUS",), a_player, "tempest/help_status", _request),
-    Word(("RESEND",), a_player, "tempest/help_resend", _request),
-    Word(("HELP",), a_player, "tempest/help_help", _request),
+    _request("STATUS", "tempest/help_status", DeskMail.send_status),
+    _request("RESEND", "tempest/help_resend", DeskMail.resend_turn),
+    _request("HELP", "tempest/help_help", DeskMail.send_help),
 )
 # fmt: on
 

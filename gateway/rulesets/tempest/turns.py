@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
-from functools import cache
+from functools import cache, partial
 
 from gateway.errors import Refusal
 from gateway.game.cast.contacts import contacts_of_each
 from gateway.game.cast.members import Member
+from gateway.game.commands.table import request_on
 from gateway.game.work import Work
 from gateway.rulesets.tempest.discoveries import Place, as_read
 from gateway.rulesets.tempest.house import house_of
@@ -168,6 +169,7 @@ def situations(work: Work, players: Sequence[Member]) -> list[Situation]:
             rules=house.rules,
             teacher_ids=frozenset(teachers),
             former=tuple(map(acquaintance, named)),
+            request_on=partial(request_on, work),
         )
         known = as_read(player.id, sheet, places, memories)
         deadline = longer.get(player.id, turn.deadline) if turn else None

@@ -26,12 +26,6 @@ class Verb(StrEnum):
     TEACH = "TEACH"
 
 
-class Request(StrEnum):
-    STATUS = "STATUS"
-    RESEND = "RESEND"
-    HELP = "HELP"
-
-
 @dataclass(frozen=True)
 class Fault:
     """Why a message cannot be entered. Every word is safe to show its writer."""
@@ -84,7 +78,7 @@ Instruction = TypedAction | Command
 @dataclass
 class Reading:
     instructions: list[Instruction] = field(default_factory=list)
-    requests: list[Request] = field(default_factory=list)
+    requests: list[str] = field(default_factory=list)  # Words for the gateway, such as STATUS.
     faults: list[Fault] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     asides: list[str] = field(default_factory=list)  # Lines that are no part of any order.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rules.tempest.hexes import read_label
 from rules.tempest.names import is_close
-from rules.tempest.parsing.instructions import Command, Field, Request, Verb
+from rules.tempest.parsing.instructions import Command, Field, Verb
 
 ESCAPE = "\\"  # Before a line of a description that would be read as something else.
 
@@ -61,7 +61,6 @@ _VERBS |= {"introduce": Verb.INTRODUCE, "teach": Verb.TEACH}
 _END = re.compile(
     r"[\[/(-]{0,3} ?end(?: (?:of )?(?:action|orders?)(?: ?[0-9]{1,2})?)? ?[\]).!-]{0,3}", LOOSELY
 )
-_REQUEST = re.compile(r"(?:please )?(status|resend|help)(?:,? please)?[.!?]{0,3}", LOOSELY)
 _SIGNATURE = re.compile(
     r"--$|sent from (?:my |outlook|mail for|yahoo|proton|gmail)|get outlook for ", LOOSELY
 )
@@ -184,11 +183,6 @@ def as_command(text: str) -> Command | None:
     if not found:
         return None
     return Command(text[found.start(1) :], _VERBS.get(found[1].lower(), Verb.EXPLORE), found[2])
-
-
-def as_request(text: str) -> Request | None:
-    found = _REQUEST.fullmatch(text)
-    return Request(found[1].upper()) if found else None
 
 
 def is_end(text: str) -> bool:

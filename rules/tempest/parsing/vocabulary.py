@@ -30,8 +30,9 @@ def may_have_heading(text: str, rules: TurnRules) -> bool:
 
 def is_taken(word: str) -> bool:
     """Say whether a line that starts with this word already has a meaning."""
-    readers = (lines.as_heading, lines.field_called, lines.as_command, lines.as_request, lines.is_end)
-    return any(read(word) for read in readers) or word in ("yes", "pass", "confirm")
+    readers = (lines.as_heading, lines.field_called, lines.as_command, lines.is_end)
+    is_ours = word in ("yes", "pass", "confirm", "status", "resend", "help")
+    return is_ours or any(read(word) for read in readers)
 
 
 class _Vocabulary:

@@ -5,7 +5,6 @@ import pytest
 
 from rules.tempest.grammar import MAX_CHARACTERS, has_order_block, has_order_lines, read_orders
 from rules.tempest.hexes import HexMap
-from rules.tempest.parsing.instructions import Request
 from rules.tempest.parsing.quotation import blank_form
 from rules.tempest.sheet import Sheet
 from rules.tempest.turn_rules import TEMPEST
@@ -178,12 +177,19 @@ def test_the_blank_form_and_quoted_lines_are_inert():
     assert not reading.is_orders and reading.asides == ["Thanks"]
 
 
-def test_requests():
-    assert read_orders("status\n*HELP*\nResend please.", VIEW).requests == [
-        Request.STATUS,
-        Request.HELP,
-        Request.RESEND,
-    ]
+@pytest.mark.parametrize(
+    "below, requests, description",
+    [
+        ("END\nstatus", ["STATUS"], ""),
+        ("STATUS", ["STATUS"], ""),
+        ("status", [], "status"),
+        ("STATUS\nEND", [], "STATUS"),
+    ],
+)
+def test_a_request_is_set_apart_unless_it_could_be_a_description(below, requests, description):
+    view = replace(VIEW, request_on=lambda line: "STATUS" if line.upper() == "STATUS" else "")
+    reading = read_orders(f"ACTION 1: Raid\nEffort: 1\n{below}", view)
+    assert (reading.requests, reading.instructions[0].description) == (requests, description)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from gateway.game.cast.members import ORDERS
-from gateway.game.commands.obeying import misplaced_word
+from gateway.game.commands.obeying import misplaced_word, obey_above_orders, obey_among_orders
 from gateway.game.commands.table import help_for
 from gateway.game.letters.tap_out_phrases import hear_tap_out
 from gateway.game.outbox import notices
@@ -14,7 +14,6 @@ from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
 from gateway.mail.quoting.segments import says_something
 from gateway.mail.subjects import bare_subject
-from gateway.mail.typed import read_word
 from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import zone_of
 from gateway.rulesets.tempest.house_changes import keep_rules
@@ -31,7 +30,7 @@ from rules.tempest.deadlines import write_moment
 from rules.tempest.grammar import MAX_CHARACTERS, read_orders
 from rules.tempest.guessing.drafts import questions_in, sounds_like_orders
 from rules.tempest.guessing.guess import Guess, Meaning, guess
-from rules.tempest.parsing.instructions import Command, Reading, Request, TypedAction, Verb
+from rules.tempest.parsing.instructions import Command, Reading, TypedAction, Verb
 from rules.tempest.parsing.quotation import is_broken_up
 from rules.tempest.printing import print_instructions
 from rules.tempest.validation.amendment import Amendment
@@ -59,23 +58,21 @@ class DeskMail:
 
     def answer(self) -> Outcome | None:
         mail = self.submission.mail
-        text, outcomes = own_text(mail, self.situation.view.rules), []
-        said = read_word(text, ("CONFIRM",))
-        if confirming := bool(said and said.polite and said.firm):
-            text = said.below if said else text
-            outcomes.append(self.confirm())
+        text = own_text(mail, self.situation.view.rules)
+        confirmed, text = obey_above_orders(self.work, self.submission, text)
+        if confirmed:
+            self.situation = situation_of(self.work, self.submission.writer)
         reading = read_orders(text, self.situation.view)
 
-        quoted = "" if confirming else drafts.in_quote(self.work, self.situation, self.submission, reading)
+        quoted = "" if confirmed else drafts.in_quote(self.work, self.situation, self.submission, reading)
         guessed = self._guess(text, reading, quoted)
         self._find_what_control_must_see(text, reading, guessed)
-        if not (confirming and guessed.meaning is Meaning.YES) and (
-            outcome := self._act(guessed, reading, text, quoted)
-        ):
-            outcomes.append(outcome)
+        is_said_twice = confirmed and guessed.meaning is Meaning.YES
+        acted = None if is_said_twice else self._act(guessed, reading, text, quoted)
+        answers = obey_among_orders(self.work, self.submission, reading.requests)
+        outcomes = [each for each in (confirmed, acted, *answers) if each]
         # "Help! I do not understand Effort" is for Control as well.
-        is_talk = not outcomes and (not reading.requests or any(map(says_something, reading.asides)))
-        outcomes += [self.request(request) for request in reading.requests]
+        is_talk = not (confirmed or acted) and (not answers or any(map(says_something, reading.asides)))
         if is_talk:
             self._talk(text, guessed)
             return None
@@ -95,7 +92,7 @@ class DeskMail:
         return guess(text, reading, replace(known, draft=self._over_the_draft(quoted)))
 
     def _find_what_control_must_see(self, text: str, reading: Reading, guessed: Guess) -> None:
-        """Control reads a turn's mail beside its Actions, which is too late for a question or a file."""
+        """Note the questions, files and links, which cannot wait until Control resolves the turn."""
         mail, addressing = self.submission.mail, self.work.game.addressing
         typed = [*(box.address for box in (*mail.to, *mail.cc)), *self.submission.inbound.envelope_to]
         if self._is_private or ORDERS not in map(addressing.handle, typed):
@@ -145,7 +142,7 @@ class DeskMail:
         return self._weigh(reading, self._record(Handling.DISMISSED, text))
 
     def _weigh(self, reading: Reading, record: OrderMail) -> Outcome:
-        """Enter it, refuse it or keep it for Control, by when its orders were first received."""
+        """Enter the orders, refuse them or keep them as late, by when they were first received."""
         change = entering.check(self.work, self.situation, reading, record.received_at)
         if not self._is_on_time(record) and not (self.situation.turn and _only_introduces(reading)):
             return self._keep_as_late(record, change)
@@ -155,7 +152,7 @@ class DeskMail:
             record.text, record.handling = self._over_the_draft(record.text), Handling.DRAFT
             drafts.replace_others(self.work, self.situation, record)
         link = drafts.edit_link(self.work, self.situation, record, as_typed=True)
-        self._reply("refused", record.id, change=change, text=record.text, edit_link=link)
+        self._reply("refused", about_id=record.id, change=change, text=record.text, edit_link=link)
         return Outcome(Fate.ANSWERED, f"Not entered: {change.faults[0].problem}")
 
     def _enter(self, change: Amendment, record: OrderMail) -> Outcome:
@@ -192,7 +189,7 @@ class DeskMail:
         return Outcome(Fate.ANSWERED, "The orders are late, and wait for Control among the turn's orders.")
 
     def _ask(self, guessed: Guess, text: str) -> Outcome:
-        """Nothing changes. The words wait for Control as well, in case their writer never answers."""
+        """Ask what the writer meant. The words also wait for Control, in case no answer comes."""
         waiting = (
             drafts.asked_about(self.work, self.situation, self.submission),
             drafts.current(self.work, self.situation),
@@ -267,17 +264,20 @@ class DeskMail:
         self._reply("passed", passing=True)
         return Outcome(Fate.ANSWERED, "PASS")
 
-    def request(self, request: Request) -> Outcome:
-        if request is Request.HELP:
-            self._reply("help", requests=help_for(self.work, self.situation.player)["requests"])
-        elif request is Request.RESEND and self.situation.turn:
+    def send_status(self) -> None:
+        self._reply("status", with_map=True, lead="")
+
+    def send_help(self) -> None:
+        self._reply("help", **help_for(self.work, self.situation.player))
+
+    def resend_turn(self) -> None:
+        if self.situation.turn:
             send_turn_email(self.work, self.situation, self.submission)
         else:
-            self._reply("status", with_map=True, lead="")
-        return Outcome(Fate.ANSWERED, request)
+            self.send_status()
 
     def _talk(self, text: str, guessed: Guess) -> None:
-        """It goes on to the player's Controls as a letter. It also waits for them if it needs an answer."""
+        """Answer a message that holds no orders, and list it for Control if it needs an answer."""
         parent, draft = self.submission.parent, drafts.current(self.work, self.situation)
         files = attached(self.submission.mail)
         is_of_this_turn = not (RESULT.matches(parent) or CORRECTION.matches(parent) or self._is_private)
@@ -312,7 +312,7 @@ class DeskMail:
 
     @cached_property
     def _taps_out(self) -> bool:
-        """The words around a Tap Out are for one confidant, and must go no further."""
+        """Say whether the message taps out. Its words are then for one confidant, and are not kept."""
         mail = self.submission.mail
         heard = hear_tap_out(f"{bare_subject(mail.content.subject)}.\n{mail.new_text}")
         return heard is not None and heard.plain
@@ -341,21 +341,11 @@ class DeskMail:
         self.work.session.flush()
         return record
 
-    def _reply(
-        self, wording: str, about_id: int | None = None, with_map: bool = False, **values: object
-    ) -> None:
-        send_from_desk(
-            self.work,
-            self.situation,
-            wording,
-            answering=self.submission,
-            about_id=about_id,
-            with_map=with_map,
-            **values,
-        )
+    def _reply(self, wording: str, **values: Any) -> None:
+        send_from_desk(self.work, self.situation, wording, answering=self.submission, **values)
 
 
 def _only_introduces(reading: Reading) -> bool:
-    """Introductions, like letters, have no deadline."""
+    """Say whether the orders are all introductions, which have no deadline."""
     kinds = {each.verb if isinstance(each, Command) else None for each in reading.instructions}
     return kinds == {Verb.INTRODUCE}

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from gateway.errors import Refusal
+from gateway.game.commands.table import Word, a_player
 from gateway.rulesets.tempest.orders import by_control
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.schedule import close_turn
@@ -114,6 +115,44 @@ def test_a_form_filled_in_inside_the_quote_awaits_confirmation(game, kind):
     answer(game, reply("ada", draft, "Confirm"))
     assert outline(orders_of(game)) == AS_ENTERED and not waiting(game)
     assert "no draft" in answer(game, reply("ada", draft, "CONFIRM"))
+
+
+def test_confirm_above_more_orders_enters_the_draft_and_then_them(game):
+    draft = answer(game, with_body(game, quoted(filled(turn_email(game).text))))
+    game.send(reply("ada", draft, "CONFIRM\nEXPLORE B2", quote=False))
+    assert outline(orders_of(game)) == (AS_ENTERED[0], "B2") and not waiting(game)
+
+
+@pytest.mark.parametrize(
+    "text", ["ACTION 1: Raid\nEffort: 2\nSTATUS", "Status please\n\nACTION 1: Raid\nEffort: 2"]
+)
+def test_a_request_among_orders_is_answered_after_they_are_entered(game, text):
+    game.send(letter("ada", "orders", text))
+    assert [action.description for action in orders_of(game).actions] == [""]
+    assert "Where you stand" in game.last("ada")["Subject"] and "Raid" in game.last("ada")
+
+
+@pytest.mark.parametrize("below, said", [("Pass", "sitting out"), ("HELP", "Orders of one line")])
+def test_one_word_below_a_request_is_not_taken_for_a_name(game, below, said):
+    game.send(letter("ada", "orders", f"Status\n{below}"))
+    assert game.inbox("ada", "Where you stand") and said.lower() in " ".join(
+        m.text.lower() for m in game.inbox("ada")[-2:]
+    )
+
+
+def test_a_request_with_a_file_is_answered_and_control_hears_of_the_file(game):
+    message = letter("ada", "orders", "HELP")
+    message.add_attachment("My plans", filename="plans.txt")
+    game.send(message)
+    assert game.inbox("ada", "How to give orders") and game.inbox("north.control", "plans.txt")
+
+
+def test_a_new_row_of_the_table_is_heard_among_orders(game, monkeypatch):
+    heard = []
+    row = Word(("RING BELL",), a_player, "", lambda *given: heard.append(given[2].phrase), among_orders=True)
+    monkeypatch.setattr(game.game.ruleset, "mail_words", (row,))
+    order(game, "ACTION 1: Raid\nEffort: 2\nRING BELL")
+    assert heard == ["RING BELL"] and not orders_of(game).actions[0].description
 
 
 def test_new_orders_are_entered_while_the_filled_in_form_waits(game):
