@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from gateway.rulesets.tempest import news
-from gateway.rulesets.tempest.turns import latest_turn
+from gateway.store.tempest_turns import latest_turn
 from tests.story import Story, letter, prose, reply
 from tests.turning import Table
 
@@ -78,7 +78,7 @@ def _slip(story: Any, briefings: dict[str, str]) -> None:
 def _order_carelessly(story: Any, turn_emails: dict[str, Any]) -> None:
     """Ada needs a reminder and a draft, Cleo never says yes to hers, and Dov is late."""
     with story.game.reading() as work:
-        deadline = latest_turn(work).deadline  # type: ignore[union-attr]
+        deadline = latest_turn(work.session).deadline  # type: ignore[union-attr]
     story.wait(seconds=(deadline - story.now).total_seconds() - 6 * 3600)
     story.send(
         reply("ada", turn_emails["ada"], "all 3 effort on robbing the mint, quick fingers. explore b3")

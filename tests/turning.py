@@ -6,10 +6,10 @@ from gateway.game.cast.contacts import knows
 from gateway.rulesets.tempest import schedule
 from gateway.rulesets.tempest.resolution import outcomes, release, rolling
 from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.rulesets.tempest.turns import latest_turn
 from gateway.store.tables.tempest_sheets import HexRow, InjuryRow, ItemRow, PlacedNpc
 from gateway.store.tempest_orders import save_orders
 from gateway.store.tempest_sheets import load_sheet
+from gateway.store.tempest_turns import latest_turn
 from rules.tempest.orders import Action, Die, Orders
 from rules.tempest.sheet import ItemKind
 
@@ -26,7 +26,7 @@ class Table:
 
     def look(self, at):
         with self.story.game.reading() as work:
-            return at(TurnView(work, latest_turn(work)))
+            return at(TurnView(work, latest_turn(work.session)))
 
     @property
     def turn(self):

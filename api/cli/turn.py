@@ -25,7 +25,8 @@ from gateway.rulesets.tempest.resolution.results import Results
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.rulesets.tempest.resolution.scenes import confirm_all_encounters
 from gateway.rulesets.tempest.resolution.turn import Phase, TurnView, progress_of
-from gateway.rulesets.tempest.turns import Situation, current_turn, latest_turn, situations
+from gateway.rulesets.tempest.turns import Situation, current_turn, situations
+from gateway.store.tempest_turns import latest_turn
 from rules.tempest.deadlines import write_moment
 from rules.tempest.printing import print_orders
 
@@ -115,7 +116,7 @@ def status(as_json: bool) -> None:
     """Show how far the turn has got, and what stands in the way of its release."""
     with reading() as work:
         house_of(work)
-        latest = latest_turn(work)
+        latest = latest_turn(work.session)
         if latest is None:
             raise Refusal("No turn has been opened yet. Open the first with `tempest turn open`.")
         turn_view = TurnView(work, latest)

@@ -13,9 +13,8 @@ from gateway.rulesets.tempest.resolution import scenes
 from gateway.rulesets.tempest.resolution.outcomes import save_draft
 from gateway.rulesets.tempest.resolution.results import Results
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
-from gateway.rulesets.tempest.resolution.turn import TurnView
+from gateway.rulesets.tempest.resolution.turn import TurnView, current_view
 from gateway.rulesets.tempest.schedule import close_turn, open_first_turn
-from gateway.rulesets.tempest.turns import require_turn
 from rules.tempest.dice import write_dice
 
 
@@ -113,13 +112,13 @@ def _scene(stage: Stage) -> Iterator[str]:
         scenes.write(
             work, 1, scene_id, name="Two ropes on one bell", text=texts["scene"], unseen_ids=[players[2].id]
         )
-        divers = [TurnView(work, require_turn(work, 1)).entry(player.id, 1).action for player in players[:2]]
+        divers = [current_view(work, 1).entry(player.id, 1).action for player in players[:2]]
         scenes.set_rivals(work, 1, scene_id, [action.id for action in divers if action])
         for player in players:
-            entry = TurnView(work, require_turn(work, 1)).entry(player.id, 1)
+            entry = current_view(work, 1).entry(player.id, 1)
             draft = replace(entry.draft, outcome=texts[f"{player.handle}_outcome"])
             save_draft(work, 1, *entry.key, draft, entry.stamp)
-        result = Results(TurnView(work, require_turn(work, 1))).preview(players[0]).text
+        result = Results(current_view(work, 1)).preview(players[0]).text
     is_discreet = "Osric" not in result and texts["mirembe_outcome"] not in result
     stage.expect("At slack water the bell" in result and is_discreet, "Isolde would read only her own part")
     yield "Three Actions become one scene: a text for all, and a private outcome for each. Osric goes unseen."

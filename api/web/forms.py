@@ -1,7 +1,7 @@
 """The fields of a posted form. A missing or faulty one is a Refusal, never a traceback."""
 
-from base64 import b64decode
-from collections.abc import Iterable
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import Self, TypeVar
 
@@ -11,6 +11,7 @@ from gateway.errors import Refusal
 
 LARGEST_NUMBER = 2**31 - 1  # What an INTEGER column holds on PostgreSQL.
 LONGEST_WORD = 20
+_PIECE = 2**20
 Choice = TypeVar("Choice", bound=StrEnum)
 
 
@@ -57,14 +58,19 @@ class Form:
 
     def file_to_import(self) -> tuple[str, bytes]:
         """Return the file that was chosen for a preview, or the one that the preview's page carried."""
-        if upload := self.upload("file"):
-            return upload
-        if "_file" not in self:
-            raise Refusal("Choose a CSV or Excel file.")
+        if file := self.upload("file") or next(iter(self.carried().items()), None):
+            return file
+        raise Refusal("Choose a CSV or Excel file.")
+
+    def carried(self) -> dict[str, bytes]:
+        """Return the files that a preview's page held in the fields made by `carrying`."""
         try:
-            return self.text("_filename") or "The file", b64decode(self.text("_file"))
+            return {
+                name: b64decode("".join(self.texts(f"_file{place}")))
+                for place, name in enumerate(self.texts("_name"))
+            }
         except ValueError:
-            raise Refusal("The file did not arrive whole. Choose it again.") from None
+            raise Refusal("What you chose did not arrive whole. Choose it again.") from None
 
     def uploads(self, name: str) -> list[tuple[str, bytes]]:
         chosen = []
@@ -86,6 +92,15 @@ class Form:
         """Return the texts that would be a trouble to type again."""
         texts = (text for name, text in self.pairs() if not name.startswith("_"))
         return list(dict.fromkeys(text for text in texts if " " in text or len(text) > LONGEST_WORD))
+
+
+def carrying(files: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, str]]:
+    """Yield the files as hidden fields, each well within the limit on a field's size."""
+    for place, (name, data) in enumerate(files):
+        yield "_name", name
+        encoded = b64encode(data).decode()
+        for start in range(0, len(encoded), _PIECE):
+            yield f"_file{place}", encoded[start : start + _PIECE]
 
 
 def storable(text: str) -> str:

@@ -1,7 +1,6 @@
 """The templates, and the filters that they share. Everything is escaped unless it is Markup."""
 
 import hashlib
-from base64 import b64encode
 from datetime import datetime
 from functools import cache
 from itertools import groupby, pairwise
@@ -13,6 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
+from api.web.forms import carrying
 from gateway.mail.markdown import for_a_page
 from gateway.mail.pictures import NAME
 from rules.phrases import plural, span
@@ -109,8 +109,8 @@ templates = Environment(
     auto_reload=False,
 )
 templates.filters.update(when=when, ago=ago, plural=plural, span=span, runs=runs, with_code=with_code)
-templates.filters.update(markdown=markdown, base64=lambda data: b64encode(data).decode())
-templates.globals.update(csrf=csrf, static=static)
+templates.filters.update(markdown=markdown)
+templates.globals.update(csrf=csrf, static=static, carrying=carrying)
 
 
 def sanitised(html: str) -> Markup:

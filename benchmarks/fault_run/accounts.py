@@ -9,12 +9,12 @@ from sqlalchemy import select
 from benchmarks.fault_run.ledger import Ledger, Mailboxes, Plan
 from gateway.game.letters.open_flags import open_flags
 from gateway.game.work import Work
-from gateway.rulesets.tempest.turns import all_turns
 from gateway.store.messages import raw_mail
 from gateway.store.tables.inbox import Fate, Inbound
 from gateway.store.tables.outbox import Delivery, Progress
 from gateway.store.tables.tempest_orders import ActionRow, Handling, OrderMail
 from gateway.store.tables.tempest_sheets import ItemRow
+from gateway.store.tempest_turns import all_turns
 
 _SETTLED = (Fate.RELAYED, Fate.HELD, Fate.ENTERED, Fate.ANSWERED, Fate.IGNORED)
 _DEED = re.compile(r"Deed (\w{16})")
@@ -114,7 +114,7 @@ def _receipts(work: Work, ledger: Ledger, mailboxes: Mailboxes) -> Iterator[str]
 
 
 def _releases(work: Work, ledger: Ledger, mailboxes: Mailboxes) -> Iterator[str]:
-    released = [turn.number for turn in all_turns(work) if turn.released_at]
+    released = [turn.number for turn in all_turns(work.session) if turn.released_at]
     if released != ledger.released:
         yield f"Control released turns {ledger.released}, and the game has released {released}."
     results, openings = defaultdict(list), Counter[tuple[int, str]]()

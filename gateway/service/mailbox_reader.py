@@ -27,7 +27,7 @@ from gateway.service.workers import ConnectionMonitor
 from gateway.store import failures
 from gateway.store.inbox import first_fetch, last_uid, link_states, move_cursor
 from gateway.store.tables.inbox import Link
-from gateway.store.tables.outbox import Event, UnfetchedMail
+from gateway.store.tables.outbox import CheckIn, Event, Incident, UnfetchedMail
 from gateway.transport.account import Account, Cause, ServerFault
 from gateway.transport.dkim import Signer
 from gateway.transport.imap import TIMEOUT, ListedMessage, Mailbox, Unfetchable
@@ -63,7 +63,7 @@ class CheckIns:
         # Recorded first, or we might take it for another's.
         with self._game.writing(quietly=True) as work:
             token = f"{int(work.now.timestamp())}-{secrets.token_hex(8)}"
-            failures.add_check_in(work.session, token, work.now)
+            work.session.add(CheckIn(token=token, sent_at=work.now))
             content = Content(f"Tempest check-in {token}-{_seal(work, token)}", _EXPLANATION)
         self._tried_at, self._delivered = work.now, False
         to = self._game.addressing.address(NOTICES)
@@ -81,7 +81,7 @@ class CheckIns:
             return False
         if self._tried_at is None:
             return True
-        other = failures.ongoing_incident(work.session, Event.OTHER_COPY, work.now, OTHER_COPY_SPELL)
+        other = failures.ongoing_incident(work.session, [Event.OTHER_COPY], work.now, OTHER_COPY_SPELL)
         if abs(work.now - self._tried_at) >= CHECK_IN_EVERY:
             return other is not None or not self._delivered
         return other is not None and self._tried_at < other.first_at
@@ -92,10 +92,10 @@ def take_check_in(work: Work, head: Mail) -> bool:
     found = _CHECK_IN.search(head.content.subject)
     if not found or not hmac.compare_digest(found[3], _seal(work, found[1])):
         return False
-    restored = failures.latest_incident(work.session, Event.RESTORE)
+    restored = work.session.get(Incident, Event.RESTORE)
     # Those from before a restore are this game's own, forgotten with the rest.
     forgotten = restored is not None and datetime.fromtimestamp(int(found[2]), UTC) < restored.last_at
-    if not forgotten and not failures.is_own_check_in(work.session, found[1]):
+    if not forgotten and not work.session.get(CheckIn, found[1]):
         failures.note_incident(work.session, Event.OTHER_COPY, work.now, OTHER_COPY_SPELL)
     return True
 

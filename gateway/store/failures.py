@@ -16,7 +16,6 @@ from gateway.store.tables.inbox import UNREAD, Inbound, LinkState
 from gateway.store.tables.letters import Kind, Letter, Privacy
 from gateway.store.tables.outbox import (
     Alarm,
-    CheckIn,
     Delivery,
     Event,
     Incident,
@@ -129,25 +128,17 @@ def make_due(session: Session, now: datetime) -> None:
     session.execute(update(Delivery).where(_QUEUED, Delivery.not_before > now).values(not_before=now))
 
 
-def latest_incident(session: Session, event: Event) -> Incident | None:
-    return session.get(Incident, event)
-
-
-def ongoing_incident(session: Session, event: Event, now: datetime, lasts: timedelta) -> Incident | None:
-    """Return the incident if it is recent. Either side of now counts, in case the clock was put back."""
-    return any_ongoing_incident(session, [event], now, lasts)
-
-
-def any_ongoing_incident(
+def ongoing_incident(
     session: Session, events: Collection[Event], now: datetime, lasts: timedelta
 ) -> Incident | None:
+    """Return a recent incident of these kinds. Either side of now counts, in case the clock was put back."""
     found = session.scalars(select(Incident).where(Incident.event.in_(events)))
     return next((incident for incident in found if abs(now - incident.last_at) < lasts), None)
 
 
 def note_incident(session: Session, event: Event, at: datetime, lasts: timedelta = timedelta()) -> None:
     """Prolong a spell of this event that is still going on, or else begin one."""
-    spell = ongoing_incident(session, event, at, lasts)
+    spell = ongoing_incident(session, [event], at, lasts)
     session.merge(Incident(event=event, first_at=spell.first_at if spell else at, last_at=at))
 
 
@@ -158,18 +149,6 @@ def forget_incident(session: Session, event: Event, last_at: datetime) -> None:
 
 def alarms(session: Session) -> dict[str, Alarm]:
     return {alarm.topic: alarm for alarm in session.scalars(select(Alarm))}
-
-
-def raise_alarm(session: Session, topic: str, since: datetime) -> None:
-    session.merge(Alarm(topic=topic, since=since, cleared_at=None))
-
-
-def add_check_in(session: Session, token: str, at: datetime) -> None:
-    session.add(CheckIn(token=token, sent_at=at))
-
-
-def is_own_check_in(session: Session, token: str) -> bool:
-    return session.get(CheckIn, token) is not None
 
 
 def unfetched(session: Session) -> Sequence[UnfetchedMail]:

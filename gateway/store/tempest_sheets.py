@@ -1,7 +1,7 @@
 """Reading and changing sheets and the map, in the same few queries for one character or for all."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, delete, or_, select, true, update
@@ -87,25 +87,15 @@ def items_held_or_listed(session: Session, character_id: int) -> Sequence[ItemRo
     return session.scalars(select(ItemRow).where(concerned).order_by(ItemRow.id)).all()
 
 
-def remove_items(session: Session, item_ids: Collection[int | None]) -> None:
-    if item_ids:
-        session.execute(update(ItemRow), [{"id": each, "gone": True} for each in item_ids])
+def update_rows(session: Session, table: type[ItemRow | InjuryRow], rows: Sequence[dict[str, Any]]) -> None:
+    """Change many rows in one statement. Each is given as its `id` and its new values."""
+    if rows:
+        session.execute(update(table), rows)
 
 
 def return_to_use(session: Session, turn: int) -> None:
     """End the wait of every item that was out of use until this turn."""
     session.execute(update(ItemRow).where(ItemRow.out_until <= turn).values(out_until=None))
-
-
-def hand_over_items(session: Session, gifts: Mapping[int | None, tuple[int, str]]) -> None:
-    """`gifts` has each item's new holder and name, by the item's ID."""
-    if rows := [{"id": each, "holder_id": who, "name": name} for each, (who, name) in gifts.items()]:
-        session.execute(update(ItemRow), rows)
-
-
-def remove_injuries(session: Session, injury_ids: Collection[int | None]) -> None:
-    if injury_ids:
-        session.execute(update(InjuryRow), [{"id": each, "removed": True} for each in injury_ids])
 
 
 def knowledge_of(session: Session, character_id: int, label: str) -> set[Knowledge]:

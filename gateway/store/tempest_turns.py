@@ -157,6 +157,7 @@ def turns_of_discoveries(session: Session, character_id: int) -> dict[str, int]:
 
 
 def drop_memories(session: Session, character_id: int, labels: Collection[str]) -> None:
+    """Let a player read these hexes as they are now, since a result or a correction has revealed them."""
     if labels:
         theirs = delete(RememberedHex).where(RememberedHex.character_id == character_id)
         session.execute(theirs.where(RememberedHex.hex.in_(labels)))

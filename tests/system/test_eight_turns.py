@@ -13,9 +13,10 @@ from gateway.rulesets.tempest import schedule
 from gateway.rulesets.tempest.resolution import outcomes, release, rolling, scenes
 from gateway.rulesets.tempest.resolution.actions import Ruling
 from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.rulesets.tempest.turns import current_turn, latest_turn
+from gateway.rulesets.tempest.turns import current_turn
 from gateway.store.tables.cast import Person, Role
 from gateway.store.tempest_sheets import load_sheets
+from gateway.store.tempest_turns import latest_turn
 from rules.tempest.sheet import Does, Effect
 from tests.served import eventually, serving
 from tests.story import letter, prose, reply
@@ -192,7 +193,7 @@ def test_eight_turns_with_36_players(tmp_path):
             script.play(served, turn)
             script.release(served)
         with served.game.reading() as work:
-            assert (latest_turn(work).number, current_turn(work)) == (8, None)
+            assert (latest_turn(work.session).number, current_turn(work)) == (8, None)
             sheets = load_sheets(work.session)
             for player in script.players.values():
                 member = work.cast.named(player.handle)

@@ -1,7 +1,6 @@
 """Sending briefings, handbooks, announcements and welcome letters, and whatever of them is due."""
 
-from base64 import b64decode, b64encode
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import PurePath
@@ -60,12 +59,13 @@ def page(visit: Control, kind: Tab = Tab.ANNOUNCEMENT, to: str = "") -> Response
 @router.post("")
 def send(visit: Control) -> Response:
     kind, name = Kind(visit.form.choice("kind", LETTERS)), visit.form.text("to")
-    files = dict(visit.form.uploads("file")[:1]) or _arrived(visit)
+    files = dict(visit.form.uploads("file")[:1]) or visit.form.carried()
     written = _written(visit, files)
     if written.note and "_name" not in visit.form:
         choices = [(each, visit.form.text(each)) for each in ("kind", "to", "subject", "shareable")]
-        carried = [*choices, *_carried(files)]
-        return visit.page("cast/handout_trimmed.html", kind=kind, written=written, carried=carried)
+        return visit.page(
+            "cast/handout_trimmed.html", kind=kind, written=written, choices=choices, files=files
+        )
     with visit.writing() as work:
         to = sending.audience_named(work, kind, None if name == EVERYONE else name)
         if sending.was_handed_out(work, to, written.content, since=work.now - archive.DOUBLE_CLICK):
@@ -133,33 +133,12 @@ def preview_files(visit: Control) -> Response:
     read = _read(files)
     with visit.reading() as work:
         pairings = handout_files.pair(work, read)
-    carried = list(_carried(files))
-    return visit.page("cast/handout_files.html", pairings=pairings, plan=_plan(pairings), carried=carried)
-
-
-def _carried(files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
-    """Yield the files as hidden fields, each well within the limit on a field's size."""
-    for place, (name, data) in enumerate(files.items()):
-        yield "_name", name
-        encoded = b64encode(data).decode()
-        for start in range(0, len(encoded), MEGABYTE):
-            yield f"_file{place}", encoded[start : start + MEGABYTE]
-
-
-def _arrived(visit: Visit) -> dict[str, bytes]:
-    """Return the files that a preview's page carried."""
-    try:
-        return {
-            name: b64decode("".join(visit.form.texts(f"_file{place}")))
-            for place, name in enumerate(visit.form.texts("_name"))
-        }
-    except ValueError:
-        raise Refusal("The files did not arrive whole. Choose them again.") from None
+    return visit.page("cast/handout_files.html", pairings=pairings, plan=_plan(pairings), files=files)
 
 
 @router.post("/files")
 def send_files(visit: Control) -> Response:
-    read = _read(_arrived(visit))
+    read = _read(visit.form.carried())
     with visit.writing() as work:
         pairings = handout_files.send(work, read)
         # Refusing here takes back what `send` has queued.

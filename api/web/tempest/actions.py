@@ -1,6 +1,7 @@
 """The resolution desk: one Action beside all that Control needs to resolve it, and the table of rewards."""
 
 from dataclasses import replace
+from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
@@ -23,18 +24,25 @@ from api.web.tempest.desk import (
 )
 from api.web.visit import Visit
 from gateway.game.admin import history
+from gateway.game.admin.archive import browse
 from gateway.game.cast.members import Member
+from gateway.game.casting.changes import opt_outs_of
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import rules_of
 from gateway.rulesets.tempest.overview import entry_page
 from gateway.rulesets.tempest.resolution import contests, outcomes, rolling, scenes
-from gateway.rulesets.tempest.resolution.action_context import RelatedActions, action_context_of, next_for
-from gateway.rulesets.tempest.resolution.actions import DeskEntry
+from gateway.rulesets.tempest.resolution.actions import DeskEntry, Stage
+from gateway.rulesets.tempest.resolution.contests import RelatedActions
 from gateway.rulesets.tempest.resolution.record import effect_words, records_in
-from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.rulesets.tempest.turns import require_turn
+from gateway.rulesets.tempest.resolution.results import unrolled_items
+from gateway.rulesets.tempest.resolution.turn import TurnView, current_view
+from gateway.store.archive import Filter
+from gateway.store.tables.cast import Character
+from gateway.store.tables.letters import Kind
 from rules.phrases import plural
 from rules.tempest.dice import percent
+
+RELATED_THREADS = 6
 
 router = APIRouter(prefix="/turns/{turn}/actions/{character_id}/{number}")
 
@@ -63,10 +71,38 @@ def action(visit: Control, turn: Id, character_id: Id, number: Id) -> Response:
             besides=played[None],
             survey=survey,
             earlier=_earlier(visit, work, entry.member, turn),
-            action_context=action_context_of(survey, turn_view, entry),
             choices=choices_for(turn_view, entry.member),
             percent=percent,
+            **_beside(survey, turn_view, entry),
         )
+
+
+def _beside(related: RelatedActions, turn_view: TurnView, entry: DeskEntry) -> dict[str, Any]:
+    """Return what stands beside an Action on its page. No player sees any of it."""
+    work, member, turn = turn_view.work, entry.member, turn_view.turn
+    partners = contests.partners_of(turn_view, entry) if entry.action else []
+    rivals = [each for each in turn_view.contests.get(entry.contest or 0, ()) if each is not entry]
+    winner, contest = contests.contest_result(turn_view, entry)
+    likenesses = related.likenesses.of(entry.action.id) if entry.action else []
+    alike = [(turn_view.by_action[each.action_id], each.reasons) for each in likenesses]
+    can_roll = entry.to_roll and turn.closed_at
+    return {
+        "opt_outs": opt_outs_of(work, member),
+        "character_notes": work.session.get_one(Character, member.id).notes,
+        "cautions": [] if turn.released_at else outcomes.cautions_for(turn_view, entry),
+        "roll_warnings": rolling.warnings_before_rolling(turn_view, member) if can_roll else [],
+        "unrolled": unrolled_items(entry),
+        "reward": outcomes.rewards(work).get(entry.reward_row, "") if entry.rolled else "",
+        "partners": partners,
+        "combined_successes": sum(each.successes for each in (entry, *partners)),
+        "rivals": rivals,
+        "winner": winner,
+        "contest": contest,
+        "alike": [(other, why) for other, why in alike if other not in (*rivals, *partners)],
+        "their_mail": browse(work, Filter([Kind.LETTER], member.id, turn=turn.number)).items[
+            :RELATED_THREADS
+        ],
+    }
 
 
 def _earlier(visit: Visit, work: Work, member: Member, turn: int) -> list[history.Moment]:
@@ -87,7 +123,7 @@ def save(visit: Control, turn: Id, character_id: Id, number: Id) -> Response:
             outcomes.claim(*where, take_over=form.checked("take_over"))
         if then == "roll":
             if form.checked("anyway"):
-                turn_view = TurnView(work, require_turn(work, turn), only=[character_id])
+                turn_view = current_view(work, turn, only=[character_id])
                 require_shown(form, rolling.warnings_before_rolling(turn_view, work.cast[character_id]))
             reopened += rolling.roll_action(*where, form.text("dice"), anyway=form.checked("anyway"))
         elif then == "give_up":
@@ -106,7 +142,7 @@ def save(visit: Control, turn: Id, character_id: Id, number: Id) -> Response:
 
 def _save_draft(visit: Visit, work: Work, turn: int, character_id: int, number: int) -> list[DeskEntry]:
     form, then = visit.form, visit.form.text("then")
-    turn_view = TurnView(work, require_turn(work, turn), only=[character_id])
+    turn_view = current_view(work, turn, only=[character_id])
     record = draft_record(turn_view, turn_view.entry(character_id, number))
     # A roll is for good, and Done leaves the page, so neither may pass over a colleague's change.
     edit = merge(visit, work, record, typed=typed_values(form), unseen_refuses=True)
@@ -129,6 +165,26 @@ def claim_next(turn_view: TurnView, after: DeskEntry | None, region: str | None 
     for entry in (each for each in fellows or [following] if not each.claimed_by):
         outcomes.claim(turn_view.work, turn, *entry.key)
     return entry_page(turn, following)
+
+
+def next_for(turn_view: TurnView, after: DeskEntry | None, region: str | None = None) -> DeskEntry | None:
+    """Find the next unfinished entry that no other Control has claimed: one's own first, then in order.
+
+    A Regional Control goes on in the region of `after`, whether or not it is their own.
+    """
+    entries, actor = turn_view.entries, turn_view.work.actor
+    place = next((n + 1 for n, entry in enumerate(entries) if entry is after), 0)
+    if after and (post := turn_view.cast.post_of(actor or 0)) and post.region:
+        region = after.member.region
+    waiting = [
+        entry
+        for entry in entries[place:] + entries[:place]
+        if entry.stage is not Stage.DONE and entry.claimed_by in (None, actor)
+        if region in (None, entry.member.region) or (entry.claimed_by and not after)
+    ]
+    same_player = [entry for entry in waiting if after and entry.member is after.member]
+    claimed = [entry for entry in waiting if entry.claimed_by]
+    return next(iter(same_player or claimed or waiting), None)
 
 
 rewards = APIRouter()

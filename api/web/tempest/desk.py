@@ -18,7 +18,6 @@ from gateway.rulesets.tempest.resolution.actions import DeskEntry, OutcomeDraft,
 from gateway.rulesets.tempest.resolution.record import LABELS, effect_words
 from gateway.rulesets.tempest.resolution.turn import TurnView, phase_of
 from gateway.rulesets.tempest.ruleset import Tempest
-from gateway.rulesets.tempest.turns import find_turn
 from gateway.store.tables.tempest_turns import Turn
 from rules.tempest.sheet import GAINS, ON_CONTACTS, ON_MAP, Does, Effect
 from rules.tempest.turn_rules import TurnRules
@@ -43,7 +42,7 @@ def rules_in(game: Game) -> TurnRules:
 
 
 def turn_at(work: Work, number: int) -> Turn:
-    turn = find_turn(work, number)
+    turn = work.session.get(Turn, number)
     if turn is None:
         raise HTTPException(404, f"There is no turn {number}.")
     return turn

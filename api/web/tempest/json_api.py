@@ -13,7 +13,7 @@ from gateway.rulesets.tempest.resolution.actions import DeskEntry, Stage
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.rulesets.tempest.resolution.turn import Phase, Progress, TurnView, phase_of, progress_of
-from gateway.rulesets.tempest.turns import all_turns
+from gateway.store.tempest_turns import all_turns
 from rules.tempest.dice import write_dice
 from rules.tempest.scoring import DieType
 
@@ -73,7 +73,8 @@ class Release(Opening):
 def turns(visit: ApiControl) -> list[TurnSummary]:
     with visit.reading() as work:
         return [
-            TurnSummary(turn=t.number, state=phase_of(work, t), deadline=t.deadline) for t in all_turns(work)
+            TurnSummary(turn=t.number, state=phase_of(work, t), deadline=t.deadline)
+            for t in all_turns(work.session)
         ]
 
 

@@ -17,6 +17,7 @@ from gateway.rulesets.tempest import discoveries, hex_map, sheets
 from gateway.rulesets.tempest.house import house_of
 from gateway.store.tables.cast import Role
 from gateway.store.tables.tempest_sheets import Knowledge
+from gateway.store.tempest_sheets import load_sheets
 from rules.tempest.hexes import corners
 from rules.tempest.sheet import Sheet
 
@@ -32,7 +33,7 @@ section = Section(
 @router.get("/map")
 def show_map(visit: Control, player: str = "", label: Annotated[str, Query(alias="hex")] = "") -> Response:
     with visit.reading() as work:
-        hexes, entries, found = house_of(work).hexes, hex_map.atlas(work), sheets.all_sheets(work)
+        hexes, entries, found = house_of(work).hexes, hex_map.atlas(work), load_sheets(work.session)
         players = sorted(work.cast.players, key=lambda each: each.name.casefold())
         npcs = [member for member in work.cast.members.values() if member.role is Role.NPC]
         chosen = entries.get(label)

@@ -25,8 +25,8 @@ from gateway.errors import Refusal
 from gateway.game.casting.changes import opt_outs_of
 from gateway.game.work import Work
 from gateway.rulesets.tempest.resolution import contests, outcomes, rolling, scenes
-from gateway.rulesets.tempest.resolution.action_context import cautions_for
 from gateway.rulesets.tempest.resolution.actions import DeskEntry
+from gateway.rulesets.tempest.resolution.outcomes import cautions_for
 from gateway.rulesets.tempest.resolution.record import effect_words, records_in
 from gateway.rulesets.tempest.resolution.scenes import Scene
 from gateway.rulesets.tempest.resolution.turn import TurnView

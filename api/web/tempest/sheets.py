@@ -11,6 +11,7 @@ from gateway.game.cast.members import Member
 from gateway.rulesets.tempest import overview, sheets
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.turns import current_turn
+from gateway.store.tempest_sheets import load_sheets
 from rules.tempest.sheet import Item, ItemKind, Sheet
 
 router = APIRouter()
@@ -26,7 +27,7 @@ section = Section(
 def every_sheet(visit: Control, region: str = "") -> Response:
     with visit.reading() as work:
         players = [player for player in work.cast.players if region in ("", player.region)]
-        found, turn = sheets.all_sheets(work), sheets.turn_in_play(work)
+        found, turn = load_sheets(work.session), sheets.turn_in_play(work)
     rows = [(player, found[player.id]) for player in sorted(players, key=lambda each: each.name.casefold())]
     return visit.page("tempest/sheets.html", rows=rows, turn=turn, region=region)
 

@@ -6,7 +6,7 @@ from fastapi.responses import RedirectResponse
 from api.web.edits import Field, Record, merge, require_shown
 from api.web.guards import Control, Id
 from api.web.sections import Group, Link, Section
-from api.web.tempest.actions import claim_next
+from api.web.tempest.actions import claim_next, next_for
 from api.web.tempest.desk import desk_page, turn_view_at
 from api.web.visit import download, player_with
 from gateway.errors import Refusal
@@ -16,15 +16,15 @@ from gateway.game.work import Work
 from gateway.rulesets.tempest import schedule
 from gateway.rulesets.tempest.orders import by_control
 from gateway.rulesets.tempest.orders.written import written_in
-from gateway.rulesets.tempest.resolution.action_context import next_for
 from gateway.rulesets.tempest.resolution.actions import Stage
 from gateway.rulesets.tempest.resolution.contests import news_of_reopening, placings
 from gateway.rulesets.tempest.resolution.record import action_table
 from gateway.rulesets.tempest.resolution.rolling import reasons_to_wait, roll_turn
-from gateway.rulesets.tempest.resolution.turn import Phase, TurnView, progress_of
-from gateway.rulesets.tempest.turns import all_turns, deadline_for, is_rolled, latest_turn, require_turn
+from gateway.rulesets.tempest.resolution.turn import Phase, TurnView, current_view, progress_of
+from gateway.rulesets.tempest.turns import deadline_for, require_turn
 from gateway.store.tables.tempest_orders import Handling
 from gateway.store.tables.tempest_turns import Turn
+from gateway.store.tempest_turns import all_turns, is_rolled, latest_turn
 from rules.phrases import plural
 
 PAGE = 150
@@ -43,7 +43,7 @@ router = APIRouter()
 @router.get("/turns")
 def latest(visit: Control) -> Response:
     with visit.reading() as work:
-        if turn := latest_turn(work):
+        if turn := latest_turn(work.session):
             return RedirectResponse(f"/turns/{turn.number}", 303)
         return visit.page("tempest/first_turn.html", usual=schedule.usual_deadline(work))
 
@@ -79,7 +79,7 @@ def turn_view_page(visit: Control, turn: Id, show: str = "", before: int = 0) ->
             visit,
             "tempest/turn.html",
             turn_view,
-            turns=all_turns(work),
+            turns=all_turns(work.session),
             progress=progress,
             region=region,
             show=show,
@@ -132,7 +132,7 @@ def resolve_next(visit: Control, turn: Id) -> Response:
 @router.post("/turns/{turn}/close")
 def close(visit: Control, turn: Id) -> Response:
     with visit.writing() as work:
-        require_shown(visit.form, _closing(TurnView(work, require_turn(work, turn))))
+        require_shown(visit.form, _closing(current_view(work, turn)))
         schedule.close_turn(work, turn)
         warning = by_control.warning_of_waiting(work)
     return visit.done(f"Turn {turn} is closed. {warning}".strip(), f"/turns/{turn}", snag=bool(warning))
@@ -151,7 +151,7 @@ def extend(visit: Control, turn: Id) -> Response:
 @router.post("/turns/{turn}/roll")
 def roll(visit: Control, turn: Id) -> Response:
     with visit.writing() as work:
-        turn_view, anyway = TurnView(work, require_turn(work, turn)), visit.form.checked("anyway")
+        turn_view, anyway = current_view(work, turn), visit.form.checked("anyway")
         require_shown(visit.form, _overriding(turn_view) if anyway else _rolling(turn_view))
         rolled = roll_turn(work, turn, anyway=anyway)
         warning = by_control.warning_of_waiting(work)
@@ -181,7 +181,7 @@ def orders_page(visit: Control, character_id: Id) -> Response:
             entries=turn_view.of(member),
             sheet=turn_view.sheets[member.id],
             deadline=deadline_for(work, turn, member.id),
-            rolled=is_rolled(work, turn, member.id),
+            rolled=is_rolled(work.session, turn.number, member.id),
             text=(text := by_control.orders_as_text(work, member)),
             record=_orders_record(turn, member, text),
             standing={CHANGED: text},

@@ -143,7 +143,7 @@ def _place_in_queue(work: Work, delivery: Delivery, thread_id: int | None) -> Pr
 def provider_pause(work: Work) -> Incident | None:
     """Return the reason, if the provider's notices have paused all but safety mail."""
     events = (Event.BLOCKED, Event.LIMIT_NOTICE)
-    return failures.any_ongoing_incident(work.session, events, work.now, LIMIT_SPELL)
+    return failures.ongoing_incident(work.session, events, work.now, LIMIT_SPELL)
 
 
 def take_back(work: Work, ids: Collection[int], why: str, until: datetime | None = None) -> None:

@@ -27,7 +27,7 @@ from gateway.store.database import DATABASE_FILE, Database
 from gateway.store.inbox import link_states
 from gateway.store.schema import check_format, known_formats, stored_format
 from gateway.store.tables.inbox import Link
-from gateway.store.tables.outbox import Event
+from gateway.store.tables.outbox import Event, Incident
 
 NOTE_FILE = "restored.json"
 
@@ -49,7 +49,7 @@ def announce_restore(game: Game) -> None:
         return
     since, until = map(datetime.fromisoformat, json.loads(path.read_text(encoding="utf-8")))
     with game.writing() as work:
-        told = failures.latest_incident(work.session, Event.RESTORE)
+        told = work.session.get(Incident, Event.RESTORE)
         if told is None or told.last_at != until:
             failures.note_incident(work.session, Event.RESTORE, until)
             values = {

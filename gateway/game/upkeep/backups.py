@@ -25,7 +25,7 @@ from gateway.store.database import DATABASE_FILE, Database, outage
 from gateway.store.inbox import link_states, note_link
 from gateway.store.schema import stored_bytes
 from gateway.store.tables.inbox import Link
-from gateway.store.tables.outbox import Event
+from gateway.store.tables.outbox import Event, Incident
 
 BACKUPS = "backups"
 # Settings, secrets, keys, certificates, Control's own wording, and briefings that wait for the start.
@@ -133,7 +133,7 @@ class AutomaticBackups:
             return
         last = last_backup(game)
         with game.reading() as work:
-            wanted = failures.latest_incident(work.session, Event.BACKUP_WANTED)
+            wanted = work.session.get(Incident, Event.BACKUP_WANTED)
             if not _is_due(work, last, wanted is not None):
                 return
         try:

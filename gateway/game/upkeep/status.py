@@ -21,7 +21,7 @@ from gateway.store.failures import Failure
 from gateway.store.inbox import link_states
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Link, LinkState
-from gateway.store.tables.outbox import Event
+from gateway.store.tables.outbox import Alarm, Event
 
 HEARTBEAT = timedelta(seconds=20)
 MAILBOX_STALE = timedelta(minutes=5)
@@ -227,7 +227,7 @@ def _unfetched(work: Work) -> Iterator[Connection]:
 
 
 def _other_copy(work: Work) -> Iterator[Connection]:
-    if other := failures.ongoing_incident(work.session, Event.OTHER_COPY, work.now, OTHER_COPY_SPELL):
+    if other := failures.ongoing_incident(work.session, [Event.OTHER_COPY], work.now, OTHER_COPY_SPELL):
         words = (
             "Another copy of this game is reading the same mailbox, so players get mail twice, and each copy "
             "rolls its own dice. Stop the one that you do not use. This one's admin is at "
@@ -286,7 +286,7 @@ class Alarms:
         with self._game.writing() as work:
             for trouble in self._due(work, troubles):
                 since = trouble.since or self._noticed[trouble.name]
-                failures.raise_alarm(work.session, trouble.name, since)
+                work.session.merge(Alarm(topic=trouble.name, since=since, cleared_at=None))
                 _tell_control(work, notice_types.MAIL_STOPPED, trouble.name, since, words=trouble.words)
             for topic in _passed(work, troubles):
                 alarm = failures.alarms(work.session)[topic]

@@ -63,11 +63,6 @@ def before_rewriting(work: Work, label: str, name: str, description: str) -> Non
         )
 
 
-def read_afresh(work: Work, player: Member, labels: Collection[str]) -> None:
-    """Let a player read these hexes as they are now, since a result or a correction has revealed them."""
-    tempest_turns.drop_memories(work.session, player.id, labels)
-
-
 def not_told(work: Work, label: str) -> list[Member]:
     """Return the players who know a hex, but not as it is now."""
     session = work.session

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -32,6 +32,11 @@ MOST_ACTIONS = 12
 _WORD = r"[^\W\d_]+(?:[ -][^\W\d_]+){0,2}"
 _LONGEST_WORD = 40
 _SHORTEST_TURN_HOURS = 48
+# Fields that say where in the admin's forms they stand.
+_of_actions = partial(Field, json_schema_extra={"fold": "Actions"})
+_of_dice = partial(Field, json_schema_extra={"fold": "Dice"})
+_of_deadline = partial(Field, json_schema_extra={"page": "deadline"})
+_of_map = partial(Field, json_schema_extra={"page": "map"})
 
 
 class House(BaseModel):
@@ -39,68 +44,48 @@ class House(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    effort: int = Field(
+    effort: int = _of_actions(
         TEMPEST.effort,
         ge=0,
         le=100,
         title="Effort a turn",
         description="Shared between a player’s Actions. With 0, they cost nothing.",
-        json_schema_extra={"fold": "Actions"},
     )
-    actions: int = Field(
-        TEMPEST.actions,
-        ge=1,
-        le=MOST_ACTIONS,
-        title="Most Actions a turn",
-        json_schema_extra={"fold": "Actions"},
-    )
-    kinds: dict[str, Annotated[int, Field(ge=1)]] = Field(
+    actions: int = _of_actions(TEMPEST.actions, ge=1, le=MOST_ACTIONS, title="Most Actions a turn")
+    kinds: dict[str, Annotated[int, Field(ge=1)]] = _of_actions(
         {},
         max_length=6,
         title="Kinds of Action",
         description="Instead of those two, such as: major = 2, minor = 3",
-        json_schema_extra={"fold": "Actions"},
     )
-    extra_dice: int = Field(
+    extra_dice: int = _of_actions(
         TEMPEST.extra_dice,
         ge=0,
         le=9,
         title="Most things from the sheet on one Action",
         description="Traits, Assets and Arcane dice.",
-        json_schema_extra={"fold": "Actions"},
     )
-    word_limit: int = Field(
-        0,
-        ge=0,
-        le=10_000,
-        title="Most words in an Action",
-        description="0 is no limit.",
-        json_schema_extra={"fold": "Actions"},
+    word_limit: int = _of_actions(
+        0, ge=0, le=10_000, title="Most words in an Action", description="0 is no limit."
     )
-    dice: Literal["lowest point", "highest", "none"] = Field(
+    dice: Literal["lowest point", "highest", "none"] = _of_dice(
         "lowest point",
         title="How a roll is scored",
         description="Lowest point counts successes, and the lowest die may bring a complication. "
         "Highest reads the best die against your own table. With none, Control just writes.",
-        json_schema_extra={"fold": "Dice"},
     )
-    die_sides: int = Field(
-        TEMPEST_DICE.sides, ge=2, le=100, title="Sides of a die", json_schema_extra={"fold": "Dice"}
-    )
-    success_face: int = Field(
-        TEMPEST_DICE.success_face, ge=2, title="Lowest face that succeeds", json_schema_extra={"fold": "Dice"}
-    )
+    die_sides: int = _of_dice(TEMPEST_DICE.sides, ge=2, le=100, title="Sides of a die")
+    success_face: int = _of_dice(TEMPEST_DICE.success_face, ge=2, title="Lowest face that succeeds")
     words: dict[str, str] = Field(
         {},
         title="Words to change",
         description=f"Any of {listed(term.lower() for term in TERMS)}, such as: effort = AP, control = GM",
         json_schema_extra={"fold": "Your own words"},
     )
-    deadline: str = Field(
+    deadline: str = _of_deadline(
         "Friday 20:00",
         title="Deadline",
         description="Such as Friday at 8pm, or every 3 days at 20:00. Write “by hand” to set it each turn.",
-        json_schema_extra={"page": "deadline"},
     )
     deadline_zone: str = Field(
         "America/New_York",
@@ -108,37 +93,29 @@ class House(BaseModel):
         description="Each player is told it in their own time zone, if the cast gives one.",
         json_schema_extra={"page": "deadline", "format": "time-zone"},
     )
-    grace_minutes: int = Field(
-        10,
-        ge=0,
-        le=24 * 60,
-        title="Minutes of grace",
-        description="Orders this late still count as on time.",
-        json_schema_extra={"page": "deadline"},
+    grace_minutes: int = _of_deadline(
+        10, ge=0, le=24 * 60, title="Minutes of grace", description="Orders this late still count as on time."
     )
-    shortest_turn_hours: int = Field(
+    shortest_turn_hours: int = _of_deadline(
         _SHORTEST_TURN_HOURS,
         ge=0,
         le=24 * 28,
         title="Shortest turn, in hours",
         description="A turn that opens closer than this to the deadline runs to the one after.",
-        json_schema_extra={"page": "deadline"},
     )
-    reminder_hours: int = Field(
+    reminder_hours: int = _of_deadline(
         24,
         ge=0,
         le=24 * 28,
         title="Reminder, in hours before the deadline",
         description="For those who have something left to spend. 0 sends none.",
-        json_schema_extra={"page": "deadline"},
     )
-    curfew_hours: int | None = Field(
+    curfew_hours: int | None = _of_deadline(
         None,
         ge=0,
         le=24 * 28,
         title="Curfew, in hours before the deadline",
         description="From then until the release, letters between players wait. Leave it empty for none.",
-        json_schema_extra={"page": "deadline"},
     )
     injury_cap: int = Field(
         3, ge=0, le=9, title="Most Injuries", description="The most that one character bears at once."
@@ -151,16 +128,13 @@ class House(BaseModel):
         description="Before it, a death needs the player’s consent. With 0, none does.",
         json_schema_extra={"fold": "Death"},
     )
-    map_columns: tuple[Annotated[int, Field(ge=1, le=MAX_ROWS)], ...] = Field(
+    map_columns: tuple[Annotated[int, Field(ge=1, le=MAX_ROWS)], ...] = _of_map(
         STANDARD_COLUMNS,
         max_length=26,
         title="Hexes in each column",
         description="From column A, with commas between them. Leave it empty for a game with no map.",
-        json_schema_extra={"page": "map"},
     )
-    map_gaps: tuple[str, ...] = Field(
-        (), title="Hexes left out", description="Such as C3, D1.", json_schema_extra={"page": "map"}
-    )
+    map_gaps: tuple[str, ...] = _of_map((), title="Hexes left out", description="Such as C3, D1.")
 
     @model_validator(mode="before")
     @classmethod

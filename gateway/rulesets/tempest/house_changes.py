@@ -11,11 +11,11 @@ from pydantic import TypeAdapter
 from gateway.errors import Refusal
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import House, house_of, rules_of
-from gateway.store import tempest_orders, tempest_turns
+from gateway.store import tempest_orders
 from gateway.store.tables.tempest_turns import Turn
 from gateway.store.tempest_orders import hexes_in_orders, turns_with_actions
 from gateway.store.tempest_sheets import load_hexes, load_placed_npcs, load_sheets
-from gateway.store.tempest_turns import load_rewards
+from gateway.store.tempest_turns import all_turns, load_rewards
 from rules.phrases import at_most
 from rules.tempest.turn_rules import TurnRules
 
@@ -38,7 +38,7 @@ def check_change(work: Work, house: House) -> None:
 
 def check_stored(work: Work, house: House) -> None:
     played = turns_with_actions(work.session)
-    for turn in tempest_turns.all_turns(work.session):
+    for turn in all_turns(work.session):
         was = _STORED.validate_python(turn.rules or {})
         if was != house.rules and (
             reasons := list(_reasons(work, turn, was, house.rules, turn.number in played))

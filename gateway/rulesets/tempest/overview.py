@@ -12,10 +12,10 @@ from gateway.rulesets.tempest.orders import by_control
 from gateway.rulesets.tempest.resolution.actions import DeskEntry, Stage
 from gateway.rulesets.tempest.resolution.record import ActionRecord, State, all_records
 from gateway.rulesets.tempest.resolution.turn import Phase, TurnView, phase_of
-from gateway.rulesets.tempest.turns import Situation, all_turns, current_turn, is_rolled, situation_of
+from gateway.rulesets.tempest.turns import Situation, current_turn, situation_of
 from gateway.store.tables.tempest_orders import NOT_ORDERS, OrderMail
 from gateway.store.tempest_sheets import load_hexes
-from gateway.store.tempest_turns import load_news, turns_of_discoveries
+from gateway.store.tempest_turns import all_turns, is_rolled, load_news, turns_of_discoveries
 from rules.tempest.sheet import Sheet
 
 
@@ -79,7 +79,7 @@ def deeds(work: Work, player: Member) -> Iterator[Deed]:
     """Yield the player's orders, dice, outcomes and map for their chronicle, and never Control's notes."""
     records = list(all_records(work, player))
     situation, found_in = situation_of(work, player), turns_of_discoveries(work.session, player.id)
-    for turn in all_turns(work):
+    for turn in all_turns(work.session):
         for record in (each for each in records if each.turn.number == turn.number):
             # A predecessor's mails to the desk are their own.
             mine = (mail for mail in record.written if mail.person_id == player.person_id)
@@ -176,7 +176,9 @@ def waiting_orders(work: Work, region: str | None) -> Panel:
 
 def _row(work: Work, mail: OrderMail, *, is_shown: bool) -> Row:
     member, turn = work.cast[mail.character_id], current_turn(work)
-    is_open = turn is not None and mail.turn == turn.number and not is_rolled(work, turn, member.id)
+    is_open = (
+        turn is not None and mail.turn == turn.number and not is_rolled(work.session, turn.number, member.id)
+    )
     is_ready = (
         is_shown and is_open and mail.handling not in NOT_ORDERS and not by_control.faults_in(work, mail)
     )

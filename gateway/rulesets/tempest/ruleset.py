@@ -1,6 +1,6 @@
 """Tempest as the gateway sees it: its turns, its sheets, and the words that it answers by mail."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from gateway.errors import RefusedWord
@@ -9,22 +9,24 @@ from gateway.game.commands.table import RulesetWithWords, Word, a_control, a_pla
 from gateway.game.letters.recipients import Message
 from gateway.game.notice_types import first_notice
 from gateway.game.outbox import notices
-from gateway.game.ruleset import Deed, Outcome, Panel, Sheets, Submission
+from gateway.game.ruleset import Deed, Outcome, Panel, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Content
 from gateway.mail.typed import Said, read_word
-from gateway.rulesets.tempest import overview, schedule, sheets, turns
+from gateway.rulesets.tempest import overview, schedule, turns
 from gateway.rulesets.tempest.house import House
 from gateway.rulesets.tempest.house_changes import check_change, check_stored
 from gateway.rulesets.tempest.notice_types import FAVOUR, OWN_DRAFT, WAITING_ORDERS
 from gateway.rulesets.tempest.orders import alerts, desk, drafts, favours
 from gateway.rulesets.tempest.orders.desk import DeskMail
 from gateway.rulesets.tempest.orders.replies import send_from_desk
+from gateway.rulesets.tempest.sheets import TempestSheets
 from gateway.rulesets.tempest.turns import situation_of
-from gateway.store.tables.cast import Character, Role
+from gateway.store.tables.cast import Character
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Letter
 from gateway.store.tables.tempest_orders import WAITING, OrderMail
+from gateway.store.tempest_turns import latest_number, latest_turn
 from rules.tempest import grammar
 from rules.tempest.grammar import read_orders
 from rules.tempest.parsing import quotation
@@ -104,10 +106,10 @@ class TempestTurns:
         self.house = house
 
     def number(self, work: Work) -> int | None:
-        return turns.latest_number(work)
+        return latest_number(work.session)
 
     def is_over(self, work: Work) -> bool:
-        turn = turns.latest_turn(work)
+        turn = latest_turn(work.session)
         return turn is not None and turn.released_at is not None
 
     def tell_deadline(self, work: Work, submission: Submission) -> bool:
@@ -144,30 +146,6 @@ class TempestTurns:
 
     def sample_mail(self, work: Work) -> Content:
         return schedule.sample_turn_email(work)
-
-
-class TempestSheets(Sheets[Work]):
-    def __init__(self, house: House) -> None:
-        self.house = house
-        self.columns = sheets.SHEET_COLUMNS if house.hexes else tuple(sheets.ITEM_COLUMNS)
-
-    def faults(self, role: Role, cells: Mapping[str, str]) -> list[str]:
-        return sheets.sheet_faults(self.house.hexes, role, cells)
-
-    def apply(self, work: Work, member: Member, cells: Mapping[str, str]) -> list[str]:
-        return sheets.import_sheet(work, member, cells)
-
-    def shield_from_death(self, work: Work, member: Member) -> str:
-        first = self.house.first_deadly_turn
-        if member.is_player and (work.turn or 0) < first:
-            return f"Before turn {first}, a character dies only if their player asks or leaves."
-        return ""
-
-    def names_in_play(self, work: Work) -> Iterable[str]:
-        every = sheets.all_sheets(work).values()
-        return {item.name for sheet in every for item in sheet.items} | {
-            injury.name for sheet in every for injury in sheet.injuries
-        }
 
 
 class Tempest(RulesetWithWords):

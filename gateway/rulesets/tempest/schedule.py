@@ -19,10 +19,7 @@ from gateway.rulesets.tempest.turns import (
     current_turn,
     deadline_for,
     extensions,
-    latest_number,
-    latest_turn,
     require_turn,
-    rolled_characters,
     situation_of,
     situations,
 )
@@ -31,6 +28,7 @@ from gateway.store.tables.cast import Role, Standing
 from gateway.store.tables.tempest_orders import Handling, OrdersRow
 from gateway.store.tables.tempest_turns import Extension, Turn
 from gateway.store.tempest_orders import load_orders_rows
+from gateway.store.tempest_turns import latest_turn, rolled_characters
 from rules.tempest.deadlines import EveryFewDays, instant, write_moment
 from rules.tempest.orders import Orders, Standpoint
 from rules.tempest.validation.turn import unspent
@@ -74,7 +72,7 @@ def sample_turn_email(work: Work) -> Content:
         view = Standpoint(hexes=house.hexes, rules=house.rules)
         situation = Situation(player, view, [], {}, Orders(), None, None)
     deadline = usual_deadline(work) or work.now + timedelta(days=7)
-    turn = Turn(number=(latest_number(work) or 0) + 1, deadline=deadline)
+    turn = Turn(number=(work.turn or 0) + 1, deadline=deadline)
     situation = replace(situation, orders=Orders(effort=house.effort), turn=turn, deadline=deadline)
     return notices.render(work, "tempest/turn", desk_values(work, situation), [situation.player])
 
@@ -101,7 +99,7 @@ def send_reminders(work: Work) -> None:
     # A draft has a reminder of its own.
     last = tempest_orders.last_handlings(work.session, turn.number)
     quiet = {who for who, handling in last.items() if handling is Handling.DRAFT}
-    quiet |= rolled_characters(work, turn)
+    quiet |= rolled_characters(work.session, turn.number)
     for situation in situations(work, due):
         who, helpers = situation.player.id, yet_to_agree(work, situation)
         has_more = last.get(who) is not Handling.PASSED and unspent(situation.orders, situation.view.rules)
@@ -121,7 +119,7 @@ FURTHEST_DEADLINE = timedelta(days=366)
 
 def open_first_turn(work: Work, deadline: datetime | None = None) -> Turn:
     house_of(work)
-    if turn := latest_turn(work):
+    if turn := latest_turn(work.session):
         if turn.released_at:
             raise Refusal(f"Turn {turn.number} was the last, so the game is over.")
         raise Refusal(f"Turn {turn.number} is under way. Releasing it opens the next.")
@@ -151,7 +149,7 @@ def usual_deadline(work: Work) -> datetime | None:
     schedule, earliest = house.schedule, work.now + timedelta(hours=house.shortest_turn_hours)
     if isinstance(schedule, EveryFewDays):
         # From the last deadline, so that the time Control takes does not push every later one back.
-        last = latest_turn(work)
+        last = latest_turn(work.session)
         return schedule.next_after(earliest, since=min(last.deadline, work.now) if last else work.now)
     return schedule.next_after(earliest) if schedule else None
 
@@ -171,7 +169,7 @@ def extend(
     """Give one player or everybody longer, and mail those whom it helps, who are returned."""
     turn = require_turn(work, number)
     _check_deadline(work, until)
-    rolled = rolled_characters(work, turn)
+    rolled = rolled_characters(work.session, turn.number)
     if player and not (player.is_player and player.active):
         raise Refusal(f"{player.name} is not an active player, so has no deadline.")
     if player and player.id in rolled:

@@ -1,14 +1,14 @@
 """Control's changes to sheets, in the admin or from a cast file. They hold at once and mail nobody."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
+from gateway.game.ruleset import Sheets
 from gateway.game.work import Work
-from gateway.rulesets.tempest.house import house_of
-from gateway.rulesets.tempest.turns import latest_turn
+from gateway.rulesets.tempest.house import House, house_of
 from gateway.store.tables.cast import Role
 from gateway.store.tables.tempest_sheets import HomePort, InjuryRow, ItemRow, Knowledge, KnownHex
 from gateway.store.tempest_sheets import (
@@ -18,8 +18,8 @@ from gateway.store.tempest_sheets import (
     load_sheet,
     load_sheets,
 )
-from gateway.store.tempest_turns import names_given_away
-from rules.tempest.hexes import HexMap, read_label
+from gateway.store.tempest_turns import latest_turn, names_given_away
+from rules.tempest.hexes import read_label
 from rules.tempest.names import MAX_NAME, exactly, plain
 from rules.tempest.sheet import LONGEST_INJURY, NO_SEMICOLON, ItemKind, Sheet
 
@@ -39,13 +39,9 @@ def sheet_of(work: Work, player: Member) -> Sheet:
     return load_sheet(work.session, player.id)
 
 
-def all_sheets(work: Work) -> dict[int, Sheet]:
-    return load_sheets(work.session)
-
-
 def turn_in_play(work: Work) -> int:
     """Return the turn whose Injuries count. Before any has opened, that is the first."""
-    turn = latest_turn(work)
+    turn = latest_turn(work.session)
     return turn.number if turn else 1
 
 
@@ -166,30 +162,48 @@ class _Listed:
         return f"{self.kind};{self.one_use:d};{self.lendable:d};{self.name}"
 
 
-def sheet_faults(hexes: HexMap, role: Role, cells: Mapping[str, str]) -> list[str]:
-    if role is not Role.PLAYER:
-        filled = [column for column in SHEET_COLUMNS if cells.get(column, "").strip()]
-        return [f"only players have a sheet, so `{column}` must be empty" for column in filled]
-    faults = []
-    home = cells.get("home", "").strip()
-    if home and read_label(home) not in hexes:
-        faults.append(f"the home port “{home}” is not on the map ({hexes.labels[0]} to {hexes.labels[-1]})")
-    seen = set()
-    for item in _listed(cells):
-        if len(item.name) > MAX_NAME:
-            faults.append(f"“{item.name[:30]}…” is over {MAX_NAME} letters; put a semicolon between items")
-        if plain(item.name) in seen:
-            faults.append(f"“{item.name}” is on the sheet twice")
-        if item.kind is ItemKind.TRAIT and item.lendable:
-            faults.append(f"“{item.name}” is a Trait, and Traits cannot be lent")
-        seen.add(plain(item.name))
-    return faults
+class TempestSheets(Sheets[Work]):
+    def __init__(self, house: House) -> None:
+        self.house = house
+        self.columns = SHEET_COLUMNS if house.hexes else tuple(ITEM_COLUMNS)
 
+    def faults(self, role: Role, cells: Mapping[str, str]) -> list[str]:
+        if role is not Role.PLAYER:
+            filled = [column for column in SHEET_COLUMNS if cells.get(column, "").strip()]
+            return [f"only players have a sheet, so `{column}` must be empty" for column in filled]
+        hexes, faults = self.house.hexes, []
+        home = cells.get("home", "").strip()
+        if home and read_label(home) not in hexes:
+            first, last = hexes.labels[0], hexes.labels[-1]
+            faults.append(f"the home port “{home}” is not on the map ({first} to {last})")
+        seen = set()
+        for item in _listed(cells):
+            if len(item.name) > MAX_NAME:
+                faults.append(
+                    f"“{item.name[:30]}…” is over {MAX_NAME} letters; put a semicolon between items"
+                )
+            if plain(item.name) in seen:
+                faults.append(f"“{item.name}” is on the sheet twice")
+            if item.kind is ItemKind.TRAIT and item.lendable:
+                faults.append(f"“{item.name}” is a Trait, and Traits cannot be lent")
+            seen.add(plain(item.name))
+        return faults
 
-def import_sheet(work: Work, member: Member, cells: Mapping[str, str]) -> list[str]:
-    if not member.is_player:
-        return []
-    return _import_home(work, member, cells.get("home", "")) + _import_items(work, member, cells)
+    def apply(self, work: Work, member: Member, cells: Mapping[str, str]) -> list[str]:
+        if not member.is_player:
+            return []
+        return _import_home(work, member, cells.get("home", "")) + _import_items(work, member, cells)
+
+    def shield_from_death(self, work: Work, member: Member) -> str:
+        first = self.house.first_deadly_turn
+        if member.is_player and (work.turn or 0) < first:
+            return f"Before turn {first}, a character dies only if their player asks or leaves."
+        return ""
+
+    def names_in_play(self, work: Work) -> Iterable[str]:
+        every = load_sheets(work.session).values()
+        items = {item.name for sheet in every for item in sheet.items}
+        return items | {injury.name for sheet in every for injury in sheet.injuries}
 
 
 def _import_home(work: Work, member: Member, cell: str) -> list[str]:

@@ -17,7 +17,7 @@ from gateway.store import tempest_turns
 from gateway.store.tables.tempest_turns import Extension, Turn
 from gateway.store.tempest_orders import load_borrowed, load_orders, load_pupils
 from gateway.store.tempest_sheets import load_hexes, load_sheets
-from gateway.store.tempest_turns import load_memories
+from gateway.store.tempest_turns import is_rolled, latest_turn, load_memories
 from rules.tempest.orders import Acquaintance, Orders, Standpoint
 
 
@@ -27,31 +27,15 @@ class Timing(StrEnum):
     ROLLED = "rolled"  # On time, but it came to light after this character's dice were rolled.
 
 
-def all_turns(work: Work) -> list[Turn]:
-    return tempest_turns.all_turns(work.session)
-
-
-def find_turn(work: Work, number: int) -> Turn | None:
-    return work.session.get(Turn, number)
-
-
-def latest_turn(work: Work) -> Turn | None:
-    return tempest_turns.latest_turn(work.session)
-
-
-def latest_number(work: Work) -> int | None:
-    return tempest_turns.latest_number(work.session)
-
-
 def current_turn(work: Work) -> Turn | None:
     """Return the turn being played or resolved, or None before the first and after the last."""
-    turn = latest_turn(work)
+    turn = latest_turn(work.session)
     return turn if turn and not turn.released_at else None
 
 
 def require_turn(work: Work, number: int | None = None) -> Turn:
     """Return the current turn. A page passes the number that it showed, so it cannot act on a later one."""
-    turn = latest_turn(work)
+    turn = latest_turn(work.session)
     if turn is None:
         raise Refusal("No turn has been opened yet. Open the first with `tempest turn open`.")
     if number is not None and not 1 <= number <= turn.number:
@@ -84,14 +68,6 @@ def deadline_for(work: Work, turn: Turn, character_id: int) -> datetime:
     return max(turn.deadline, extension.deadline) if extension else turn.deadline
 
 
-def rolled_characters(work: Work, turn: Turn) -> set[int]:
-    return tempest_turns.rolled_characters(work.session, turn.number)
-
-
-def is_rolled(work: Work, turn: Turn, character_id: int) -> bool:
-    return tempest_turns.is_rolled(work.session, turn.number, character_id)
-
-
 def timing(work: Work, turn: Turn, character_id: int, received_at: datetime) -> Timing:
     """Judge orders by when the mail server received them. Closing the turn early makes none late."""
     # Mail from before a release was written for the turn that has gone.
@@ -99,7 +75,7 @@ def timing(work: Work, turn: Turn, character_id: int, received_at: datetime) -> 
         return Timing.LATE
     if received_at > deadline_for(work, turn, character_id) + house_of(work).grace:
         return Timing.LATE
-    return Timing.ROLLED if is_rolled(work, turn, character_id) else Timing.ON_TIME
+    return Timing.ROLLED if is_rolled(work.session, turn.number, character_id) else Timing.ON_TIME
 
 
 def close_if_due(work: Work) -> None:

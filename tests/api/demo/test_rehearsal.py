@@ -9,9 +9,10 @@ from api.hosting import Admin as Hosted
 from gateway.game.cast import contacts
 from gateway.game.setup import start
 from gateway.game.timed_jobs import keep_house
-from gateway.rulesets.tempest import schedule, turns
+from gateway.rulesets.tempest import schedule
 from gateway.store.database import DATABASE_FILE
 from gateway.store.tables.cast import Meeting
+from gateway.store.tempest_turns import latest_turn
 from gateway.transport.catcher import Catcher
 from tests.browsing import Admin, words
 from tests.story import CAST, Story, letter, prose
@@ -48,7 +49,7 @@ def test_a_rehearsal_has_the_games_own_words_and_touches_nothing(story_with, sma
     assert not folder.exists()
     assert smarthost.caught == []
     assert (len(story.inbox("ada")), sorted(story.home.rglob("*.t*"))) == before
-    assert story.do(turns.latest_turn) is None
+    assert story.do(lambda work: latest_turn(work.session)) is None
 
 
 def test_private_mail_is_left_out(story):
@@ -95,7 +96,7 @@ def test_the_admin_leads_into_a_rehearsal_and_out_again(story):
         release = me.page("/").xpath("//form[@action='/rehearsal/end']")[0]
         assert "Before the game starts" in words(me.press(release))
         assert me.post("/turns", data=dict(release.form_values())).status_code == 409
-    assert story.do(turns.latest_turn) is None
+    assert story.do(lambda work: latest_turn(work.session)) is None
 
 
 def test_a_rehearsal_that_another_device_ended_never_passes_for_the_real_game(story):
@@ -111,7 +112,7 @@ def test_a_rehearsal_that_another_device_ended_never_passes_for_the_real_game(st
             assert "Close early" not in words(answer)
         assert "The rehearsal has ended" in laptop.read("/turns/1")
         assert "Close early" in laptop.read("/turns/1")
-    assert story.do(turns.latest_turn).closed_at is None
+    assert story.do(lambda work: latest_turn(work.session)).closed_at is None
 
 
 def test_a_game_without_turns_is_rehearsed_with_no_deadline(tmp_path):

@@ -17,6 +17,7 @@ from gateway.store import tempest_orders
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.tempest_orders import NOT_ORDERS, WAITING, Handling, OrderMail
 from gateway.store.tables.tempest_turns import Turn
+from gateway.store.tempest_turns import is_rolled
 from rules.phrases import listed, plural
 from rules.tempest.grammar import read_orders
 from rules.tempest.guessing.sketch import Plan, Sketch
@@ -145,7 +146,7 @@ def _before_the_dice(work: Work, member: Member) -> Situation:
     turn = turns.require_turn(work)
     if not (member.is_player and member.active):
         raise Refusal(work.sentence("tempest/not_playing", name=member.name))
-    if turns.is_rolled(work, turn, member.id):
+    if is_rolled(work.session, turn.number, member.id):
         raise Refusal(work.sentence("tempest/rolled", name=member.name))
     return situation_of(work, member)
 

@@ -21,6 +21,7 @@ from gateway.store import tempest_orders
 from gateway.store.tables.letters import Kind
 from gateway.store.tables.tempest_orders import Handling, OrderMail
 from gateway.store.tempest_orders import load_orders
+from gateway.store.tempest_turns import is_rolled
 from rules.tempest.grammar import read_orders
 from rules.tempest.guessing.drafts import lines_to_fill_in, mendable, what_remains
 from rules.tempest.guessing.guess import Background
@@ -230,8 +231,8 @@ def send_reminders(work: Work) -> None:
             continue
         deadline = turns.deadline_for(work, turn, player.id)
         halfway = draft.received_at + max((deadline - draft.received_at) / 2, _SHORTEST_WAIT)
-        if max(deadline - notice, halfway) <= work.now < deadline and not turns.is_rolled(
-            work, turn, player.id
+        if max(deadline - notice, halfway) <= work.now < deadline and not is_rolled(
+            work.session, turn.number, player.id
         ):
             draft.reminded = True
             show(work, situation_of(work, player), draft, lead="reminder")

@@ -7,9 +7,10 @@ from gateway.game.cast import contacts
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
 from gateway.rulesets.tempest.orders.replies import mail_link, send_from_desk
-from gateway.rulesets.tempest.turns import Situation, is_rolled, situation_of
+from gateway.rulesets.tempest.turns import Situation, situation_of
 from gateway.store.tables.cast import Meeting
 from gateway.store.tables.tempest_orders import OrdersRow
+from gateway.store.tempest_turns import is_rolled
 from rules.tempest.names import exactly, nearly
 from rules.tempest.sheet import ItemKind
 
@@ -38,7 +39,7 @@ def ask_helpers(work: Work, situation: Situation) -> None:
     """A helper is shown only their own item's name, and nothing that the asker typed."""
     asker, turn = situation.player, situation.turn
     for helper in yet_to_agree(work, situation):
-        if turn is None or not helper.active or is_rolled(work, turn, helper.id):
+        if turn is None or not helper.active or is_rolled(work.session, turn.number, helper.id):
             continue
         row = work.session.get_one(OrdersRow, (turn.number, asker.id))
         wanted = {f"{helper.id} {order}": order for order in orders_wanted(work, situation, helper)}

@@ -17,7 +17,7 @@ from gateway.rulesets.tempest.discoveries import to_reread
 from gateway.rulesets.tempest.hex_map import COLOURS, CONTENT_ID, map_picture
 from gateway.rulesets.tempest.house import house_of, zone_of
 from gateway.rulesets.tempest.notice_types import FROM_THE_DESK
-from gateway.rulesets.tempest.turns import Situation, latest_number
+from gateway.rulesets.tempest.turns import Situation
 from gateway.store.tables.letters import Letter
 from rules.phrases import listed
 from rules.tempest.deadlines import Weekly, write_moment
@@ -168,7 +168,7 @@ class Desk:
     @cached_property
     def _injuries(self) -> list[Injury]:
         """Return the Injuries of this turn or, if none is open, of the next."""
-        return self._view.sheet.injuries_in(self.turn or (latest_number(self._work) or 0) + 1)
+        return self._view.sheet.injuries_in(self.turn or (self._work.turn or 0) + 1)
 
     def _about(self, item: Item) -> str:
         notes = self._work.sentence("tempest/about_item", item=item, view=self._view, orders=self.orders)

@@ -1,5 +1,6 @@
-"""Actions that bear on one another: contests and partners."""
+"""Actions that bear on one another: contests, partners and look-alikes. No player sees these links."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,8 +10,12 @@ from gateway.errors import Refusal
 from gateway.game.work import Work
 from gateway.rulesets.tempest.resolution.actions import DeskEntry, write_draft
 from gateway.rulesets.tempest.resolution.turn import TurnView, current_view
+from gateway.store.tables.cast import Standing
+from gateway.store.tables.tempest_turns import Turn
+from gateway.store.tempest_orders import load_outlines
+from gateway.store.tempest_turns import rival_ids
 from rules.phrases import listed
-from rules.tempest.contests import Rival, judge, roll_off
+from rules.tempest.contests import Likenesses, Rival, judge, roll_off
 from rules.tempest.names import plain
 
 
@@ -178,3 +183,41 @@ def _rivals(entries: Sequence[DeskEntry]) -> list[Rival]:
     return [
         Rival(each.member.name, each.dice, tuple(each.row.roll_offs if each.row else ())) for each in entries
     ]
+
+
+class RelatedActions:
+    def __init__(self, work: Work, turn: Turn) -> None:
+        self._work, self._turn = work, turn
+        members = work.cast.members
+        # Each Action with its owner's ID, by name. They have no dice.
+        self.actions = sorted(
+            (each for each in load_outlines(work.session, turn.number) if self._is_resolved(each[0])),
+            key=lambda each: members[each[0]].name.casefold(),
+        )
+        self.likenesses = Likenesses(self.actions, {m.id: m.name for m in members.values() if not m.is_staff})
+
+    def turn_view_around(self, character_id: int) -> TurnView:
+        """Return a view of one character's part, with those of their partners, rivals and look-alikes."""
+        owners = {action.id: owner for owner, action in self.actions}
+        own = [action_id for action_id, owner in owners.items() if owner == character_id]
+        alike = {owners[each.action_id] for action_id in own for each in self.likenesses.of(action_id)}
+        rivals = rival_ids(self._work.session, self._turn.number, character_id)
+        return TurnView(self._work, self._turn, only=alike | self._team(character_id) | rivals)
+
+    def _is_resolved(self, owner: int) -> bool:
+        member = self._work.cast[owner]
+        return bool(self._turn.released_at) or (member.is_player and member.standing is not Standing.DEPARTED)
+
+    def _team(self, character_id: int) -> set[int]:
+        """Return the character, and everyone joined to them by a chain of With lines."""
+        joined: dict[int, set[int]] = defaultdict(set)
+        for owner, action in self.actions:
+            for partner in action.partner_ids:
+                joined[owner].add(partner)
+                joined[partner].add(owner)
+        team: set[int] = set()
+        newcomers = {character_id}
+        while newcomers:
+            team |= newcomers
+            newcomers = {other for each in newcomers for other in joined[each]} - team
+        return team

@@ -9,7 +9,6 @@ from gateway.game.disclosure.index import Origin, register
 from gateway.game.outbox import notices
 from gateway.game.outbox.formatting import Texts
 from gateway.game.work import Work
-from gateway.rulesets.tempest.discoveries import read_afresh
 from gateway.rulesets.tempest.notice_types import CORRECTION
 from gateway.rulesets.tempest.resolution.effects import apply_changes, changes_of, only_new, undo_change
 from gateway.rulesets.tempest.resolution.outcomes import LONGEST_PROSE, faults_in_effects, with_names
@@ -17,7 +16,7 @@ from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.sheets import turn_in_play
 from gateway.store.tables.cast import Standing
 from gateway.store.tables.tempest_turns import Correction, Turn
-from gateway.store.tempest_turns import load_changes, load_corrections
+from gateway.store.tempest_turns import drop_memories, load_changes, load_corrections
 from rules.tempest.sheet import Does, Effect
 
 
@@ -115,7 +114,7 @@ def _apply(
         told[change.member].append(
             texts.add(f"{change.words}\n\n{place.description}") if place else change.words
         )
-        read_afresh(turn_view.work, change.member, [place.label] if place else [])
+        drop_memories(turn_view.work.session, change.member.id, [place.label] if place else [])
     return told
 
 

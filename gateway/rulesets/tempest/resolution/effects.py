@@ -14,13 +14,7 @@ from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.store.tables.cast import Meeting
 from gateway.store.tables.tempest_sheets import InjuryRow, ItemRow, Knowledge, KnownHex
 from gateway.store.tables.tempest_turns import ChangeRow
-from gateway.store.tempest_sheets import (
-    forget_hex,
-    hand_over_items,
-    load_sheet,
-    remove_injuries,
-    remove_items,
-)
+from gateway.store.tempest_sheets import forget_hex, load_sheet, update_rows
 from gateway.store.tempest_turns import record_changes, was_repeated, was_taken_back
 from rules.tempest.names import MAX_NAME, plain
 from rules.tempest.sheet import GAINS, ON_CONTACTS, ON_MAP, Does, Effect, ItemKind
@@ -251,13 +245,15 @@ def _alter(work: Work, turn: int, changes: Sequence[Change]) -> None:
         return [change for change in changes if change.effect.does in kinds]
 
     session = work.session
-    remove_items(session, [c.effect.target_id for c in doing(Does.LOSE_ITEM, Does.SPEND)])
-    hand_over_items(
-        session, {c.effect.target_id: (c.receiver.id, c.arrives_as) for c in changes if c.receiver}
-    )
-    for effect in (change.effect for change in doing(Does.DISABLE)):
-        session.get_one(ItemRow, effect.target_id).out_until = turn + (effect.turns or 0)
-    remove_injuries(session, [c.effect.target_id for c in doing(Does.HEAL)])
+    lost = [{"id": c.effect.target_id, "gone": True} for c in doing(Does.LOSE_ITEM, Does.SPEND)]
+    given = [
+        {"id": c.effect.target_id, "holder_id": c.receiver.id, "name": c.arrives_as}
+        for c in changes
+        if c.receiver
+    ]
+    out = [{"id": c.effect.target_id, "out_until": turn + (c.effect.turns or 0)} for c in doing(Does.DISABLE)]
+    update_rows(session, ItemRow, [*lost, *given, *out])
+    update_rows(session, InjuryRow, [{"id": c.effect.target_id, "removed": True} for c in doing(Does.HEAL)])
     session.add_all(
         KnownHex(character_id=c.member.id, hex=c.effect.name, how=_KNOWLEDGE[c.effect.does], turn=turn)
         for c in doing(*_KNOWLEDGE)

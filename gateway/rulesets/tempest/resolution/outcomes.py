@@ -85,6 +85,25 @@ def faults_in_effects(turn_view: TurnView, member: Member, effects: Sequence[Eff
     return faults
 
 
+def cautions_for(turn_view: TurnView, entry: DeskEntry) -> list[str]:
+    """List what Control should bear in mind while writing this outcome."""
+    house, sheet = house_of(turn_view.work), turn_view.sheets[entry.member.id]
+    cautions = []
+    if entry.amended and not entry.action:
+        cautions.append("The player changed their exploration after the last save.")
+    if entry.injury_is_lowest:
+        cautions.append("This complication comes of an Injury. Think twice before it gives another.")
+    if entry.complication and len(sheet.injuries_in(turn_view.turn.number + 1)) >= house.injury_cap:
+        cautions.append(f"{entry.member.name} is at the cap of {house.injury_cap} Injuries.")
+    if entry.explore and not sheet.can_reach(entry.explore, house.hexes):
+        cautions.append(f"{entry.explore} is out of range, as the map now stands.")
+    if entry.visits and entry.visits not in sheet.charted | sheet.visited:
+        cautions.append(f"{entry.member.name} has never been to {entry.visits}. A visit does not reveal it.")
+    if entry.undescribed and (entry.reveals or entry.to_roll):
+        cautions.append(f"{entry.explore} has no description, so the player reads only what you write here.")
+    return cautions
+
+
 def _claim(turn_view: TurnView, entry: DeskEntry, take_over: bool) -> None:
     actor = turn_view.work.actor
     if actor is None or entry.claimed_by == actor:

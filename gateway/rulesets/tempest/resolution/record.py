@@ -16,9 +16,8 @@ from gateway.rulesets.tempest.resolution.actions import BLANK, DeskEntry
 from gateway.rulesets.tempest.resolution.contests import contest_result
 from gateway.rulesets.tempest.resolution.results import unrolled_items
 from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.rulesets.tempest.turns import all_turns
 from gateway.store.tables.tempest_turns import ChangeRow, Correction, Turn
-from gateway.store.tempest_turns import load_changes, load_corrections
+from gateway.store.tempest_turns import all_turns, load_changes, load_corrections
 from rules.phrases import plural
 from rules.tempest.dice import write_dice
 from rules.tempest.sheet import ON_CONTACTS, Does, Effect
@@ -115,7 +114,7 @@ class ActionRecord:
 
 def all_records(work: Work, member: Member | None = None) -> Iterator[ActionRecord]:
     """Yield one character's records or everybody's, from the first turn on."""
-    for turn in all_turns(work):
+    for turn in all_turns(work.session):
         records = records_in(TurnView(work, turn, [member.id] if member else None))
         yield from (record for record in records if not record.is_empty)
 

@@ -9,14 +9,14 @@ from gateway.game.disclosure.index import Origin, register
 from gateway.game.outbox import notices
 from gateway.game.outbox.formatting import Texts
 from gateway.mail.message import Content
-from gateway.rulesets.tempest.discoveries import Place, read_afresh
+from gateway.rulesets.tempest.discoveries import Place
 from gateway.rulesets.tempest.notice_types import RESULT
 from gateway.rulesets.tempest.orders.by_control import those_who_tried
 from gateway.rulesets.tempest.resolution.actions import DeskEntry
 from gateway.rulesets.tempest.resolution.effects import Change, plan_changes
 from gateway.rulesets.tempest.resolution.scenes import encounters_in, scenes_in
 from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.store.tempest_turns import up_to_date_on
+from gateway.store.tempest_turns import drop_memories, up_to_date_on
 from rules.tempest.dice import Slot
 from rules.tempest.sheet import Does
 
@@ -85,7 +85,7 @@ class Results:
             parts = self._parts(member, texts := Texts(work))
             values = self._values(member, parts, last)
             content = notices.render(work, RESULT.wording, values, [member], texts.pictures)
-            read_afresh(work, member, [place.label for part in parts for place in part.places])
+            drop_memories(work.session, member.id, [place.label for part in parts for place in part.places])
             prose = [text for part in parts for text in (part.outcome, *(p.description for p in part.places))]
             told.append(Told(member, content, "\n\n".join(filter(None, prose))))
         return told
@@ -110,19 +110,18 @@ class Results:
 
     def _values(self, member: Member, parts: Sequence[Part], last: bool) -> dict[str, object]:
         turn = self.turn_view.turn.number
-        healed = {c.effect.target_id for c in self._all_of(member) if c.effect.does is Does.HEAL}
+        sheet, entries = self.turn_view.sheets[member.id], self.turn_view.of(member)
+        effects = [change.effect for entry in entries for change in self._under[entry.key]]
+        healed = {effect.target_id for effect in effects if effect.does is Does.HEAL}
+        touched = {effect.target_id for effect in effects if effect.does in _ON_ITEMS}
         passing = [
             f"Your {self.turn_view.rules.word_for('injury')} {injury.name} has run its course."
-            for injury in self.turn_view.sheets[member.id].injuries
+            for injury in sheet.injuries
             if injury.last_turn == turn and injury.id not in healed
         ]
-        touched = {
-            change.effect.target_id for change in self._all_of(member) if change.effect.does in _ON_ITEMS
-        }
-        items = self.turn_view.sheets[member.id].items
         passing += [
             f"{each.name} can be used again."
-            for each in items
+            for each in sheet.items
             if each.out_until == turn and each.id not in touched
         ]
         others = [change.words for change in self._under[member.id, None]]
@@ -137,11 +136,6 @@ class Results:
             "playing_on": member.active and not last,
         }
 
-    def _all_of(self, member: Member) -> list[Change]:
-        return [
-            change for entry in self.turn_view.of(member) for change in self._under[member.id, entry.number]
-        ]
-
     def _parts(self, member: Member, texts: Texts) -> list[Part]:
         entries = self.turn_view.of(member)
         told = [e for e in entries if e.action or e.explore or e.scene or e.draft.outcome or e.draft.effects]
@@ -149,11 +143,8 @@ class Results:
 
     def _part(self, entry: DeskEntry, texts: Texts) -> Part:
         revealed = [entry.reveals, *(e.name for e in entry.draft.effects if e.does is Does.REVEAL)]
-        rows = [
-            self.turn_view.hexes[label]
-            for label in dict.fromkeys(revealed)
-            if label and label in self.turn_view.hexes
-        ]
+        rows = [self.turn_view.hexes.get(label or "") for label in dict.fromkeys(revealed)]
+        described = [row for row in rows if row and (row.name or row.description)]
         return Part(
             number=entry.number,
             title=entry.title,
@@ -165,11 +156,7 @@ class Results:
             explanation=entry.explanation,
             routine=_is_routine(entry),
             unrolled=unrolled_items(entry),
-            places=[
-                Place(row.label, row.name, texts.add(row.description))
-                for row in rows
-                if row.name or row.description
-            ],
+            places=[Place(row.label, row.name, texts.add(row.description)) for row in described],
             company=list(dict.fromkeys(self._company[entry.key])),
             changes=[change.words for change in self._under[entry.key]],
         )

@@ -13,7 +13,8 @@ from gateway.rulesets.tempest.orders.by_control import unread_mail, waiting_char
 from gateway.rulesets.tempest.resolution.actions import DeskEntry
 from gateway.rulesets.tempest.resolution.contests import changing_contests
 from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.rulesets.tempest.turns import extensions, require_closed_turn, rolled_characters
+from gateway.rulesets.tempest.turns import extensions, require_closed_turn
+from gateway.store.tempest_turns import rolled_characters
 from rules.tempest.deadlines import write_moment
 from rules.tempest.dice import BadDice, fill, read_dice, roll, write_dice
 from rules.tempest.scoring import Die
@@ -106,7 +107,7 @@ def reasons_to_wait(turn_view: TurnView) -> dict[int, list[str]]:
     work = turn_view.work
     reasons: dict[int, list[str]] = defaultdict(list)
     # A character's first roll fixes their orders, so what is left of their extension is of no use to them.
-    fixed = rolled_characters(work, turn_view.turn)
+    fixed = rolled_characters(work.session, turn_view.turn.number)
     deadlines = [each for each in extensions(work, turn_view.turn).items() if each[0] not in fixed]
     running = {who: until for who, until in deadlines if work.now <= until + house_of(work).grace}
     for who, until in running.items():

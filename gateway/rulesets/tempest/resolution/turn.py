@@ -21,13 +21,14 @@ from gateway.rulesets.tempest.resolution.actions import (
 )
 from gateway.rulesets.tempest.turns import extensions, require_turn
 from gateway.store.tables.cast import Standing
-from gateway.store.tables.tempest_turns import Resolution, SceneRow, Turn
+from gateway.store.tables.tempest_turns import Resolution, Turn
 from gateway.store.tempest_orders import load_orders, load_orders_rows
 from gateway.store.tempest_sheets import load_hexes, load_sheets
 from gateway.store.tempest_turns import load_resolutions, load_scenes, rolled_item_ids
 from rules.tempest.dice import Slot, build_pool
 from rules.tempest.orders import Action, Handover
 from rules.tempest.scoring import DieType
+from rules.tempest.sheet import Injury
 
 
 class TurnView:
@@ -104,7 +105,7 @@ class TurnView:
         """Return the entries of a character's Actions, and last the one that has no Action."""
         if member.id not in self._entries:
             actions = [self._entry(member, action) for action in self.orders[member.id].actions]
-            self._entries[member.id] = [*actions, self._unrolled(member)]
+            self._entries[member.id] = [*actions, self._entry(member, None)]
         return self._entries[member.id]
 
     def player(self, character_id: int) -> Member:
@@ -161,48 +162,39 @@ class TurnView:
             self._drafts[key] = read_draft(self._rows[key].draft) if key in self._rows else BLANK
         return self._drafts[key]
 
-    def _unrolled(self, member: Member) -> DeskEntry:
-        label = self.orders[member.id].explore
-        row, draft = self._rows.get((member.id, UNROLLED)), self._draft(member.id, UNROLLED)
-        undescribed, scene = self._undescribed(label), self._scene(row)
-        return DeskEntry(
-            member, None, row, draft, label, undescribed=undescribed, rules=self.rules, scene=scene
-        )
-
-    def _scene(self, row: Resolution | None) -> SceneRow | None:
-        return self.scenes.get(row.scene_id or 0) if row else None
-
-    def _entry(self, member: Member, action: Action) -> DeskEntry:
-        row, draft = self._rows.get((member.id, action.number)), self._draft(member.id, action.number)
-        injuries = self.sheets[member.id].injuries_in(self.turn.number)
-        if row and row.rolled_at:
-            pool = tuple(replace(Slot(**slot), type=DieType(slot["type"])) for slot in row.dice)
-        elif draft.ruling.rejected or not self.rules.dice:
-            pool = ()
-        else:
-            pool = build_pool(
-                action,
-                moved_effort=self._effort_moved_to(member, action),
-                dropped=self._dropped(action, draft.ruling.dropped),
-                injuries=[injury for injury in injuries if draft.ruling.injuries.get(injury.id)],
-                rules=self.rules,
-            )
-        teacher = action.teacher_id
-        lacks_assent = teacher is not None and member.id not in self._pupils.get(teacher, ())
-        heir = draft.ruling.effort_to
+    def _entry(self, member: Member, action: Action | None) -> DeskEntry:
+        orders, key = self.orders[member.id], (member.id, action.number if action else UNROLLED)
+        row, draft, label = self._rows.get(key), self._draft(*key), (action or orders).explore
+        injuries = self.sheets[member.id].injuries_in(self.turn.number) if action else []
+        teacher, heir = action.teacher_id if action else None, draft.ruling.effort_to
         return DeskEntry(
             member,
             action,
             row,
             draft,
-            action.explore,
-            pool,
-            tuple(injuries),
-            lacks_assent,
-            undescribed=self._undescribed(action.explore),
-            strands_effort=heir is not None and self.orders[member.id].action(heir) is None,
+            label,
+            pool=self._pool(member, action, injuries) if action else (),
+            injuries=tuple(injuries),
+            lacks_assent=teacher is not None and member.id not in self._pupils.get(teacher, ()),
+            undescribed=label is not None and not (label in self.hexes and self.hexes[label].description),
+            strands_effort=heir is not None and orders.action(heir) is None,
             rules=self.rules,
-            scene=self._scene(row),
+            scene=self.scenes.get(row.scene_id or 0) if row else None,
+        )
+
+    def _pool(self, member: Member, action: Action, injuries: list[Injury]) -> tuple[Slot, ...]:
+        """Return the dice as they were rolled, or else as they would be on the rulings so far."""
+        row, ruling = self._rows.get((member.id, action.number)), self._draft(member.id, action.number).ruling
+        if row and row.rolled_at:
+            return tuple(replace(Slot(**slot), type=DieType(slot["type"])) for slot in row.dice)
+        if ruling.rejected or not self.rules.dice:
+            return ()
+        return build_pool(
+            action,
+            moved_effort=self._effort_moved_to(member, action),
+            dropped=self._dropped(action, ruling.dropped),
+            injuries=[injury for injury in injuries if ruling.injuries.get(injury.id)],
+            rules=self.rules,
         )
 
     def _dropped(self, action: Action, rejected: Collection[int]) -> set[int]:
@@ -214,9 +206,6 @@ class TurnView:
         return sum(
             o.effort for o in others if self._draft(member.id, o.number).ruling.effort_to == action.number
         )
-
-    def _undescribed(self, label: str | None) -> bool:
-        return label is not None and not (label in self.hexes and self.hexes[label].description)
 
 
 def current_view(work: Work, number: int | None, only: Collection[int] | None = None) -> TurnView:

@@ -3,9 +3,8 @@ import pytest
 from gateway.game.casting.cast_file import read_cast_file
 from gateway.game.casting.importing import import_cast
 from gateway.rulesets.tempest import sheets
-from gateway.rulesets.tempest.sheets import import_sheet, sheet_faults
+from gateway.rulesets.tempest.house import House
 from gateway.store.tables.cast import Role
-from rules.tempest.hexes import HexMap
 from rules.tempest.sheet import ItemKind
 
 
@@ -18,7 +17,7 @@ def test_marks_in_brackets(story):
         "assets": "Sabre; Flare (one-use)\nMap (torn)",
         "arcane": "Charm (One use, lendable); Second Sight",
     }
-    story.do(import_sheet, story.member("ben"), cells)
+    story.do(story.game.ruleset.sheets.apply, story.member("ben"), cells)
     assert [(item.name, item.one_use, item.lendable) for item in items(story)] == [
         ("Fencer", False, False),
         ("Sabre", False, True),
@@ -33,12 +32,17 @@ def test_importing_again_undoes_nothing_that_happened_in_play(story):
     ben = story.member("ben")
     story.do(sheets.remove_item, ben, items(story)[1].id)
     story.do(sheets.save_item, ben, sheets.ItemDetails("Pearl", ItemKind.ASSET))
-    assert story.do(import_sheet, ben, {"home": "a3", "traits": "Fencer", "assets": "Sabre"}) == []
+    assert (
+        story.do(story.game.ruleset.sheets.apply, ben, {"home": "a3", "traits": "Fencer", "assets": "Sabre"})
+        == []
+    )
     assert [item.name for item in items(story)] == ["Fencer", "Pearl"]
 
 
 def test_a_change_in_the_file_is_applied(story):
-    changes = story.do(import_sheet, story.member("ben"), {"home": "B4", "traits": "Duellist"})
+    changes = story.do(
+        story.game.ruleset.sheets.apply, story.member("ben"), {"home": "B4", "traits": "Duellist"}
+    )
     assert changes == ["home port B4", "gains Duellist", "loses Fencer"]
     assert [item.name for item in items(story)] == ["Sabre", "Duellist"]
 
@@ -54,7 +58,7 @@ def test_a_change_in_the_file_is_applied(story):
     ],
 )
 def test_faults_name_their_cause(role, cells, cause):
-    (fault,) = sheet_faults(HexMap(), role, cells)
+    (fault,) = sheets.TempestSheets(House()).faults(role, cells)
     assert cause in fault
 
 

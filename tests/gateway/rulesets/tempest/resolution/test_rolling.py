@@ -6,7 +6,6 @@ from gateway.errors import Refusal
 from gateway.rulesets.tempest import schedule
 from gateway.rulesets.tempest.orders import by_control
 from gateway.rulesets.tempest.resolution import contests
-from gateway.rulesets.tempest.resolution.action_context import RelatedActions, action_context_of
 from gateway.rulesets.tempest.resolution.actions import Ruling
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.rulesets.tempest.turns import Timing, timing
@@ -170,12 +169,16 @@ def test_rolling_warns_while_the_mailbox_is_unread(story_with):
         table.do(roll_turn)
 
 
-def action_context(table, handle):
-    with table.story.game.reading(table.story.member("control").person_id) as work:
+def looking_at(table, handle, look):
+    """Return what `look` makes of the turn and of this character's first Action."""
+    with table.story.game.reading() as work:
         turn_view = contests.TurnView(work, table.turn)
-        return action_context_of(
-            RelatedActions(work, turn_view.turn), turn_view, turn_view.entry(work.cast.named(handle).id, 1)
-        )
+        return look(turn_view, turn_view.entry(table.id(handle), 1))
+
+
+def look_alikes(turn_view, entry):
+    found = contests.RelatedActions(turn_view.work, turn_view.turn).likenesses.of(entry.action.id)
+    return {turn_view.by_action[each.action_id].member.handle: each.reasons for each in found}
 
 
 def test_linking_after_rolling_rerolls_nothing_and_a_roll_off_is_kept(table):
@@ -184,13 +187,13 @@ def test_linking_after_rolling_rerolls_nothing_and_a_roll_off_is_kept(table):
         table.roll(handle, "E4")
     ada, dov, eve = (table.entry(handle).action.id for handle in ("ada", "dov", "eve"))
     table.do(contests.link_contest, 1, [ada, dov])
-    verdict = action_context(table, "ada").contest
+    verdict = looking_at(table, "ada", contests.contest_result)[1]
     assert "wins the roll-off" in verdict
     table.do(contests.leave_contest, 1, ada)
     table.do(contests.link_contest, 1, [ada, dov])
-    assert action_context(table, "ada").contest == verdict
+    assert looking_at(table, "ada", contests.contest_result)[1] == verdict
     table.do(contests.link_contest, 1, [eve, dov])
-    assert len(action_context(table, "ada").rivals) == 2
+    assert len(looking_at(table, "ada", lambda turn_view, entry: turn_view.contests[entry.contest])) == 3
     assert [table.entry(handle).successes for handle in ("ada", "dov", "eve")] == [1, 1, 1]
 
 
@@ -201,7 +204,7 @@ def test_a_forced_failure_leaves_the_dice_and_cannot_win(table):
     table.do(contests.link_contest, 1, [table.entry(handle).action.id for handle in ("ada", "dov", "eve")])
     table.save("ada", forced_failure=True)
     assert (table.entry("ada").score.successes, table.entry("ada").successes) == (1, 0)
-    assert action_context(table, "ada").winner.member.handle in ("dov", "eve")
+    assert looking_at(table, "ada", contests.contest_result)[0].member.handle in ("dov", "eve")
 
 
 def test_partners_roll_apart_and_control_sees_the_sum(table):
@@ -209,9 +212,9 @@ def test_partners_roll_apart_and_control_sees_the_sum(table):
     table.orders("ben", {"title": "Nap"}, {"partner_ids": (table.id("ada"),)})
     table.roll("ada", "E3 E6")
     table.roll("ben", "E5", 2)
-    seen = action_context(table, "ada")
-    assert ([each.number for each in seen.partners], seen.combined_successes) == ([2], 3)
-    assert action_context(table, "ben").partners == []
+    [partner] = looking_at(table, "ada", contests.partners_of)
+    assert (partner.number, table.entry("ada").successes + partner.successes) == (2, 3)
+    assert looking_at(table, "ben", contests.partners_of) == []
 
 
 def test_the_same_hex_or_target_is_suggested(table):
@@ -219,7 +222,7 @@ def test_the_same_hex_or_target_is_suggested(table):
     table.orders("dov", {"title": "Guard the bells", "description": "I ask the Oracle first."})
     table.orders("eve", {"title": "Chart it", "explore": "B2"})
     table.orders("ben", {"title": "Go to the market"})
-    assert {other.member.handle: reasons for other, reasons in action_context(table, "ada").alike} == {
+    assert looking_at(table, "ada", look_alikes) == {
         "dov": ("both name The Oracle", "“bell” in both titles"),
         "eve": ("both go to B2",),
     }
