@@ -2,7 +2,6 @@
 
 import re
 import smtplib
-from base64 import b64encode
 from dataclasses import dataclass
 from email import message_from_bytes, policy
 from email.message import EmailMessage
@@ -12,6 +11,8 @@ from functools import cached_property
 
 from gateway.errors import Refusal
 from gateway.mail.message import Mailbox
+from gateway.mail.parse import read_mail
+from gateway.mail.pictures import self_contained
 from gateway.mail.subjects import bare_subject
 from gateway.transport.catcher import Catcher
 
@@ -54,14 +55,8 @@ class Received:
 
     @cached_property
     def html(self) -> str:
-        """The HTML part with its pictures inline (RFC 2392): a sandboxed frame cannot fetch them."""
-        body = self.message.get_body(("html",))
-        html = str(body.get_content()) if body else ""
-        for part in self.message.walk():
-            if part.get_content_maintype() == "image" and part["Content-ID"]:
-                picture = f"data:{part.get_content_type()};base64,{b64encode(part.get_content()).decode()}"
-                html = html.replace(f"cid:{part['Content-ID'].strip('<>')}", picture)
-        return html
+        """The HTML part with its pictures inline, since a sandboxed frame cannot fetch them."""
+        return self_contained(read_mail(self.raw).content)
 
     def says(self, words: str) -> bool:
         return " ".join(words.split()) in " ".join(f"{self.header('Subject')} {self.text}".split())

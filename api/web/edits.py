@@ -28,7 +28,6 @@ from rules.phrases import at_most, listed
 
 MOST_VERSIONS_SHOWN = 30
 MOST_NEWS_LISTED = 6
-FORMER = "a former Control"
 # Sentences, such as warnings. A mapping gives each one a version, which the reader is not shown.
 Facts = Iterable[str] | Mapping[str, Any]
 
@@ -118,19 +117,24 @@ class Record:
     def editing(self, visit: Visit) -> Editing:
         with visit.reading() as work:
             kept = admin.latest_versions(work.session, self.key, self.fields, MOST_VERSIONS_SHOWN)
-            earlier = [
-                Shown(self.label(each.field), each.words, work.cast.name_of(each.person_id, FORMER), each.at)
-                for each in kept
-                if each.words
-            ]
-        untouched: list[str] = []
-        meanwhile = []
-        if visit.refused and visit.refused.form.text("_form") == self.key:
-            form = visit.refused.form
-            untouched = self._untouched(form)
-            meanwhile = [self._as_it_stands(visit, name, form, kept) for name in self.changed_since(form)]
+            cast = work.cast
+
+        def shown(name: str, words: str, version: Version | None) -> Shown:
+            by = cast.name_of(version.person_id, "a former Control") if version else ""
+            return Shown(self.label(name), words, by, version.at if version else None)
+
         seen = urlencode({**self._marks(), "_version": kept[0].id if kept else 0})
-        return Editing(seen, untouched, meanwhile, earlier)
+        earlier = [shown(each.field, each.words, each) for each in kept if each.words]
+        if not (visit.refused and visit.refused.form.text("_form") == self.key):
+            return Editing(seen, [], [], earlier)
+        form = visit.refused.form
+        opened = Form.of(parse_qsl(form.text("_seen"))).optional_number("_version") or 0
+        # A field that an import or a release changed has no version, and so names nobody.
+        since = {each.field: each for each in reversed(kept) if each.id > opened}
+        meanwhile = [
+            shown(name, str(self.fields[name]), since.get(name)) for name in self.changed_since(form)
+        ]
+        return Editing(seen, self._untouched(form), meanwhile, earlier)
 
     def _marks(self) -> dict[str, str]:
         return {name: _mark(field.value) for name, field in self.fields.items()}
@@ -145,15 +149,6 @@ class Record:
         except Refusal:
             return []
         return [name for name in self.fields if name not in edited]
-
-    def _as_it_stands(self, visit: Visit, name: str, form: Form, kept: Sequence[Version]) -> Shown:
-        last = next((each for each in kept if each.field == name), None)
-        opened = Form.of(parse_qsl(form.text("_seen"))).optional_number("_version") or 0
-        if last is None or last.id <= opened:  # Changed by an import or a release, not by a form.
-            return Shown(self.label(name), str(self.fields[name]), "", None)
-        with visit.reading() as work:
-            by = work.cast.name_of(last.person_id, FORMER)
-        return Shown(self.label(name), str(self.fields[name]), by, last.at)
 
 
 @dataclass(frozen=True)

@@ -65,13 +65,13 @@ class Visit:
         return self.request.query_params.get("region", self.me.usual_region) or None
 
     def url(self, **changes: object) -> str:
-        """This page with some of its query changed. None removes a parameter."""
+        """Return this page's address with some of its query changed. None removes a parameter."""
         query = {**self.request.query_params, **changes}
         kept = {name: value for name, value in query.items() if value is not None}
         return quote(self.request.scope["path"]) + (f"?{urlencode(kept)}" if kept else "")
 
     def page(self, template: str, /, *, status_code: int = 200, **values: object) -> Response:
-        """Templates also get `visit`, `me`, `cast`, `game`, `now` and `say`, for sentences made in Python."""
+        """Draw a page. Its template also gets `visit`, `me`, `cast`, `game`, `now` and `say`."""
         refused = self.refused
         tone, _, news = unquote(self.site.cookie(self.request, "news")).partition(" ")
         saved = unquote(self.site.cookie(self.request, "saved"))
@@ -92,7 +92,7 @@ class Visit:
     def done(
         self, news: str = "", to: str | None = None, *, snag: bool = False, keep_draft: bool = False
     ) -> Response:
-        """After a change: say so on the next page, which is the form's own unless `to` names another.
+        """Tell of a change on the next page, which is the form's own unless `to` names another.
 
         A `snag` is shown as a warning, since nobody reads news that looks like success.
         `keep_draft` is for a form that holds typing which this change did not use.

@@ -1,5 +1,6 @@
-"""One character's page, and all that can be done from it."""
+"""One character's page and all that can be done from it, and the pages on which NPCs are run."""
 
+from collections import Counter
 from typing import Any
 
 from fastapi import APIRouter, Response
@@ -9,9 +10,11 @@ from api.web.edits import Field, Record, merge
 from api.web.guards import Control, GameControl, Id
 from api.web.visit import Visit, download, member_with
 from gateway import progress
+from gateway.errors import Refusal
 from gateway.game.admin import history, npcs
+from gateway.game.admin.archive import browse
 from gateway.game.admin.flags import flags_of, label_of
-from gateway.game.cast import contacts
+from gateway.game.cast import contacts, groups
 from gateway.game.cast.members import Member
 from gateway.game.cast.people import time_zones
 from gateway.game.casting import changes, erasure
@@ -19,9 +22,13 @@ from gateway.game.commands.welcome import welcome_latecomer
 from gateway.game.debrief.mail_export import mbox_of
 from gateway.game.handouts import sending
 from gateway.game.work import Work
-from gateway.store.admin import person_key
+from gateway.store.admin import opinions, person_key
+from gateway.store.archive import Filter
+from gateway.store.tables.admin import Opinion
 from gateway.store.tables.cast import Character, Standing
 from rules.phrases import plural
+
+MOST_DEBTS = 30
 
 router = APIRouter()
 _erasing = progress.Meter()
@@ -37,7 +44,7 @@ def character(visit: Control, character_id: Id) -> Response:
             "ties": contacts.ties(work, [member], others)[member],
             "character": _character_record(work, member),
             "details": _person_record(work, member),
-            "notes": notes_record(work, member),
+            "notes": _notes_record(work, member),
             "flags": flags_of(work, [member]),
             "shield": work.game.ruleset.sheets.shield_from_death(work, member),
             "due": due,
@@ -84,7 +91,7 @@ def edit_person(visit: Control, character_id: Id) -> Response:
 def keep_notes(visit: Control, character_id: Id) -> Response:
     with visit.writing() as work:
         member = member_with(work, character_id)
-        edit = merge(visit, work, notes_record(work, member))
+        edit = merge(visit, work, _notes_record(work, member))
         npcs.keep_notes(work, member, edit["notes"])
     return edit.done("The notes are saved.", visit.here or f"/cast/{character_id}")
 
@@ -167,7 +174,7 @@ def erasing(visit: GameControl) -> Response:
     return JSONResponse(_erasing.reading)
 
 
-def notes_record(work: Work, member: Member) -> Record:
+def _notes_record(work: Work, member: Member) -> Record:
     return Record(f"character/{member.id}", notes=work.session.get_one(Character, member.id).notes)
 
 
@@ -194,5 +201,74 @@ def _person_record(work: Work, member: Member) -> Record:
         email=Field(emails[0] if emails else "", "Real address"),
         other_emails=Field(", ".join(emails[1:]), "Other addresses"),
         time_zone=(person and person.time_zone) or "",
-        opt_outs=Field(changes.opt_outs_of(work, member), "Content opt-outs"),
+        opt_outs=Field(work.cast.opt_outs_of(member), "Content opt-outs"),
+    )
+
+
+@router.get("/npcs")
+def npc_list(visit: Control) -> Response:
+    region = visit.region
+    with visit.reading() as work:
+        shown = npcs.npcs_in_view(work, visit.me, region)
+        debts = npcs.replies_owed(work, shown)
+        owed = npcs.with_letters(work, debts[:MOST_DEBTS])
+    counts = Counter(npc for npc, _ in debts)
+    return visit.page("mail/npcs.html", npcs=shown, owed=owed, total=len(debts), counts=counts, region=region)
+
+
+@router.get("/npcs/{npc_id}")
+def npc_page(visit: Control, npc_id: Id) -> Response:
+    with visit.reading() as work:
+        npc = npcs.npc_with_id(work, npc_id)
+        debts = npcs.replies_owed(work, [npc])
+        values: dict[str, Any] = {
+            "owed": npcs.with_letters(work, debts[:MOST_DEBTS]),
+            "total": len(debts),
+            "groups": groups.every(work),
+            "notes": _notes_record(work, npc),
+            "opinions": opinions(work.session, npc.id),
+            "threads": browse(work, Filter(character_id=npc.id)).items[:6],
+        }
+    return visit.page("mail/npc.html", npc=npc, Regard=npcs.Regard, opinion_record=_opinion_record, **values)
+
+
+@router.post("/npcs/{npc_id}/waive")
+def waive(visit: Control, npc_id: Id) -> Response:
+    with visit.writing() as work:
+        npcs.waive_reply(work, npcs.npc_with_id(work, npc_id), visit.form.number("letter"))
+    return visit.done("That letter needs no reply.")
+
+
+@router.post("/npcs/{npc_id}/voice")
+def hand_over(visit: Control, npc_id: Id) -> Response:
+    with visit.writing() as work:
+        npc = npcs.npc_with_id(work, npc_id)
+        control = npcs.hand_over(work, npc, visit.form.number("control"))
+    return visit.done(f"{control.name} now voices {npc.name}.")
+
+
+@router.post("/npcs/{npc_id}/opinions")
+def set_opinion(visit: Control, npc_id: Id) -> Response:
+    form = visit.form
+    with visit.writing() as work:
+        npc = npcs.npc_with_id(work, npc_id)
+        player_id = form.number("player")
+        held = next((each for each in opinions(work.session, npc.id) if each.player_id == player_id), None)
+        if held is None:
+            npcs.set_opinion(work, npc, player_id, form.number("opinion"), form.text("note"))
+            return visit.done("The opinion is saved.")
+        if form.text("_form") == "new-opinion":
+            raise Refusal(
+                f"{npc.name} already has an opinion of {work.cast[player_id].name}. Change that one."
+            )
+        edit = merge(visit, work, _opinion_record(held))
+        npcs.set_opinion(work, npc, player_id, edit["opinion"], edit["note"])
+    return edit.done("The opinion is saved.")
+
+
+def _opinion_record(opinion: Opinion) -> Record:
+    return Record(
+        f"opinion/{opinion.npc_id}/{opinion.player_id}",
+        opinion=Field(opinion.regard, words=npcs.Regard(opinion.regard).name.capitalize()),
+        note=Field(opinion.note, "Why"),
     )

@@ -159,4 +159,6 @@ def change_contact(visit: Control, character_id: Id) -> Response:
 
 # Last, since `/cast/{character_id}` would take the addresses above for its own.
 router.include_router(character.router)
-section = Section(router, links=[Link("Cast", "/cast", Group.PEOPLE, 10)])
+section = Section(
+    router, links=[Link("Cast", "/cast", Group.PEOPLE, 10), Link("NPCs", "/npcs", Group.PEOPLE, 30)]
+)

@@ -110,15 +110,13 @@ def mail_status(visit: AnyStaff) -> Response:
 @router.post("/mail/{person_id}/send-again")
 def send_again(visit: AnyStaff, person_id: Id) -> Response:
     with visit.writing() as work:
-        became = failures.send_again(work, person_id)
-    return _sent_again(visit, became)
+        return _sent_again(visit, failures.send_again(work, person_id))
 
 
 @router.post("/mail/send-again")
 def send_all_again(visit: AnyStaff) -> Response:
     with visit.writing() as work:
-        became = failures.send_all_again(work)
-    return _sent_again(visit, became)
+        return _sent_again(visit, failures.send_all_again(work))
 
 
 def _sent_again(visit: Visit, became: Counter[Progress]) -> Response:

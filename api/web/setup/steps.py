@@ -143,27 +143,23 @@ def way_back(work: Work, _me: Staff, path: str) -> Banner | None:
 router = APIRouter(prefix="/setup")
 
 
-def _has_started(visit: Visit) -> bool:
-    with visit.reading() as work:
-        return stage.has_started(work)
-
-
 @router.get("/cast")
 def cast(visit: GameControl) -> Response:
-    if _has_started(visit):
-        return RedirectResponse("/cast", 303)
     with visit.reading() as work:
+        if stage.has_started(work):
+            return RedirectResponse("/cast", 303)
         return step_page(visit, "setup/cast.html", gaps=gaps_in(work))
 
 
 @router.get("/briefings")
 def briefings(visit: GameControl) -> Response:
     files = start.waiting_briefings(visit.game.home)
-    if _has_started(visit) and not files:
-        return RedirectResponse("/handouts?kind=briefing", 303)
     with visit.reading() as work:
+        if stage.has_started(work) and not files:
+            return RedirectResponse("/handouts?kind=briefing", 303)
         pairings = handout_files.pair(work, files)
-        unbriefed = start.unbriefed(work, pairings)
+        briefed = {each.to.player for each in pairings if each.to}
+        unbriefed = [player for player in work.cast.players if player not in briefed]
     names = start.briefing_names(visit.game.home)
     pictures = sorted(set(names) - {each.filename for each in pairings})
     return step_page(visit, "setup/briefings.html", pairings=pairings, pictures=pictures, unbriefed=unbriefed)

@@ -26,7 +26,6 @@ from api.web.visit import Visit
 from gateway.game.admin import history
 from gateway.game.admin.archive import browse
 from gateway.game.cast.members import Member
-from gateway.game.casting.changes import opt_outs_of
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import rules_of
 from gateway.rulesets.tempest.overview import entry_page
@@ -87,7 +86,7 @@ def _beside(related: RelatedActions, turn_view: TurnView, entry: DeskEntry) -> d
     alike = [(turn_view.by_action[each.action_id], each.reasons) for each in likenesses]
     can_roll = entry.to_roll and turn.closed_at
     return {
-        "opt_outs": opt_outs_of(work, member),
+        "opt_outs": work.cast.opt_outs_of(member),
         "character_notes": work.session.get_one(Character, member.id).notes,
         "cautions": [] if turn.released_at else outcomes.cautions_for(turn_view, entry),
         "roll_warnings": rolling.warnings_before_rolling(turn_view, member) if can_roll else [],
@@ -157,7 +156,7 @@ def claim_next(turn_view: TurnView, after: DeskEntry | None, region: str | None 
     """Return the page to go on to, and claim its Action or scene so that no colleague is sent there too."""
     turn, following = turn_view.turn.number, next_for(turn_view, after, region)
     if following is None:
-        post = turn_view.cast.post_of(turn_view.work.actor or 0)
+        post = turn_view.cast.post_of(turn_view.work.actor)
         if after and post and post.region not in (None, after.member.region):
             return f"/turns/{turn}?{urlencode({'region': after.member.region or ''})}"
         return f"/turns/{turn}"
@@ -174,7 +173,7 @@ def next_for(turn_view: TurnView, after: DeskEntry | None, region: str | None = 
     """
     entries, actor = turn_view.entries, turn_view.work.actor
     place = next((n + 1 for n, entry in enumerate(entries) if entry is after), 0)
-    if after and (post := turn_view.cast.post_of(actor or 0)) and post.region:
+    if after and (post := turn_view.cast.post_of(actor)) and post.region:
         region = after.member.region
     waiting = [
         entry

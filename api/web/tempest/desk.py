@@ -14,7 +14,7 @@ from gateway.errors import Refusal
 from gateway.game.cast.members import Member
 from gateway.game.work import Game, Work
 from gateway.rulesets.tempest.house import house_of
-from gateway.rulesets.tempest.resolution.actions import DeskEntry, OutcomeDraft, Ruling, read_draft
+from gateway.rulesets.tempest.resolution.actions import DeskEntry, OutcomeDraft, read_draft
 from gateway.rulesets.tempest.resolution.record import LABELS, effect_words
 from gateway.rulesets.tempest.resolution.turn import TurnView, phase_of
 from gateway.rulesets.tempest.ruleset import Tempest
@@ -90,26 +90,6 @@ def choices_for(turn_view: TurnView, member: Member) -> Choices:
     )
 
 
-def typed_draft(form: Form) -> OutcomeDraft:
-    injuries = {each: form.text(f"injury_{each}") for each in form.numbers("injuries")}
-    ruling = Ruling(
-        dropped=frozenset(form.numbers("dropped")),
-        injuries={each: answer == "yes" for each, answer in injuries.items() if answer},
-        assent=form.checked("assent"),
-        rejected=form.checked("rejected"),
-        effort_to=form.optional_number("effort_to"),
-    )
-    return OutcomeDraft(
-        ruling=ruling,
-        forced_failure=form.checked("forced_failure"),
-        forced_complication=form.checked("forced_complication"),
-        outcome=form.text("outcome"),
-        effects=typed_effects(form),
-        notes=form.text("notes"),
-        typed_dice=form.text("dice"),
-    )
-
-
 def draft_record(turn_view: TurnView, entry: DeskEntry) -> Record:
     draft, ruling = entry.draft, entry.draft.ruling
     dice = {die.item.id: die.name for die in entry.action.dice if die.item} if entry.action else {}
@@ -132,8 +112,17 @@ def draft_record(turn_view: TurnView, entry: DeskEntry) -> Record:
 
 def typed_values(form: Form) -> dict[str, Any]:
     """Return the form's values under the names in `draft_record`. The box for dice is not always shown."""
-    values = _values(typed_draft(form))
-    return {name: value for name, value in values.items() if name != "typed_dice" or "dice" in form}
+    injuries = {each: form.text(f"injury_{each}") for each in form.numbers("injuries")}
+    ticks = ("assent", "rejected", "forced_failure", "forced_complication")
+    values = {name: form.checked(name) for name in ticks} | {
+        "dropped": sorted(set(form.numbers("dropped"))),
+        "injuries": {each: answer == "yes" for each, answer in injuries.items() if answer},
+        "effort_to": form.optional_number("effort_to"),
+        "outcome": form.text("outcome"),
+        "effects": effect_values(typed_effects(form)),
+        "notes": form.text("notes"),
+    }
+    return values | {"typed_dice": form.text("dice")} if "dice" in form else values
 
 
 def draft_from(values: Mapping[str, Any]) -> OutcomeDraft:

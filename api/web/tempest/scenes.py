@@ -22,7 +22,6 @@ from api.web.tempest.desk import (
 )
 from api.web.visit import Visit
 from gateway.errors import Refusal
-from gateway.game.casting.changes import opt_outs_of
 from gateway.game.work import Work
 from gateway.rulesets.tempest.resolution import contests, outcomes, rolling, scenes
 from gateway.rulesets.tempest.resolution.actions import DeskEntry
@@ -138,7 +137,7 @@ def scene_page(visit: Control, turn: Id, scene_id: Id) -> Response:
             contests=dict.fromkeys(contests.contest_result(turn_view, each)[1] for each in scene.entries),
             choices={each.member.id: choices_for(turn_view, each.member) for each in scene.entries},
             cautions={each.member.id: cautions_for(turn_view, each) for each in scene.entries},
-            opt_outs={each.member.id: opt_outs_of(work, each.member) for each in scene.entries},
+            opt_outs={each.member.id: work.cast.opt_outs_of(each.member) for each in scene.entries},
             rewards=outcomes.rewards(work),
             npcs=sorted(work.cast.with_role(Role.NPC), key=lambda npc: npc.name),
             outsiders=[

@@ -132,8 +132,7 @@ def waive_reply(work: Work, me: Staff, letter_id: int) -> None:
 
 
 def opt_outs_of(work: Work, members: Iterable[Member]) -> dict[Member, str]:
-    players = {member.person_id: member for member in members if member.is_player and member.person_id}
-    return {players[person_id]: text for person_id, text in queries.opt_outs(work.session, players).items()}
+    return {one: text for one in members if one.is_player and (text := work.cast.opt_outs_of(one))}
 
 
 def _is_mine(work: Work, call: SafetyCall) -> bool:

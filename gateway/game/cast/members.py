@@ -139,6 +139,7 @@ class Profile:
     real_names: tuple[str, ...]
     time_zone: str | None
     digest: bool
+    opt_outs: str
     former_emails: tuple[str, ...]  # Those that are nobody's now.
 
     def zone(self, usual: ZoneInfo) -> ZoneInfo:
@@ -264,6 +265,9 @@ class Cast:
         controls = self.controls_for([member])
         return min(controls, key=lambda control: control.role is not Role.CONTROL, default=None)
 
+    def opt_outs_of(self, member: Member) -> str:
+        return self.people[member.person_id].opt_outs if member.person_id else ""
+
 
 def called(name: str, among: Iterable[Member]) -> list[Member]:
     """Return those with this name, handle or game address, or else those whose names have all its words."""
@@ -287,6 +291,7 @@ def load_cast(session: Session, addressing: Addressing) -> Cast:
             real_names=tuple(row.real_names),
             time_zone=row.time_zone,
             digest=row.digest,
+            opt_outs=row.opt_outs,
             former_emails=tuple(email for email in row.former_emails if canonical(email) not in in_use),
         )
         for row in rows.people(session)

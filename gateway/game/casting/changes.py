@@ -104,10 +104,6 @@ def edit_person(work: Work, member: Member, *, time_zone: str, opt_outs: str) ->
         work.audit(f"Changed the time zone or content opt-outs of {member.name}.")
 
 
-def opt_outs_of(work: Work, member: Member) -> str:
-    return work.session.get_one(Person, member.person_id).opt_outs if member.person_id else ""
-
-
 def recast(work: Work, member: Member, written: str) -> Member:
     """Hand a character or post, with its sheet and contacts, to another person. A player is welcomed."""
     if member.role is Role.NPC:

@@ -13,7 +13,7 @@ from gateway.game.cast.members import NOTICES, Group, Member
 from gateway.game.disclosure.index import Origin, register
 from gateway.game.disclosure.sharing import marked_shareable, share_handout
 from gateway.game.notice_types import Nature
-from gateway.game.outbox.copies import Copy, head_for, masked, masker_of, queue, queue_more
+from gateway.game.outbox.copies import Copy, head_for, mailbox_of, masked, masker_of, queue, queue_more
 from gateway.game.outbox.notices import automatic_headers
 from gateway.game.outbox.threads import file_letter
 from gateway.game.work import Work
@@ -22,7 +22,7 @@ from gateway.mail.message import Attachment, Content, Mailbox
 from gateway.store import handouts as stored
 from gateway.store import letters
 from gateway.store.cast import welcomes
-from gateway.store.tables.cast import Character, Role
+from gateway.store.tables.cast import Character
 from gateway.store.tables.letters import Kind, Letter, Party, Seat, Status
 from gateway.store.tables.outbox import Urgency
 
@@ -71,7 +71,7 @@ class Audience:
 
 
 def audience_named(work: Work, kind: Kind, name: str | None) -> Audience:
-    """`name` is a character's for a briefing, and otherwise a region's or, to announce, a group's."""
+    """Find a character for a briefing, a region for a handbook, or a region or group to announce to."""
     if kind is Kind.ANNOUNCEMENT and name is None:
         return Audience(kind)
     if not name:
@@ -110,7 +110,7 @@ def hand_out(work: Work, to: Audience, content: Content, *, shareable: bool = Fa
         raise Refusal("There is no text to send.")
     _refuse_real_addresses(work, to, content)
     content = masked(work, replace(content, subject=content.subject.strip() or to.title))
-    control = next(iter(work.cast.with_role(Role.GAME_CONTROL)), None)
+    control = work.cast.game_control
     letter = Letter(
         kind=to.kind,
         status=Status.SENT,
@@ -124,12 +124,8 @@ def hand_out(work: Work, to: Audience, content: Content, *, shareable: bool = Fa
     file_letter(work, letter, None, None)
     readers = to.readers(work)
     letters.add_parties(work.session, letter.id, ((one.id, Seat.TO, one.person_id) for one in readers))
-    queue(
-        work,
-        letter,
-        marked_shareable(work, content) if shareable else content,
-        _copies(work, letter, readers),
-    )
+    mailed = marked_shareable(work, content) if shareable else content
+    queue(work, letter, mailed, _copies(work, letter, readers))
     _watch(work, to, letter, content.attachments)
     if shareable:
         share_handout(work, letter, content)
@@ -141,15 +137,12 @@ def hand_out(work: Work, to: Audience, content: Content, *, shareable: bool = Fa
 def _watch(work: Work, to: Audience, letter: Letter, files: Sequence[Attachment]) -> None:
     """Tell Disclosure whose text and files these are."""
     if to.player:
-        title = f"{to.player.name}'s briefing"
-        register(work, letter.text, Origin.BRIEFING, title, audience=[to.player], letter=letter, files=files)
-        return
-    title = to.title if to.kind is Kind.HANDBOOK else f"The announcement “{letter.subject}”"
-    origin = Origin.HANDBOOK if to.region or to.group else Origin.PUBLIC
-    audience = to.readers(work) if to.group else []
-    register(
-        work, letter.text, origin, title, audience=audience, region=to.region, letter=letter, files=files
-    )
+        origin, title = Origin.BRIEFING, f"{to.player.name}'s briefing"
+    else:
+        origin = Origin.HANDBOOK if to.region or to.group else Origin.PUBLIC
+        title = to.title if to.kind is Kind.HANDBOOK else f"The announcement “{letter.subject}”"
+    named = to.readers(work) if to.player or to.group else []
+    register(work, letter.text, origin, title, audience=named, region=to.region, letter=letter, files=files)
 
 
 def _refuse_real_addresses(work: Work, to: Audience, content: Content) -> None:
@@ -239,7 +232,7 @@ def _require_player(member: Member) -> None:
 def _copies(work: Work, letter: Letter, readers: Sequence[Member]) -> list[Copy]:
     sender = Mailbox(work.game.settings.name, work.game.addressing.address(NOTICES))
     if letter.sender_id:
-        sender = Mailbox(work.cast[letter.sender_id].name, work.cast[letter.sender_id].address)
+        sender = mailbox_of(work.cast[letter.sender_id])
     extra = automatic_headers(replying=False)
     groups = (work.cast.groups.get(handle) for handle in letter.groups)
     shown = [member for group in groups if group and group.open for member in group.active]
@@ -296,7 +289,7 @@ def unwelcomed(work: Work) -> list[Member]:
 
 
 def never_given(work: Work, kind: Kind) -> list[Member]:
-    """The players for whom Control has yet to write a briefing, or a handbook."""
+    """Return the players for whom Control has yet to write a briefing, or a handbook."""
     written = {letter.id: letter for letter in stored.every(work.session) if letter.kind is kind}
     if kind is Kind.BRIEFING:
         briefed = {character for letter, character in stored.addressees(work.session) if letter in written}

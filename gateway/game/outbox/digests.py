@@ -5,8 +5,8 @@ every Control's copies are folded into a digest every few hours. That attaches e
 have come, so that it keeps its files and can be answered. Letters to a Control or their NPCs are in neither.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from itertools import groupby
 from zoneinfo import ZoneInfo
@@ -35,24 +35,13 @@ FRAME_BYTES, HEADING_BYTES = 40, 120
 MOST_BYTES, LARGEST_LETTER = 6 * MEGABYTE, 2 * MEGABYTE
 
 
-@dataclass(frozen=True)
-class Digest:
-    notice: Notice
-    person_id: int
-    letter_ids: Sequence[int]  # The oldest first.
-    # Each letter's whole message. Without these, only openings are shown.
-    whole: Mapping[int, bytes] = field(default_factory=dict)
-
-
 def send_digests(work: Work) -> None:
-    for schedule in (_each_morning, _when_quota_is_short):
-        for digest in schedule(work):
-            if digest.letter_ids:
-                _send(work, digest)
+    _each_morning(work)
+    _when_quota_is_short(work)
 
 
-def _each_morning(work: Work) -> Iterator[Digest]:
-    """Someone who goes back to every letter gets their last digest at once."""
+def _each_morning(work: Work) -> None:
+    """Send the morning digests. Someone who goes back to every letter gets their last one at once."""
     marks = admin.digest_marks(work.session)
     for person in work.cast.people.values():
         mark = marks.get(person.id)
@@ -63,7 +52,7 @@ def _each_morning(work: Work) -> Iterator[Digest]:
             mark = DigestMark(person_id=person.id, last_letter_id=0, waiting=[])
             work.session.add(mark)
         if due_at and (due_at <= work.now or not person.digest):
-            yield Digest(notice_types.DIGEST, person.id, admin.uncopied_letters(work.session, mark))
+            _send(work, notice_types.DIGEST, person.id, admin.uncopied_letters(work.session, mark), {})
             mark.last_letter_id = admin.newest_letter_id(work.session)
             mark.waiting = admin.waiting_letters(work.session)
         # It is worked out each time, so that it follows a change of time zone.
@@ -75,7 +64,7 @@ def _next_morning(now: datetime, zone: ZoneInfo) -> datetime:
     return today if today > now else today + timedelta(days=1)
 
 
-def _when_quota_is_short(work: Work) -> Iterator[Digest]:
+def _when_quota_is_short(work: Work) -> None:
     any_to_fold = work.game.settings.relay_daily_limit and outbox.any_to_keep(work.session)
     if any_to_fold and quota.spent(work) >= quota.folds_at(work):
         outbox.keep_for_digests(work.session)
@@ -88,7 +77,7 @@ def _when_quota_is_short(work: Work) -> Iterator[Digest]:
         copies = outbox.kept_for(work.session, person_id, MOST_FOLDED)
         if any(part.active and part.is_control for part in work.cast.parts_of(person_id)):
             whole = _take(work, copies)
-            yield Digest(notice_types.FOLDED, person_id, list(whole), whole)
+            _send(work, notice_types.FOLDED, person_id, list(whole), whole)
         else:
             for copy in copies:
                 copy.progress = Progress.CANCELLED
@@ -118,27 +107,30 @@ def _can_be_attached(work: Work, message: bytes) -> bool:
     return True
 
 
-def _send(work: Work, digest: Digest) -> None:
-    reader = work.cast.post_of(digest.person_id)
+def _send(work: Work, notice: Notice, person_id: int, ids: Sequence[int], whole: Mapping[int, bytes]) -> None:
+    """Mail these letters, the oldest first. Without their `whole` messages, only openings are shown."""
+    if not ids:
+        return
+    reader = work.cast.post_of(person_id)
     assert reader
-    zone = work.cast.people[digest.person_id].zone(work.game.ruleset.zone)
-    listed = entries(work, admin.letters_by_thread(work.session, digest.letter_ids[-MOST_LISTED:]))
-    shown = _fitted(work, listed, zone, in_full=bool(digest.whole))
+    zone = work.cast.people[person_id].zone(work.game.ruleset.zone)
+    listed = entries(work, admin.letters_by_thread(work.session, ids[-MOST_LISTED:]))
+    shown = _fitted(work, listed, zone, in_full=bool(whole))
     threads = [_Thread(group) for _, group in groupby(shown, lambda letter: letter.thread)]
     now = work.now.astimezone(zone)
     values = {
         "day": f"{now:%A} {now.day} {now:%B}",
         "until": f"{now:%A %H:%M}",
-        "count": len(digest.letter_ids),
-        "left_out": len(digest.letter_ids) - len(shown),
+        "count": len(ids),
+        "left_out": len(ids) - len(shown),
         "threads": threads,
     }
     files = [
-        Attachment(f"letter-{number}.eml", "message/rfc822", digest.whole[entry.letter.id])
+        Attachment(f"letter-{number}.eml", "message/rfc822", whole[entry.letter.id])
         for number, entry in enumerate(listed, 1)
-        if digest.whole
+        if whole
     ]
-    notices.send(work, digest.notice, values, [reader], enclosed=files)
+    notices.send(work, notice, values, [reader], enclosed=files)
 
 
 @dataclass

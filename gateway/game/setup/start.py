@@ -104,11 +104,6 @@ def _read_briefings(home: Path, stamps: tuple[tuple[str, int, int], ...]) -> Seq
     return handout_files.read_files(names, read) if names else []
 
 
-def unbriefed(work: Work, pairings: Sequence[Pairing]) -> list[Member]:
-    briefed = {each.to.player for each in pairings if each.to}
-    return [player for player in work.cast.players if player not in briefed]
-
-
 def obstacles(work: Work, files: Sequence[Pairing]) -> list[str]:
     """List what keeps the game from starting."""
     causes = []

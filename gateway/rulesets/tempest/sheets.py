@@ -34,6 +34,11 @@ class ItemDetails:
     lendable: bool = False
     note: str = ""
 
+    @property
+    def as_listed(self) -> str:
+        """How the cast file had it, which is stored so that the next import can tell what has changed."""
+        return f"{self.kind};{self.one_use:d};{self.lendable:d};{self.name}"
+
 
 def sheet_of(work: Work, player: Member) -> Sheet:
     return load_sheet(work.session, player.id)
@@ -150,18 +155,6 @@ _LENDABLE = {"lendable", "asset"}
 _NOT_LENDABLE = {"not lendable"}
 
 
-@dataclass(frozen=True)
-class _Listed:
-    name: str
-    kind: ItemKind
-    one_use: bool
-    lendable: bool
-
-    @property
-    def words(self) -> str:
-        return f"{self.kind};{self.one_use:d};{self.lendable:d};{self.name}"
-
-
 class TempestSheets(Sheets[Work]):
     def __init__(self, house: House) -> None:
         self.house = house
@@ -231,7 +224,7 @@ def _import_items(work: Work, member: Member, cells: Mapping[str, str]) -> list[
             work.session.add(_written(ItemRow(holder_id=member.id, listed_for=member.id), item))
             hint = " (as one item: a semicolon makes two)" if "," in item.name else ""
             changes.append(f"gains {item.name}{hint}")
-        elif row.listed_for == member.id and row.listed_as != item.words:
+        elif row.listed_for == member.id and row.listed_as != item.as_listed:
             _written(row, item)
             changes.append(f"{item.name} changed")
 
@@ -252,19 +245,19 @@ def _parted_with(work: Work, member: Member, rows: Sequence[ItemRow]) -> set[str
     return {plain(name) for name in (*given, *lost)}
 
 
-def _written(row: ItemRow, item: _Listed) -> ItemRow:
+def _written(row: ItemRow, item: ItemDetails) -> ItemRow:
     row.name, row.kind, row.one_use, row.lendable = item.name, item.kind, item.one_use, item.lendable
-    row.listed_as = item.words
+    row.listed_as = item.as_listed
     return row
 
 
-def _as_listed(row: ItemRow) -> _Listed:
+def _as_listed(row: ItemRow) -> ItemDetails:
     """Return the item as the cast file last had it, whatever the admin has changed since."""
     kind, one_use, lendable, name = row.listed_as.split(";", 3)
-    return _Listed(name, ItemKind(kind), one_use == "1", lendable == "1")
+    return ItemDetails(name, ItemKind(kind), one_use == "1", lendable == "1")
 
 
-def _listed(cells: Mapping[str, str]) -> list[_Listed]:
+def _listed(cells: Mapping[str, str]) -> list[ItemDetails]:
     return [
         _read_item(" ".join(entry.split()), kind)
         for column, kind in ITEM_COLUMNS.items()
@@ -273,11 +266,11 @@ def _listed(cells: Mapping[str, str]) -> list[_Listed]:
     ]
 
 
-def _read_item(entry: str, kind: ItemKind) -> _Listed:
+def _read_item(entry: str, kind: ItemKind) -> ItemDetails:
     """Read an item such as `Scroll of Fog (one use, lendable)`. Any other brackets are part of its name."""
     name, bracket, rest = entry.rpartition("(")
     marks = {plain(mark) for mark in rest.removesuffix(")").split(",")}
     if not (name and bracket and marks <= _ONE_USE | _LENDABLE | _NOT_LENDABLE):
         name, marks = entry, set()
     lendable = bool(marks & _LENDABLE) or (kind is ItemKind.ASSET and not marks & _NOT_LENDABLE)
-    return _Listed(name.strip(), kind, bool(marks & _ONE_USE), lendable)
+    return ItemDetails(name.strip(), kind, bool(marks & _ONE_USE), lendable)

@@ -142,3 +142,13 @@ def test_a_release_covers_the_shared_text_and_a_released_scene_is_fixed(table, a
 )
 def test_a_scene_that_cannot_be_is_refused(admin, keys, cause):
     assert cause in words(admin.submit("/turns/1/scenes", **{"with": keys}))
+
+
+def test_an_actions_page_adds_up_its_partners_successes(story):
+    table = Table(story)
+    table.orders("ada", {"effort": 2, "partner_ids": (table.id("ben"),)})
+    table.orders("ben", {"partner_ids": (table.id("ada"),)})
+    table.roll("ada", "E3 E6")
+    table.roll("ben", "E5")
+    page = Admin(story.game, "north.control").get(f"/turns/1/actions/{table.id('ada')}/1")
+    assert "The partners have 3 successes" in words(page)

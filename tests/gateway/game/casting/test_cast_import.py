@@ -191,7 +191,7 @@ def describe(story, cells):
 def test_pronouns_about_groups_and_opt_outs_are_read_and_contacts_see_only_the_first_two(story):
     [change] = describe(story, 'she/her,A harbour pilot,"Dreamers; Salt Council, dreamers",Spiders').changes
     assert "groups Dreamers, Salt Council (was none)" in change.details
-    assert story.do(changes.opt_outs_of, story.member("ada")) == "Spiders"
+    assert story.do(lambda work: work.cast.opt_outs_of(work.cast.named("ada"))) == "Spiders"
     assert list(story.do(lambda work: work.cast.groups)) == ["dreamers", "salt.council"]
     story.send(letter("ben", "orders", "STATUS"))
     status = story.last("ben")
@@ -202,7 +202,7 @@ def test_pronouns_about_groups_and_opt_outs_are_read_and_contacts_see_only_the_f
 def test_a_new_blank_column_wipes_nothing_that_was_typed_in_the_admin(story):
     story.do(changes.edit_person, story.member("ada"), time_zone="", opt_outs="Drowning")
     assert describe(story, ",,,").changes == []
-    assert story.do(changes.opt_outs_of, story.member("ada")) == "Drowning"
+    assert story.do(lambda work: work.cast.opt_outs_of(work.cast.named("ada"))) == "Drowning"
 
 
 def test_a_long_about_line_is_refused_as_it_may_be_a_briefing(story):
