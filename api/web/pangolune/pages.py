@@ -7,8 +7,8 @@ from api.web.sections import Group, Link, Section
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
 from gateway.rulesets.pangolune import overview
-from gateway.rulesets.pangolune.characters import whole_party
 from gateway.rulesets.pangolune.overview import direct
+from gateway.rulesets.pangolune.sheets import whole_party
 from gateway.store.tables.pangolune import Approval
 from rules.pangolune.commands import Command, Verb, read_commands
 

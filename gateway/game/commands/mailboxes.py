@@ -47,7 +47,7 @@ def ask_to_move(work: Work, message: Message, said: Said, _: None) -> Outcome | 
 
 
 def own_new_address(work: Work, message: Message, said: Said, unproved: Inbound) -> Outcome:
-    """The old mailbox says that a message came from the player's new one."""
+    """Obey the old mailbox's word that an unproved message came from the player's new one."""
     _notice_answered(work, message)
     if not (address := _unknown_sender(work, unproved)) or unproved.fate is not Fate.UNCONFIRMED:
         raise RefusedWord("no_address")
@@ -125,7 +125,7 @@ def alert_about_stuck_mail(work: Work) -> None:
 
 
 def _notice_answered(work: Work, message: Message) -> Letter:
-    """A match by subject will not do: it proves no mailbox, and two notices may have the same one."""
+    """Return the notice that the message names by its ID. A match by subject would prove no mailbox."""
     notice = first_notice(work, message.parent)
     if not (notice and message.parent and surely_answers(work, message.mail, message.parent)):
         raise RefusedWord("not_a_reply")

@@ -122,7 +122,7 @@ def other_readers(work: Work, message: Message) -> set[str]:
 
 
 def is_a_question(work: Work, message: Message, said: Said) -> bool:
-    """A request that asks something, or is copied to a colleague, is for a person to answer."""
+    """Say whether a request asks something or is copied to a colleague, and so is for a person."""
     return "?" in said.rest or bool(other_readers(work, message))
 
 

@@ -63,7 +63,7 @@ def trim(work: Work, message: Message, said: Said, letter: Letter) -> Outcome:
 
 
 def choose_voice(work: Work, message: Message, said: Said, letter: Letter) -> Outcome | None:
-    """In a follow-up to their own letter, the word is that new letter's label."""
+    """Obey AS in reply to a notice. In a follow-up to the letter itself, AS labels the new letter."""
     if not message.to_notices:
         return None
     voice = voice_named(work, message.writer, said.rest)

@@ -21,7 +21,7 @@ ANOTHER_COPY = Outcome(Fate.IGNORED, "It is another copy of a message that has b
 
 
 def letter_identity(person_id: int, mail: Mail) -> str:
-    """Copies of one letter differ in their raw bytes, and Message-IDs can be missing or reused."""
+    """Return a digest that all copies share. Raw bytes differ, and a Message-ID may be missing or reused."""
     content = mail.content
     label = mail.message_id or f"{mail.header('date')} {mail.to} {mail.cc}"
     digest = hashlib.sha256()
@@ -35,7 +35,7 @@ def letter_identity(person_id: int, mail: Mail) -> str:
 
 
 def drop_later_copy(work: Work, message: Message) -> Outcome | None:
-    """The first copy decides the letter. All that a later one can add is a Bcc."""
+    """Ignore a later copy of a message, unless it adds a Bcc reader, who is then sent the letter."""
     inbound = message.inbound
     identity = letter_identity(inbound.person_id or 0, message.mail)
     earlier = inbox.copies(work.session, identity)

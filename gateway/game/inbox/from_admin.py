@@ -85,7 +85,7 @@ def write_letter(
 
 
 def _just_sent(work: Work, person_id: int, mail: Mail) -> bool:
-    """Asked of the inbox, since a letter that waits for its pictures to be read is not a letter yet."""
+    """Say whether this is a double click. The inbox knows even of a letter that is still waiting."""
     last = last_from_admin(work.session, person_id, since=work.now - DOUBLE_CLICK)
     if last is None:
         return False
@@ -159,7 +159,7 @@ def write(
     checking_in: Member | None = None,
     group_handles: Sequence[str] = (),
 ) -> Outcome:
-    """`checking_in` is a player as they were when they tapped out, and is then the only reader."""
+    """Send what the admin's form holds. `checking_in`, a player who tapped out, is then the only reader."""
     members = work.cast.members
     if any(each not in members for each in (voice_id, *to_ids)):
         raise Refusal("Someone on that letter is not in the cast.")

@@ -66,7 +66,7 @@ def accept(work: Work, arrival: Arrival) -> int:
 
 
 def admits(work: Work, arrival: Arrival) -> bool:
-    """False for a stranger, whoever they write to. Bounces and answers to our mail are let in."""
+    """Say whether to take the mail. A stranger's is refused, unless it bounces or answers our own."""
     if any(work.cast.person_with(sender.address) for sender in read_senders(arrival.raw)):
         return True
     head = read_head(arrival.raw)
@@ -87,12 +87,12 @@ _DELIVERY_HEADERS = {"delivered-to", "x-delivered-to", "x-original-to", "envelop
 
 
 def began_at(work: Work) -> datetime:
-    """Mail from before this is not the game's. Whole seconds, as a mailbox keeps no more."""
+    """Return when the game was made, in the whole seconds that a mailbox keeps. Older mail is not ours."""
     return work.session.get_one(GameState, 1).created_at.replace(microsecond=0)
 
 
 def accept_fetched(work: Work, raw: bytes, received_at: datetime, *, size: int = 0) -> int:
-    """`size` is as the mailbox gives it. If that is over the limit, `raw` is only the head."""
+    """Store mail from a mailbox. If its `size` there is over the limit, `raw` is only the head."""
     head = read_head(raw)
     arrival = Arrival(
         raw,
@@ -108,7 +108,7 @@ def accept_fetched(work: Work, raw: bytes, received_at: datetime, *, size: int =
 
 
 def _delivered_to(work: Work, head: Mail) -> list[str]:
-    """The topmost delivery header that is ours. Postfix writes two, and an alias shows only in the first."""
+    """Return our address from the topmost delivery header. Of Postfix's two, only that shows an alias."""
     for name, value in head.headers:
         if name in _DELIVERY_HEADERS:
             address = _bare(value.partition(",")[0])

@@ -69,7 +69,7 @@ def _process(game: Game, raws: dict[int, bytes]) -> None:
 
 
 def _parse(raw: bytes) -> tuple[Mail, str]:
-    """The mail; or its head, and the limit that it breaks."""
+    """Return the mail, or else its head and the limit that it breaks."""
     try:
         return read_mail(raw), ""
     except OverLimit as limit:

@@ -58,7 +58,7 @@ def identify(work: Work, incoming: Incoming) -> Submission | None:
 
 
 def _with_person_recognised(work: Work, mail: Mail) -> Mail:
-    """A player may title their orders "Out of office", or paste a bounce to ask Control about it."""
+    """Unmark mail that only looks automatic, such as orders titled "Out of office" or a pasted bounce."""
     if not is_guessed(mail) or not any(work.cast.person_with(box.address) for box in mail.senders):
         return mail
     words = mail.new_text
@@ -71,7 +71,7 @@ def _with_person_recognised(work: Work, mail: Mail) -> Mail:
 
 
 def _is_unprompted_word_to_staff(work: Work, mail: Mail) -> bool:
-    """Players do tell Control that they will be away."""
+    """Say whether it is new mail to staff alone, as when a player says that they will be away."""
     if mail.in_reply_to or mail.references or "re:" in mail.content.subject.lower():
         return False
     handles = [work.game.addressing.handle(box.address) or "" for box in (*mail.to, *mail.cc)]
@@ -124,7 +124,7 @@ def take_confirmation(work: Work, incoming: Incoming) -> Outcome | None:
 
 
 def alert_on_unproved_tap_out(work: Work, incoming: Incoming) -> None:
-    """A human hears at once. Nothing is paused until it is confirmed, or a forger could stop any thread."""
+    """Alert staff at once, but pause nothing until it is confirmed, or a forger could stop any thread."""
     mail = incoming.mail
     if incoming.submission or not plainly_taps_out(mail):
         return
@@ -149,7 +149,7 @@ def alert_on_unproved_tap_out(work: Work, incoming: Incoming) -> None:
 
 
 def stop_stranger_or_ask_to_confirm(work: Work, incoming: Incoming) -> Outcome | None:
-    """Only a registered address is ever asked. Whoever sent the message is told nothing."""
+    """Ask the registered address whether it wrote this. Whoever did send it is told nothing."""
     if incoming.submission:
         return None
     inbound, mail = incoming.inbound, incoming.mail
@@ -200,7 +200,7 @@ def claimed_person(work: Work, mail: Mail) -> int | None:
 
 
 def _only_reader(work: Work, letter: Letter | None) -> int | None:
-    """A letter has several readers, and asking the wrong one would show them somebody else's words."""
+    """Return a notice's one reader. Asking the wrong one of several would show them another's words."""
     if letter is None or letter.kind is Kind.LETTER:
         return None
     readers = {party.person_id for party in letters.parties(work.session, letter.id)}
@@ -224,7 +224,7 @@ _REASONS = {
 
 
 def refuse_redirected_mail(work: Work, incoming: Incoming) -> Outcome | None:
-    """Automatic mail is not answered, so a rule that redirects our notice too starts no loop."""
+    """Tell a player that redirected mail is not relayed. Automatic mail is left out, so nothing loops."""
     inbound, mail = incoming.inbound, incoming.mail
     address = None if incoming.submission or mail.automatic else redirected_by(mail)
     person = work.cast.person_with(address) if address else None

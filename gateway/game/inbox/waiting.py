@@ -77,14 +77,14 @@ def _is_only_for_npcs(work: Work, draft: OutgoingLetter) -> bool:
 
 
 def wait_for_attachments(work: Work, draft: OutgoingLetter) -> Outcome | None:
-    """Another worker reads them. Those that only staff will see need not be read."""
+    """Wait while another worker reads the attachments, unless only staff will see them."""
     if draft.extracted is not None or only_staff(work, draft.seats) or not needs_extraction(draft.mail):
         return None
     return wait(draft.submission.inbound, Wait.ATTACHMENTS)
 
 
 def wait_for_earlier_letter(work: Work, draft: OutgoingLetter) -> Outcome | None:
-    """A reply must not overtake a letter of its thread. That has no thread yet, so it is known by subject."""
+    """Keep a reply behind a waiting letter of its thread, which is known only by its subject so far."""
     mail, inbound = draft.submission.mail, draft.submission.inbound
     subject = bare_subject(mail.content.subject)
     is_reply = mail.in_reply_to or subject != mail.content.subject

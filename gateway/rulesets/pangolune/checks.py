@@ -4,9 +4,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from gateway.game.cast.members import Cast, Member
-from gateway.rulesets.pangolune.characters import adventurer, exactly, player_named
 from gateway.rulesets.pangolune.command_run import CommandRun, Post, players_on
-from gateway.rulesets.pangolune.sheets import in_play
+from gateway.rulesets.pangolune.sheets import adventurer, exactly, in_play, player_named
 from gateway.store.pangolune import latest_check, open_checks
 from gateway.store.tables.pangolune import CheckDie, CheckStage, SceneCheck
 from rules.pangolune.checks import Check, Roller, roll_die

@@ -7,8 +7,8 @@ from typing import Any
 
 from gateway.game.cast.members import Cast
 from gateway.game.work import Work
-from gateway.rulesets.pangolune.characters import exactly
 from gateway.rulesets.pangolune.command_run import CommandRun
+from gateway.rulesets.pangolune.sheets import exactly
 from gateway.store.pangolune import running_combats
 from gateway.store.safety import who_left
 from gateway.store.tables.cast import Role

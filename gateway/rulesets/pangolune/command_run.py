@@ -11,11 +11,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
-from gateway.rulesets.pangolune.characters import Adventurer
 from gateway.store.pangolune import open_parties
 from gateway.store.safety import standing_in
 from gateway.store.tables.letters import Letter
-from gateway.store.tables.pangolune import CheckDie, InScene
+from gateway.store.tables.pangolune import Approval, CheckDie, InScene
 from rules.pangolune.combat import Combat
 from rules.pangolune.names import Objection
 
@@ -65,14 +64,19 @@ class Post:
 @dataclass
 class CommandRun:
     work: Work
-    house: House
     dice: random.Random
     speaker: Member
     setting: Setting
     posts: list[Post] = field(default_factory=list)
     asides: list[str] = field(default_factory=list)  # For the speaker alone.
-    verdicts: list[Adventurer] = field(default_factory=list)  # Sheets approved or sent back.
+    verdicts: dict[Member, Approval] = field(default_factory=dict)  # Sheets approved or sent back.
     thrown: list[CheckDie] = field(default_factory=list)
+
+    @property
+    def house(self) -> House:
+        house = self.work.game.ruleset.house
+        assert isinstance(house, House), "Only Pangolune runs these commands."
+        return house
 
     def say(self, sentence: str, /, **values: object) -> str:
         return self.work.sentence(f"pangolune/{sentence}", **values)
@@ -80,7 +84,7 @@ class CommandRun:
     @property
     def summary(self) -> list[str]:
         """List all that happened, as the MC is told it."""
-        verdicts = [self.say("verdict", who=one.member, approval=one.approval) for one in self.verdicts]
+        verdicts = [self.say("verdict", who=who, approval=given) for who, given in self.verdicts.items()]
         return [*self.asides, *verdicts, *(line for post in self.posts for line in post.lines)]
 
     def post(self, title: str, concerned: Iterable[Member], row: InScene | None = None) -> Post:

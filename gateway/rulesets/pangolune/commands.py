@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from gateway.game.cast.members import Member
 from gateway.game.notice_types import Nature, Notice, Topic
 from gateway.game.outbox.notices import send
-from gateway.game.ruleset import Submission
+from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
 from gateway.mail.subjects import bare_subject
 from gateway.rulesets.pangolune import checks, combat, sheets
-from gateway.rulesets.pangolune.characters import masters
-from gateway.rulesets.pangolune.command_run import CommandRun, House, Post, Setting, explain
+from gateway.rulesets.pangolune.command_run import CommandRun, Post, Setting, explain
+from gateway.rulesets.pangolune.sheets import adventurer, masters
 from gateway.store.cast import rehearsal
 from gateway.store.tables.cast import Character
+from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Kind, Letter, Thread
 from gateway.store.tables.outbox import Urgency
 from rules.pangolune.commands import FOR_PLAYERS, LONGEST_COMMAND, MOST_COMMANDS, Command, Verb
@@ -52,19 +53,15 @@ class Fault:
     stops_letter: bool = True
 
 
-def rehearse(
-    work: Work, house: House, speaker: Member, setting: Setting, commands: Sequence[Command]
-) -> list[Fault]:
+def rehearse(work: Work, speaker: Member, setting: Setting, commands: Sequence[Command]) -> list[Fault]:
     """Return all that is wrong with the commands. It changes nothing, and throws none of the game's dice."""
     with rehearsal(work.session):
-        return _carry_out(CommandRun(work, house, random.Random(0), speaker, setting), commands)
+        return _carry_out(CommandRun(work, random.Random(0), speaker, setting), commands)
 
 
-def perform(
-    work: Work, house: House, speaker: Member, setting: Setting, commands: Sequence[Command]
-) -> CommandRun:
+def perform(work: Work, speaker: Member, setting: Setting, commands: Sequence[Command]) -> CommandRun:
     """Carry out commands that have just been rehearsed without a fault."""
-    run = CommandRun(work, house, work.game.dice, speaker, setting)
+    run = CommandRun(work, work.game.dice, speaker, setting)
     _carry_out(run, commands)
     return run
 
@@ -107,10 +104,9 @@ HELP = Notice("pangolune/help", Kind.RULING)
 
 
 def announce(run: CommandRun) -> Letter | None:
-    """Mail the players what happened. Returns the last announcement."""
-    for one in run.verdicts:
-        values = {"one": one, "fault": ""}
-        send(run.work, SHEET, values, [one.member], urgency=IN_TURN)
+    """Mail the players what happened, and return the last announcement."""
+    for player in run.verdicts:
+        send(run.work, SHEET, {"one": adventurer(run.work, player), "fault": ""}, [player], urgency=IN_TURN)
     letters = [_send_post(run.work, post) for post in run.posts]
     return letters[-1] if letters else None
 
@@ -124,9 +120,10 @@ def tell_aside(
 
 def refuse(
     work: Work, submission: Submission, faults: Sequence[Fault], scene: Letter | None, *, relayed: bool
-) -> None:
+) -> Outcome:
     values = {"faults": faults, "relayed": relayed, "written": submission.mail.new_text}
     _answer(work, REFUSED, values, submission, scene)
+    return Outcome(Fate.ANSWERED, f"Sent back: {faults[0].why}")
 
 
 def _answer(

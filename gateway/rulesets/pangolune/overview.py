@@ -8,11 +8,11 @@ from gateway.errors import Refusal
 from gateway.game.cast.members import Member
 from gateway.game.ruleset import Panel, Row
 from gateway.game.work import Work
-from gateway.rulesets.pangolune.characters import adventurer, save, whole_party
 from gateway.rulesets.pangolune.checks import check_of
 from gateway.rulesets.pangolune.combat import combats_in_play
 from gateway.rulesets.pangolune.command_run import House, Setting, explain
 from gateway.rulesets.pangolune.commands import announce, perform, rehearse
+from gateway.rulesets.pangolune.sheets import adventurer, save, whole_party
 from gateway.store import pangolune as store
 from gateway.store.tables.letters import Letter
 from gateway.store.tables.pangolune import Approval, SceneCheck
@@ -86,16 +86,12 @@ def _in_scenes(work: Work, rows: list[SceneCheck]) -> list[CheckInScene]:
     ]
 
 
-def approval_panels(work: Work) -> list[Panel]:
-    rows = [
+def panels(work: Work) -> list[Panel]:
+    sheets = [
         Row(one.member.name, f"/party#sheet-{one.member.id}", f"{one.sheet.d12}; {one.sheet.d6}")
         for one in whole_party(work)
         if one.approval is Approval.WAITING
     ]
-    return [Panel("Characters to approve", "/party", rows, order=20)]
-
-
-def play_panels(work: Work) -> list[Panel]:
     moves = [
         Row(f"{one.combat.mover.name}'s move", "/play", f"{one.scene}, round {one.combat.round}")
         for one in running_combats(work)
@@ -103,21 +99,24 @@ def play_panels(work: Work) -> list[Panel]:
     rolls = [
         Row(", ".join(one.check.waiting_for), "/play", one.scene, one.set_at) for one in open_checks(work)
     ]
-    return [Panel("In combat", "/play", moves, order=30), Panel("Still to roll", "/play", rolls, order=31)]
+    return [
+        Panel("Characters to approve", "/party", sheets, order=20),
+        Panel("In combat", "/play", moves, order=30),
+        Panel("Still to roll", "/play", rolls, order=31),
+    ]
 
 
 def direct(work: Work, commands: Sequence[Command], announcement_id: int | None = None) -> str:
-    """Act in the scene of that announcement, if it is still the latest word. Returns what happened."""
+    """Act in the scene of that announcement, if it is still the latest, and return what happened."""
     speaker = work.cast.post_of(work.actor) if work.actor else None
-    house = getattr(work.game.ruleset, "house", None)
-    if speaker is None or not isinstance(house, House):
+    if speaker is None or not isinstance(work.game.ruleset.house, House):
         raise Refusal("Only the MC of a game of Pangolune can do that.")
     if announcement_id is not None and not _is_latest(work, commands, announcement_id):
         raise Refusal("The scene has moved on since that page was drawn, so nothing was done. Look again.")
     setting = Setting(work.session.get(Letter, announcement_id) if announcement_id else None)
-    if faults := rehearse(work, house, speaker, setting, commands):
+    if faults := rehearse(work, speaker, setting, commands):
         raise Refusal("\n".join(fault.why for fault in faults))
-    run = perform(work, house, speaker, setting, commands)
+    run = perform(work, speaker, setting, commands)
     announce(run)
     if not run.summary:
         raise Refusal("That is not a command. Start the line with one, in capitals, such as PASS.")

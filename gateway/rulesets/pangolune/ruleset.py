@@ -15,7 +15,6 @@ from gateway.game.work import Work
 from gateway.mail.message import Section
 from gateway.mail.typed import Said
 from gateway.rulesets.pangolune import combat, overview
-from gateway.rulesets.pangolune.characters import adventurer, masters, save, whole_party
 from gateway.rulesets.pangolune.command_run import CommandRun, House, Setting, explain, players_on
 from gateway.rulesets.pangolune.commands import (
     CHARACTER,
@@ -32,18 +31,19 @@ from gateway.rulesets.pangolune.commands import (
     rehearse,
     tell_aside,
 )
+from gateway.rulesets.pangolune.sheets import adventurer, masters, save, whole_party
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Kind, Letter
 from gateway.store.tables.pangolune import Approval
 from rules.pangolune.commands import Command, Verb, read_commands
-from rules.pangolune.form import Form, fill_in, read_form
 from rules.pangolune.grammar import read_spoken_checks
 from rules.pangolune.names import Objection
+from rules.pangolune.sheet import Form, fill_in, read_form
 from rules.phrases import listed
 
 
 def form_in(submission: Submission) -> Form:
-    """The forms that we send are blank, so answers found in the quotation of one are the player's own."""
+    """Return the form, from the new text or the quote. Ours are blank, so quoted answers are the player's."""
     form = read_form(submission.mail.new_text)
     if not form and (WELCOME.matches(submission.parent) or SHEET.matches(submission.parent)):
         return read_form(submission.mail.text_of(Section.QUOTED))
@@ -85,7 +85,7 @@ def _answer(work: Work, submission: Submission, word: str) -> None:
 
 
 def _answer_player(work: Work, submission: Submission, said: Said, _: None) -> Outcome | None:
-    """In a scene, "Help!" with more than a name below it is story or a command."""
+    """Answer STATUS or HELP, unless more than a name follows it: then it is story or a command."""
     if said.says_more or read_commands(said.below) or read_form(said.below) or not submission.writer.active:
         return None
     _answer(work, submission, said.phrase)
@@ -93,7 +93,7 @@ def _answer_player(work: Work, submission: Submission, said: Said, _: None) -> O
 
 
 def _answer_master(work: Work, message: Message, said: Said, _: None) -> Outcome:
-    """The MC gets the gateway's answer too, unless that would only say that nothing waits."""
+    """Answer the MC, and add the gateway's own answer unless that would only say that nothing waits."""
     usual = send_staff_help if said.phrase == "HELP" else partial(send_today, if_empty=False)
     outcome = usual(work, message, said, None)
     _answer(work, message, said.phrase)
@@ -111,7 +111,6 @@ class Pangolune(RulesetWithWords):
         Word(("HELP",), a_player, "pangolune/help_help", _answer_player),
         Word(("STATUS", "HELP"), a_control, "", _answer_master),
     )
-    house: House
 
     def welcome(self, work: Work, player: Member) -> None:
         others = [member for member in work.cast.players if member != player]
@@ -119,7 +118,7 @@ class Pangolune(RulesetWithWords):
         send(work, WELCOME, values, [player])
 
     def today(self, work: Work, me: Staff, region: str | None) -> list[Panel]:
-        return [*overview.approval_panels(work), *overview.play_panels(work)]
+        return overview.panels(work)
 
     def chronicle(self, work: Work, player: Member) -> Iterable[Deed]:
         sheet = adventurer(work, player).sheet
@@ -133,7 +132,7 @@ class Pangolune(RulesetWithWords):
         for row, fight in combat.combats_in_play(work):
             if member.id in (fight.mover.character_id, fight.mover.npc_id) and len(fight.order) > 1:
                 scene = Setting(work.session.get(Letter, row.letter_id) if row.letter_id else None)
-                run = CommandRun(work, self.house, work.game.dice, member, scene)
+                run = CommandRun(work, work.game.dice, member, scene)
                 with suppress(Objection):  # A scene that is paused is sent nothing.
                     combat.drop_mover(run, row, fight)
                     announce(run)
@@ -165,21 +164,20 @@ class Pangolune(RulesetWithWords):
         if not commands:
             return None
         setting = _setting(work, submission, readers)
-        faults = rehearse(work, self.house, submission.writer, setting, commands)
-        if not any(fault.stops_letter for fault in faults):
-            return None
-        refuse(work, submission, faults, setting.scene, relayed=False)
-        return Outcome(Fate.ANSWERED, f"Sent back: {faults[0].why}")
+        faults = rehearse(work, submission.writer, setting, commands)
+        if any(fault.stops_letter for fault in faults):
+            return refuse(work, submission, faults, setting.scene, relayed=False)
+        return None
 
     def follow(self, work: Work, submission: Submission, letter: Letter) -> None:
         writer = submission.writer
         if commands := _commands_in(submission):
             setting = _setting(work, submission, players_on(work, letter), letter)
             # Some faults let the story through, and the game may have moved on while the letter was held.
-            if faults := rehearse(work, self.house, writer, setting, commands):
+            if faults := rehearse(work, writer, setting, commands):
                 refuse(work, submission, faults, letter, relayed=True)
                 return
-            run = perform(work, self.house, writer, setting, commands)
+            run = perform(work, writer, setting, commands)
             announcement = announce(run)
             if run.asides:
                 tell_aside(work, submission, run.asides, announcement or letter)
@@ -191,12 +189,11 @@ class Pangolune(RulesetWithWords):
         _mention_no_verdict(work, submission)
 
     def _obey_in_private(self, work: Work, submission: Submission) -> Outcome:
-        """The MC's mail to `orders@` reaches no player, so any story in it is handed back."""
+        """Obey the MC's mail to `orders@`. It reaches no player, so any story in it is handed back."""
         commands, setting = _commands_in(submission), _setting(work, submission, [])
-        if faults := rehearse(work, self.house, submission.writer, setting, commands):
-            refuse(work, submission, faults, setting.scene, relayed=False)
-            return Outcome(Fate.ANSWERED, f"Sent back: {faults[0].why}")
-        run = perform(work, self.house, submission.writer, setting, commands)
+        if faults := rehearse(work, submission.writer, setting, commands):
+            return refuse(work, submission, faults, setting.scene, relayed=False)
+        run = perform(work, submission.writer, setting, commands)
         announcement = announce(run)
         written = submission.mail.new_text
         lines = sum(bool(line.strip()) for line in written.splitlines())
@@ -232,7 +229,7 @@ def _sheet_answered(work: Work, submission: Submission) -> Member | None:
 
 
 def _mention_no_verdict(work: Work, submission: Submission) -> None:
-    """An MC who answers a sheet with “Looks good!” believes that it is approved."""
+    """Tell an MC who answered a sheet with only “Looks good!” that it is not approved yet."""
     about = _sheet_answered(work, submission) if submission.writer.is_control else None
     if about and adventurer(work, about).approval is Approval.WAITING:
         tell_aside(work, submission, [work.sentence("pangolune/no_verdict", who=about)], None)
@@ -241,7 +238,7 @@ def _mention_no_verdict(work: Work, submission: Submission) -> None:
 def _setting(
     work: Work, submission: Submission, readers: Iterable[Member], letter: Letter | None = None
 ) -> Setting:
-    """A reply to a private word about a scene acts in that scene, without showing it to anybody."""
+    """Return where the commands act. Those in reply to a private note about a scene act in that scene."""
     parent = submission.parent
     if SCENE_LETTER.covers(parent):
         return Setting(SCENE_LETTER.of(work, parent))

@@ -5,10 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rules.pangolune.commands import Verb, read_commands
-from rules.pangolune.form import fill_in, read_form
 from rules.pangolune.grammar import Call, read_call, read_order, read_trait
 from rules.pangolune.names import Objection
-from rules.pangolune.sheet import Sheet, Trait
+from rules.pangolune.sheet import Sheet, Trait, fill_in, read_form
 
 ADA = ("ada", "rock climber")
 BEN = ("ben", "chef")

@@ -49,7 +49,7 @@ def _tell(work: Work, player: Member, text: str, record: OrderMail | None) -> No
 
 
 def note_answer(work: Work, submission: Submission) -> None:
-    """A Control's reply to a player's question is the end of its wait."""
+    """Stop listing a player's question as waiting, once a Control has replied to it."""
     parent = submission.parent
     if submission.writer.is_control and parent and parent.inbound_id:
         for record in tempest_orders.talk_in(work.session, parent.inbound_id):
@@ -57,7 +57,7 @@ def note_answer(work: Work, submission: Submission) -> None:
 
 
 def tell_of_unconfirmed_drafts(work: Work) -> None:
-    """Until its player's time is up, a draft is theirs to settle."""
+    """Tell Control of each draft whose player's time is up. Until then it is the player's to settle."""
     turn = turns.current_turn(work)
     if turn is None or not turn.closed_at:
         return

@@ -19,8 +19,8 @@ from gateway.rulesets.tempest.house import zone_of
 from gateway.rulesets.tempest.house_changes import keep_rules
 from gateway.rulesets.tempest.notice_types import CORRECTION, NOT_A_PLAYER, RESULT
 from gateway.rulesets.tempest.orders import alerts, drafts, entering
-from gateway.rulesets.tempest.orders.own_words import as_written, attached, own_text
 from gateway.rulesets.tempest.orders.replies import send_from_desk, send_receipt
+from gateway.rulesets.tempest.orders.written import as_written, attached, own_text
 from gateway.rulesets.tempest.schedule import send_turn_email
 from gateway.rulesets.tempest.turns import Timing, situation_of
 from gateway.store.tables.inbox import Fate

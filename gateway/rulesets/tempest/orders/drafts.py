@@ -14,8 +14,8 @@ from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.notice_types import FROM_THE_DESK, OWN_DRAFT, RELEASE, UNCLEAR_WORDS
 from gateway.rulesets.tempest.orders import entering
-from gateway.rulesets.tempest.orders.own_words import whole_text
 from gateway.rulesets.tempest.orders.replies import Desk, mail_link, send_from_desk
+from gateway.rulesets.tempest.orders.written import whole_text
 from gateway.rulesets.tempest.turns import Situation, situation_of
 from gateway.store import tempest_orders
 from gateway.store.tables.letters import Kind
@@ -59,7 +59,7 @@ def doubts_of(record: OrderMail | None) -> list[Doubt]:
 
 
 def answered_by(work: Work, situation: Situation, submission: Submission) -> OrderMail | None:
-    """The one that a yes is about, which may have been replaced since. Otherwise the one that waits."""
+    """Return the draft that this message answers, even if it has been replaced, or else the waiting one."""
     parent, player = submission.parent, situation.player
     if named := _NAMED_IN_SUBJECT.search(submission.mail.content.subject):
         sent = tempest_orders.sent_in_turn(work.session, int(named[2]), player.id)
@@ -70,7 +70,7 @@ def answered_by(work: Work, situation: Situation, submission: Submission) -> Ord
 
 
 def _number_of(record: OrderMail, sent: Sequence[OrderMail]) -> int:
-    """Its place among its player's messages. Its ID would tell how busy the others are."""
+    """Number a draft among its player's messages, since its ID would tell how busy the others are."""
     return sum(each.id <= record.id for each in sent)
 
 
@@ -83,7 +83,7 @@ def asked_about(work: Work, situation: Situation, submission: Submission) -> Ord
 
 
 def with_later_orders(work: Work, situation: Situation, orders: str) -> str:
-    """These orders, after whatever they leave of the draft that waits."""
+    """Return these orders, after whatever they leave of the draft that waits."""
     draft, view = current(work, situation), situation.view
     if draft is None or not orders:
         return draft.text if draft else orders
@@ -91,7 +91,7 @@ def with_later_orders(work: Work, situation: Situation, orders: str) -> str:
 
 
 def in_quote(work: Work, situation: Situation, submission: Submission, reading: Reading) -> str:
-    """Orders that were typed into the quoted part of a reply. `reading` is of the part that is new."""
+    """Return any orders that were typed into the quote of a reply. `reading` is of its new text."""
     view, whole, parent = situation.view, whole_text(submission.mail), submission.parent
     quoted = quoted_orders(whole, reading, view)
     if not quoted:
@@ -105,7 +105,7 @@ def in_quote(work: Work, situation: Situation, submission: Submission, reading: 
 
 
 def _is_history(work: Work, situation: Situation, quoted: str) -> bool:
-    """They have been sent before, or a follow-up quotes the very words that the draft was made from."""
+    """Say whether quoted orders are old: they were sent before, or a draft waits that they may repeat."""
     sent = [" ".join(each.text.split()) for each in sent_this_turn(work, situation)]
     blocks = (" ".join(block.split()) for block in quoted.split("\n\n"))
     return current(work, situation) is not None or all(
@@ -114,7 +114,7 @@ def _is_history(work: Work, situation: Situation, quoted: str) -> bool:
 
 
 def replace_others(work: Work, situation: Situation, draft: OrderMail | None) -> None:
-    """A new draft also settles any change that its player was asked about."""
+    """Dismiss the player's other drafts, and any change that they were asked about."""
     earlier = ""
     for each in sent_this_turn(work, situation):
         if each.handling is Handling.DRAFT and each is not draft:
@@ -221,7 +221,7 @@ def ask(
 
 
 def send_reminders(work: Work) -> None:
-    """Once for each: with the usual reminders, or for a later draft halfway to the deadline."""
+    """Remind of each draft once: with the usual reminders, or halfway to the deadline if it is later."""
     turn, notice = turns.current_turn(work), timedelta(hours=house_of(work).reminder_hours)
     if turn is None or work.now < turn.deadline - notice:
         return

@@ -30,7 +30,7 @@ from rules.tempest.validation.turn import amend
 
 
 def check(work: Work, situation: Situation, reading: Reading, received_at: datetime) -> Amendment:
-    """Orders apply as they were received, so this leaves alone whatever a later message has set."""
+    """Check orders as of when they were received, leaving alone whatever a later message has set."""
     player, turn = situation.player, situation.turn_number
     settled = tempest_orders.slots_set_since(work.session, turn, player.id, received_at)
     return amend(situation.orders, reading, situation.view, settled)
@@ -60,7 +60,7 @@ def _changed_slots(before: Orders, after: Orders) -> list[str]:
 
 
 def enter(work: Work, situation: Situation, change: Amendment, record: OrderMail) -> Situation:
-    """For a change with no faults. Returns the player's situation after it."""
+    """Enter a change that has no faults, and return the player's situation after it."""
     player, turn = situation.player, turns.require_turn(work)
     number = turn.number
     keep_rules(work, turn)
@@ -82,7 +82,7 @@ def enter(work: Work, situation: Situation, change: Amendment, record: OrderMail
 
 
 def _cut_from_drafts(work: Work, situation: Situation, record: OrderMail) -> None:
-    """An earlier draft loses whatever these orders have settled, and stops waiting if that was all."""
+    """Take out of earlier drafts whatever these orders settle, and dismiss any that is left empty."""
     later = read_orders(record.text, situation.view).instructions
     for draft in tempest_orders.sent_in_turn(work.session, record.turn, record.character_id):
         if draft.handling is Handling.DRAFT and draft.received_at <= record.received_at:

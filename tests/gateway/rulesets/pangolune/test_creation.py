@@ -1,5 +1,5 @@
 from gateway.game.commands.welcome import welcome_staff
-from gateway.rulesets.pangolune.characters import adventurer
+from gateway.rulesets.pangolune.sheets import adventurer
 from gateway.store.tables.pangolune import Approval
 from rules.pangolune.commands import read_commands
 from rules.pangolune.grammar import read_spoken_checks

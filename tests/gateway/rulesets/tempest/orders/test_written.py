@@ -1,5 +1,5 @@
 from gateway.mail.parse import read_mail
-from gateway.rulesets.tempest.orders.own_words import own_text
+from gateway.rulesets.tempest.orders.written import own_text
 from rules.tempest.turn_rules import TEMPEST
 from tests.ordering import entered, outline
 from tests.story import letter
