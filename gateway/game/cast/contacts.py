@@ -1,7 +1,9 @@
 """Who may write to whom, and Control's changes to that. Contact is one-way."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
+from itertools import chain
 
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
@@ -15,14 +17,15 @@ Pair = tuple[Member, Member]
 
 def known_from_the_start(work: Work, one: Member, other: Member) -> bool:
     """Say whether they need no meeting, because of a shared region, an open group or the debrief."""
-    cast = work.cast
-    if not work.game.ruleset.contact_locks or cast.debriefed or one.id == other.id:
+    if _knows_everybody(work, one) or one.id == other.id or other.is_staff:
         return True
-    if other.is_staff or not one.is_player:
-        return True
-    if any(other in group.members for group in cast.open_groups_of(one)):
+    if any(other in group.members for group in work.cast.open_groups_of(one)):
         return True
     return one.region is not None and one.region == other.region and not other.secret
+
+
+def _knows_everybody(work: Work, member: Member) -> bool:
+    return not work.game.ruleset.contact_locks or work.cast.debriefed or not member.is_player
 
 
 def unmet(work: Work, pairs: Iterable[Pair]) -> list[Pair]:
@@ -44,19 +47,25 @@ def contacts_of(work: Work, member: Member) -> list[Member]:
 
 
 def contacts_of_each(work: Work, members: Sequence[Member]) -> dict[int, list[Member]]:
-    """Return these members' contacts by character id, in one query."""
-    unlocked = cast.unlocked_for(work.session, [member.id for member in members])
-    characters = [member for member in work.cast.members.values() if not member.is_staff]
-    characters.sort(key=lambda member: member.name.casefold())
-    return {
-        member.id: [
-            other
-            for other in characters
-            if other.id != member.id
-            if (member.id, other.id) in unlocked or known_from_the_start(work, member, other)
-        ]
-        for member in members
-    }
+    """Return these members' contacts by character id, in one query, and without trying every pair."""
+    everybody = work.cast.members
+    met: dict[int, list[Member]] = defaultdict(list)
+    for one_id, other_id in unlocked_for(work.session, [member.id for member in members]):
+        met[one_id].append(everybody[other_id])
+    regions: dict[str | None, list[Member]] = defaultdict(list)
+    for each in everybody.values():
+        regions[each.region].append(each)
+
+    def contacts(member: Member) -> list[Member]:
+        groups = (group.members for group in work.cast.open_groups_of(member))
+        near = (
+            everybody.values() if _knows_everybody(work, member) else chain(regions[member.region], *groups)
+        )
+        known = {*met[member.id], *(other for other in near if known_from_the_start(work, member, other))}
+        characters = [other for other in known if other.id != member.id and not other.is_staff]
+        return sorted(characters, key=lambda other: (other.name.casefold(), other.id))
+
+    return {member.id: contacts(member) for member in members}
 
 
 def unlock(work: Work, pairs: Iterable[Pair], how: Meeting) -> list[Pair]:

@@ -9,8 +9,6 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from email_validator import EmailNotValidError, validate_email
-
 from gateway.errors import Refusal
 from gateway.game.cast import stage
 from gateway.game.cast.members import (
@@ -101,6 +99,8 @@ def checked_groups(words: str) -> list[str]:
 
 def checked_email(addressing: Addressing, words: str) -> str:
     """Read an address as it is pasted: `Robin <robin@example.org>` or `mailto:robin@example.org`."""
+    from email_validator import EmailNotValidError, validate_email  # Slow to import, and seldom needed.
+
     written = words.strip().rpartition("<")[2].removesuffix(">").strip().lower().removeprefix("mailto:")
     try:
         valid = validate_email(written[:400], check_deliverability=False, allow_smtputf8=False)

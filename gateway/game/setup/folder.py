@@ -12,7 +12,6 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from gateway.config.editing import save_secrets, write_settings
 from gateway.config.settings import FILE_NAME, Settings, checked, read_house, read_settings
 from gateway.errors import Refusal
 from gateway.game.ruleset import Ruleset
@@ -140,6 +139,7 @@ def found_game(
     home: Path, values: Mapping[str, object], secrets: Mapping[str, str], environ: Mapping[str, str]
 ) -> Settings:
     """Make a game's folder, settings and database. A refusal leaves no game, so it can be tried again."""
+    from gateway.config.editing import save_secrets, write_settings
     from gateway.game.casting.cast_file import template
 
     refuse_second_game(home)

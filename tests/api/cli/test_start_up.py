@@ -7,10 +7,14 @@ import sys
 import pytest
 
 LISTING = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); import api.cli.__main__"
-SLOW = {"alembic", "chardet", "email_validator", "fastapi", "lxml", "PIL", "gateway.mail.quoting"}
+SLOW = {"alembic", "chardet", "email_validator", "fastapi", "lxml", "PIL", "tomlkit", "gateway.mail.quoting"}
+FOR_A_RULESET = {"lxml", "PIL", "tomlkit", "gateway.mail.quoting"}
 
 
-@pytest.mark.parametrize(("word", "unneeded"), [("--help", SLOW | {"sqlalchemy"}), ("flags", SLOW)])
+@pytest.mark.parametrize(
+    ("word", "unneeded"),
+    [("--help", SLOW | {"sqlalchemy"}), ("flags", SLOW), ("orders", SLOW - FOR_A_RULESET)],
+)
 def test_a_short_command_loads_only_what_it_needs(story, word, unneeded):
     environ = os.environ | {"TEMPEST_HOME": str(story.home)}
     done = subprocess.run([sys.executable, "-c", LISTING, word], env=environ, capture_output=True, check=True)
