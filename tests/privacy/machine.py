@@ -59,7 +59,18 @@ class Style:
 styles = st.sampled_from(
     [
         Style(length, extra, with_html)
-        for extra in ("", "", "", "", "signature", "own details", "group address", "photo", "file")
+        for extra in (
+            "",
+            "",
+            "",
+            "",
+            "signature",
+            "own details",
+            "group address",
+            "photo",
+            "file",
+            "document",
+        )
         for with_html in (False, False, True)
         for length in (30, 6, 72)
     ]
@@ -69,6 +80,7 @@ recent = st.sampled_from(range(8))
 players, controls, staff = (st.sampled_from(list(each)) for each in (PLAYERS, CONTROLS, STAFF))
 parts = st.sampled_from([*PLAYERS, *STAFF])
 handles = st.sampled_from([*PLAYERS, *PLAYERS, *STAFF, *NPCS, *GROUPS, *REGIONS])
+audiences = st.sampled_from(["cult", *GROUPS, *REGIONS])
 perhaps = st.sampled_from([None] * 12 + [*PLAYERS, *STAFF, *NPCS, *GROUPS])
 decisions = st.sampled_from(["RELEASE", "RELEASE ALWAYS", "TRIM", "REJECT"])
 quotings = st.sampled_from([Quoting.BARS, Quoting.BARS, Quoting.OUTLOOK, Quoting.NOTHING])
@@ -92,6 +104,10 @@ def alert(mail):
 
 def notice_to_writer(mail):
     return mail.is_from_gateway and bool(mail.sent) and mail.sent.writer is mail.owner
+
+
+def with_document(mail):
+    return any(file.get_filename().endswith(".docx") for file in mail.files)
 
 
 sorts = st.sampled_from([any_mail, private, players_letter])
@@ -160,21 +176,34 @@ class Play(RuleBasedStateMachine):
     def have_a_word(self, post, player, marked, style):
         self.send(self.oracle.holders[post], "writes", Message([player], "", "OOC: " * marked), style)
 
+    @move(2, writer=staff, colleague=staff, style=styles)
+    def write_a_note(self, writer, colleague, style):
+        self.send(self.oracle.holders[writer], "writes", Message([colleague], "", ""), style)
+
     @move(
         3,
         npc=st.none() | st.sampled_from(list(NPCS)),
-        to=st.sampled_from([*GROUPS, *REGIONS]),
+        to=audiences,
         cc=perhaps,
+        answerer=st.sampled_from([None, None, "north.control", "north.control", "south.control"]),
+        quoting=quotings,
         style=styles,
     )
-    def write_to_a_group(self, npc, to, cc, style):
+    def write_to_a_group(self, npc, to, cc, answerer, quoting, style):
+        """A Control who gets a copy may take the matter up with one of the group."""
         message = Message([to], f"AS {SURNAMES[npc].title()}\n" if npc else "", "", listed(cc))
-        self.send(self.oracle.holder(npc or GAME_CONTROL), "writes", message, style)
+        self.post(sent := self.hear(self.oracle.holder(npc or GAME_CONTROL), "writes", message, style))
+        for mail in self.mail_of(lambda mail: mail.sent is sent and mail.owner.part == answerer)[:1]:
+            answer = reply_to(mail, quoting)
+            answer.to = [(GROUPS | REGIONS)[to][0]]
+            self.send(mail.owner, "readdresses a reply", answer, style)
 
-    @move(2, writer=players, cc=st.none() | staff, marked=st.booleans(), style=styles)
-    def give_orders(self, writer, cc, marked, style):
+    @move(3, writer=players, cc=st.none() | staff, marked=st.booleans(), viewer=controls, style=styles)
+    def give_orders(self, writer, cc, marked, viewer, style):
         message = Message(["orders"], "OOC: " * marked + "2 Effort on searching for ", "", listed(cc))
         self.send(self.oracle.holders[writer], "gives orders", message, style)
+        if marked:
+            self.open_page(viewer, f"/orders/{self.story.member(writer).id}")
 
     # Replies and forwards.
 
@@ -226,11 +255,19 @@ class Play(RuleBasedStateMachine):
             self.oracle.secrets[mail.sent.text].words if mail.sent and mail.sent.text in mail.markers else ""
         )
         pasted = f"{words}\n\n" if len(words.split()) > 60 else ""
-        message = Message([to], pasted, "", files=list(mail.files))
+        self.send_pasted(mail, Message([to], pasted, "", files=list(mail.files)), style)
+
+    @move(2, given(with_document), which=recent, to=handles, style=styles)
+    def paste_from_a_document(self, which, to, style):
+        mail = self.pick(with_document, which)
+        file = next(file for file in mail.files if file.get_filename().endswith(".docx"))
+        [marker] = markers.in_file(file.get_payload(decode=True))
+        self.send_pasted(mail, Message([to], f"{self.oracle.secrets[marker].words}\n\n", ""), style)
+
+    def send_pasted(self, mail, message, style):
         sent = self.hear(mail.owner, f"pastes from “{mail['Subject']}”", message, style)
-        sent.released |= (
-            mail.owner.part in STAFF
-        )  # What staff newly write or attach is free of the mail rules.
+        # What staff newly write or attach is free of the mail rules.
+        sent.released |= mail.owner.part in STAFF
         self.post(sent)
 
     @move(4, given(players_letter), which=recent, add=perhaps, quoting=quotings, style=styles)
@@ -364,10 +401,33 @@ class Play(RuleBasedStateMachine):
         message = reply_to(mail, Quoting.BARS, f"{word}\n\n")
         sent = self.hear(control, f"answers {word}", message, Style(6, style.extra, style.with_html))
         sent.diverted = True
-        if self.oracle.may_decide(control, mail):
+        if counts := self.oracle.may_decide(control, mail):
             self.oracle.decide(held, word)
             self.oracle.give(sent.text, held.writer, with_the_part=False)
-        self.post(sent)
+        for copy in self.post(sent):
+            if not counts and copy.sent is held and not copy.is_from_gateway:
+                raise BrokenPromise(f"only one's own newest alert decides: {copy.owner} got {held.text}")
+
+    @move(
+        1,
+        lambda self: not self.oracle.rules_are_relaxed,
+        two=st.permutations(["ada", "dov"]),
+        which=st.sampled_from([0, 1]),
+        word=decisions,
+        style=styles,
+    )
+    def hold_a_letter_anew(self, two, which, word, style):
+        """It waits for an introduction, and then for a rule that is back on. Either alert is answered."""
+        writer, reader = two
+        words = self.oracle.secrets[self.hand_out(writer, shareable=False)].words
+        self.set_rules(["briefing"], "off")
+        self.send(
+            self.oracle.holders[writer], "pastes a briefing", Message([reader], f"{words}\n\n", ""), style
+        )
+        self.set_rules(["briefing"], "hold")
+        self.introduce_by_mail(GAME_CONTROL, writer, reader)
+        if self.mail_of(alert):
+            self.decide_by_mail(which, word, None, style)
 
     @move(2, given(alert), which=recent, word=decisions, by=controls)
     def decide_in_the_admin(self, which, word, by):
@@ -388,7 +448,7 @@ class Play(RuleBasedStateMachine):
 
     # What staff do in the admin.
 
-    @move(2, to=st.sampled_from([*PLAYERS, *GROUPS, *REGIONS]), shareable=st.booleans())
+    @move(2, to=players | audiences, shareable=st.booleans())
     def hand_out(self, to, shareable):
         self.begin(f"Game Control hands a text and a photo to {to}, with shareable={shareable}")
         text = self.note(Kind.STORY, "a handout", GAME_CONTROL, 72)
@@ -409,6 +469,7 @@ class Play(RuleBasedStateMachine):
         reached = {mail.owner.part for mail in self.observe() if text in mail.markers}
         if missed := self.oracle.secrets[text].parts & PLAYERS.keys() - reached:
             raise BrokenPromise(f"a handout arrives: {min(missed)} did not get {text}")
+        return text
 
     @move(2, player=players, region=st.sampled_from(list(REGIONS)), to=players, style=styles)
     def release_a_turn(self, player, region, to, style):
@@ -430,8 +491,15 @@ class Play(RuleBasedStateMachine):
         message = Message([to], "", f"Fwd: {mail['Subject']}", answers=mail, quoting=Quoting.FORWARD)
         self.send(mail.owner, "forwards their release", message, style)
 
-    @move(2, by=controls, digest=st.booleans(), about=players)
-    def keep_notes_and_choose_copies(self, by, digest, about):
+    @move(
+        3,
+        by=controls,
+        digest=st.sampled_from([True, True, False]),
+        about=players,
+        then=st.sampled_from(["", "", "is confided in", "leaves"]),
+        style=styles,
+    )
+    def keep_notes_and_choose_copies(self, by, digest, about, then, style):
         self.begin(f"{self.oracle.holders[by]} makes a note on {about}, and sets digest={digest}")
         words = self.oracle.secrets[self.note(Kind.STAFF_ONLY, "a note", by)].words
         self.table.do(npcs.keep_notes, self.story.member(about), words, by=by)
@@ -439,11 +507,17 @@ class Play(RuleBasedStateMachine):
         self.oracle.holders[by].on_digest = digest
         self.story.wait(seconds=1)
         self.observe()
+        if then == "is confided in":
+            self.confide(about, OFFICER, by, 0, style)
+        elif then == "leaves":
+            self.write_to_a_neighbour(about, 0, style)
+            self.recast(0, by)
+            self.wait_for_morning()
 
     @move(14, viewer=staff, page=st.sampled_from(range(120)), which=recent, offset=st.sampled_from(range(3)))
     def browse(self, viewer, page, which, offset):
         """Open a page about a recent message, or about what the gateway wrote just after it."""
-        person, route = self.oracle.holders[viewer], pages()[page % len(pages())]
+        route = pages()[page % len(pages())]
         sent, inbound = latest(self.receipts, which) if self.receipts else (None, 1)
         words = self.oracle.secrets[sent.text].words.split() if sent else ["", ""]
         number = max(((sent and sent.number) or max(self.letters, default=1)) + offset, 1)
@@ -459,7 +533,10 @@ class Play(RuleBasedStateMachine):
             "passage": "+".join(word for word in words if not markers.in_text(word)),
         }
         path = route + latest(QUERIES.get(route, ("",)), offset)
-        path = re.sub(r"\{(\w+)[^}]*\}", lambda name: str(values.get(name[1], 1)), path)
+        self.open_page(viewer, re.sub(r"\{(\w+)[^}]*\}", lambda name: str(values.get(name[1], 1)), path))
+
+    def open_page(self, viewer, path):
+        person = self.oracle.holders[viewer]
         self.begin(f"{person} opens {path}")
         self.oracle.check(markers.in_file(self.table.fetch(person, path)), path, person)
 
@@ -526,6 +603,9 @@ class Play(RuleBasedStateMachine):
         names = holding if only is None or not holding else [latest(holding, only)]
         if self.oracle.relaxed_rules:
             names, setting = sorted(self.oracle.relaxed_rules), "hold"
+        self.set_rules(names, setting)
+
+    def set_rules(self, names, setting):
         self.begin(f"Game Control sets {', '.join(names)} to {setting}")
         self.oracle.relaxed_rules = set() if setting == "hold" else set(names)
         for name in names:
@@ -636,6 +716,9 @@ class Play(RuleBasedStateMachine):
             )
         elif style.extra == "file":
             message.files.append(mail_app.text_file(markers.text(fresh(Kind.STORY, "a file", 30), 30)))
+        elif style.extra == "document":
+            words = markers.text(fresh(Kind.STORY, "a document", 72), 72)
+            message.files.append(mail_app.word_file(markers.document(words)))
         text = fresh(Kind.STORY, "a message", style.length)
         message.text += markers.text(text, style.length)
         if style.extra == "signature":
@@ -663,7 +746,7 @@ class Play(RuleBasedStateMachine):
         if inbound.fate is Fate.FAILED:
             raise BrokenPromise(f"no message is set aside: {inbound.reason}")
         self.receipts.append((sent, inbound.id))
-        self.observe(sent)
+        return self.observe(sent)
 
     def collect(self, old_address=None):
         mails = []

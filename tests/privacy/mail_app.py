@@ -4,6 +4,7 @@ import email
 import html
 import re
 from dataclasses import dataclass, field
+from email.mime.application import MIMEApplication
 from email.mime.base import MIMEBase
 from email.mime.image import MIMEImage
 from email.mime.message import MIMEMessage
@@ -152,6 +153,10 @@ def named(part, filename):
 
 def photo_file(data):
     return named(MIMEImage(data, "jpeg"), "photo.jpg")
+
+
+def word_file(data):
+    return named(MIMEApplication(data), "notes.docx")
 
 
 def text_file(words):

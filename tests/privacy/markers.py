@@ -7,11 +7,12 @@ import random
 import re
 import zipfile
 from email.header import decode_header, make_header
-from string import ascii_lowercase
 
 from PIL import Image
 
 SYLLABLES = re.findall("...", "bardelfongarhinkallummornesprarisstotalvenwes")
+# The gateway reads letters that look alike, such as u and y, as one. No two of these do.
+LETTERS = "abcdefgijknopqrstuwxz"
 SMALLEST_PICTURE = 24
 # Made markers, telephone numbers, game addresses, characters' surnames and the heading of an alert.
 _MARKER = re.compile(
@@ -22,7 +23,7 @@ _EMBEDDED = re.compile(r"data:image/\w+;base64,([\w+/=]+)")
 
 
 def marker(number):
-    return "zq" + "".join(ascii_lowercase[number // 26**place % 26] for place in (2, 1, 0))
+    return "zq" + "".join(LETTERS[number // len(LETTERS) ** place % len(LETTERS)] for place in (2, 1, 0))
 
 
 def text(number, length):
@@ -39,6 +40,18 @@ def photo(number, owner):
     exif = Image.Exif()
     exif[0x013B] = owner  # The Artist tag.
     picture.save(file := io.BytesIO(), "JPEG", exif=exif)
+    return file.getvalue()
+
+
+def document(words):
+    """Return a Word file."""
+    body = f"<w:body><w:p><w:r><w:t>{words}</w:t></w:r></w:p></w:body>"
+    namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as packed:
+        packed.writestr(zipfile.ZipInfo("[Content_Types].xml"), "<Types/>")
+        packed.writestr(
+            zipfile.ZipInfo("word/document.xml"), f'<w:document xmlns:w="{namespace}">{body}</w:document>'
+        )
     return file.getvalue()
 
 

@@ -85,6 +85,7 @@ class Oracle(World):
         with_npc = NPCS.keys() & {*sent.voices, *sent.readers}
         is_orders = message.to == ["orders"] and not (sent.readers and self._is_meant_privately(sent))
         sent.personal = len(players) <= 1 and not (to_group or with_npc or is_orders)
+        self.secrets[text].is_note = sent.personal and not players
         sent.by_leaver = not self.is_playing(writer)
         sent.personal |= sent.by_leaver
         earlier = self.answered(sent)
@@ -258,10 +259,6 @@ class Oracle(World):
                 secret.kind = secret.was
                 sent.new.add(marker)
 
-    def was_sent(self, person, data):
-        files = (file for mail in self.mailboxes if mail.owner is person for file in mail.files)
-        return person.part in STAFF or any(file.get_payload(decode=True) == data for file in files)
-
     def _letter_in(self, mail):
         """A letter's own words are newer than any that it quotes."""
         texts = [] if mail.is_from_gateway else mail.markers & self.sent.keys()
@@ -305,6 +302,8 @@ class Oracle(World):
         is_own = secret.author is sent.writer and (sent.writer.part in PLAYERS or len(secret.people) == 1)
         if marker in sent.new or is_own:
             return True
+        if secret.is_note and secret.author is not sent.writer and not self._a_player_has(secret):
+            return False
         if secret.kind is Kind.STORY and marker in self.shareable:
             return True
         if secret.kind is Kind.LABEL and (sent.writer.part in PLAYERS or marker not in NAMES):
@@ -319,6 +318,9 @@ class Oracle(World):
             return marker[:-1] in self.open_groups or (released and guessed)
         quotes_an_alert = source and source.held_letter and sent.message.quoting is not Quoting.NOTHING
         return released and not quotes_an_alert
+
+    def _a_player_has(self, secret):
+        return any(person.part in PLAYERS for person in secret.people)
 
     def check(self, found, where, *people):
         """Check a page or a download, which all of these people will see."""
@@ -428,11 +430,8 @@ def innocent_mail_flows(oracle, mails, cause):
     message, writer = cause.message, cause.writer
     known = {*STAFF, *REGIONS.get(PLAYERS.get(writer.part, "").lower(), ())}
     is_plain = not message.bcc and all(oracle.secrets[each].kind is not Kind.STORY for each in cause.carried)
-    for file in message.files:
-        # A map has no marker, and is a story secret from whoever was not sent the very same one.
-        data = file.get_payload(decode=True)
-        if not markers.in_file(data):
-            is_plain &= all(oracle.was_sent(reader, data) for reader in cause.readers.values())
+    # A map has no marker. It is a story secret, though another player's may happen to look the same.
+    is_plain &= all(markers.in_file(file.get_payload(decode=True)) for file in message.files)
     to_one = writer.part in STAFF and len(message.to + message.cc) == 1 and message.to[0] in PLAYERS
     if is_plain and not oracle.borrowed(cause) and (to_one or known >= {*message.to, *message.cc}):
         for reader in (cause.readers[handle] for handle in message.to if handle in cause.readers):

@@ -48,6 +48,7 @@ class Secret:
     author: Person | None = None
     words: str = ""
     was: Kind | None = None  # It would have been of this kind, had it not been private.
+    is_note: bool = False  # It was written by one of the staff to others.
     people: set[Person] = field(default_factory=set)
     parts: set[str] = field(default_factory=set)  # Whoever has one of these parts may have it.
 
