@@ -134,7 +134,9 @@ class Oracle(World):
         if earlier and earlier.personal:
             # An answer is for the person who was there, whoever has the part now.
             were = earlier.readers | {earlier.writer.part: earlier.writer}
-            kept = (*PLAYERS, *CONTROLS) if earlier.private else PLAYERS
+            # Two characters make it game mail, which is for whoever has a Control's post now.
+            stays_private = earlier.private and len({writer.part, *sent.readers} - set(STAFF)) <= 1
+            kept = (*PLAYERS, *CONTROLS) if stays_private else PLAYERS
             sent.readers |= {one: were[one] for one in sent.readers if one in were and one in kept}
             sent.confidants, sent.for_every_control = earlier.confidants, earlier.for_every_control
         sent.readers = {
