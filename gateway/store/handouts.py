@@ -1,5 +1,6 @@
 """Queries on handouts and welcomes, on who has really had them, and on the debrief's mail."""
 
+import hashlib
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
@@ -8,9 +9,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, defer
 
 from gateway.store.database import Unindexed
+from gateway.store.tables.base import storable
 from gateway.store.tables.cast import Person
 from gateway.store.tables.inbox import Inbound
-from gateway.store.tables.letters import Flag, Kind, Letter, Party, Status, TapOut, Verdict
+from gateway.store.tables.letters import Flag, HandoutDigest, Kind, Letter, Party, Status, TapOut, Verdict
 from gateway.store.tables.outbox import Delivery, Progress
 
 KINDS = (Kind.BRIEFING, Kind.HANDBOOK, Kind.ANNOUNCEMENT)
@@ -84,6 +86,15 @@ def sent_to(
     if since:
         query = query.where(Letter.written_at >= since)
     return session.scalars(query.order_by(Letter.id)).all()
+
+
+def digest_of(text: str) -> str:
+    return hashlib.sha256(storable(" ".join(text.split()))).hexdigest()
+
+
+def with_words_of(session: Session, text: str) -> set[int]:
+    """Return the handouts that have the same words as this text."""
+    return set(session.scalars(select(HandoutDigest.letter_id).filter_by(digest=digest_of(text))))
 
 
 def has_written_from(session: Session, person_id: int, email: str) -> bool:

@@ -11,9 +11,12 @@ import pytest
 import sqlalchemy as sa
 
 from gateway import progress
+from gateway.game.handouts.sending import audience_named, was_handed_out
 from gateway.game.letters import held
 from gateway.game.setup.folder import open_game
 from gateway.game.setup.restoring import restore
+from gateway.mail.documents import read_document
+from gateway.mail.markdown import render
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.store import messages
@@ -21,7 +24,7 @@ from gateway.store.database import DATABASE_FILE
 from gateway.store.disclosure import sources_with
 from gateway.store.schema import known_formats
 from gateway.store.tables import all_tables
-from gateway.store.tables.letters import Letter
+from gateway.store.tables.letters import Kind, Letter
 from gateway.store.tables.outbox import Delivery
 from gateway.store.tables.tempest_orders import Handling, OrderMail
 from tests.browsing import Admin
@@ -66,19 +69,46 @@ def test_no_row_is_lost(backup, game, tmp_path):
                 assert work.session.scalar(sa.select(sa.func.count()).select_from(table)) == count, table.name
 
 
-def test_refused_orders_and_the_old_name_of_a_draft_are_brought_up_to_date(tmp_path):
+@contextmanager
+def first_release_after(tmp_path, *statements):
+    """A game of the first release, opened after these statements have each changed some of its rows."""
     with zipfile.ZipFile(HERE / "0002-tempest.zip") as saved_game:
         files = {name: saved_game.read(name) for name in saved_game.namelist()}
     with closing(sqlite3.connect(tmp_path / "old")) as old:
         (tmp_path / "old").write_bytes(files[DATABASE_FILE])
-        assert old.execute("UPDATE order_mail SET handling = 'REFUSED'").rowcount
-        assert old.execute("UPDATE letters SET purpose = 'tempest/draft' WHERE kind = 'RULING'").rowcount
+        assert all(old.execute(statement).rowcount for statement in statements)
         old.commit()
     with zipfile.ZipFile(tmp_path / "old.zip", "w") as changed:
         for name, content in (files | {DATABASE_FILE: (tmp_path / "old").read_bytes()}).items():
             changed.writestr(name, content)
     restore(tmp_path / "old.zip", tmp_path / "game", environ := own_database())
     with closing(Story(tmp_path / "game", environ=environ)) as story, story.game.reading() as work:
+        yield work
+
+
+BRIEFING = "---\ntitle: Ada\n---\n# Your aunt\n\n<!-- Too dark? -->\n\nShe did **not** drown.\n"
+
+
+@pytest.mark.parametrize(
+    "name, stored",
+    [("ada.md", BRIEFING), ("ada.txt", BRIEFING), ("ada.md", render(BRIEFING, file=True))],
+    ids=["with its marks", "as typed", "as the second release read it"],
+)
+def test_a_file_that_an_earlier_release_sent_is_known_again(tmp_path, name, stored):
+    with first_release_after(
+        tmp_path, f"UPDATE letters SET text = '{stored}' WHERE kind = 'BRIEFING'"
+    ) as work:
+        ada = audience_named(work, Kind.BRIEFING, "ada")
+        assert was_handed_out(work, ada, read_document(name, BRIEFING.encode()).content)
+        assert not was_handed_out(work, ada, read_document(name, f"{BRIEFING}Or did she?".encode()).content)
+
+
+def test_refused_orders_and_the_old_name_of_a_draft_are_brought_up_to_date(tmp_path):
+    with first_release_after(
+        tmp_path,
+        "UPDATE order_mail SET handling = 'REFUSED'",
+        "UPDATE letters SET purpose = 'tempest/draft' WHERE kind = 'RULING'",
+    ) as work:
         assert set(work.session.scalars(sa.select(OrderMail.handling))) == {Handling.DISMISSED}
         purposes = set(work.session.scalars(sa.select(Letter.purpose)))
     assert "tempest/to_confirm" in purposes and "tempest/draft" not in purposes

@@ -23,7 +23,7 @@ from gateway.store import handouts as stored
 from gateway.store import letters
 from gateway.store.cast import welcomes
 from gateway.store.tables.cast import Character
-from gateway.store.tables.letters import Kind, Letter, Party, Seat, Status
+from gateway.store.tables.letters import HandoutDigest, Kind, Letter, Party, Seat, Status
 from gateway.store.tables.outbox import Urgency
 
 
@@ -122,6 +122,7 @@ def hand_out(work: Work, to: Audience, content: Content, *, shareable: bool = Fa
         attachment_names=[attachment.filename for attachment in content.attachments],
     )
     file_letter(work, letter, None, None)
+    work.session.add(HandoutDigest(letter_id=letter.id, digest=stored.digest_of(content.text)))
     readers = to.readers(work)
     letters.add_parties(work.session, letter.id, ((one.id, Seat.TO, one.person_id) for one in readers))
     mailed = marked_shareable(work, content) if shareable else content
@@ -157,10 +158,10 @@ def _refuse_real_addresses(work: Work, to: Audience, content: Content) -> None:
 def was_handed_out(work: Work, to: Audience, content: Content, since: datetime | None = None) -> bool:
     """Say whether these very words and pictures have gone to this audience."""
     content = masked(work, content)
-    words = content.text.split()
+    alike = stored.with_words_of(work.session, content.text)
     pictures = [each.filename for each in content.attachments if each.inline]
     return any(
-        words == letter.text.split()
+        letter.id in alike
         and set(pictures) <= set(letter.attachment_names)
         and letter.groups == ([to.group.handle] if to.group else [])
         for letter in stored.sent_to(

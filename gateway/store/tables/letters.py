@@ -132,6 +132,15 @@ class Party(Base):
     person_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"))
 
 
+class HandoutDigest(Base):
+    """Stands for a handout's words, so that the same file is known if Control gives it again."""
+
+    __tablename__ = "handout_digests"
+
+    letter_id: Mapped[int] = mapped_column(ForeignKey("letters.id"), primary_key=True)
+    digest: Mapped[str] = mapped_column(primary_key=True)
+
+
 class Verdict(StrEnum):
     OPEN = "open"
     RELEASED = "released"
