@@ -25,16 +25,24 @@ from gateway.store.tables.admin import KeyKind
 login = APIRouter(include_in_schema=False)
 
 
-def create_app(game: Game, extra: Sequence[Section] = ()) -> FastAPI:
+def bare_app() -> FastAPI:
+    """Return what is served even before there is a game: static files and a health check, protected."""
     # A redirect to mend a slash would be built from Host, which is wrong behind a proxy.
     app = FastAPI(title="Tempest Gateway", version="1", openapi_url=None, redirect_slashes=False)
-    site = app.state.site = Site(game, [*sections_for(game.settings.rules), *extra])
     app.add_middleware(Protection)
-    explain_failures(app)
+    app.mount("/static", StaticFiles(directory=STATIC))
 
     @app.get("/healthz", include_in_schema=False)
     async def healthz() -> dict[str, str]:
         return {"status": "ok"}
+
+    return app
+
+
+def create_app(game: Game, extra: Sequence[Section] = ()) -> FastAPI:
+    app = bare_app()
+    site = app.state.site = Site(game, [*sections_for(game.settings.rules), *extra])
+    explain_failures(app)
 
     @app.get("/readyz", include_in_schema=False)
     def readyz() -> JSONResponse:
@@ -43,7 +51,6 @@ def create_app(game: Game, extra: Sequence[Section] = ()) -> FastAPI:
             ready = is_ready(work)
         return JSONResponse({"status": "ok" if ready else "stuck"}, 200 if ready else 503)
 
-    app.mount("/static", StaticFiles(directory=STATIC))
     app.include_router(login)
     for section in site.sections:
         if section.pages:

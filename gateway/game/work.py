@@ -1,10 +1,10 @@
-"""An open game, and one transaction on it."""
+"""An open game with its cached cast, and one transaction on it."""
 
 from __future__ import annotations
 
 import hashlib
 import random
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,12 +12,13 @@ from functools import cached_property
 from pathlib import Path
 
 from gateway.config.settings import Settings, read_settings
-from gateway.game.cast.members import Addressing, Cast, load_cast
+from gateway.game.cast.members import Addressing, Cast, Group, Member, Profile, canonical, handle_for
 from gateway.game.ruleset import Ruleset
 from gateway.game.wording import Wording
-from gateway.store.cast import cast_revision
+from gateway.store import cast as rows
 from gateway.store.database import Database, Session
 from gateway.store.tables.admin import AuditEntry
+from gateway.store.tables.cast import Character
 from gateway.store.tables.letters import Letter
 
 Clock = Callable[[], datetime]
@@ -91,9 +92,9 @@ class Game:
 
     def cast_in(self, session: Session) -> Cast:
         cast = self._cast
-        revision = cast_revision(session)
+        revision = rows.cast_revision(session)
         if cast is None or cast.revision != revision:
-            cast = self._cast = load_cast(session, self.addressing)
+            cast = self._cast = _load_cast(session, self.addressing)
         return cast
 
     def close(self) -> None:
@@ -134,7 +135,7 @@ class Work:
         return self.game.wording.sentence(name, values, self.game.ruleset.words)
 
     def sayer(self) -> Callable[[str], str]:
-        """What puts a sentence of ours into the game's own words. It outlasts the transaction."""
+        """Return a function that rewords a sentence for this game. It outlasts the transaction."""
         ruleset = self.game.ruleset
         if not ruleset.words:
             return str
@@ -152,3 +153,56 @@ class Work:
 
     def audit(self, what: str, *, safety: bool = False) -> None:
         self.session.add(AuditEntry(at=self.now, person_id=self.actor, what=what, safety=safety))
+
+
+def _load_cast(session: Session, addressing: Addressing) -> Cast:
+    emails: dict[int, list[str]] = {}
+    for address in rows.addresses(session):
+        emails.setdefault(address.person_id, []).append(address.email)
+    in_use = {canonical(email) for own in emails.values() for email in own}
+    people = [
+        Profile(
+            id=row.id,
+            emails=tuple(emails.get(row.id, ())),
+            real_names=tuple(row.real_names),
+            time_zone=row.time_zone,
+            digest=row.digest,
+            opt_outs=row.opt_outs,
+            former_emails=tuple(email for email in row.former_emails if canonical(email) not in in_use),
+        )
+        for row in rows.people(session)
+    ]
+    characters = rows.characters(session)
+    members = [
+        Member(
+            id=row.id,
+            name=row.name,
+            handle=row.handle,
+            address=addressing.address(row.handle),
+            role=row.role,
+            region=row.region,
+            person_id=row.person_id,
+            standing=row.standing,
+            secret=row.secret,
+            liaison_id=row.liaison_id,
+            pronouns=row.pronouns,
+            about=row.about,
+            played_by=frozenset(row.played_by),
+        )
+        for row in characters
+    ]
+    state = rows.game_state(session)
+    assert state, "A game is not opened without one."
+    return Cast(members, people, _groups(characters, members, state.open_groups), state)
+
+
+def _groups(characters: Iterable[Character], members: Iterable[Member], opened: list[str]) -> list[Group]:
+    """Names that make one address are one group, spelt as its first member has it."""
+    found: dict[str, tuple[str, list[Member]]] = {}
+    for row, member in zip(characters, members, strict=True):
+        for name in row.groups:
+            found.setdefault(handle_for(name), (name, []))[1].append(member)
+    return [
+        Group(name, handle, tuple(its_members), handle in opened)
+        for handle, (name, its_members) in sorted(found.items())
+    ]

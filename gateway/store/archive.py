@@ -14,7 +14,7 @@ from gateway.store.search import INDEX, Term
 from gateway.store.tables.admin import AuditEntry
 from gateway.store.tables.cast import Character
 from gateway.store.tables.inbox import STRANDED, Fate, Inbound
-from gateway.store.tables.letters import Flag, Kind, Letter, Party, Privacy, Seat, Status, TapOut, Thread
+from gateway.store.tables.letters import Kind, Letter, Party, Privacy, Seat, Status, TapOut, Thread
 from gateway.store.tables.outbox import Delivery, Progress
 
 SIGN_IN = "desk/sign_in"  # The purpose of a letter that holds a sign-in link.
@@ -189,10 +189,6 @@ def copies_of(session: Session, letter_ids: Collection[int]) -> list[Copy]:
     )
     query = query.where(Delivery.letter_id.in_(letter_ids)).order_by(Delivery.id)
     return [Copy(*row) for row in session.execute(query)]
-
-
-def flags_on(session: Session, letter_ids: Collection[int]) -> Sequence[Flag]:
-    return session.scalars(sa.select(Flag).where(Flag.letter_id.in_(letter_ids)).order_by(Flag.id)).all()
 
 
 def stored_body(session: Session, letter: Letter) -> bytes | None:

@@ -102,13 +102,6 @@ def has_written_from(session: Session, person_id: int, email: str) -> bool:
     return bool(session.scalar(sa.select(theirs)))
 
 
-def mailed(session: Session, purpose: str) -> set[tuple[int, int | None]]:
-    """Pair each character who has been sent this notice with the person who had the part."""
-    notices = select(Letter.id).where(Letter.kind == Kind.NOTICE, Letter.purpose == purpose)
-    query = select(Party.character_id, Party.person_id).where(Party.letter_id.in_(notices))
-    return {(character_id, person_id) for character_id, person_id in session.execute(query)}
-
-
 def held_by(session: Session, policies: Collection[str]) -> Sequence[Letter]:
     """Return the letters that these policies hold, oldest first."""
     flagged = select(Flag.letter_id).where(Flag.verdict == Verdict.OPEN, Flag.held, Flag.policy.in_(policies))

@@ -103,8 +103,8 @@ def last_written(session: Session) -> datetime | None:
     return session.scalar(select(Letter.written_at).order_by(Letter.id.desc()).limit(1))
 
 
-def flags_on(session: Session, letter_id: int) -> Sequence[Flag]:
-    return session.scalars(select(Flag).where(Flag.letter_id == letter_id).order_by(Flag.id)).all()
+def flags_on(session: Session, *letter_ids: int) -> Sequence[Flag]:
+    return session.scalars(select(Flag).where(Flag.letter_id.in_(letter_ids)).order_by(Flag.id)).all()
 
 
 def open_flags(session: Session) -> Sequence[Row[Flag, Letter]]:
@@ -168,10 +168,12 @@ def newest_notice(session: Session, person_id: int | None, purposes: Sequence[st
     return session.scalar(query.order_by(Letter.id.desc()).limit(1))
 
 
+def readers_of(session: Session, purpose: str) -> set[tuple[int, int | None]]:
+    """Pair each character who has been sent this notice or alert with the person who had the part."""
+    notices = select(Letter.id).where(Letter.kind.in_([Kind.ALERT, Kind.NOTICE]), Letter.purpose == purpose)
+    query = select(Party.character_id, Party.person_id).where(Party.letter_id.in_(notices))
+    return {(character_id, person_id) for character_id, person_id in session.execute(query)}
+
+
 def people_alerted(session: Session, purpose: str) -> set[int | None]:
-    query = (
-        select(Party.person_id)
-        .join(Letter)
-        .where(Letter.kind.in_([Kind.ALERT, Kind.NOTICE]), Letter.purpose == purpose)
-    )
-    return set(session.scalars(query))
+    return {person_id for _, person_id in readers_of(session, purpose)}

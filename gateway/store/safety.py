@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session, aliased
 
 from gateway.store.prepared import Prepared
 from gateway.store.tables.admin import WaivedReply
-from gateway.store.tables.cast import Character, Person, Role
+from gateway.store.tables.cast import Character, Role
 from gateway.store.tables.disclosure import GivenText
 from gateway.store.tables.letters import REPORT, Kind, Letter, Party, Plea, Privacy, Status, TapOut, Thread
 from gateway.store.tables.outbox import Delivery, Progress
@@ -38,11 +38,6 @@ def who_left(session: Session, thread_id: int | None) -> set[int]:
     """Return the characters without whom this thread has gone on."""
     standing = standing_in(session, thread_id) if thread_id else ()
     return {tap_out.character_id for tap_out in standing if tap_out.left_thread}
-
-
-def has_notice(session: Session, purpose: str, about_id: int) -> bool:
-    query = select(Letter.id).where(Letter.purpose == purpose, Letter.about_id == about_id)
-    return session.scalar(query.limit(1)) is not None
 
 
 def ever_in(session: Session, thread_id: int, character_id: int) -> bool:
@@ -96,11 +91,6 @@ def all_tap_outs(session: Session) -> list[tuple[TapOut, Thread | None]]:
 
 def open_pleas(session: Session) -> Sequence[Plea]:
     return session.scalars(select(Plea).where(Plea.ended_at.is_(None)).order_by(Plea.id)).all()
-
-
-def opt_outs(session: Session, person_ids: Collection[int]) -> dict[int, str]:
-    query = select(Person.id, Person.opt_outs).where(Person.id.in_(person_ids), Person.opt_outs != "")
-    return {row.id: row.opt_outs for row in session.execute(query)}
 
 
 def waived(session: Session, letter_ids: Collection[int]) -> set[int]:

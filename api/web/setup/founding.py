@@ -5,14 +5,14 @@ import secrets
 import threading
 from collections.abc import Callable, Mapping
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse
-from fastapi.staticfiles import StaticFiles
 
+from api.web.app import bare_app
 from api.web.forms import Form
-from api.web.guards import Protection, refuse_other_sites
-from api.web.rendering import STATIC, templates
+from api.web.guards import refuse_other_sites
+from api.web.rendering import templates
 from api.web.sections import Site
 from gateway.errors import Refusal
 from gateway.game.cast.members import staff_named
@@ -30,10 +30,7 @@ class Founding:
         self._spent = False
         # Where sign-in links are, so that once it is spent the admin says so and offers another.
         self.path = f"/login/{self._secret}"
-        self.app = FastAPI(openapi_url=None, redirect_slashes=False)
-        self.app.add_middleware(Protection)
-        self.app.mount("/static", StaticFiles(directory=STATIC))
-        self.app.get("/healthz")(lambda: {"status": "ok"})
+        self.app = bare_app()
         self.app.get("/login/{secret}")(self._ask)
         self.app.post("/login/{secret}")(self._answer)
         self.app.api_route("/{anything:path}", methods=["GET", "POST"])(lambda: _page(None, 403))

@@ -93,7 +93,7 @@ def _with_faults(work: Work) -> list[Step]:
 
 
 def step_page(visit: Visit, template: str, **values: Any) -> Response:
-    """Templates also get `steps`, `step`, `next_step`, `started` and the daily limit's `forecast`."""
+    """Draw a step. It also gets `steps`, `step`, `next_step`, `started` and the daily limit's `forecast`."""
     with visit.reading() as work:
         started, steps = stage.has_started(work), _with_faults(work)
         limited = work.game.settings.relay_daily_limit and work.cast.players

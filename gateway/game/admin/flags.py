@@ -16,8 +16,7 @@ from gateway.game.outbox.summaries import LetterSummary, entries
 from gateway.game.work import Work
 from gateway.store import admin as queries
 from gateway.store.admin import Tray
-from gateway.store.archive import flags_on
-from gateway.store.letters import alerts_about
+from gateway.store.letters import alerts_about, flags_on
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Flag, Letter, Status, Verdict
 from policies.table import POLICIES
@@ -93,7 +92,7 @@ def settle(
     `newest_seen` is the newest flag that Control's page showed, so that none is settled unread.
     """
     letter = open_letter(work, letter_id)
-    flags = flags_on(work.session, [letter_id])
+    flags = flags_on(work.session, letter_id)
     waiting = [flag for flag in flags if flag.verdict is Verdict.OPEN]
     if newest_seen is not None and any(flag.id > newest_seen for flag in waiting):
         raise Refusal("That letter has a new flag since you opened the page. Read it, then decide.")

@@ -140,6 +140,6 @@ def _handouts_due(work: Work, _me: Staff, region: str | None) -> list[Panel]:
 
 
 def _unused_wording(work: Work, me: Staff, _region: str | None) -> list[Panel]:
-    """The built-in wording goes out in its place, so nothing else would tell Game Control."""
+    """List faulty overrides. The built-in wording goes out instead, so Game Control might never notice."""
     faults = work.game.wording.faults() if me.is_game_control else ()
     return [Panel("Your own wording", "/", [Row(fault, "/") for fault in faults], order=90)]

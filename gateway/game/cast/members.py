@@ -8,9 +8,7 @@ from functools import cached_property
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from gateway.errors import Refusal
-from gateway.store import cast as rows
-from gateway.store.database import Session
-from gateway.store.tables.cast import Character, GameState, Role, Standing
+from gateway.store.tables.cast import GameState, Role, Standing
 
 NOTICES = "notices"
 ORDERS = "orders"
@@ -277,59 +275,6 @@ def called(name: str, among: Iterable[Member]) -> list[Member]:
     exact = [one for one in members if wanted in map(plain_words, (one.name, one.handle, one.address))]
     words = set(wanted) - {"the", "of"}
     return exact or [one for one in members if words and words.issubset(plain_words(one.name))]
-
-
-def load_cast(session: Session, addressing: Addressing) -> Cast:
-    emails: dict[int, list[str]] = {}
-    for address in rows.addresses(session):
-        emails.setdefault(address.person_id, []).append(address.email)
-    in_use = {canonical(email) for own in emails.values() for email in own}
-    people = [
-        Profile(
-            id=row.id,
-            emails=tuple(emails.get(row.id, ())),
-            real_names=tuple(row.real_names),
-            time_zone=row.time_zone,
-            digest=row.digest,
-            opt_outs=row.opt_outs,
-            former_emails=tuple(email for email in row.former_emails if canonical(email) not in in_use),
-        )
-        for row in rows.people(session)
-    ]
-    characters = rows.characters(session)
-    members = [
-        Member(
-            id=row.id,
-            name=row.name,
-            handle=row.handle,
-            address=addressing.address(row.handle),
-            role=row.role,
-            region=row.region,
-            person_id=row.person_id,
-            standing=row.standing,
-            secret=row.secret,
-            liaison_id=row.liaison_id,
-            pronouns=row.pronouns,
-            about=row.about,
-            played_by=frozenset(row.played_by),
-        )
-        for row in characters
-    ]
-    state = rows.game_state(session)
-    assert state, "A game is not opened without one."
-    return Cast(members, people, _groups(characters, members, state.open_groups), state)
-
-
-def _groups(characters: Iterable[Character], members: Iterable[Member], opened: list[str]) -> list[Group]:
-    """Names that make one address are one group, spelt as its first member has it."""
-    found: dict[str, tuple[str, list[Member]]] = {}
-    for row, member in zip(characters, members, strict=True):
-        for name in row.groups:
-            found.setdefault(handle_for(name), (name, []))[1].append(member)
-    return [
-        Group(name, handle, tuple(its_members), handle in opened)
-        for handle, (name, its_members) in sorted(found.items())
-    ]
 
 
 UTC = ZoneInfo("UTC")

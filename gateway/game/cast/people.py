@@ -51,7 +51,7 @@ def set_addresses(work: Work, person_id: int, emails: Sequence[str]) -> None:
 
 @cache
 def time_zones() -> tuple[str, ...]:
-    """The names that people know, such as `Europe/London`."""
+    """Return the zones that people know by name, such as `Europe/London`."""
     places = (name for name in available_timezones() if "/" in name and not name.startswith("Etc/"))
     return ("UTC", *sorted(places))
 

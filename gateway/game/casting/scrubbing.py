@@ -68,7 +68,7 @@ class _Names:
 
 
 def _full_names(names: Iterable[str], game_names: Set[str]) -> Iterator[list[str]]:
-    """Zoë Müller-Hart is also Zoë Müller and Zoë Hart."""
+    """Yield the words of each full name. Zoë Müller-Hart is also Zoë Müller and Zoë Hart."""
     for form in (form for name in names for form in forms_of(name, game_names) if is_full(form)):
         yield words_of(" ".join(form))
         if len(form) == 2:

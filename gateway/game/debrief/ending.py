@@ -20,6 +20,7 @@ from gateway.game.work import Game, Work
 from gateway.mail.message import Attachment
 from gateway.store import failures
 from gateway.store import handouts as stored
+from gateway.store.letters import readers_of
 from gateway.store.tables.cast import GameState, Role, Standing
 from gateway.store.tables.letters import Letter, Status
 
@@ -45,7 +46,7 @@ class Outcome:
 def yet_to_mail(work: Work) -> list[Member]:
     """The staff, once a person, and the players of the living and the dead. A dropout gets no more."""
     cast = work.cast
-    done = stored.mailed(work.session, notice_types.DEBRIEF.wording)
+    done = readers_of(work.session, notice_types.DEBRIEF.wording)
     return [
         member
         for member in cast.members.values()

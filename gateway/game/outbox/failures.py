@@ -64,7 +64,7 @@ def report_failures(work: Work) -> None:
 
 
 def report_private_mail_to_leaver(work: Work, person_id: int) -> None:
-    """Before it is cancelled. It was meant for the person, so whoever takes their post is not sent it."""
+    """Tell the writers of private mail that is about to be cancelled, since no successor is sent it."""
     for copy in failures.private_letters_queued_for(work.session, person_id):
         _tell_writer(work, work.session.get_one(Letter, copy.letter_id), [copy], reader_left=True)
 
@@ -84,7 +84,7 @@ def _to_mail(work: Work, failure: Failure) -> list[Member]:
 
 def _tell_writer(work: Work, letter: Letter, lost: list[Failure], *, reader_left: bool = False) -> bool:
     """Tell the writer who was not reached, but never quote the server, which names real people."""
-    writer = writer_of(work, letter.person_id) if letter.person_id else None
+    writer = writer_of(work, letter.person_id)
     people = {copy.person_id for copy in lost} - {letter.person_id}
     names = [
         work.cast[party.character_id].name
@@ -104,17 +104,16 @@ def _tell_writer(work: Work, letter: Letter, lost: list[Failure], *, reader_left
 
 
 def _tell_staff(work: Work, post: Member, failure: Failure) -> None:
-    """The server's words are left to the admin: a reply that quoted them could reach a player."""
-    reader, private = writer_of(work, failure.person_id), is_private(failure)
-    privacy = Privacy.SAFETY if post.role is Role.SAFETY else Privacy.OUT_OF_CHARACTER
+    """Leave the server's words to the admin, since a reply that quoted them could reach a player."""
+    private = is_private(failure)
     send(
         work,
         notice_types.UNDELIVERED_ALERT,
-        {"name": reader.name if reader else "somebody who has left", "private": private},
+        {"name": _reader_of(work, failure), "private": private},
         [post],
         about_id=failure.letter_id,
         urgency=Urgency.SAFETY if private else None,
-        privacy=privacy if private else Privacy.GAME,
+        privacy=with_confidant(post) if private else Privacy.GAME,
     )
 
 
@@ -221,33 +220,29 @@ def _failures(work: Work, person_id: int) -> list[Failure]:
 
 
 def _audit(work: Work, lost: list[Failure], deed: str) -> None:
-    member = writer_of(work, lost[0].person_id)
-    work.audit(deed.format(member.name if member else "somebody"), safety=all(map(is_private, lost)))
+    work.audit(deed.format(_reader_of(work, lost[0], "somebody")), safety=all(map(is_private, lost)))
 
 
 def report_private_delays(work: Work) -> None:
+    """Tell the writer and the staff of each private letter that is overdue, once."""
     for copy in failures.put_off(work.session):
-        overdue = work.now - copy.queued_at >= OVERDUE_AFTER
-        if overdue and is_private(copy) and not Nature.NEVER_CHASED.covers(work, copy):
-            _report(work, copy)
+        is_overdue = work.now - copy.queued_at >= OVERDUE_AFTER and is_private(copy)
+        if not is_overdue or Nature.NEVER_CHASED.covers(work, copy):
+            continue
+        if letters.alerts_about(work.session, copy.letter_id, notice_types.DELAYED.wording):
+            continue
+        author_id = work.session.get_one(Letter, copy.letter_id).person_id
+        people = {one.person_id: one for one in (writer_of(work, author_id), *staff_for(work, copy)) if one}
+        people.pop(copy.person_id, None)
+        privacy = Privacy.SAFETY if copy.privacy is Privacy.SAFETY else Privacy.OUT_OF_CHARACTER
+        for one in people.values():
+            values = {"name": _reader_of(work, copy), "own": one.person_id == author_id}
+            send(work, notice_types.DELAYED, values, [one], about_id=copy.letter_id, privacy=privacy)
 
 
-def _report(work: Work, copy: Failure) -> None:
-    if letters.alerts_about(work.session, copy.letter_id, notice_types.DELAYED.wording):
-        return
-    author_id = work.session.get_one(Letter, copy.letter_id).person_id
-    reader, writer = writer_of(work, copy.person_id), writer_of(work, author_id) if author_id else None
-    people = {one.person_id: one for one in (writer, *staff_for(work, copy)) if one}
-    people.pop(copy.person_id, None)
-    for one in people.values():
-        send(
-            work,
-            notice_types.DELAYED,
-            {"name": reader.name if reader else "somebody who has left", "own": one.person_id == author_id},
-            [one],
-            about_id=copy.letter_id,
-            privacy=Privacy.SAFETY if copy.privacy is Privacy.SAFETY else Privacy.OUT_OF_CHARACTER,
-        )
+def _reader_of(work: Work, copy: Failure, otherwise: str = "somebody who has left") -> str:
+    reader = writer_of(work, copy.person_id)
+    return reader.name if reader else otherwise
 
 
 def report_withheld(work: Work) -> None:

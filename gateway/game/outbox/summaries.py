@@ -8,6 +8,7 @@ from gateway.game.cast.members import Member
 from gateway.game.work import Work
 from gateway.store import archive as queries
 from gateway.store.archive import Copy
+from gateway.store.letters import flags_on
 from gateway.store.tables.letters import Flag, Kind, Letter, Privacy, Seat, Status
 
 _QUOTED_LINE = re.compile(r"^>", re.MULTILINE)
@@ -81,7 +82,7 @@ def entries(work: Work, letters: Sequence[Letter], *, in_full: bool = False) -> 
             found[party.letter_id].seats.append((cast[party.character_id], party.seat))
             found[party.letter_id].served_by.setdefault(party.person_id, []).append(cast[party.character_id])
     if in_full:
-        for flag in queries.flags_on(work.session, list(found)):
+        for flag in flags_on(work.session, *found):
             found[flag.letter_id].flags.append(flag)
         for copy in queries.copies_of(work.session, list(found)):
             found[copy.letter_id].copies.append(copy)

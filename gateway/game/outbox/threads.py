@@ -53,7 +53,7 @@ def _listings(text: str) -> set[str]:
 
 
 def _listing(inside: str) -> str:
-    """The same however a mail app has wrapped, quoted or escaped it."""
+    """Return a tag's names in one form, however a mail app has wrapped, quoted or escaped them."""
     return _SPACING.sub("", html.unescape(inside))
 
 
@@ -115,7 +115,7 @@ def find_parent(work: Work, mail: Mail, writer: Member) -> Letter | None:
 
 
 def surely_answers(work: Work, mail: Mail, parent: Letter) -> bool:
-    """Whether this is the very letter that was answered, and not only the likeliest."""
+    """Say whether this is the very letter that was answered, and not only the likeliest."""
     if mail.in_reply_to in (parent.message_id, parent.own_message_id or ""):
         return True
     # With its Message-ID overwritten, a letter is the last of ours in References. That could still be the one
@@ -140,7 +140,7 @@ def _had(work: Work, writer: Member, letter: Letter) -> bool:
 
 
 def _parent_by_subject(work: Work, mail: Mail, writer: Member) -> Letter | None:
-    """Some mail apps send `Re:` and no IDs."""
+    """Find the answered letter by its subject, since some mail apps send `Re:` and no IDs."""
     if mail.forward or outer_prefix(mail.content.subject) is Prefix.NONE:
         return None
     subject = untagged(work, bare_subject(mail.content.subject)).strip()

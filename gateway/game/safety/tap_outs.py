@@ -18,6 +18,7 @@ from gateway.game.work import Work
 from gateway.mail.subjects import bare_subject
 from gateway.mail.typed import Said
 from gateway.store import safety
+from gateway.store.letters import told_about
 from gateway.store.prepared import insert_now
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate, Inbound
@@ -142,8 +143,8 @@ def can_go_on_without(work: Work, thread_id: int, player: Member) -> bool:
 
 def awaits_consent(work: Work, tap_out: TapOut) -> bool:
     """Say whether its player has been asked to let the others go on, and could still agree."""
-    asked = safety.has_notice(work.session, notice_types.MAY_THEY_GO_ON.wording, tap_out.id)
-    return asked and is_pausing(tap_out)
+    asked = told_about(work.session, notice_types.MAY_THEY_GO_ON.wording, [tap_out.id])
+    return bool(asked) and is_pausing(tap_out)
 
 
 def ask_to_go_on(work: Work, tap_out: TapOut) -> None:

@@ -144,7 +144,7 @@ def send_waiting_briefings(game: Game, actor: int | None) -> str:
 
 
 def _drop_all(home: Path) -> None:
-    """A crash before this sends nothing twice, since a text that was handed out is known again."""
+    """Delete the sent briefings. A crash before this repeats none, since a sent text is recognised."""
     shutil.rmtree(home / BRIEFINGS, ignore_errors=True)
 
 

@@ -35,7 +35,7 @@ from rules.tempest.validation.turn import unspent
 
 
 def send_welcome(work: Work, player: Member) -> None:
-    """A late joiner, or a character's new player, gets the open turn's email after it."""
+    """Welcome a player. A late joiner, or a character's new player, also gets the open turn's email."""
     situation = situation_of(work, player)
     officer = next(iter(work.cast.with_role(Role.SAFETY)), None)
     send_from_desk(work, situation, "welcome", officer=officer)

@@ -26,11 +26,8 @@ class Placing(StrEnum):
     NO_WINNER = "no winner"
 
 
-def link_contest(work: Work, turn: int, action_ids: Sequence[int]) -> list[DeskEntry]:
-    """Make these Actions rivals, of each other and of any rivals that they have. No die is rerolled.
-
-    Returns those that were done, and are reopened.
-    """
+def link_contest(work: Work, turn: int, action_ids: Sequence[int]) -> None:
+    """Make these Actions rivals, of each other and of any rivals that they have. No die is rerolled."""
     turn_view = current_view(work, turn)
     if len(set(action_ids)) < 2 or not set(action_ids) <= turn_view.by_action.keys():
         raise Refusal("A contest needs at least two Actions of this turn.")
@@ -44,20 +41,17 @@ def link_contest(work: Work, turn: int, action_ids: Sequence[int]) -> list[DeskE
         raise Refusal("A character cannot be their own rival: link one Action of each.")
     number = 1 + max(entry.contest or 0 for entry in turn_view.entries)
     work.audit(f"Linked {listed(entry.label for entry in rivals)} of turn {turn} as a contest.")
-    with changing_contests(work, turn) as reopened:
+    with changing_contests(work, turn):
         for entry in rivals:
             turn_view.row_for(entry).contest = number
-    return reopened
 
 
-def leave_contest(work: Work, turn: int, action_id: int) -> list[DeskEntry]:
+def leave_contest(work: Work, turn: int, action_id: int) -> None:
     entry = current_view(work, turn).by_action.get(action_id)
-    if not (entry and entry.row and entry.contest):
-        return []
-    work.audit(f"Took {entry.label} of turn {turn} out of its contest.")
-    with changing_contests(work, turn) as reopened:
-        entry.row.contest = None
-    return reopened
+    if entry and entry.row and entry.contest:
+        work.audit(f"Took {entry.label} of turn {turn} out of its contest.")
+        with changing_contests(work, turn):
+            entry.row.contest = None
 
 
 @contextmanager

@@ -35,7 +35,7 @@ class TurnView:
     """A picture of one moment: after changing a resolution, make a new one."""
 
     def __init__(self, work: Work, turn: Turn, only: Collection[int] | None = None) -> None:
-        """With `only` it holds just those characters' parts. Ruling, rolling and writing need one."""
+        """With `only`, the view holds just those characters' parts, which is much quicker."""
         self.work = work
         self.turn = turn
         self.cast = work.cast

@@ -257,8 +257,9 @@ def test_a_contests_result_is_shown_and_a_late_link_reopens(table, admin, dice, 
         table.orders(handle, {})
     table.resolve("ada", "E2")
     table.roll("ben", dice)
-    reopened = table.do(link_contest, 1, [table.entry(handle).action.id for handle in ("ben", "ada")])
-    assert [entry.label for entry in reopened] == ["Ada Marsh’s Action 1"]
+    assert table.entry("ada").draft.done
+    table.do(link_contest, 1, [table.entry(handle).action.id for handle in ("ben", "ada")])
+    assert not table.entry("ada").draft.done
     assert admin.page("/turns/1").xpath("//td[1]/span[contains(@class, 'badge')]/text()") == badges
     assert above_outcome in admin.read(f"/turns/1/actions/{table.id('ada')}/1").partition("Outcome, as")[0]
 
