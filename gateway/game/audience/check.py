@@ -26,7 +26,7 @@ from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
 from gateway.store import archive, inbox, letters, messages, safety
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Inbound
-from gateway.store.tables.letters import Kind, Letter, Privacy, Status, TapOut
+from gateway.store.tables.letters import Kind, Letter, Privacy, Status
 from policies.disclosure.words import split_words
 
 NOBODY = -1  # A reader who has never been sent anything.
@@ -44,8 +44,8 @@ class Outgoing:
     # A letter is a person's own mail, which may quote. All else is the gateway's, or a handout.
     is_letter: bool = False
     ancestors: Sequence[int] = ()
-    file_texts: Sequence[str] = ()  # What was read in its documents and pictures.
     letter_id: int | None = None  # Its own row, if it has one yet.
+    file_texts: Sequence[str] = ()  # What was read in its documents and pictures.
 
 
 @dataclass(frozen=True)
@@ -269,7 +269,8 @@ def _stored(work: Work, rows: Iterable[Sequence[Any]], *, as_notes: bool = False
             body = _read(work, letter)
             # Staff send each other pictures and documents in order that players may be given them.
             found = [replace(body, files=frozenset())] if as_notes else [body, *_beside(work, letter, body)]
-            if letter.status is Status.SENT and body.people and not _has_unread_files(work, letter):
+            inbound = work.session.get(Inbound, letter.inbound_id or 0) if letter.attachment_names else None
+            if letter.status is Status.SENT and body.people and not (inbound and inbound.files_unread):
                 known[message_id] = found
         yield from found
 
@@ -293,12 +294,6 @@ def _beside(work: Work, letter: Letter, body: Confidence) -> Iterator[Confidence
         yield replace(beside, text=PrivateText(Shown(whole).text))
 
 
-def _has_unread_files(work: Work, letter: Letter) -> bool:
-    if not (letter.attachment_names and letter.inbound_id):
-        return False
-    return work.session.get_one(Inbound, letter.inbound_id).files_unread
-
-
 def _read(work: Work, letter: Letter, *, only_when_quoted: bool = False) -> Confidence:
     """A letter's private words are its new ones. What it quotes is story, or another letter's."""
     is_letter = letter.kind is Kind.LETTER
@@ -320,12 +315,9 @@ def _tap_outs(work: Work) -> Iterator[Confidence]:
     for tap_out in safety.tap_outs_with_words(work.session):
         people = frozenset({tap_out.person_id, tap_out.alerted_person_id})
         text = PrivateText(tap_out.words, is_complaint=True)
-        yield Confidence(None, tap_out.person_id, people, _privacy_of(work, tap_out), "", text)
-
-
-def _privacy_of(work: Work, tap_out: TapOut) -> Privacy:
-    to_officer = tap_out.alerted_id and work.cast[tap_out.alerted_id].role is Role.SAFETY
-    return Privacy.SAFETY if to_officer else Privacy.OUT_OF_CHARACTER
+        to_officer = tap_out.alerted_id and work.cast[tap_out.alerted_id].role is Role.SAFETY
+        privacy = Privacy.SAFETY if to_officer else Privacy.OUT_OF_CHARACTER
+        yield Confidence(None, tap_out.person_id, people, privacy, "", text)
 
 
 def _chose_its_subject(letter: Letter) -> bool:

@@ -1,7 +1,7 @@
 """Words and files that are meant to go round: a writer's SHARE, a shareable handout, and RELEASE ALWAYS.
 
-Each adds a text of `Origin.SHARED`, which carries just the freed words and files. Only the secrecy policies
-read it. Contact locks and the check of private words know nothing of it.
+Each adds a text of `Origin.SHARED`, which carries just the freed words and files. The secrecy policies
+read it. It opens no contact lock, and no private mail but a note between staff.
 """
 
 import re

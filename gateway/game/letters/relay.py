@@ -78,10 +78,6 @@ def _is_gone(work: Work, draft: OutgoingLetter, reader: Member) -> bool:
     return replaced or not can_be_reached(work, reader, draft.privacy)
 
 
-def send_or_hold(work: Work, draft: OutgoingLetter) -> Outcome:
-    return relay(work, draft)[1]
-
-
 def _checked(work: Work, draft: OutgoingLetter, letter: Letter | None = None) -> OutgoingLetter | Slip:
     """Make the one check of private words. A new letter that passes them to staff alone becomes private."""
     parent = draft.submission.parent
@@ -136,16 +132,16 @@ def _cleared_after_waiting(work: Work, draft: OutgoingLetter, letter: Letter) ->
     return outcome
 
 
-def relay(
+def send_or_hold(
     work: Work, draft: OutgoingLetter, *, apart: bool = False, purpose: str | None = None
-) -> tuple[Letter | None, Outcome]:
+) -> Outcome:
     """Store a new letter and settle it. `apart` keeps it out of the thread that it answers.
 
     The check of private words comes first, so that no slip is stored as a letter or shown to Control.
     """
     checked = _checked(work, draft)
     if isinstance(checked, Slip):
-        return None, _stop_slip(work, draft, checked)
+        return _stop_slip(work, draft, checked)
     draft, submission, inbound = checked, draft.submission, draft.submission.inbound
     # Each reader's answer to a circular is a conversation of their own, which no other's Tap Out pauses.
     apart = apart or (draft.voice.is_player and is_circular(work, submission.parent))
@@ -171,7 +167,7 @@ def relay(
     if letter.attachment_names and draft.extracted is None:
         inbound.files_unread = letter.privacy is not Privacy.GAME or is_in_a_report(work, letter)
     raise_flags(work, letter, reviewed.findings)
-    return letter, conclude(work, reviewed, letter, content)
+    return conclude(work, reviewed, letter, content)
 
 
 def _purpose(work: Work, draft: OutgoingLetter) -> str | None:

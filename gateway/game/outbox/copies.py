@@ -130,7 +130,11 @@ def queue(
     try:
         # The check of a game letter covers every Control, and so those who have been added to it since.
         if cleared is None or players_among(work, readers.difference(cleared)):
-            refuse_private_words(work, _as_outgoing(work, letter, content, readers))
+            writer, is_letter = letter.person_id or work.actor or work.prompted_by, letter.kind is Kind.LETTER
+            outgoing = Outgoing(
+                content, readers, writer, letter.privacy, is_letter, letter.ancestors, letter.id
+            )
+            refuse_private_words(work, outgoing)
     except Refusal:
         if work.withheld is None:
             raise
@@ -140,18 +144,6 @@ def queue(
         work.withheld.append((letter, readers))
     else:
         _add_copies(work, letter, copies)
-
-
-def _as_outgoing(work: Work, letter: Letter, content: Content, readers: set[int]) -> Outgoing:
-    return Outgoing(
-        content,
-        readers,
-        writer=letter.person_id or work.actor or work.prompted_by,
-        privacy=letter.privacy,
-        is_letter=letter.kind is Kind.LETTER,
-        ancestors=letter.ancestors,
-        letter_id=letter.id,
-    )
 
 
 def _naming_its_writer(work: Work, letter: Letter, content: Content) -> Content:

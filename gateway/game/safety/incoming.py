@@ -16,7 +16,7 @@ from gateway.game.letters.recipients import (
     own_tap_out,
     seats_for,
 )
-from gateway.game.letters.relay import relay
+from gateway.game.letters.relay import send_or_hold
 from gateway.game.letters.review import raise_flags
 from gateway.game.letters.tap_out_phrases import Heard, hear_plea, hear_tap_out
 from gateway.game.outbox.notices import tell_writer
@@ -29,7 +29,7 @@ from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
 from gateway.mail.typed import Said
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate
-from gateway.store.tables.letters import REPORT, Kind, Privacy, TapOut
+from gateway.store.tables.letters import REPORT, Kind, Letter, Privacy, TapOut
 from policies.policy import Evidence, Finding
 
 _PASSED_ON = Outcome(Fate.ANSWERED, "It was passed on privately.")
@@ -47,9 +47,8 @@ def take_tap_out(work: Work, message: Message) -> Outcome | None:
     chosen = _chose_another_confidant(work, message)
     tap_outs.record_tap_out(work, player, thread_id, "" if chosen else mail.new_text, answering=message)
     if chosen:
-        relay(
-            work, OutgoingLetter(message, mail, player, message.seats, Privacy.OUT_OF_CHARACTER), apart=True
-        )
+        draft = OutgoingLetter(message, mail, player, message.seats, Privacy.OUT_OF_CHARACTER)
+        send_or_hold(work, draft, apart=True)
     _enter_orders(work, message)
     return _PASSED_ON
 
@@ -170,8 +169,8 @@ def _report(work: Work, message: Message, why: str = "", *, again: bool = False)
     closed = privacy.of_report(work, message, about_staff=about_staff, letter_is_sure=sure)
     readers = officers if closed is Privacy.SAFETY else others or controls
     draft = OutgoingLetter(message, message.mail, writer, seats_for(readers), closed)
-    report, outcome = relay(work, draft, apart=True, purpose=REPORT)
-    assert report, "A player's words to staff alone are never a slip."
+    outcome = send_or_hold(work, draft, apart=True, purpose=REPORT)
+    report = work.session.get_one(Letter, message.inbound.letter_id)  # Words for staff alone are no slip.
     if report.privacy is Privacy.GAME and not again:
         words = " ".join(why.split())[:LONGEST_REPORT]
         summary = f"{writer.name} reported this letter" + (f": {words}" if words else ".")
