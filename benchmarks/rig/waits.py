@@ -19,18 +19,19 @@ from urllib.parse import quote
 from sqlalchemy import select
 
 from benchmarks.rig.games import Folder
-from benchmarks.rig.load import DOMAIN, LETTER_BYTES, message, prose, real_address
+from benchmarks.rig.load import DOMAIN, LETTER_BYTES, REGION_SIZE, message, prose, real_address
 from benchmarks.rig.processes import memory_mib
 from gateway.game.admin.archive import prepare_search
 from gateway.game.inbox.intake import Arrival, accept
 from gateway.game.inbox.processing import process_waiting
-from gateway.game.work import Game
+from gateway.game.work import Game, Work
 from gateway.rulesets.tempest.resolution.actions import OutcomeDraft, write_draft
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.schedule import close_turn, open_first_turn
 from gateway.rulesets.tempest.turns import require_turn
+from gateway.store.tables.cast import Character, Standing
 from gateway.store.tables.letters import Kind, Letter
 from tests.browsing import Admin
 from tests.counting import statements
@@ -74,7 +75,15 @@ def every_wait(folder: Folder) -> Waits:
         yield f"tempest {words}", _command(folder, words)
     with folder.open() as game:
         yield from _end_of_turn(game)
-    yield "tempest debrief", _command(folder, "debrief --yes")
+        yield "search of a released turn", _search_of_outcomes(game)
+        _do(game, _keep_one_region)
+    yield f"tempest debrief, for {REGION_SIZE} of the players", _command(folder, "debrief --yes")
+
+
+def _keep_one_region(work: Work) -> None:
+    """Chronicles are made one by one, so these show what each costs, and all of them would take minutes."""
+    for player in work.cast.players[REGION_SIZE:]:
+        work.session.get_one(Character, player.id).standing = Standing.DEPARTED
 
 
 def _timed(game: Game, task: Callable[[], object]) -> Wait:
@@ -150,6 +159,13 @@ def _pages(game: Game) -> Waits:
     for name in ("flags", "cast", "threads", "threads/1", "turns", "turns/1"):
         path = f"/api/{name}"
         yield path, _median(game, lambda path=path: admin.get(path, headers=token).raise_for_status())
+
+
+def _search_of_outcomes(game: Game) -> Wait:
+    while not prepare_search(game):
+        pass
+    admin = Admin(game, "control0")
+    return _median(game, lambda: admin.get("/threads?q=ba").raise_for_status())
 
 
 def _paths(game: Game, admin: Admin) -> dict[str, str]:
