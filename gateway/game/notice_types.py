@@ -67,8 +67,8 @@ class Notice:
         if self.about:
             self.about.wordings.add(self.wording)
 
-    def matches(self, letter: Letter | None) -> bool:
-        return letter is not None and letter.purpose == self.wording
+    def matches(self, mail: Letter | Failure | None) -> bool:
+        return mail is not None and mail.purpose == self.wording
 
 
 def first_notice(work: Work, letter: Letter | None) -> Letter | None:

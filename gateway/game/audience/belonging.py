@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 
 from gateway.game.audience.check import Outgoing, find_slip
 from gateway.game.cast.members import Member
-from gateway.game.notice_types import Nature
+from gateway.game.notice_types import DROP_IT, Nature
 from gateway.game.ruleset import Submission
 from gateway.game.work import Work
 from gateway.mail.message import Content
 from gateway.mail.parse import read_head
 from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
 from gateway.store import archive, letters, safety
-from gateway.store.archive import DROP_IT, Kept, Reader, readable_letter
+from gateway.store.archive import Kept, Reader, readable_letter
 from gateway.store.failures import Failure
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import REPORT, Kind, Letter, Privacy, Status
@@ -37,7 +37,7 @@ def may_read(work: Work, letter: Letter) -> bool:
 
 def is_private(mail: Failure | Letter) -> bool:
     """Say whether even its existence is private. Who is told to drop a thread shows who tapped out."""
-    return mail.privacy is not Privacy.GAME or mail.purpose == DROP_IT
+    return mail.privacy is not Privacy.GAME or DROP_IT.matches(mail)
 
 
 def staff_for(work: Work, failure: Failure) -> list[Member]:

@@ -338,3 +338,26 @@ def test_the_mc_says_who_rolls_by_answering_the_question(party):
     party.say("mc", "Difficulty 5, roll against rock climber.")
     party.answer("mc", "CHECK ben: rock climber, difficulty 5")
     assert "Ben Thorne: reply with ROLL" in party.last("ada")
+
+
+def test_the_mc_is_told_every_fault_of_a_letter_at_once(party):
+    faults = {
+        "APPROVE ada": "Ada Marsh is approved already.",
+        "REVOKE ada: wings": "“wings” does not name one trait. The sheet has none.",
+        "KNIFE ada: 7": "Give its number, 1 to 2.",
+        "CHECK ada: rock climber": "one of easy, normal, difficult, miraculous. Write it like this",
+        "CHECK ada: rock climber, 5000": "Numbers go up to 99.",
+        "CHECK ada: rock climber, easy, blind": "“blind” is not a bonus",
+        "COMBAT ada, the cook, the cook": "The cook is listed twice.",
+        "TEMPO ada: lots": "“lots” is not a number.",
+        "TRIGGER ada": "Ada Marsh has nothing readied.",
+        "CLEAR ada: wet": "Ada Marsh is not “wet”. Conditions: none.",
+    }
+    party.say("mc", COMBAT)
+    party.say("mc", "\n\n".join(faults))
+    assert [why for why in faults.values() if why not in party.last("mc")] == []
+
+
+def test_a_check_that_cannot_be_passed_is_a_warning(party):
+    party.say("mc", "CHECK ada: rock climber, difficulty 12")
+    assert party.readers("cannot pass. The best total is 12, and it takes 13.") == ["mc"]
