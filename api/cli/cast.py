@@ -15,7 +15,7 @@ from gateway.files.spreadsheets import MAX_FILE_BYTES
 from gateway.game.cast.members import Cast, Member
 from gateway.game.casting.cast_file import read_cast_file
 from gateway.game.casting.importing import import_cast
-from gateway.game.commands.welcome import welcome_staff
+from gateway.game.commands.table import welcome_staff
 from gateway.game.debrief import ending
 from gateway.game.handouts import files as handout_files
 from gateway.game.handouts import sending

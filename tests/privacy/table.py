@@ -15,7 +15,7 @@ from api.web.app import create_app
 from gateway.errors import Refusal
 from gateway.game.admin import access
 from gateway.game.casting import changes
-from gateway.game.commands.welcome import welcome_staff
+from gateway.game.commands.table import welcome_staff
 from gateway.game.inbox.intake import Arrival, accept
 from gateway.mail.attachments.extracted import Collector
 from gateway.mail.attachments.file_types import read_file

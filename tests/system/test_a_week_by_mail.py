@@ -1,7 +1,7 @@
 """A Regional Control with only a mail app. Everything goes over SMTP, and no page is opened."""
 
 from api.web.app import create_app
-from gateway.game.commands.welcome import welcome_staff
+from gateway.game.commands.table import welcome_staff
 from gateway.game.handouts import sending
 from gateway.mail.message import Content
 from gateway.rulesets.tempest.schedule import open_first_turn

@@ -18,7 +18,7 @@ from gateway.game.cast import contacts, groups
 from gateway.game.cast.members import Member
 from gateway.game.cast.people import time_zones
 from gateway.game.casting import changes, erasure
-from gateway.game.commands.welcome import welcome_latecomer
+from gateway.game.commands.table import welcome_latecomer
 from gateway.game.debrief.mail_export import mbox_of
 from gateway.game.handouts import sending
 from gateway.game.work import Work

@@ -14,7 +14,7 @@ from api.web.visit import Visit, player_with
 from gateway.errors import Refusal
 from gateway.game.admin import archive
 from gateway.game.admin.today import DUE_PAGE
-from gateway.game.commands.welcome import unwelcomed_staff, welcome_staff
+from gateway.game.commands.table import unwelcomed_staff, welcome_staff
 from gateway.game.handouts import files as handout_files
 from gateway.game.handouts import sending
 from gateway.game.handouts.files import Pairing

@@ -17,7 +17,7 @@ from gateway.game.cast.stage import is_being_founded
 from gateway.game.casting import cast_file
 from gateway.game.casting.erasure import former_people
 from gateway.game.casting.importing import Report, add_member, import_cast
-from gateway.game.commands.welcome import welcome_latecomer
+from gateway.game.commands.table import welcome_latecomer
 from gateway.game.debrief import ending
 from gateway.game.handouts import sending
 from gateway.store.tables.cast import Role

@@ -1,7 +1,7 @@
 """The table of words that people mail to the gateway. A `RulesetWithWords` adds rows.
 
-A new word takes one row and one handler. `obeying` reads the mail by this table, and HELP and the hints are
-made from it.
+A new word takes one row and one handler. `obeying` reads the mail by this table, and HELP, the hints and the
+staff's welcome are made from it.
 """
 
 from collections.abc import Callable, Iterable
@@ -10,7 +10,8 @@ from functools import partial
 from typing import Any
 
 from gateway.game import notice_types
-from gateway.game.cast.members import Member
+from gateway.game.cast import members
+from gateway.game.cast.members import Member, Staff
 from gateway.game.commands import mailboxes, questions, staff, writers
 from gateway.game.letters.recipients import Message, own_tap_out
 from gateway.game.notice_types import (
@@ -23,10 +24,13 @@ from gateway.game.notice_types import (
     UNPROVED_MAIL,
     Topic,
 )
+from gateway.game.outbox.notices import send
 from gateway.game.ruleset import Outcome, Ruleset
 from gateway.game.safety import incoming, tap_outs
 from gateway.game.work import Work
 from gateway.mail.typed import Said, only_sentence
+from gateway.store import letters
+from gateway.store.tables.cast import Role
 
 LONGEST_REQUEST = 40  # Characters, with its manners. This spares most lines of orders a closer look.
 
@@ -170,3 +174,32 @@ WORDS = (
     Word(("HELP",), any_staff, "help_help", send_staff_help),
 )
 # fmt: on
+
+
+def unwelcomed_staff(work: Work) -> list[Staff]:
+    """Return each unwelcomed person once, however many posts they hold."""
+    welcomed, cast = letters.people_alerted(work.session, notice_types.STAFF_WELCOME.wording), work.cast
+    return [me for each in cast.people if each not in welcomed and (me := members.staff(cast, each))]
+
+
+def welcome_latecomer(work: Work, post: Member) -> bool:
+    """Welcome new staff, unless nobody has been welcomed yet. Return whether they were mailed."""
+    begun = bool(letters.people_alerted(work.session, notice_types.STAFF_WELCOME.wording))
+    return begun and bool(welcome_staff(work, only=post))
+
+
+def welcome_staff(work: Work, only: Member | None = None) -> list[Member]:
+    """Mail the staff who have not been welcomed yet, and return their posts."""
+    cast = work.cast
+    newcomers = [me for me in unwelcomed_staff(work) if only is None or me.person_id == only.person_id]
+    for me in newcomers:
+        values = {
+            "posts": me.posts,
+            "officer": me.is_safety_officer,
+            "everywhere": me.is_game_control,
+            "regions": me.regions,
+            "players": [player for player in cast.players if player.region in me.regions],
+            "npcs": [part for part in cast.parts_of(me.person_id) if part.active and part.role is Role.NPC],
+        }
+        send(work, notice_types.STAFF_WELCOME, values | help_for(work, me.post), [me.post])
+    return [me.post for me in newcomers]

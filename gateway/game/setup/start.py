@@ -12,7 +12,7 @@ from gateway.errors import Refusal
 from gateway.game.cast import enrolment, stage
 from gateway.game.cast.members import Addressing, Member
 from gateway.game.casting.importing import add_member
-from gateway.game.commands.welcome import welcome_staff
+from gateway.game.commands.table import welcome_staff
 from gateway.game.handouts import files as handout_files
 from gateway.game.handouts import sending
 from gateway.game.handouts.files import Pairing

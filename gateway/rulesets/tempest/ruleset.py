@@ -17,7 +17,7 @@ from gateway.rulesets.tempest import overview, schedule, turns
 from gateway.rulesets.tempest.house import House
 from gateway.rulesets.tempest.house_changes import check_change, check_stored
 from gateway.rulesets.tempest.notice_types import FAVOUR, OWN_DRAFT, WAITING_ORDERS
-from gateway.rulesets.tempest.orders import alerts, desk, drafts, favours
+from gateway.rulesets.tempest.orders import alerts, desk, drafts, entering
 from gateway.rulesets.tempest.orders.desk import DeskMail
 from gateway.rulesets.tempest.orders.replies import send_from_desk
 from gateway.rulesets.tempest.sheets import TempestSheets
@@ -69,7 +69,7 @@ def _agree(work: Work, message: Message, said: Said, asker: Character) -> Outcom
     notice, theirs = first_notice(work, message.parent), situation_of(work, work.cast[asker.id])
     shown = notice.text if notice and notice.turn == theirs.turn_number else ""
     orders = [
-        order for order in favours.orders_wanted(work, theirs, message.writer) if order and order in shown
+        order for order in entering.orders_wanted(work, theirs, message.writer) if order and order in shown
     ]
     if not orders:
         raise RefusedWord("tempest/no_favour", name=asker.name)

@@ -12,7 +12,7 @@ from gateway.game.work import Work
 from gateway.mail.message import Content
 from gateway.rulesets.tempest.house import house_of, zone_of
 from gateway.rulesets.tempest.notice_types import EXTENDED
-from gateway.rulesets.tempest.orders.favours import yet_to_agree
+from gateway.rulesets.tempest.orders.entering import yet_to_agree
 from gateway.rulesets.tempest.orders.replies import desk_values, send_from_desk
 from gateway.rulesets.tempest.turns import (
     Situation,

@@ -161,7 +161,7 @@ class DeskMail:
         if parent and parent.turn and record.turn and parent.turn < record.turn:
             change.notes.append(work.sentence("tempest/other_turn", answered=parent.turn, turn=record.turn))
         if draft := drafts.current(work, situation):
-            self._show(draft, lead="rest", entered=record.text, notes=change.notes)
+            self._show(draft, lead="rest", notes=change.notes)
         else:
             send_receipt(work, situation, change, answering=self.submission, passed_on=self.passed_on)
         return Outcome(Fate.ENTERED)
@@ -265,7 +265,7 @@ class DeskMail:
         return Outcome(Fate.ANSWERED, "PASS")
 
     def send_status(self) -> None:
-        self._reply("status", with_map=True, lead="")
+        self._reply("status", with_map=True)
 
     def send_help(self) -> None:
         self._reply("help", **help_for(self.work, self.situation.player))

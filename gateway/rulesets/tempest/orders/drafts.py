@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
 from gateway.game.ruleset import Submission
 from gateway.game.work import Work
@@ -149,15 +150,13 @@ def show(
     draft: OrderMail,
     answering: Submission | None = None,
     *,
-    lead: str = "",
     differences: Sequence[Difference] = (),
-    entered: str = "",
     notes: Sequence[str] = (),
-    passed_on: Sequence[str] = (),
+    **values: Any,
 ) -> None:
-    """Mail the turn as the draft would leave it. `lead` names the wording's opening sentence."""
+    """Mail the turn as the draft would leave it. A `lead` among the values names its opening sentence."""
     if draft.doubts:
-        ask(work, situation, draft, answering, lead=lead, passed_on=passed_on)
+        ask(work, situation, draft, answering, **values)
         return
     change = entering.check(work, situation, read_orders(draft.text, situation.view), draft.received_at)
     name = f"draft {_number_of(draft, sent_this_turn(work, situation))} of turn {draft.turn}"
@@ -180,23 +179,15 @@ def show(
         ],
         yes_link=mail_link(work, f"Yes to {name}", "YES"),
         edit_link=edit_link(work, situation, draft),
-        lead=lead,
         question=None,  # A game's own copy of this wording may use these two.
         assumed=(),
-        entered=entered,
         notes=[*notes, *change.notes],
-        passed_on=passed_on,
+        **values,
     )
 
 
 def ask(
-    work: Work,
-    situation: Situation,
-    record: OrderMail,
-    answering: Submission | None,
-    *,
-    lead: str = "",
-    passed_on: Sequence[str] = (),
+    work: Work, situation: Situation, record: OrderMail, answering: Submission | None, **values: Any
 ) -> None:
     """Mail what is clear of the turn, and the questions that the record holds."""
     view, doubts, draft = situation.view, doubts_of(record), current(work, situation)
@@ -215,8 +206,7 @@ def ask(
         answer=answer,
         answer_link=mail_link(work, f"Orders for turn {record.turn}", "\n".join(answer)) if answer else "",
         is_kept=record is draft,
-        lead=lead,
-        passed_on=passed_on,
+        **values,
     )
 
 

@@ -1,6 +1,7 @@
-"""Making checked orders stand, and telling the other characters whom they touch."""
+"""Making checked orders stand, telling the characters whom they touch, and asking lenders and teachers."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from gateway.game.cast import contacts
@@ -11,19 +12,21 @@ from gateway.rulesets.tempest import turns
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.house_changes import keep_rules
 from gateway.rulesets.tempest.notice_types import NPC_NEWS
-from gateway.rulesets.tempest.orders.favours import ask_helpers
-from gateway.rulesets.tempest.orders.replies import send_from_desk
+from gateway.rulesets.tempest.orders.replies import mail_link, send_from_desk
 from gateway.rulesets.tempest.turns import Situation, situation_of
 from gateway.store import tempest_orders
 from gateway.store.tables.cast import Meeting
-from gateway.store.tables.tempest_orders import Handling, OrderMail
+from gateway.store.tables.tempest_orders import Handling, OrderMail, OrdersRow
 from gateway.store.tempest_orders import load_orders, save_orders
+from gateway.store.tempest_turns import is_rolled
 from rules.tempest.grammar import read_orders
 from rules.tempest.guessing.drafts import what_remains
 from rules.tempest.guessing.sketch import Topic
+from rules.tempest.names import exactly, nearly
 from rules.tempest.orders import Orders
 from rules.tempest.parsing.instructions import Reading
 from rules.tempest.printing import print_orders
+from rules.tempest.sheet import ItemKind
 from rules.tempest.validation.amendment import Amendment
 from rules.tempest.validation.commands import EXPLORATION, action_slot
 from rules.tempest.validation.turn import amend
@@ -128,3 +131,59 @@ def _tell_others(work: Work, player: Member, before: Orders, after: Orders) -> N
         elif reader.person_id and (control := work.cast.post_of(reader.person_id)):
             values = {"npc": reader, "sender": player, "events": events, "rules": house_of(work).rules}
             notices.send(work, NPC_NEWS, values, [control])
+
+
+@dataclass(frozen=True)
+class Favour:
+    helper_id: int
+    item: str | None  # As the borrower named it. None for a lesson.
+
+
+def awaited(situation: Situation) -> Iterator[Favour]:
+    """Yield each loan and lesson that the orders need, and that has not been agreed."""
+    for action in situation.orders.actions:
+        yield from (Favour(die.lender_id, die.name) for die in action.dice if die.lender_id and not die.item)
+        if action.teacher_id and action.teacher_id not in situation.view.teacher_ids:
+            yield Favour(action.teacher_id, None)
+
+
+def yet_to_agree(work: Work, situation: Situation) -> list[Member]:
+    """Return the players whom the orders wait for. Control answers for an NPC at the desk."""
+    helpers = dict.fromkeys(work.cast[favour.helper_id] for favour in awaited(situation))
+    return [helper for helper in helpers if helper.is_player]
+
+
+def ask_helpers(work: Work, situation: Situation) -> None:
+    """Ask each helper once. They are shown only their own item's name, and nothing that the asker typed."""
+    asker, turn = situation.player, situation.turn
+    for helper in yet_to_agree(work, situation):
+        if turn is None or not helper.active or is_rolled(work.session, turn.number, helper.id):
+            continue
+        row = work.session.get_one(OrdersRow, (turn.number, asker.id))
+        wanted = {f"{helper.id} {order}": order for order in orders_wanted(work, situation, helper)}
+        if new := {key: order for key, order in wanted.items() if key not in row.asked}:
+            row.asked = [*row.asked, *new]
+            contacts.unlock(work, [(helper, asker)], Meeting.INTRODUCTION)
+            orders = list(filter(None, new.values()))
+            send_from_desk(
+                work,
+                situation_of(work, helper),
+                "favour",
+                about_id=asker.id,
+                asker=asker,
+                orders=orders,
+                is_unclear=len(orders) < len(new),
+                link=mail_link(work, f"Orders for turn {turn.number}", "\n".join(orders)),
+            )
+
+
+def orders_wanted(work: Work, asker: Situation, helper: Member) -> Iterator[str]:
+    """Yield the order that would grant each favour, or "" if the helper has no such item to lend."""
+    items = situation_of(work, helper).view.sheet.items
+    lendable = {item.name for item in items if item.lendable and item.kind is not ItemKind.TRAIT}
+    for favour in (each for each in awaited(asker) if each.helper_id == helper.id):
+        if favour.item is None:
+            yield f"TEACH {asker.player.name}"
+        else:
+            meant = exactly(favour.item, sorted(lendable), str) or nearly(favour.item, sorted(lendable), str)
+            yield f"LEND {meant[0]} TO {asker.player.name}" if len(meant) == 1 else ""

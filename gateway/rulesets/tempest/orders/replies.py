@@ -1,10 +1,9 @@
 """Mail from the orders desk to one player, and the values that all of its wording may use."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 from urllib.parse import quote, urlencode
 
 from gateway.game.cast import groups
@@ -59,7 +58,7 @@ def send_from_desk(
     return notices.send(
         work,
         FROM_THE_DESK[wording],
-        desk_values(work, situation) | values,
+        desk_values(work, situation) | {"lead": "", "passed_on": ()} | values,
         [situation.player],
         answering=answering,
         about_id=about_id,
@@ -81,25 +80,9 @@ def _rules_to_tell(view: Standpoint) -> TurnRules:
     return view.rules if view.rules.dice or view.items else replace(view.rules, extra_dice=0)
 
 
-def send_receipt(
-    work: Work,
-    situation: Situation,
-    change: Amendment,
-    *,
-    by_control: bool = False,
-    answering: Submission | None = None,
-    passed_on: Sequence[str] = (),
-) -> None:
-    send_from_desk(
-        work,
-        situation,
-        "receipt",
-        answering=answering,
-        by_control=by_control,
-        notes=change.notes,
-        overtaken=change.overtaken,
-        passed_on=passed_on,
-    )
+def send_receipt(work: Work, situation: Situation, change: Amendment, **values: Any) -> None:
+    values.setdefault("by_control", False)
+    send_from_desk(work, situation, "receipt", notes=change.notes, overtaken=change.overtaken, **values)
 
 
 def mail_link(work: Work, subject: str, body: str) -> str:

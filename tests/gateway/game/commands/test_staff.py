@@ -2,7 +2,7 @@ import lxml.html
 import pytest
 
 from gateway.game.admin import access
-from gateway.game.commands.welcome import welcome_staff
+from gateway.game.commands.table import welcome_staff
 from gateway.game.letters.review import set_policy
 from gateway.store.tables.inbox import Fate
 from tests.story import address, forward, letter, prose, reply, reply_all

@@ -1,4 +1,4 @@
-from gateway.game.commands.welcome import welcome_staff
+from gateway.game.commands.table import welcome_staff
 from gateway.rulesets.pangolune.sheets import adventurer
 from gateway.store.tables.pangolune import Approval
 from rules.pangolune.commands import read_commands
