@@ -1,9 +1,9 @@
 """Rules about a letter's pictures and other attachments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from policies.disclosure.circulation import Origin
-from policies.letter import Exposure, Form, Layer, Letter, PassedFile
+from policies.letter import Exposure, File, Form, Layer, Letter, PassedFile, TellingFile
 from policies.policy import (
     Evidence,
     Finding,
@@ -17,6 +17,14 @@ from policies.policy import (
     names,
     report,
 )
+
+
+def _hold(
+    policy: Policy, files: Sequence[File | TellingFile], summary: str, wording: str = "attachment"
+) -> Finding:
+    notice = Notice(wording, {"filename": file_names(files)})
+    remedy = Remedy(attachments=tuple(file.place for file in files))
+    return Finding(policy.name, held=True, evidence=Evidence(summary), notice=notice, remedy=remedy)
 
 
 def _passed_file(letter: Letter) -> Iterator[Finding]:
@@ -85,14 +93,8 @@ def _unread_picture(letter: Letter) -> Iterator[Finding]:
         if file.form is Form.PICTURE and not (file.familiar or file.unreadable or file in reported)
     ]
     if pictures:
-        listed = file_names(pictures)
-        yield Finding(
-            UNREAD_PICTURE.name,
-            held=True,
-            evidence=Evidence(f"A picture for {names(letter.readers)}: {listed}."),
-            notice=Notice("attachment", {"filename": listed}),
-            remedy=Remedy(attachments=tuple(file.place for file in pictures)),
-        )
+        summary = f"A picture for {names(letter.readers)}: {file_names(pictures)}."
+        yield _hold(UNREAD_PICTURE, pictures, summary)
 
 
 UNREAD_PICTURE = Policy(
@@ -109,13 +111,7 @@ def _attachment(letter: Letter) -> Iterator[Finding]:
     unread = [file for file in letter.files if file.unreadable and not file.familiar]
     if unread and letter.readers and not letter.by_control:
         reasons = dict.fromkeys(f"{file.name} was not checked. {file.unreadable}" for file in unread)
-        yield Finding(
-            ATTACHMENT.name,
-            held=True,
-            evidence=Evidence(" ".join(reasons)),
-            notice=Notice(ATTACHMENT.name, {"filename": file_names(unread)}),
-            remedy=Remedy(attachments=tuple(file.place for file in unread)),
-        )
+        yield _hold(ATTACHMENT, unread, " ".join(reasons))
 
 
 ATTACHMENT = Policy(
@@ -138,13 +134,7 @@ def _real_address(letter: Letter) -> Iterator[Finding]:
     for own, wording in ((True, REAL_ADDRESS.name), (False, "attachment")):
         if files := [file for file in telling if file.own is own]:
             summary = " ".join(f"{file.name} holds {file.what}, which cannot be masked." for file in files)
-            yield Finding(
-                REAL_ADDRESS.name,
-                held=True,
-                evidence=Evidence(summary),
-                notice=Notice(wording, {"filename": file_names(files)}),
-                remedy=Remedy(attachments=tuple(file.place for file in files)),
-            )
+            yield _hold(REAL_ADDRESS, files, summary, wording)
 
 
 REAL_ADDRESS = Policy(

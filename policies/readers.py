@@ -6,26 +6,22 @@ from policies.letter import Letter, Recipient
 from policies.policy import Evidence, Finding, Notice, Policy, Remedy, Setting, Topic, names
 
 
+def _hold(policy: Policy, recipients: Sequence[Recipient], summary: str) -> Finding:
+    notice = Notice(policy.name, {"addresses": [recipient.address for recipient in recipients]})
+    remedy = Remedy(recipients=tuple(recipient.handle for recipient in recipients))
+    return Finding(policy.name, held=True, evidence=Evidence(summary), notice=notice, remedy=remedy)
+
+
 def _contact(letter: Letter) -> Iterator[Finding]:
     """A character writes only to those they have met. The finding never says whether an address exists."""
     if unmet := [recipient for recipient in letter.recipients if not recipient.met]:
-        yield _hold(unmet, f"Addressed to {names(unmet)}, not among the sender's contacts.")
+        yield _hold(CONTACT, unmet, f"Addressed to {names(unmet)}, not among the sender's contacts.")
 
 
 def _addresses_exist(letter: Letter) -> Iterator[Finding]:
     """Where anybody may be written to, a letter to nobody still cannot go, and its writer must hear of it."""
     if letter.unknown:
-        yield _hold(letter.unknown, f"Its writer can reach nobody at {names(letter.unknown)}.")
-
-
-def _hold(recipients: Sequence[Recipient], summary: str) -> Finding:
-    return Finding(
-        CONTACT.name,
-        held=True,
-        evidence=Evidence(summary),
-        notice=Notice(CONTACT.name, {"addresses": [recipient.address for recipient in recipients]}),
-        remedy=Remedy(recipients=tuple(recipient.handle for recipient in recipients)),
-    )
+        yield _hold(CONTACT, letter.unknown, f"Its writer can reach nobody at {names(letter.unknown)}.")
 
 
 CONTACT = Policy(
@@ -42,13 +38,7 @@ def _bcc(letter: Letter) -> Iterator[Finding]:
     """Everyone who gets a player's letter is named on it."""
     blind = [recipient for recipient in letter.recipients if recipient.blind]
     if blind and not letter.by_control:
-        yield Finding(
-            BCC.name,
-            held=True,
-            evidence=Evidence(f"A blind copy to {names(blind)}."),
-            notice=Notice(BCC.name, {"addresses": [recipient.address for recipient in blind]}),
-            remedy=Remedy(recipients=tuple(recipient.handle for recipient in blind)),
-        )
+        yield _hold(BCC, blind, f"A blind copy to {names(blind)}.")
 
 
 BCC = Policy(
