@@ -27,7 +27,7 @@ def queue(story, write):
 
 
 @pytest.mark.parametrize(
-    ("write", "most_statements", "most_calls"), [(first_letter, 27, 3500), (answer, 38, 6400)]
+    ("write", "most_statements", "most_calls"), [(first_letter, 27, 3000), (answer, 38, 5550)]
 )
 def test_a_letter_takes_few_statements_and_calls(story, write, most_statements, most_calls):
     if not story.game.database.is_sqlite:
