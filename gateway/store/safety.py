@@ -115,18 +115,17 @@ _CHARACTERS_ON_IT = (
     .where(Party.letter_id == Letter.id, Character.role.in_([Role.PLAYER, Role.NPC]))
     .scalar_subquery()
 )
-_SHARED = select(GivenText.letter_id).where(
-    GivenText.origin == Origin.SHARED, GivenText.letter_id.is_not(None)
-)
+_IS_SHARED = sa.exists().where(GivenText.letter_id == Letter.id, GivenText.origin == Origin.SHARED)
 _POSTS = select(Character.id).where(Character.role.not_in([Role.PLAYER, Role.NPC]))
 _NOTES = Prepared(
     _LISTED.where(
         Letter.sender_id.in_(_POSTS),
-        Letter.kind == Kind.LETTER,
-        Letter.privacy == Privacy.GAME,
+        # One condition with no index, or SQLite would start from that and read every player's letter.
+        sa.and_(Letter.kind == Kind.LETTER, Letter.privacy == Privacy.GAME, Letter.status == Status.SENT).is_(
+            True
+        ),
         _CHARACTERS_ON_IT == 0,
-        Letter.status == Status.SENT,
-        Letter.id.not_in(_SHARED),
+        ~_IS_SHARED,
         Letter.thread_id.not_in(_REPORT_THREADS),
     )
 )

@@ -76,6 +76,7 @@ def play(seed, *, games=GAMES_A_SEED):
             failure = Failure.of(latest[0], error)
     for mapper in Base.registry.mappers:
         mapper._compiled_cache.clear()  # It would keep the statements of the last hundred games.
+    gc.collect()
     return Counter(machine.TOTALS, seconds=time.process_time() - started), failure
 
 
