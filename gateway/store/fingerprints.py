@@ -8,7 +8,7 @@ import json
 import secrets
 import struct
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from itertools import starmap
 from operator import itemgetter
 from weakref import WeakKeyDictionary
@@ -21,36 +21,36 @@ from gateway.store.tables.disclosure import FreshFingerprints
 from policies.disclosure.tracing import StoredFingerprint
 from policies.disclosure.words import Fingerprint
 
-FILED_AT_ONCE = 10_000  # The relay waits for the writer meanwhile.
+FILED_AT_ONCE = 50_000  # The relay waits meanwhile, but each pass may rewrite most of the index.
 # If no quiet moment comes before there are this many, which take 40 MB of memory, they are filed at once.
 MOST_FRESH = 500_000
 
 _PACKED = struct.Struct("<qii")  # A `Fingerprint`, as it is stored.
 _ADD = Prepared(insert(FreshFingerprints))
-_ROWS = select(FreshFingerprints.text_id, FreshFingerprints.stamp, FreshFingerprints.packed)
-_FROM = Prepared(
-    _ROWS.where(FreshFingerprints.text_id >= bindparam("first")).order_by(FreshFingerprints.text_id)
-)
-_OF_TEXT = Prepared(select(FreshFingerprints.packed).where(FreshFingerprints.text_id == bindparam("text")))
-_OLDEST = Prepared(_ROWS.order_by(FreshFingerprints.text_id).limit(1))
-_DROP = delete(FreshFingerprints).where(FreshFingerprints.text_id == bindparam("text"))
+_ID = FreshFingerprints.text_id
+_ROWS = select(_ID, FreshFingerprints.stamp, FreshFingerprints.packed).order_by(_ID)
+_FROM = Prepared(_ROWS.where(bindparam("first") <= _ID))
+_NEXT = Prepared(_ROWS.where(bindparam("after") < _ID).limit(1))
+_OF_TEXT = Prepared(select(FreshFingerprints.packed).where(bindparam("text") == _ID))
 
 # Keys go to the driver as one JSON value: one by one, binding them would cost more than the work.
 _FIND = Written(
     sqlite="SELECT f.* FROM json_each(:keys) AS wanted CROSS JOIN fingerprints AS f ON f.key = wanted.value",
     postgresql="SELECT * FROM fingerprints WHERE key = ANY(translate(%(keys)s, '[]', '{}')::bigint[])",
 )
-# The JSON maps a position and its flanks, packed into one number, to a key. Nothing can conflict, but
-# OR IGNORE spares SQLite a copy of every page that it touches, kept in case the statement fails.
+# The JSON has an object for each text, which maps a position and its flanks, as one number, to a key.
+# In the order of their keys, neighbours share their pages. Nothing can conflict, but OR IGNORE spares SQLite
+# a copy of every page that it touches, kept in case the statement fails.
 _FILE = Written(
     sqlite="""
         INSERT OR IGNORE INTO fingerprints
-        SELECT value, :text, key >> 32, key & 0xFFFFFFFF FROM json_each(:prints)
+        SELECT p.value, t.key, p.key >> 32, p.key & 0xFFFFFFFF
+        FROM json_each(:texts) AS t, json_each(t.value) AS p ORDER BY 1
     """,
     postgresql="""
         INSERT INTO fingerprints
-        SELECT value::bigint, %(text)s, key::bigint >> 32, key::bigint & 4294967295
-        FROM json_each_text(%(prints)s::json)
+        SELECT p.value::bigint, t.key::int, p.key::bigint >> 32, p.key::bigint & 4294967295
+        FROM json_each(%(texts)s::json) AS t, json_each_text(t.value) AS p ORDER BY 1
     """,
 )
 
@@ -85,7 +85,8 @@ class _FreshKeys:
         return rows
 
     def _remember(self, text_id: int, packed: bytes) -> None:
-        added: dict[int, tuple[int, ...]] = dict.fromkeys(map(itemgetter(0), _unpacked(packed)), (text_id,))
+        keys = map(itemgetter(0), _PACKED.iter_unpack(packed))
+        added: dict[int, tuple[int, ...]] = dict.fromkeys(keys, (text_id,))
         for key in added.keys() & self.texts_by_key.keys():
             added[key] += self.texts_by_key[key]
         self.texts_by_key |= added
@@ -99,16 +100,12 @@ def _fresh_keys_of(session: Session) -> _FreshKeys:
     return _fresh_keys.get(engine) or _fresh_keys.setdefault(engine, _FreshKeys())
 
 
-def _unpacked(packed: bytes) -> Iterator[Fingerprint]:
-    return _PACKED.iter_unpack(packed)
-
-
 def find(session: Session, keys: set[int]) -> dict[int, list[StoredFingerprint]]:
     if not keys:
         return {}
     found = list(_FIND.rows(session, keys=json.dumps(sorted(keys))))
     for text_id in sorted(_fresh_keys_of(session).texts_with(session, keys)):
-        prints = _unpacked(_OF_TEXT.scalar(session, text=text_id) or b"")
+        prints = _PACKED.iter_unpack(_OF_TEXT.scalar(session, text=text_id) or b"")
         found += [(key, text_id, position, flanks) for key, position, flanks in prints if key in keys]
     entries: dict[int, list[StoredFingerprint]] = {}
     for entry in map(StoredFingerprint._make, found):
@@ -128,14 +125,15 @@ def add(session: Session, text_id: int, prints: Sequence[Fingerprint]) -> None:
 
 
 def any_fresh(session: Session) -> bool:
-    return bool(_OLDEST.rows(session))
+    return bool(_NEXT.rows(session, after=0))
 
 
 def file_away(session: Session, about: int = FILED_AT_ONCE) -> None:
-    """File about this many fresh fingerprints, a whole text at a time and the oldest first."""
-    while about > 0 and (oldest := _OLDEST.rows(session)):
-        [(text_id, _, packed)] = oldest
-        prints = {position << 32 | flanks: key for key, position, flanks in _unpacked(packed)}
-        _FILE.rows(session, text=text_id, prints=json.dumps(prints))
-        session.connection().execute(_DROP, {"text": text_id})
-        about -= len(prints)
+    """File about this many fresh fingerprints, of whole texts and the oldest first."""
+    texts, last = {}, 0
+    while about > 0 and (rows := _NEXT.rows(session, after=last)):
+        [(last, _, packed)] = rows
+        texts[last] = {position << 32 | flanks: key for key, position, flanks in _PACKED.iter_unpack(packed)}
+        about -= len(texts[last])
+    _FILE.rows(session, texts=json.dumps(texts))
+    session.connection().execute(delete(FreshFingerprints).where(last >= _ID))
