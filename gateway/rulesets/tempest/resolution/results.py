@@ -1,7 +1,7 @@
 """What each player is told at release. Notes, the rewards table and contests are never in it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from gateway.game.cast.members import Member
@@ -72,17 +72,20 @@ class Results:
     def preview(self, member: Member) -> Content:
         """Render the result alone, without the news or the next turn."""
         texts = Texts(work := self.turn_view.work)
-        values = self._values(member, self._parts(member, texts), last=False) | {"playing_on": False}
+        values = self._values(member, self._parts(member, texts.add), last=False) | {"playing_on": False}
         return notices.render(work, RESULT.wording, values, [member], texts.pictures)
 
     def faults_in_pictures(self, member: Member) -> list[str]:
-        self._parts(member, texts := Texts(self.turn_view.work))
+        """Render only the texts that may show a picture, as this is asked of every player at once."""
+        texts = Texts(self.turn_view.work)
+        self._parts(member, lambda source: texts.add(source) if "![" in source else source)
         return texts.faults
 
     def tell(self, players: Sequence[Member], *, last: bool) -> list[Told]:
         work, told = self.turn_view.work, []
         for member in players:
-            parts = self._parts(member, texts := Texts(work))
+            texts = Texts(work)
+            parts = self._parts(member, texts.add)
             values = self._values(member, parts, last)
             content = notices.render(work, RESULT.wording, values, [member], texts.pictures)
             drop_memories(work.session, member.id, [place.label for part in parts for place in part.places])
@@ -136,27 +139,27 @@ class Results:
             "playing_on": member.active and not last,
         }
 
-    def _parts(self, member: Member, texts: Texts) -> list[Part]:
+    def _parts(self, member: Member, render: Callable[[str], str]) -> list[Part]:
         entries = self.turn_view.of(member)
         told = [e for e in entries if e.action or e.explore or e.scene or e.draft.outcome or e.draft.effects]
-        return [self._part(entry, texts) for entry in told]
+        return [self._part(entry, render) for entry in told]
 
-    def _part(self, entry: DeskEntry, texts: Texts) -> Part:
+    def _part(self, entry: DeskEntry, render: Callable[[str], str]) -> Part:
         revealed = [entry.reveals, *(e.name for e in entry.draft.effects if e.does is Does.REVEAL)]
         rows = [self.turn_view.hexes.get(label or "") for label in dict.fromkeys(revealed)]
         described = [row for row in rows if row and (row.name or row.description)]
         return Part(
             number=entry.number,
             title=entry.title,
-            outcome=texts.add(entry.told),
-            shared=texts.add(entry.shared),
-            private=texts.add(entry.draft.outcome),
+            outcome=render(entry.told),
+            shared=render(entry.shared),
+            private=render(entry.draft.outcome),
             dice=entry.pool if entry.rolled else (),
             verdict=entry.verdict if entry.rolled else "",
             explanation=entry.explanation,
             routine=_is_routine(entry),
             unrolled=unrolled_items(entry),
-            places=[Place(row.label, row.name, texts.add(row.description)) for row in described],
+            places=[Place(row.label, row.name, render(row.description)) for row in described],
             company=list(dict.fromkeys(self._company[entry.key])),
             changes=[change.words for change in self._under[entry.key]],
         )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from gateway.game.cast.contacts import contacts_of_each
+from gateway.game.outbox import formatting
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.store.tables.cast import Role
 from tests.counting import calls
@@ -57,3 +58,14 @@ def test_a_release_grows_no_faster_than_the_cast(games):
     few, many = games
     assert many.contacts < few.contacts * MANY / FEW
     assert many.release < few.release * MANY / FEW
+
+
+def test_a_release_renders_each_outcome_once(story, monkeypatch):
+    table, sources, render = Table(story), [], formatting.render
+    table.orders("ada", {})
+    table.resolve("ada", "E6", outcome="The bell is *yours*.")
+    monkeypatch.setattr(
+        formatting, "render", lambda source, find: sources.append(source) or render(source, find)
+    )
+    table.release(anyway=True)
+    assert sources.count("The bell is *yours*.") == 1
