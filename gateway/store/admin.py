@@ -68,9 +68,9 @@ def digest_marks(session: Session) -> dict[int, DigestMark]:
 
 
 def uncopied_letters(session: Session, mark: DigestMark) -> list[int]:
-    """List the letters since the mark that had this person in Cc but brought them no copy, oldest first."""
+    """List the letters since the mark that were copied but not mailed to this person, oldest first."""
     copied = exists().where(
-        Party.letter_id == Letter.id, Party.person_id == mark.person_id, Party.seat.in_((Seat.ADDED, Seat.CC))
+        Party.letter_id == Letter.id, Party.person_id == mark.person_id, Party.seat != Seat.TO
     )
     mailed = exists().where(Delivery.letter_id == Letter.id, Delivery.person_id == mark.person_id)
     query = select(Letter.id).where(

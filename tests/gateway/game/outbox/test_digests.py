@@ -4,7 +4,7 @@ from gateway.game.admin.access import set_preferences
 from gateway.game.casting import changes
 from gateway.game.letters import held
 from gateway.game.outbox import digests as digesting
-from tests.story import letter
+from tests.story import letter, prose
 
 
 def choose(story, *, digest):
@@ -82,6 +82,13 @@ def test_a_former_control_gets_no_morning_digest(story):
     story.do(changes.recast, former, "successor@home.example")
     story.wait(days=1)
     assert not story.mail_to(former.person_id, "Your digest")
+
+
+def test_a_blind_copy_is_in_the_digest(story):
+    choose(story, digest=True)
+    story.send(letter("dov", "south.control", text := prose(9)), ["south.control", "north.control"])
+    story.wait(days=1)
+    assert "digest" in story.last("north.control", text)["Subject"]
 
 
 def test_a_private_cc_comes_at_once_since_no_digest_lists_it(story):
