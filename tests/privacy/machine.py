@@ -724,9 +724,9 @@ class Play(RuleBasedStateMachine):
         if style.extra == "signature":
             message.text += f"\n\n-- \n{writer.name}\n{writer.telephone}"
         elif style.extra == "own details":
-            message.text += f"\nAsk for {writer.name} at {writer.address} if need be."
+            message.text += f"\n{markers.marker(text)} is {writer.name} at {writer.address}."
         elif style.extra == "group address" and writer.part in STAFF and message.to != ["notices"]:
-            message.text += f"\nThis goes for cult@{mail_app.DOMAIN} too."
+            message.text += f"\n{markers.marker(text)} goes for cult@{mail_app.DOMAIN} too."
         message.with_html = style.with_html
         self.begin(describe(writer, verb, message, style, markers.marker(text)))
         self.own_copy = Mail(writer, message.as_bytes(f"{writer.name} <{writer.address}>", text))

@@ -21,7 +21,6 @@ from hypothesis.internal.conjecture import providers
 from hypothesis.internal.constants_ast import Constants
 from hypothesis.stateful import run_state_machine_as_test
 
-from gateway.store.tables.base import Base
 from tests.conftest import compile_statements_once
 from tests.privacy import machine
 
@@ -74,8 +73,6 @@ def play(seed, *, games=GAMES_A_SEED):
             run_state_machine_as_test(new_game, settings=settings)
         except Exception as error:
             failure = Failure.of(latest[0], error)
-    for mapper in Base.registry.mappers:
-        mapper._compiled_cache.clear()  # It would keep the statements of the last hundred games.
     gc.collect()
     return Counter(machine.TOTALS, seconds=time.process_time() - started), failure
 

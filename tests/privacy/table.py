@@ -1,5 +1,6 @@
 """The gateway under test, with its real queue and admin. Only sockets and child processes are left out."""
 
+import os
 import re
 import shutil
 import tempfile
@@ -48,8 +49,10 @@ class Table:
     def __init__(self):
         self._stack = ExitStack()
         self._admins = {}
-        home = Path(self._stack.enter_context(tempfile.TemporaryDirectory())) / "game"
-        shutil.copytree(Path(_blank_game().name) / "game", home)
+        # A process plays every game in one folder, since the gateway keeps megabytes for each that it sees.
+        home = Path(_blank_game().name) / str(os.getpid())
+        shutil.copytree(home.with_name("game"), home)
+        self._stack.callback(shutil.rmtree, home)
         self.story = self._stack.enter_context(closing(Story(home)))
         self._stack.enter_context(patch("gateway.mail.attachments.extraction.ask_child", _read_here))
 

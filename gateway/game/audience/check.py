@@ -17,7 +17,15 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from gateway.errors import Refusal
-from gateway.game.audience.matching import Piece, PrivateText, Shown, file_pieces, new_text, pieces_within
+from gateway.game.audience.matching import (
+    SENTENCE,
+    Piece,
+    PrivateText,
+    Shown,
+    file_pieces,
+    new_text,
+    pieces_within,
+)
 from gateway.game.cast.members import Cast
 from gateway.game.work import Work
 from gateway.mail.message import Content
@@ -267,12 +275,17 @@ def _stored(work: Work, rows: Iterable[Sequence[Any]], *, as_notes: bool = False
         if found is None or found[0].letter_id != letter_id:
             letter = work.session.get_one(Letter, letter_id)
             body = _read(work, letter)
-            # Staff send each other pictures and documents in order that players may be given them.
-            found = [replace(body, files=frozenset())] if as_notes else [body, *_beside(work, letter, body)]
+            found = [_as_note(letter, body)] if as_notes else [body, *_beside(work, letter, body)]
             inbound = work.session.get(Inbound, letter.inbound_id or 0) if letter.attachment_names else None
             if letter.status is Status.SENT and body.people and not (inbound and inbound.files_unread):
                 known[message_id] = found
         yield from found
+
+
+def _as_note(letter: Letter, body: Confidence) -> Confidence:
+    """Staff send each other files, and lines such as a deadline, in order that players may be given them."""
+    text = PrivateText(new_text(letter.text, letter.subject), shortest=SENTENCE)
+    return replace(body, text=text, files=frozenset())
 
 
 def _beside(work: Work, letter: Letter, body: Confidence) -> Iterator[Confidence]:

@@ -149,8 +149,9 @@ class Shown:
 
 
 class PrivateText:
-    def __init__(self, text: str, *, is_complaint: bool = False) -> None:
-        self._text, self._is_complaint = text, is_complaint
+    def __init__(self, text: str, *, is_complaint: bool = False, shortest: int = RUN) -> None:
+        """Fewer words than `shortest` tell nothing unless they are quoted."""
+        self._text, self._is_complaint, self._shortest = text, is_complaint, shortest
         self.words = split_words(text)
         self.runs = set(runs_of(self.words))
         # A reply may keep one short line of it and no more.
@@ -178,7 +179,7 @@ class PrivateText:
     @cached_property
     def _telling_sentences(self) -> list[Words]:
         """Any sentence of a complaint may be the point of it. In other mail, it must be half of the text."""
-        shortest = RUN if self._is_complaint else max(RUN, len(self.words) // 2)
+        shortest = RUN if self._is_complaint else max(self._shortest, len(self.words) // 2)
         return [
             words
             for words in map(split_words, _SENTENCE_END.split(self._text))
@@ -188,7 +189,7 @@ class PrivateText:
 
     def _is_passage(self, words: Words) -> bool:
         length = count_words(words)
-        is_sentence = length >= SENTENCE or len(words) == len(self.words)
+        is_sentence = length >= SENTENCE or self._shortest <= len(words) == len(self.words)
         return length >= PASSAGE_WORDS or (is_sentence and len(set(words) - _EVERYDAY) >= TELLING_WORDS)
 
 

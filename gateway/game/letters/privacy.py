@@ -118,7 +118,8 @@ def _of_message(work: Work, message: Message) -> Privacy:
     officers = {officer.name.casefold() for officer in work.cast.safety_posts}
     if message.unclear and any(shown_name(mailbox) in officers for mailbox in message.mail.to):
         return Privacy.SAFETY
-    if message.seats and only_staff(work, message.seats) and _is_marked(message.mail):
+    players = sum(not only_staff(work, [handle]) for handle in message.seats) + (not message.writer.is_staff)
+    if message.seats and players <= 1 and _is_marked(message.mail):
         return Privacy.OUT_OF_CHARACTER
     inherited = message.parent.privacy if message.parent else Privacy.GAME
     return Privacy.OUT_OF_CHARACTER if inherited is Privacy.GAME and _strays(work, message) else inherited

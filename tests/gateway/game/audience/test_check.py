@@ -545,3 +545,17 @@ def test_a_letter_is_checked_once(story, monkeypatch):
     monkeypatch.setattr(check._Check, "slips", lambda self: checks.append(self) or ())
     story.write("ada", "ben")
     assert len(checks) == 1
+
+
+def test_a_short_line_from_a_colleagues_note_may_be_repeated(story):
+    note(story, line := "Orders close Sunday at nine sharp.")
+    story.send(letter("north.control", "ben", line))
+    assert story.inbox("ben", line)
+
+
+def test_a_private_word_to_a_player_is_closed_even_if_it_never_becomes_a_letter(story):
+    story.write("ben", "dov")
+    message = readdressed("north.control", story.last("north.control", "Held, letter"))
+    message.replace_header("Subject", "OOC: about your letter")
+    row = story.send(message)
+    assert row.letter_id is None and row.privacy is Privacy.OUT_OF_CHARACTER
