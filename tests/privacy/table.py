@@ -111,8 +111,8 @@ def _release(work, turn, outcomes):
 @cache
 def pages():
     """Return the admin's routes as the app lists them, so that a new page is browsed without being named."""
-    with closing(Table()) as table:
-        routes = iter_route_contexts(create_app(table.story.game).routes)
+    with closing(Story(Path(_blank_game().name) / "game")) as story:
+        routes = iter_route_contexts(create_app(story.game).routes)
         paths = {route.path for route in routes if "GET" in (getattr(route, "methods", None) or ())}
     return sorted(path for path in paths if not NOT_BROWSED.match(path))
 
