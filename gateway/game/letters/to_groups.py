@@ -17,6 +17,7 @@ from gateway.mail.masking import Identity, Masker
 from gateway.mail.message import Content, Mail, Section
 from gateway.mail.parse import with_content
 from gateway.mail.quoting.trimming import trim
+from gateway.store import letters
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Letter, Seat
 
@@ -67,9 +68,7 @@ def keeping_secrets(
     if not secret or submission.writer.is_player or only_staff(work, readers):
         return mail, False
     parent = submission.parent
-    # Hiding what a player has written themselves would tell them that they had guessed right.
-    by_player = parent is not None and parent.sender_id and work.cast[parent.sender_id].is_player
-    guessed = f"{parent.subject} {parent.text}".lower() if parent and by_player else ""
+    guessed = _guessed_before(work, parent, readers) if parent else ""
     addresses = [work.game.addressing.address(one.handle) for one in secret if not work.cast.find(one.handle)]
     addresses = [address for address in addresses if address.lower() not in guessed]
 
@@ -82,6 +81,14 @@ def keeping_secrets(
     kept = _without_history(mail) if _any_of([*addresses, *names]).search(quoted) else mail
     kept = _without(kept, addresses) if addresses else kept
     return kept, kept is not mail
+
+
+def _guessed_before(work: Work, parent: Letter, readers: Collection[str]) -> str:
+    """Return a player's letter if these readers all had it. Hiding its words would confirm a guess in it."""
+    if not (parent.sender_id and work.cast[parent.sender_id].is_player):
+        return ""
+    had_it = {work.cast[party.character_id].handle for party in letters.parties(work.session, parent.id)}
+    return f"{parent.subject} {parent.text}".lower() if only_staff(work, set(readers) - had_it) else ""
 
 
 def _without_history(mail: Mail) -> Mail:

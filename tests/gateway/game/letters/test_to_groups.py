@@ -263,3 +263,11 @@ def test_a_held_letter_hides_a_secret_address_after_its_control_has_left(story):
     while holds := [flag for flag in story.flags() if flag.held]:
         story.do(held.release, holds[0].letter_id)
     assert "coven" not in story.last("ada", words)
+
+
+def test_one_players_guess_at_a_secret_address_does_not_open_it_to_another(story):
+    story.send(letter("ben", "north.control", "Is there a dreamers@isles.example?"))
+    message = reply("north.control", story.last("north.control"), "Try dreamers@isles.example.", quote=False)
+    message.replace_header("To", "cleo@isles.example")
+    story.send(message)
+    assert "dreamers" not in story.last("cleo", "Try")
