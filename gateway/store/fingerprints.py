@@ -135,5 +135,6 @@ def file_away(session: Session, about: int = FILED_AT_ONCE) -> None:
         [(last, _, packed)] = rows
         texts[last] = {position << 32 | flanks: key for key, position, flanks in _PACKED.iter_unpack(packed)}
         about -= len(texts[last])
-    _FILE.rows(session, texts=json.dumps(texts))
+    # Deleted first, so that the index takes over their pages.
     session.connection().execute(delete(FreshFingerprints).where(last >= _ID))
+    _FILE.rows(session, texts=json.dumps(texts))
