@@ -5,16 +5,13 @@ them. Their text must stay as it was sent, so each such handout gets a digest fo
 """
 
 import re
-from contextlib import suppress
+from hashlib import sha256
 
 import sqlalchemy as sa
 from alembic import op
 
-from gateway.errors import Refusal
-from gateway.mail.documents import seen_in_markdown
 from gateway.mail.markdown import render
 from gateway.store import packing
-from gateway.store.handouts import digest_of
 
 revision = "0017"
 down_revision = "0016"
@@ -22,6 +19,8 @@ down_revision = "0016"
 HANDOUTS = "SELECT id, packed_text FROM letters WHERE kind IN ('BRIEFING', 'HANDBOOK', 'ANNOUNCEMENT')"
 # The second release showed front matter as a rule and then a heading.
 SHOWN_FRONT_MATTER = re.compile(r"\A\* \* \*\n\n.*:.*\n-{3,}\n")
+FRONT_MATTER = re.compile(r"\A(?:---[ \t]*\n.*?^(?:---|\.\.\.)|\+\+\+\n.*?^\+\+\+)[ \t]*$", re.S | re.M)
+COMMENT = re.compile(r"<!--.*?-->|%%.*?%%|^\[[^\]\n]{1,60}\]: *(?:#|<>) +[(\"'][^\n]*", re.S | re.M)
 
 
 def upgrade() -> None:
@@ -32,10 +31,10 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["letter_id"], ["letters.id"], name="fk_handout_digests_letter_id"),
     )
     for letter_id, packed in op.get_bind().execute(sa.text(HANDOUTS)).all():
-        readings = [text := packing.decompress(bytes(packed)).decode()]
-        with suppress(Refusal):  # It has a comment that never closes, so its file would now be refused.
-            seen, _ = seen_in_markdown("", text.strip())
-            readings += [SHOWN_FRONT_MATTER.sub("", seen), render(seen, file=True)]
-        op.bulk_insert(
-            table, [{"letter_id": letter_id, "digest": one} for one in {*map(digest_of, readings)}]
-        )
+        text = packing.decompress(bytes(packed)).decode()
+        seen = COMMENT.sub("", text.strip())
+        readings = [text, SHOWN_FRONT_MATTER.sub("", seen)]
+        # What looks like front matter may be a rule, a paragraph and another rule.
+        readings += [render(source, file=True) for source in (seen, FRONT_MATTER.sub("", seen))]
+        digests = {sha256(" ".join(reading.split()).encode()).hexdigest() for reading in readings}
+        op.bulk_insert(table, [{"letter_id": letter_id, "digest": digest} for digest in digests])

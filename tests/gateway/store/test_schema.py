@@ -1,6 +1,8 @@
+import re
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -80,3 +82,14 @@ def test_an_older_game_is_backed_up_and_then_migrated(home, tmp_path):
     restore(backup, tmp_path / "old", {})
     with closing(Database(f"sqlite:///{tmp_path}/old/game.sqlite3")) as database:
         assert stored_format(database) == known_formats()[0]
+
+
+def test_migrations_use_none_of_the_gateways_code_but_this():
+    """A released migration is never edited, so a name that one imports can never change."""
+    sources = (path.read_text() for path in (Path(__file__).parents[3] / "alembic" / "versions").glob("*.py"))
+    ours = re.compile(r"^\s*((?:from|import) (?:gateway|rules|policies|api)\b.*)", re.MULTILINE)
+    assert {line for source in sources for line in ours.findall(source)} == {
+        "from gateway import progress",
+        "from gateway.store import packing",
+        "from gateway.mail.markdown import render",  # A digest must match how files are read at the upgrade.
+    }
