@@ -110,7 +110,7 @@ class Turns(Protocol[Given]):
     def check_house(self, work: Given, house: Any) -> None:
         """Refuse new house settings that the stored turns would not survive."""
 
-    def check_stored(self, work: Given) -> None:
+    def check_stored(self, work: Given, house: Any) -> None:
         """Refuse the present house settings likewise, since they may have been changed in the file."""
 
     def sample_mail(self, work: Given) -> Content:

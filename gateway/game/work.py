@@ -54,7 +54,7 @@ class Game:
         ruleset = self.load_ruleset()
         with self.reading() as work:
             if ruleset.turns:
-                ruleset.turns.check_stored(work)
+                ruleset.turns.check_stored(work, ruleset.house)
         return ruleset
 
     @cached_property

@@ -13,7 +13,6 @@ from gateway.game.work import Work
 from gateway.mail.message import MAX_MESSAGE_BYTES, Content, Mail, OverLimit
 from gateway.mail.parse import read_head, read_mail
 from gateway.store import archive
-from gateway.store import archive as queries
 from gateway.store.messages import raw_mail
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import STRANDED, UNREAD, Fate, Inbound
@@ -56,18 +55,18 @@ def messages(
     *,
     except_from: Collection[int] = (),
 ) -> Page[Message]:
-    rows = queries.arrivals(work.session, reader_of(work), fates, person_id, before, PAGE + 1, except_from)
+    rows = archive.arrivals(work.session, reader_of(work), fates, person_id, before, PAGE + 1, except_from)
     return paged(
         [Message(row, writer_of(work, row.person_id)) for row in rows], lambda one: one.inbound.id, PAGE
     )
 
 
 def count_waiting(work: Work, except_from: Collection[int] = ()) -> int:
-    return queries.count_arrivals(work.session, reader_of(work), STRANDED, except_from)
+    return archive.count_arrivals(work.session, reader_of(work), STRANDED, except_from)
 
 
 def open_message(work: Work, inbound_id: int) -> Message:
-    inbound = queries.arrival(work.session, reader_of(work), inbound_id)
+    inbound = archive.arrival(work.session, reader_of(work), inbound_id)
     if inbound is None:
         raise Missing("There is no such message.")
     return Message(inbound, writer_of(work, inbound.person_id))

@@ -84,7 +84,7 @@ def move_player(work: Work, message: Message, said: Said, _: None) -> Outcome | 
 def answer_for_sender(work: Work, message: Message, said: Said, stuck: Inbound) -> Outcome:
     """Obey a Control's answer to the alert about a message that its writer has not confirmed."""
     _notice_answered(work, message)
-    player = work.cast.post_of(stuck.person_id or 0)
+    player = work.cast.post_of(stuck.person_id)
     if stuck.fate is not Fate.UNCONFIRMED or player is None:
         raise RefusedWord("settled")
     address = _unknown_sender(work, stuck)
@@ -114,7 +114,7 @@ def alert_about_stuck_mail(work: Work) -> None:
         is_due = row.privacy is Privacy.GAME and row.received_at <= work.now - PATIENCE
         if not is_due or row.identity in known or counts[row.person_id] >= ALERTS_A_PLAYER:
             continue
-        player = work.cast.post_of(row.person_id or 0)
+        player = work.cast.post_of(row.person_id)
         if player and player.is_player and player.active and (control := work.cast.liaison_of(player)):
             # None of its words is shown, since they have not been through the check of private words.
             to = [address for address in row.envelope_to if work.game.addressing.handle(address)]

@@ -43,7 +43,7 @@ def identify(work: Work, incoming: Incoming) -> Submission | None:
     if by_machine(work, inbound, mail):
         return None
     person_id = (inbound.person_id if inbound.verified else None) or claimed_person(work, mail)
-    writer = writer_of(work, person_id) if person_id else None
+    writer = writer_of(work, person_id)
     if person_id is None or writer is None:
         return None
     parent = find_parent(work, mail, writer)
@@ -116,7 +116,7 @@ def take_confirmation(work: Work, incoming: Incoming) -> Outcome | None:
     is_a_move = notice_types.ADDRESS_MOVE.of(work, question) is not None
     topic = notice_types.ADDRESS_MOVE if is_a_move else notice_types.UNPROVED_MAIL
     asked_about = topic.of(work, question)
-    writer = writer_of(work, asked_about.person_id) if asked_about and asked_about.person_id else None
+    writer = writer_of(work, asked_about.person_id) if asked_about else None
     if writer is None:
         return None
     message = read_addressees(work, Submission(incoming.inbound, incoming.mail, writer, question), {})
@@ -130,7 +130,7 @@ def alert_on_unproved_tap_out(work: Work, incoming: Incoming) -> None:
         return
     answered = _newest_named(work, mail)
     person_id = claimed_person(work, mail)
-    player = writer_of(work, person_id) if person_id else None
+    player = writer_of(work, person_id)
     if player and person_id:
         identity = letter_identity(person_id, mail)
         seen = inbox.copies(work.session, identity) or inbox.copies(work.session, f"?{identity}")
@@ -155,7 +155,7 @@ def stop_stranger_or_ask_to_confirm(work: Work, incoming: Incoming) -> Outcome |
     inbound, mail = incoming.inbound, incoming.mail
     answered = _newest_named(work, mail)
     person_id = claimed_person(work, mail) or _only_reader(work, answered)
-    writer = writer_of(work, person_id) if person_id else None
+    writer = writer_of(work, person_id)
     if person_id is None or writer is None:
         if person_id:
             return Outcome(Fate.FOR_CONTROL, "Its sender no longer has a part in the game.")
@@ -189,9 +189,8 @@ def stop_stranger_or_ask_to_confirm(work: Work, incoming: Incoming) -> Outcome |
 
 
 def is_often_forged(work: Work, person_id: int) -> bool:
-    return (
-        inbox.unconfirmed_since(work.session, person_id, work.now - timedelta(hours=1)) >= QUESTIONS_AN_HOUR
-    )
+    hour_ago = work.now - timedelta(hours=1)
+    return inbox.unconfirmed_since(work.session, person_id, hour_ago) >= QUESTIONS_AN_HOUR
 
 
 def claimed_person(work: Work, mail: Mail) -> int | None:

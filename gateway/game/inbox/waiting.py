@@ -21,12 +21,8 @@ _LATER_WAITS = (Wait.ATTACHMENTS, Wait.EARLIER_LETTER)  # Those that come after 
 
 def keep_to_hourly_limit(work: Work, message: Message) -> Outcome | None:
     limit, inbound = work.game.settings.sender_hourly_limit, message.inbound
-    if (
-        not limit
-        or not inbound.person_id
-        or inbound.source is Source.ADMIN
-        or only_safety(work, message.seats)
-    ):
+    is_exempt = not limit or inbound.source is Source.ADMIN or only_safety(work, message.seats)
+    if is_exempt or not inbound.person_id:
         return None
     oldest = letters.nth_latest_written(work.session, inbound.person_id, limit)
     # Letters dated in the future were written before the clock was put back.
@@ -42,11 +38,8 @@ def wait_out_the_curfew(work: Work, draft: OutgoingLetter) -> Outcome | None:
     A letter that is only for NPCs goes, but with the same notice, which would otherwise show who is one.
     """
     inbound, began = draft.submission.inbound, _curfew_began(work)
-    if (
-        began is None
-        or inbound.received_at < began
-        or not (draft.voice.is_player and _is_policed(work, draft))
-    ):
+    came_in_curfew = began is not None and began <= inbound.received_at
+    if not (came_in_curfew and draft.voice.is_player and _is_policed(work, draft)):
         return None
     goes = _is_only_for_npcs(work, draft)
     has_been_here = inbound.waits_for is Wait.CURFEW or (goes and inbound.waits_for in _LATER_WAITS)

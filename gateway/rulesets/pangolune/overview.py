@@ -108,7 +108,7 @@ def panels(work: Work) -> list[Panel]:
 
 def direct(work: Work, commands: Sequence[Command], announcement_id: int | None = None) -> str:
     """Act in the scene of that announcement, if it is still the latest, and return what happened."""
-    speaker = work.cast.post_of(work.actor) if work.actor else None
+    speaker = work.cast.post_of(work.actor)
     if speaker is None or not isinstance(work.game.ruleset.house, House):
         raise Refusal("Only the MC of a game of Pangolune can do that.")
     if announcement_id is not None and not _is_latest(work, commands, announcement_id):

@@ -7,15 +7,14 @@ from gateway.errors import RefusedWord
 from gateway.game.cast.members import Member, Staff
 from gateway.game.commands.table import RulesetWithWords, Word, a_control, a_player, request_on
 from gateway.game.letters.recipients import Message
-from gateway.game.notice_types import first_notice
+from gateway.game.notice_types import OWN_LETTER, first_notice
 from gateway.game.outbox import notices
 from gateway.game.ruleset import Deed, Outcome, Panel, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Content
 from gateway.mail.typed import Said, read_word
-from gateway.rulesets.tempest import overview, schedule, turns
-from gateway.rulesets.tempest.house import House
-from gateway.rulesets.tempest.house_changes import check_change, check_stored
+from gateway.rulesets.tempest import house_changes, overview, schedule, turns
+from gateway.rulesets.tempest.house import House, house_of
 from gateway.rulesets.tempest.notice_types import FAVOUR, OWN_DRAFT, WAITING_ORDERS
 from gateway.rulesets.tempest.orders import alerts, desk, drafts, entering
 from gateway.rulesets.tempest.orders.desk import DeskMail
@@ -78,7 +77,9 @@ def _agree(work: Work, message: Message, said: Said, asker: Character) -> Outcom
 
 
 def _undo(work: Work, message: Message, said: Said, _: None) -> Outcome | None:
-    return DeskMail(work, message).undo() if _is_bare(work, message, said) else None
+    """Take back a change to the orders, unless UNDO answers a notice about a letter and so means that."""
+    is_for_orders = _is_bare(work, message, said) and not OWN_LETTER.of(work, message.parent)
+    return DeskMail(work, message).undo() if is_for_orders else None
 
 
 def _waits(work: Work, record: OrderMail) -> bool:
@@ -102,8 +103,11 @@ _WORDS = (
 
 
 class TempestTurns:
-    def __init__(self, house: House) -> None:
-        self.house = house
+    first_deadline = staticmethod(schedule.usual_deadline)
+    sample_mail = staticmethod(schedule.sample_turn_email)
+    curfew_began = staticmethod(turns.curfew_began)
+    check_house = staticmethod(house_changes.check_change)
+    check_stored = staticmethod(house_changes.check_stored)
 
     def number(self, work: Work) -> int | None:
         return latest_number(work.session)
@@ -113,7 +117,7 @@ class TempestTurns:
         return turn is not None and turn.released_at is not None
 
     def tell_deadline(self, work: Work, submission: Submission) -> bool:
-        situation = turns.situation_of(work, submission.writer)
+        situation = situation_of(work, submission.writer)
         if situation.turn:
             send_from_desk(work, situation, "deadline", answering=submission)
         return situation.turn is not None
@@ -128,24 +132,9 @@ class TempestTurns:
     def begin(self, work: Work, deadline: str = "") -> None:
         schedule.open_first_turn(work, schedule.read_deadline(work, deadline) if deadline else None)
 
-    def first_deadline(self, work: Work) -> datetime | None:
-        return schedule.usual_deadline(work)
-
     def closes_at(self, work: Work) -> datetime | None:
         turn = turns.current_turn(work)
-        return turn.deadline + self.house.grace if turn and not turn.closed_at else None
-
-    def curfew_began(self, work: Work) -> datetime | None:
-        return turns.curfew_began(work)
-
-    def check_house(self, work: Work, house: House) -> None:
-        check_change(work, house)
-
-    def check_stored(self, work: Work) -> None:
-        check_stored(work, self.house)
-
-    def sample_mail(self, work: Work) -> Content:
-        return schedule.sample_turn_email(work)
+        return turn.deadline + house_of(work).grace if turn and not turn.closed_at else None
 
 
 class Tempest(RulesetWithWords):
@@ -160,7 +149,7 @@ class Tempest(RulesetWithWords):
         self.zone = house.zone
         self.has_dice = house.rules.dice is not None
         self.words = house.rules.words
-        self.turns, self.sheets = TempestTurns(house), TempestSheets(house)
+        self.turns, self.sheets = TempestTurns(), TempestSheets(house)
         self.unused_pages = () if house.hexes else ("map",)
 
     def welcome(self, work: Work, player: Member) -> None:
