@@ -144,21 +144,25 @@ def plain_words(text: str) -> list[str]:
     return [_folded(word).lower() for word in _WORD.findall(text)]
 
 
-def reason_in(said: Said, notice: str) -> tuple[str, str]:
+def reason_in(said: Said, notice: str, real_names: Collection[str] = ()) -> tuple[str, str]:
     """Return the first paragraph that follows a word, and whatever else was typed.
 
-    The first goes to a player. So it ends where a signature or the notice's own words begin, even if
-    nothing marks them.
+    The first goes to a player. So it ends where a signature, one of the writer's `real_names` or the
+    notice's own words begin, even if nothing marks them.
     """
-    notice_words = " ".join(_WORD.findall(notice))
+    notice_words, name_words = " ".join(_WORD.findall(notice)), set(plain_words(" ".join(real_names)))
 
     def is_new(line: str) -> bool:
         words = _WORD.findall(line)
         return len(words) < QUOTED_WORDS or " ".join(words) not in notice_words
 
+    def goes_on(line: str) -> bool:
+        words = plain_words(line)
+        return not name_words.issuperset(words) if words else bool(line.strip())
+
     below = said.below[: 4 * LONGEST_REASON].splitlines()
     typed = "\n".join([said.remark, *takewhile(is_new, below)]).strip()
-    paragraph = list(takewhile(str.strip, typed.split("\n")))
+    paragraph = list(takewhile(goes_on, typed.split("\n")))
     reason = "\n".join(_before_signature(paragraph))[:LONGEST_REASON]
     return reason.strip(), typed[len(reason) :].strip()
 
@@ -217,6 +221,8 @@ def _read_line(line: str, below: str, phrases: Collection[str], is_first: bool) 
 
 
 def _hesitates(remark: list[str], phrases: Collection[str]) -> bool:
+    if remark[0] == "YOU":  # "Reject, you can't send that" is said to the player.
+        return False
     opening = next((place for place, word in enumerate(remark) if word not in _FILLERS), 0)
     return remark[opening] in _HESITATIONS or _phrase_at(remark, 0, phrases) is not None
 

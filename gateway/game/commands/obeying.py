@@ -126,8 +126,7 @@ def answer_passed_on(work: Work, message: Message) -> None:
 def _try(work: Work, message: Message, word: Word, said: Said) -> Outcome | None:
     about = None
     if word.answers:
-        about = _about(work, message, word, said)
-        if about is None:
+        if (about := _about(work, message, word, said)) is None:
             return None
     elif not (word.in_letters or _is_a_request(work, message, word, said)):
         return None
@@ -167,7 +166,9 @@ def misplaced_word(work: Work, message: Submission) -> Said | None:
         return None
     rows = [word for word in every_word(work) if said.phrase in word.phrases and not word.in_letters]
     may_answer = any(word.answers and word.who(message.writer) for word in rows)
-    if message.writer.is_staff and may_answer:
+    if any(word.arguments and word.who(message.writer) for word in rows) and _has_arguments(work, said):
+        meant = True
+    elif message.writer.is_staff and may_answer:
         about_a_notice = _notice_answered(message) is not None or message.mail.forward
         meant = said.alone or (said.firm and (said.capitals or about_a_notice))
     elif may_answer:
@@ -179,6 +180,12 @@ def misplaced_word(work: Work, message: Submission) -> Said | None:
     else:
         meant = said.alone and said.capitals and not said.says_more
     return said if rows and meant else None
+
+
+def _has_arguments(work: Work, said: Said) -> bool:
+    """Say whether a pair or a real address follows the word. Players must not be shown either."""
+    rest = said.rest.lower().replace(f"@{work.game.settings.domain}", "")
+    return "@" in rest or (said.leads and said.capitals and " to " in rest)
 
 
 def _is_to_us_alone(work: Work, message: Submission) -> bool:
@@ -231,7 +238,9 @@ def _hint(work: Work, message: Message, said: Said | None = None, **values: obje
     rows = [word for word in words_of(work, writer) if said and said.phrase in word.phrases]
     # If the word is also a request, that is the way which works from here.
     meant = min(rows, key=lambda word: word.answers is not None, default=None)
-    subject = bare_subject(message.mail.content.subject) or "(no subject)"
+    subject = bare_subject(message.mail.content.subject)
+    if notice_types.HINT.matches(parent):
+        subject = subject.split(": ", 1)[-1]  # The earlier hint's label goes, or they would pile up.
     values = {"refusal": "", "passed_to": [], "word": said and said.phrase} | values
     values |= {"subject": subject, "offered": described(work, _offered(work, writer, notice)), "meant": meant}
     # What follows an alert is an alert too, and so can never be passed to a player.

@@ -10,7 +10,7 @@ from gateway.game.cast import contacts
 from gateway.game.cast.members import Member, Staff, called, staff
 from gateway.game.letters.recipients import Message
 from gateway.game.notice_types import Notice, first_notice
-from gateway.game.outbox.notices import send
+from gateway.game.outbox.notices import send, tell_writer
 from gateway.game.outbox.summaries import entries
 from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
@@ -25,7 +25,8 @@ ROWS_A_PANEL = 15
 def reason_given(work: Work, message: Submission, said: Said) -> tuple[str, str]:
     """Return what a Control's answer to an alert tells the player, and what else they typed."""
     quotable = (message.parent, first_notice(work, message.parent))
-    return reason_in(said, " ".join(f"Subject: {one.subject} {one.text}" for one in quotable if one))
+    notice = " ".join(f"Subject: {one.subject} {one.text}" for one in quotable if one)
+    return reason_in(said, notice, work.cast.people[message.writer.person_id or 0].real_names)
 
 
 def decide(work: Work, message: Message, said: Said, letter: Letter) -> Outcome:
@@ -43,7 +44,7 @@ def decide(work: Work, message: Message, said: Said, letter: Letter) -> Outcome:
         reason, left_out, refusal = "", "", str(error)
     values = {
         "number": letter.id,
-        "subject": letter.subject or "(no subject)",
+        "subject": letter.subject,
         "sender": work.cast[letter.sender_id].name if letter.sender_id else "",
         "status": letter.status,
         "trimmed": letter.trimmed,
@@ -53,10 +54,9 @@ def decide(work: Work, message: Message, said: Said, letter: Letter) -> Outcome:
         "refusal": refusal,
         "unplayed": entries(work, [letter])[0].unplayed,
     }
-    send(work, notice_types.SETTLED, values, [message.writer], answering=message, about_id=alert.id)
-    return Outcome(
-        Fate.ANSWERED, f"{said.phrase} for letter {letter.id}{' changed nothing' * bool(refusal)}."
-    )
+    tell_writer(work, message, notice_types.SETTLED, alert.id, **values)
+    result = " changed nothing" if refusal else ""
+    return Outcome(Fate.ANSWERED, f"{said.phrase} for letter {letter.id}{result}.")
 
 
 def send_today(work: Work, message: Message, said: Said, _: None, *, if_empty: bool = True) -> Outcome:

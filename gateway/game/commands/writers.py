@@ -104,7 +104,7 @@ def _answer(
     if notice is None and letter.status is Status.HELD:
         notice = notice_types.NOT_APPLICABLE  # The word has lifted one hold, and another remains.
     if notice:
-        about = {"subject": letter.subject or "(no subject)", "only_bcc": letter.is_blind_copy}
+        about = {"subject": letter.subject, "only_bcc": letter.is_blind_copy}
         about_id = letter.id if notice.about else None
         tell_writer(work, message, notice, about_id, status=letter.status, **about)
     return Outcome(Fate.ANSWERED, f"{said.phrase} for letter {letter.id}.")
@@ -115,15 +115,14 @@ def own_up(work: Work, message: Message, said: Said, asked_about: Inbound) -> Ou
         believe(copy, copy.person_id, "confirmed through the registered address")
     # The ruleset answers mail to its own address.
     if ORDERS not in map(work.game.addressing.handle, asked_about.envelope_to):
-        tell_writer(work, message, notice_types.CONFIRMED, subject=asked_about.subject or "(no subject)")
+        tell_writer(work, message, notice_types.CONFIRMED, subject=asked_about.subject)
     return Outcome(Fate.ANSWERED, f"CONFIRM for message {asked_about.id}.")
 
 
 def disown(work: Work, message: Message, said: Said, asked_about: Inbound) -> Outcome:
     for copy in _unconfirmed_copies(work, asked_about):
         copy.fate, copy.reason = Fate.IGNORED, "The registered address disowned it."
-    about = {"subject": asked_about.subject or "(no subject)", "only_bcc": False}
-    tell_writer(work, message, notice_types.WITHDRAWN, **about)
+    tell_writer(work, message, notice_types.WITHDRAWN, subject=asked_about.subject, only_bcc=False)
     return Outcome(Fate.ANSWERED, f"WITHDRAW for message {asked_about.id}.")
 
 

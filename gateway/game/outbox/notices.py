@@ -118,7 +118,7 @@ def render(
     to: Sequence[Member],
     attachments: Sequence[Attachment] = (),
 ) -> Content:
-    """What `send` would send."""
+    """Return what `send` would send."""
     common = {
         "game": work.game.settings.name,
         "address": work.game.addressing.address,
@@ -145,7 +145,7 @@ def _with_footnote(content: Content, note: str) -> Content:
 
 
 def writer_of(work: Work, person_id: int | None) -> Member | None:
-    """The person's post or living character; failing that, the last one they had."""
+    """Return the person's post or living character, or failing that the last one that they had."""
     if person_id is None:
         return None
     earlier = [part for part in work.cast.parts_of(person_id) if part.role is not Role.NPC]
@@ -158,15 +158,9 @@ def writer_of(work: Work, person_id: int | None) -> Member | None:
 def tell_writer(
     work: Work, submission: Submission, notice: Notice, about_id: int | None = None, /, **values: object
 ) -> Letter:
-    """A notice to the writer about their message, as private as the message was."""
-    return send(
-        work,
-        notice,
-        {"subject": submission.mail.content.subject.strip() or "(no subject)", **values},
-        [submission.writer],
-        answering=submission,
-        about_id=about_id,
-    )
+    """Send the writer a notice about their message, as private as the message was."""
+    values["subject"] = values.get("subject", submission.mail.content.subject.strip()) or "(no subject)"
+    return send(work, notice, values, [submission.writer], answering=submission, about_id=about_id)
 
 
 def automatic_headers(*, replying: bool) -> list[tuple[str, str]]:

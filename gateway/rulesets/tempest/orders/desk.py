@@ -78,7 +78,8 @@ class DeskMail:
             return None
         if len(text.split()) >= _REMARK_WORDS and not self.is_kept:
             self._record(Handling.NOTED, "")
-        if self.passed_on:
+        # A request goes unanswered if only Control can meet it, as when there is no briefing to resend.
+        if self.passed_on or len(answers) < len(reading.requests):
             alerts.pass_on(self.work, self.situation.player, "\n".join([self._written, *attached(mail)]))
         return next((each for each in outcomes if each.fate is not Fate.ANSWERED), outcomes[0])
 

@@ -6,6 +6,7 @@ from gateway.errors import Refusal
 from gateway.game.commands.table import Word, a_control
 from gateway.game.ruleset import Outcome
 from gateway.store.tables.inbox import Fate
+from tests.ordering_by_mail import RAID, opened, order, orders_of
 from tests.story import Story, follow_up, forward, letter, prose, real, reply, reply_all
 
 CONTROL = "north.control"
@@ -165,3 +166,57 @@ def test_a_report_is_not_called_a_letter_that_has_been_sent(story):
     story.write("ben", "ada")
     story.send(reply("ada", story.last("ada"), "REPORT\n\n-- \nSam Trueborn\n07700 900123"))
     assert story.inbox("ada", "Control alone") and not story.inbox("ada", "has been sent")
+
+
+@pytest.mark.parametrize(
+    "writer, said",
+    [
+        ("ben", "NEW ADDRESS kept@apart.example"),
+        ("ben", "Hi,\n\nMy new address is kept@apart.example"),
+        (CONTROL, "NEW ADDRESS Cleo kept@apart.example"),
+        (CONTROL, "INTRODUCE Ada TO The Oracle"),
+    ],
+)
+def test_a_request_with_arguments_reaches_no_player_by_reply_all(story, writer, said):
+    story.write("ada", "ben")
+    story.send(reply_all(writer, story.last(writer), said))
+    assert not story.readers(said) and story.last(writer)["Subject"].startswith("Not sent")
+
+
+@pytest.mark.parametrize(
+    "writer, said",
+    [
+        ("ada", "NEW ADDRESS: the loft above the chandler's."),
+        ("ada", "New address for you: cleo@isles.example"),
+        (CONTROL, "INTRODUCE YOURSELF, stranger."),
+    ],
+)
+def test_story_that_only_opens_like_such_a_request_is_story(story, writer, said):
+    story.send(letter(writer, "ben", said))
+    assert story.inbox("ben", said)
+
+
+def test_undo_in_answer_to_a_held_letter_leaves_the_orders_alone(story):
+    order(opened(story), RAID)
+    story.write("ada", ["ben", "dov"])
+    story.send(reply("ada", story.last("ada"), "UNDO"))
+    assert orders_of(story).actions and "WITHDRAW -" in story.last("ada")
+
+
+def test_the_labels_of_hints_do_not_pile_up(story, held):
+    for _ in range(2):
+        story.send(reply("ada", story.last("ada"), "RELEASE"))
+    assert story.last("ada")["Subject"] == "Passed on: Not sent yet: A word"
+
+
+@pytest.mark.parametrize("said", ["Reject, thanks\n\nSam", "REJECT\nToo soon.\n- Sam Trueborn"])
+def test_a_controls_own_name_is_no_part_of_their_reason(story, held, said):
+    story.send(reply(CONTROL, story.last(CONTROL), said))
+    told = story.last("ada")
+    assert "Sam" not in told.text and ("Too soon." in told) == ("Too soon." in said)
+    assert "left out" in story.last(CONTROL)
+
+
+def test_a_reason_may_tell_the_player_what_they_cannot_do(story, held):
+    story.send(reply(CONTROL, story.last(CONTROL), "Reject, you can't write to him yet"))
+    assert story.inbox("ada", "you can't write to him yet")

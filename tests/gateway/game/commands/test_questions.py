@@ -4,7 +4,7 @@ import pytest
 
 from gateway.game.handouts import sending
 from gateway.mail.message import Attachment, Content
-from tests.ordering_by_mail import answer, opened, order
+from tests.ordering_by_mail import RAID, answer, opened, order, orders_of
 from tests.story import address, letter, prose
 
 
@@ -92,3 +92,15 @@ def test_briefings_and_handbooks_are_sent_again(story, text):
     assert not story.inbox("ada", bens) and not story.inbox("ada", south)
     story.send(letter("ada", "ben", own))
     assert not story.inbox("ben", own)
+
+
+@pytest.mark.parametrize("text", [f"{RAID}\n\nRESEND BRIEFING", f"Resend my briefing please\n\n{RAID}"])
+def test_a_briefing_may_be_asked_for_among_orders(story, text):
+    opened(story).brief("ada", briefing := prose(30))
+    assert briefing in order(story, text)
+    assert orders_of(story).actions and not reached_control(story)
+
+
+def test_control_hears_if_there_is_no_briefing_to_send_with_the_receipt(story):
+    order(opened(story), f"{RAID}\n\nRESEND BRIEFING")
+    assert orders_of(story).actions and story.inbox("north.control", "RESEND BRIEFING")
