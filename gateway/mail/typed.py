@@ -139,6 +139,11 @@ def only_sentence(text: str) -> str:
     return " ".join(words).lower().removeprefix("quick question ")
 
 
+def without_thanks(line: str) -> str:
+    """Return the names that follow a word, without the manners after them."""
+    return re.sub(r"(?i)\W+(?:please|pls|thanks|thank you)\W*$", "", line[:LONGEST_LINE])
+
+
 def plain_words(text: str) -> list[str]:
     """Return the words as `only_sentence` spells them."""
     return [_folded(word).lower() for word in _WORD.findall(text)]

@@ -14,7 +14,7 @@ from gateway.game.outbox.notices import send, tell_writer
 from gateway.game.outbox.summaries import entries
 from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
-from gateway.mail.typed import LONGEST_LINE, Said, reason_in
+from gateway.mail.typed import Said, reason_in, without_thanks
 from gateway.store import letters
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Letter, Status
@@ -96,8 +96,7 @@ def introduce(work: Work, message: Message, said: Said, _: None) -> Outcome | No
 
 def _pair_in(work: Work, line: str) -> list[Member]:
     """Return the two who are named, a player first. A name may itself hold "to" or "and"."""
-    line = re.sub(r"(?i)\W+(?:please|pls|thanks)\W*$", "", line[:LONGEST_LINE])
-    refusal = RefusedWord("no_pair")
+    line, refusal = without_thanks(line), RefusedWord("no_pair")
     for joint in re.finditer(r"(?i)\s(?:to|and)\s", line):
         try:
             pair = [character_called(work, name) for name in (line[: joint.start()], line[joint.end() :])]

@@ -122,6 +122,7 @@ def send_staff_help(work: Work, message: Message, said: Said, _: None) -> Outcom
     return staff.answer(work, message, said, notice_types.STAFF_HELP, **help_for(work, message.writer))
 
 
+_about_unproved_mail = partial(Word, answers=UNPROVED_MAIL, applies=mailboxes.is_unconfirmed)
 _about_own_letter = partial(Word, answers=OWN_LETTER, find=writers.own_letter)
 _about_held_letter = partial(Word, handle=staff.decide, answers=HELD_LETTER, applies=writers.is_held)
 _about_plea = partial(Word, handle=tap_outs.settle_by_mail, answers=PLEA)
@@ -138,9 +139,9 @@ WORDS = (
     Word(("LEAVE THREAD",), a_player, "help_leave_thread", incoming.leave_thread, OWN_TAP_OUT,
          tap_outs.awaits_consent),
 
-    Word(("CONFIRM", "YES"), anybody, "help_own_up", writers.own_up, UNPROVED_MAIL),
-    Word(("WITHDRAW", "NO"), anybody, "help_disown", writers.disown, UNPROVED_MAIL),
-    Word(("NEW ADDRESS",), a_player, "help_own_address", mailboxes.own_new_address, UNPROVED_MAIL),
+    _about_unproved_mail(("CONFIRM", "YES"), anybody, "help_own_up", writers.own_up),
+    _about_unproved_mail(("WITHDRAW", "NO"), anybody, "help_disown", writers.disown),
+    _about_unproved_mail(("NEW ADDRESS",), a_player, "help_own_address", mailboxes.own_new_address),
     Word(("CONFIRM", "YES"), a_player, "help_confirm_move", mailboxes.confirm_move, ADDRESS_MOVE),
     Word(("NEW ADDRESS",), a_player, "help_move", mailboxes.ask_to_move, arguments="YOUR-EMAIL"),
     Word(("RESEND BRIEFING", "RESEND MY BRIEFING"), a_player, "help_resend_briefing",

@@ -12,7 +12,7 @@ from gateway.game.notice_types import Notice
 from gateway.game.outbox.notices import tell_writer
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
-from gateway.mail.typed import Said
+from gateway.mail.typed import Said, without_thanks
 from gateway.store import inbox, letters
 from gateway.store.tables.inbox import Fate, Inbound
 from gateway.store.tables.letters import Letter, Status
@@ -66,7 +66,7 @@ def choose_voice(work: Work, message: Message, said: Said, letter: Letter) -> Ou
     """Obey AS in reply to a notice. In a follow-up to the letter itself, AS labels the new letter."""
     if not message.to_notices:
         return None
-    voice = voice_named(work, message.writer, said.rest)
+    voice = voice_named(work, message.writer, without_thanks(said.rest))
     if not (voice and lacks_voice(work, letter)):
         return _refuse(work, message, said, letter)
     held.reconsider(work, letter, voice=voice)

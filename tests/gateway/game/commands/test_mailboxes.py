@@ -168,3 +168,11 @@ def test_control_introduces_by_mail(story):
 def test_a_faulty_or_doubtful_introduction_unlocks_nothing(story, text, cc):
     story.send(letter("control", "orders", text, cc=cc))
     assert not story.inbox("dov", story.write("ada", "dov"))
+
+
+def test_an_answer_that_comes_too_late_is_offered_no_word(story):
+    orders_from_new_mailbox(story)
+    question = story.last("ada")
+    story.send(reply("ada", question, "WITHDRAW"))
+    hint = answer(story, reply("ada", question, "CONFIRM"))
+    assert "already been settled" in hint and "CONFIRM -" not in hint

@@ -220,3 +220,10 @@ def test_a_controls_own_name_is_no_part_of_their_reason(story, held, said):
 def test_a_reason_may_tell_the_player_what_they_cannot_do(story, held):
     story.send(reply(CONTROL, story.last(CONTROL), "Reject, you can't write to him yet"))
     assert story.inbox("ada", "you can't write to him yet")
+
+
+def test_a_voice_may_be_chosen_politely(story):
+    text = f"AS Oracle\n{(words := prose(9))}"
+    story.send(letter(CONTROL, "ada", text))
+    story.send(reply(CONTROL, story.last(CONTROL), "as the ferryman, please"))
+    assert "Ferryman" in story.last("ada", words)["From"]
