@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 
-.PHONY: demo install test test-system test-thunderbird lint bench bench-disclosure faults fuzz privacy lock
+.PHONY: demo install test test-system test-thunderbird lint bench bench-disclosure faults fuzz privacy weights lock
 
 demo: install
 	$(BIN)/tempest demo
@@ -48,6 +48,10 @@ fuzz: $(VENV)/.tools
 	$(BIN)/python -m benchmarks.fuzz_reader -max_total_time=300
 	$(BIN)/python -m benchmarks.fuzz_orders -max_total_time=300
 	$(BIN)/python -m benchmarks.fuzz_words -max_total_time=60
+
+weights: $(VENV)/.tools
+	$(PIP) install scipy
+	$(BIN)/python -m benchmarks.order_weights
 
 lock: $(VENV)/.tools
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \

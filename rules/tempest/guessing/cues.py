@@ -1,4 +1,7 @@
-"""The cues in `phrases.toml`, matched against plain words that are each followed by one space."""
+"""The cues in `phrases.toml`, matched against plain words that are each followed by one space.
+
+A line break parts two sentences, and no cue reaches across one.
+"""
 
 import re
 import tomllib
@@ -58,7 +61,7 @@ def find(cue: str, text: str) -> Iterator[tuple[int, int]]:
 
 @cache
 def _compiled(cue: str, ending: str = "") -> re.Pattern[str]:
-    return re.compile(rf"(?<!\S){_pattern(cue)}{ending}")
+    return re.compile(rf"(?<!\S){_pattern(cue)}{ending}", re.MULTILINE)
 
 
 def _pattern(cue: str) -> str:

@@ -1,236 +1,219 @@
-"""Putting dice on Actions and taking them off. What a writer asks for outranks what she only narrates."""
+"""Putting dice on Actions and taking them off. Each item is weighed on all the places that name it."""
 
-from collections import Counter
-from dataclasses import replace
+from collections.abc import Iterator
 
-from rules.tempest.guessing import evidence
-from rules.tempest.guessing.evidence import Mention, Mood, Stance, is_correction, is_suspect
-from rules.tempest.guessing.parts import Part
-from rules.tempest.guessing.reader import HALF, Reader
-from rules.tempest.guessing.sketch import Plan, Topic
+from rules.tempest.guessing import cues
+from rules.tempest.guessing.letter import Letter
+from rules.tempest.guessing.reader import Links, Reader
+from rules.tempest.guessing.signs import holding, is_a_fallback, is_idle, meant, near
+from rules.tempest.guessing.sketch import Doubt, Plan, Topic
 from rules.tempest.guessing.things import ACTION, ITEM
+from rules.tempest.guessing.weighing import Claim, Clue, Option, Verdict, choose
+
+_AT_ONCE, _A_NOTE = 8, 16  # Words.
+_POSSIBLE, _PLAIN = 0.1, 0.95  # Chances.
+Placing = tuple[str, int | None]  # An item's name, and the number of the Action that it serves.
 
 
-class Dice:
-    def __init__(self, reader: Reader, found: list[Mention]) -> None:
-        self.reader, self.letter, self.sketch = reader, reader.letter, reader.sketch
-        self.mentions: list[Mention] = []
-        self.found = found
-        for part in reader.parts:
-            self._take_in_the_story(part)
-        for mention in filter(self._is_of_this_turn, found):
-            if not self._is_a_stray(mention):
-                is_asked = self._is_as_good_as_asked(mention)
-                self.mentions.append(replace(mention, stance=Stance.ASKED) if is_asked else mention)
-        self.emptied: set[int] = set()  # The Actions that are to have no dice but those that follow.
-        self.lists: dict[int, list[range]] = {}  # By an Action's number: where its dice were asked for.
+def names_in(letter: Letter, span: range) -> list[str]:
+    return [letter.words[place].items[0].name for place in letter.places(ITEM, span)]
 
-    def read(self) -> None:
-        letter, reader = self.letter, self.reader
-        for span in (*letter.find("no_dice"), *letter.find("whole_line")):
-            if not evidence.is_idle(letter, span) and (plan := reader.owner(span[-1:])):
-                plan.dice = []
-                self.emptied.add(plan.number)
-                reader.heard(span, plan)
-        for mention in self.mentions:
-            if mention.stance is Stance.REFUSED:
-                self._remove(mention)
-            elif mention.stance is Stance.ASKED and not self._swap(mention):
-                self._add(mention)
-        spoken_for = {name for each in self.mentions if each.stance >= Stance.ASKED for name in each.names}
-        for stance in (Stance.NAMED, Stance.UNSURE):
-            for mention in (each for each in self.mentions if each.stance is stance):
-                names = tuple(
-                    name for name in mention.names if name not in spoken_for and not self.sketch.holders(name)
-                )
-                plan = reader.owner(mention.span) if names else None
-                if plan and reader.is_new(plan) and plan.number not in self.emptied:
-                    self._weigh(plan, replace(mention, names=names))
 
-    def _take_in_the_story(self, part: Part) -> None:
-        """If an Action's Effort stands apart from any die, a neighbouring paragraph of dice is its story."""
-        letter, reader = self.letter, self.reader
-        named = (each for each in self.found if each.is_whole and each.stance in (Stance.NAMED, Stance.ASKED))
-        places = [each.span.start for each in named if not is_suspect(letter, each.span)]
-        heart, paragraph = reader.heart(part), letter.line(part.funding.start).paragraph
-        if reader.is_follow_up or any(place in heart for place in places) or letter.has("no_dice", heart):
-            return
-        for line in (line for line, count in Counter(map(letter.line, places)).items() if count > 1):
-            if line.words.start in part.span and line.paragraph == paragraph + 1:
-                part.story = line.words
-            elif reader.is_early(line.words) and not reader.parts[1:] and line.paragraph >= paragraph - 2:
-                part.span = range(line.words.start, part.span.stop)
+def asked_for(letter: Letter) -> list[range]:
+    """Return the lists of items that the writer asks for in so many words."""
 
-    def _is_funded(self, span: range) -> bool:
-        """Say whether the words share a sentence with their Action's Effort."""
-        part = self.reader.part_around(span)
-        return bool(part and part.amount and part.funding.start in self.letter.sentence(span.start))
+    def is_asked_for(span: range) -> bool:
+        is_listed = letter.precedes("list_before", span) and letter.follows("list_after", span)
+        return is_listed or letter.precedes("ask_before", span) or letter.follows("ask_after", span)
 
-    def _is_of_this_turn(self, mention: Mention) -> bool:
-        reader, span, part = self.reader, mention.span, self.reader.part_around(mention.span)
-        if part and part.plan and not reader.stands(part.plan):
-            return False
-        if self._is_funded(span):
-            return True
-        if (
-            reader.is_follow_up
-            and self.letter.has("unchanged", self.letter.clause(span))
-            and mention.stance is not Stance.REFUSED
-        ):
-            return False
-        if part and reader.is_new(part.plan):
-            is_preamble = mention.mood is Mood.SHADED and span.start < part.anchor.start
-            return not is_preamble or mention.stance >= Stance.ASKED
-        if reader.is_follow_up:
-            return evidence.is_requested(self.letter, span) and (
-                mention.mood is not Mood.PAST or mention.stance is Stance.REFUSED
-            )
-        is_an_afterthought = mention.stance is Stance.REFUSED or is_correction(self.letter, span)
-        return mention.mood is Mood.LIVE or (is_an_afterthought and not reader.is_early(span))
+    return [span for span in letter.find("items") if is_asked_for(span) and not _is_set_aside(letter, span)]
 
-    def _is_a_stray(self, mention: Mention) -> bool:
-        """Away from its Action's paragraph, an item counts only if it is above suspicion and is needed."""
-        letter, reader, span = self.letter, self.reader, mention.span
+
+def _is_set_aside(letter: Letter, span: range) -> bool:
+    """Say whether the items are plainly refused, lent or supposed."""
+    is_refused = letter.precedes("refuse_before", span) or letter.follows("refuse_after", span)
+    is_refused |= cues.has("taken_back", letter.after(span).partition(ITEM)[0])
+    is_refused |= letter.has("retraction", range(span.stop, span.stop + _AT_ONCE))
+    is_supposed = is_idle(letter, span) and not letter.has("unit", letter.clause(span))
+    return is_refused or is_supposed or letter.precedes("hand_before", span)
+
+
+def likely_dice(letter: Letter) -> list[range]:
+    """Return the lists of items that nothing near them speaks against."""
+    spans = (span for span in letter.find("items") if not is_idle(letter, span))
+    return [span for span in spans if not letter.has("against", letter.clause(span))]
+
+
+def read_dice(reader: Reader) -> None:
+    _exchange(reader)
+    dice = _Dice(reader)
+    verdicts = [choose(list(dice.options(name))) for name in dice.mentions]
+    for plan in reader.new:
+        # Of more dice than an Action may have, the doubtful ones were not meant.
+        rivals = (each for each in verdicts if each.best.outcome[1] == plan.number)
+        surplus = sorted(rivals, key=lambda each: -each.certainty)[reader.letter.view.rules.extra_dice :]
+        verdicts = [each for each in verdicts if each not in surplus or each.certainty > _PLAIN]
+    # The dice are listed in the order in which they were asked for.
+    for verdict in sorted(verdicts, key=lambda each: each.best.claims[0].span.start):
+        _place(reader, verdict)
+    for plan in dice.mistaken:
+        if reader.sketch.evidence.keys() & set(plan.dice):
+            plan.dice = [name for name in plan.dice if name not in reader.sketch.strangers_in(plan)]
+
+
+def _exchange(reader: Reader) -> None:
+    """Carry out `the dice are the wrong way round`."""
+    if reader.is_follow_up and len(reader.sketch.plans) == 2 and (spans := exchanges(reader.letter)):
+        one, other = reader.sketch.plans
+        one.dice, other.dice = other.dice, one.dice
+        for span in spans:
+            reader.heard(span)
+
+
+def exchanges(letter: Letter) -> list[range]:
+    """Return the places that swap two Actions' dice without naming any."""
+    spans = [] if letter.says("item") else meant(letter, "swap")
+    return spans if any(letter.has("the_dice", letter.sentence(span.start)) for span in spans) else []
+
+
+class _Dice:
+    def __init__(self, reader: Reader) -> None:
+        self.reader, self.letter, plans = reader, reader.letter, reader.sketch.plans
+        self.links = {plan.number: Links(reader, plan) for plan in plans}
+        # After a die that is not on the sheet was refused, a terse reply gives the one that was meant.
+        self.mistaken = [plan for plan in plans if reader.sketch.strangers_in(plan) and self.letter.is_terse]
+        self.asked, self.likely = asked_for(self.letter), likely_dice(self.letter)
+        self.mentions: dict[str, list[range]] = {name: [] for plan in plans for name in plan.dice}
+        for span in self.letter.find("items"):
+            for name in dict.fromkeys(names_in(self.letter, span)):
+                self.mentions.setdefault(name, []).append(span)
+
+    def options(self, name: str) -> Iterator[Option[Placing]]:
+        """Yield the ways to leave the die where it is, to put it on an Action, and to refuse it."""
+        reader, holders = self.reader, self.reader.sketch.holders(name)
+        signs = {span: self._signs(name, span) for span in self.mentions[name]}
+        state = "on an Action" if holders else "idle" if reader.is_follow_up else "in a first letter"
+        yield Option((name, holders[0].number if holders else None), [Claim.of("no die", state)])
+        wanted = [span for span in signs if not self._is_ruled_out(span, holders)]
+        for plan in (each for each in self.mistaken or reader.sketch.plans if each not in holders):
+            tables = ("meant", "die", "use" if reader.is_new(plan) else "add")
+            spans = [span for span in wanted if self._may_take(plan, span)]
+            if clues := [Clue(tables, signs[span] + self._fit(span, plan), span) for span in spans]:
+                yield Option((name, plan.number), [Claim(clues)])
+        for holder in holders:
+            links = self.links[holder.number]
+            clues = [Clue(("refuse", "remove"), signs[span] + links.signs(span), span) for span in signs]
+            for span in self.letter.find("no_other_dice"):
+                clues.append(Clue(("meant", "change", "clear"), reader.signs(span) + links.signs(span), span))
+            if clues:
+                # A faulty draft may have the die on a second Action.
+                other = next((each.number for each in holders if each is not holder), None)
+                yield Option((name, other), [Claim(clues)])
+        if not holders:
+            yield Option((name, None), [Claim([Clue(("refuse",), signs[span], span) for span in signs])])
+
+    def _is_ruled_out(self, span: range, holders: list[Plan]) -> bool:
+        """A brief letter is taken at its word, unless the die is on its way from one Action to another."""
+        letter = self.letter
+        is_moved = holders and letter.has("onto", letter.rest(span))
+        return is_a_fallback(letter, span) or (
+            letter.is_brief and _is_set_aside(letter, span) and not is_moved
+        )
+
+    def _may_take(self, plan: Plan, span: range) -> bool:
+        """A standing Action gains a die only by request. A new one takes none from another's Effort."""
+        letter, reader, sentence = self.letter, self.reader, self.letter.sentence(span.start)
+        line = letter.line(span.start).words
+        if not reader.is_new(plan):
+            return len(line) < _A_NOTE or span in self.asked or letter.has("wishing", line)
         part = reader.part_around(span)
-        if not reader.new or mention.stance is Stance.REFUSED or (part and span.start in reader.heart(part)):
-            return False
-        sentence, line = letter.sentence(span.start), letter.line(span.start).words
-        is_added = mention.stance is Stance.ASKED and letter.opens("postscript", line)
-        if is_added or (letter.has("request", sentence) and not reader.is_early(span)):
-            return False
-        if is_correction(letter, span) and not evidence.is_distant(letter, span):
-            return False
-        if is_suspect(letter, span) or (reader.is_early(span) and not letter.follows("aimed", span)):
-            return True
-        if letter.has("orders_a_die", sentence) or reader.is_summarised or letter.follows("aimed", span):
-            return False
-        return part is None or any(
-            each.span.start in reader.heart(part) and each.stance is Stance.ASKED for each in self.found
-        )
-
-    def _is_as_good_as_asked(self, mention: Mention) -> bool:
-        """An item counts as asked for beside its Effort, beside one that is, or in a terse change."""
-        letter, span, last = self.letter, mention.span, self.mentions[-1:]
-        goes_on = any(
-            each.stance is Stance.ASKED and each.span.start in letter.sentence(span.start) for each in last
-        )
-        is_terse = (
-            letter.is_terse and not self.reader.new and bool(self.reader.pointed_at(letter.clause(span)))
-        )
-        return mention.stance is Stance.NAMED and (self._is_funded(span) or goes_on or is_terse)
-
-    def _weigh(self, plan: Plan, mention: Mention) -> None:
-        """An item that is only named counts in its Action's own words, unless the dice are listed apart."""
-        letter, reader, line = self.letter, self.reader, self.letter.line(mention.span.start)
-        lists, part = self.lists.get(plan.number, []), reader.part_around(mention.span)
-        if lists and all(letter.line(each.start).paragraph != line.paragraph for each in lists):
-            return
-        is_named = mention.stance is Stance.NAMED
-        is_a_detail = reader.is_summarised and (
-            is_named
-            and not (plan.dice or reader.is_early(mention.span))
-            and reader.pointed_at(line.words) is plan
-        )
         if (
-            not (is_a_detail or (part and part.plan is plan))
-            or len(plan.dice) >= letter.view.rules.extra_dice
+            part is None
+            or part.plan is plan
+            or letter.follows("aimed", span)
+            or letter.places(ACTION, sentence)
         ):
-            return
-        is_placed = is_a_detail or line.is_entry or reader.pointed_at(line.words) is plan
-        is_placed |= bool(part and mention.span.start in reader.heart(part))
-        if is_named and is_placed and (not lists or (mention.is_whole and mention.mood is Mood.LIVE)):
-            self._put(plan, mention)
-        elif mention.is_whole and (is_named or not lists):
-            self.sketch.ask(Topic.WHETHER_ITEM, letter.view.rules.label(plan.number), mention.names[0])
+            return True
+        beside = [each for each in reader.parts if each.funding.start in sentence]
+        heading = letter.line(part.funding.start)
+        is_titled = (heading.is_heading or heading.is_entry) and not letter.has("item", heading.words)
+        is_under_it = is_titled and part.funding.start < span.start and part is not reader.parts[-1]
+        return not (is_under_it or beside == [part])
 
-    def _add(self, mention: Mention) -> None:
-        letter, reader, sketch, span = self.letter, self.reader, self.sketch, mention.span
-        is_change = reader.is_change(span)
+    def _signs(self, name: str, span: range) -> list[str]:
+        reader, letter, every = self.reader, self.letter, self.mentions[name]
+        line, sentence = letter.line(span.start).words, letter.sentence(span.start)
+        believed = [part.funding for part in reader.parts]
+        doubted = [each for each in letter.find("firm_number") if each not in believed]
+        signs = {
+            "named in full": any(letter.words[place].is_whole for place in letter.places(ITEM, span)),
+            "named once": len(every) == 1,
+            "named before": span != every[0],
+            "named again later": span != every[-1],
+            "before the Actions": reader.is_early(span),
+            "after the Actions": reader.parts and not (reader.is_early(span) or reader.part_around(span)),
+            "others in its line": any(each.start in line for each in letter.find("items") if each != span),
+            "beside doubted Effort": _any_in(sentence, doubted),
+            "in a line of doubted Effort": _any_in(line, doubted) and not _any_in(line, believed),
+            "set aside": _is_set_aside(letter, span),
+            "asked for": span in self.asked,
+            "nothing against it": span in self.likely,
+            "is to stay": letter.has("unchanged", letter.clause(span)),
+            "is held": reader.sketch.holders(name),
+            "has been held": any(name in plan.dice for plan in reader.old),
+        }
+        return [*reader.signs(span), *holding(signs), *near(letter, span, "an asked die", self.asked)]
+
+    def _fit(self, span: range, plan: Plan) -> list[str]:
+        """Return the signs that the Action takes dice from here, by where its Effort and its list stand."""
+        letter, line, found = self.letter, self.letter.line(span.start), self.links[plan.number].signs(span)
+        part = next((each for each in self.reader.parts if each.plan is plan), None)
+        if part is None:
+            return found
+        funded, sentence = letter.line(part.funding.start), letter.sentence(span.start)
+        dice = [each for each in letter.find("items") if each.start in funded.words]
+        listed = [each.start for each in dice if _is_listed(letter, each, part.funding)]
+        signs = {
+            "the line of its Effort": funded is line,
+            f"{max(-2, min(line.paragraph - funded.paragraph, 3))} paragraphs on": funded is not line,
+            "has no dice by its Effort": not dice,
+            "after its list": any(place < sentence.start for place in listed),
+            "before its list": any(place >= sentence.stop for place in listed),
+            "says no dice": letter.has("no_dice", funded.words),
+        }
+        return found + holding(signs)
+
+
+def _any_in(words: range, spans: list[range]) -> bool:
+    return any(each.start in words for each in spans)
+
+
+def _is_listed(letter: Letter, span: range, funding: range) -> bool:
+    """Say whether the items are named as dice are: beside the Effort, or in a sentence with no story."""
+    sentence = letter.sentence(span.start)
+    return funding.start in sentence or len(letter.topic(sentence)) < 2
+
+
+def _place(reader: Reader, verdict: Verdict[Placing]) -> None:
+    letter, sketch = reader.letter, reader.sketch
+    (name, number), span = verdict.best.outcome, verdict.best.claims[0].span
+    rival = verdict.rival.outcome[1]
+    if number != rival:
+        reader.choices.append((verdict.certainty, _doubt(reader, verdict)))
+    if span and (number or sketch.holders(name)):
+        sketch.give(sketch.plan(number), name)
         reader.heard(span)
-        plan = (self._destination(mention) or self._in_place_of(mention)) if is_change else None
-        if plan is None and self._is_only_recalled(mention):
-            return
-        plan = plan or reader.owner(span) or (None if reader.new else reader.focus)
-        is_a_stray = not (
-            is_change or self._is_funded(span) or letter.has("orders_a_die", letter.sentence(span.start))
-        )
-        if plan and is_a_stray and plan.number in self.emptied:
-            return
-        others = [each for name in mention.names for each in sketch.holders(name) if each is not plan]
-        if plan is None or (not is_change and any(map(reader.is_new, others))):
-            sketch.ask(Topic.WHICH_ACTION, *mention.names)
-        elif unsure := [
-            items for place in letter.places(ITEM, span) if (items := letter.words[place].items)[1:]
-        ]:
+    if span and number:
+        sketch.evidence[name] = letter.quote(letter.clause(span))
+        if unsure := [items for at in letter.places(ITEM, span) if (items := letter.words[at].items)[1:]]:
             sketch.ask(Topic.WHICH_ITEM, *(item.name for item in unsure[0]))
-        else:
-            for other in others:
-                other.dice = [name for name in other.dice if name not in mention.names]
-            if is_change and letter.precedes("only", span):
-                plan.dice = []
-            self._put(plan, mention)
-            self.lists.setdefault(plan.number, []).append(span)
 
-    def _is_only_recalled(self, mention: Mention) -> bool:
-        """A die that is spoken of again stays where it is, unless the words move it or claim it."""
-        letter, span, part = self.letter, mention.span, self.reader.part_around(mention.span)
-        is_moved = letter.precedes("move_before", span) or letter.places(ACTION, letter.sentence(span.start))
-        is_claimed = (
-            part
-            and self.reader.is_new(part.plan)
-            and letter.line(span.start).paragraph == letter.line(part.funding.start).paragraph
-        )
-        return all(map(self.sketch.holders, mention.names)) and not (is_moved or is_claimed)
 
-    def _destination(self, mention: Mention) -> Plan | None:
-        """Return the Action after `to` in `move the cloak from the vault to the tavern`."""
-        _, goal = self.letter.split(range(mention.span.stop, self.letter.clause(mention.span).stop), "onto")
-        others = [plan for plan in self.sketch.plans if mention.names[0] not in plan.dice]
-        if len(others) == 1 and self.letter.has("other", goal):
-            return others[0]
-        return self.reader.pointed_at(goal, HALF)
-
-    def _in_place_of(self, mention: Mention) -> Plan | None:
-        """Return the Action that loses a die in the same breath, or that has one not on the sheet."""
-        letter, sketch, sentence = self.letter, self.sketch, self.letter.sentence(mention.span.start)
-        near = letter.line(sentence.start).words if letter.has("instead", sentence) else sentence
-        for other in self.mentions:
-            if other.stance is Stance.REFUSED and other.span.start in near and other.names != mention.names:
-                holders = sketch.holders(other.names[0])
-                return None if holders[1:] else next(iter(holders), self.reader.focus)
-        mistakes = [(plan, name) for plan in sketch.plans for name in sketch.strangers_in(plan)]
-        if len(mistakes) != 1:
-            return None
-        plan, name = mistakes[0]
-        plan.dice.remove(name)
-        return plan
-
-    def _put(self, plan: Plan, mention: Mention) -> None:
-        for name in mention.names:
-            if name not in plan.dice:
-                plan.dice.append(name)
-                self.sketch.evidence[name] = self.letter.quote(self.letter.clause(mention.span))
-        self.reader.heard(mention.span, plan)
-
-    def _remove(self, mention: Mention) -> None:
-        """`Not the cloak` under one Action leaves it on another, unless the writer is changing her mind."""
-        reader, span, part = self.reader, mention.span, self.reader.part_around(mention.span)
-        is_change = not (part and reader.is_new(part.plan)) or is_correction(self.letter, span)
-        rest = range(span.stop, self.letter.clause(span).stop)
-        named = reader.pointed_at(rest, HALF) if is_change else reader.owner(span)
-        for name in mention.names:
-            holders = self.sketch.holders(name)
-            implied = (reader.focus if holders[1:] else next(iter(holders), None)) if is_change else None
-            if (plan := named or implied) and name in plan.dice:
-                plan.dice.remove(name)
-                reader.heard(span, plan)
-
-    def _swap(self, mention: Mention) -> bool:
-        """Carry out `swap the cloak and the tools`, and say whether it was that."""
-        if len(mention.names) != 2 or not self.letter.precedes("swap_before", mention.span):
-            return False
-        swapped = dict(zip(mention.names, mention.names[::-1], strict=True))
-        for plan in self.sketch.plans:
-            plan.dice = [swapped.get(name, name) for name in plan.dice]
-        self.reader.heard(mention.span)
-        return True
+def _doubt(reader: Reader, verdict: Verdict[Placing]) -> Doubt:
+    (name, number), (_, rival) = verdict.best.outcome, verdict.rival.outcome
+    is_held = reader.sketch.holders(name)
+    if not is_held and sum(chance > _POSSIBLE for (_, taker), chance in verdict.chances.items() if taker) > 1:
+        return Doubt(Topic.WHICH_ACTION, (name,))
+    if is_held or not reader.new:
+        return reader.what_changes(verdict.best.claims[0].span or verdict.rival.claims[0].span)
+    return Doubt(Topic.WHETHER_ITEM, (reader.letter.view.rules.label(number or rival or 1), name))

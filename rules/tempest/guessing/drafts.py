@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from rules.tempest.grammar import read_orders
-from rules.tempest.guessing.evidence import Stance, amounts, mentions
+from rules.tempest.guessing.amounts import plainly_spent
 from rules.tempest.guessing.letter import Letter
 from rules.tempest.guessing.sketch import YES_OR_NO, Doubt, Sketch, Topic
 from rules.tempest.orders import Orders, Standpoint
@@ -48,8 +48,8 @@ def questions_in(text: str, view: Standpoint) -> list[str]:
     letter = Letter(_SPEECH.sub(lambda found: ".".ljust(len(found[0])), text), view)
     asked = [each for each in letter.sentences if letter.asks(each.start) and letter.has("for_control", each)]
     # `Can I put 2 on the vault?` is answered by the draft itself.
-    orders = {letter.sentence(each.span.start) for each in amounts(letter)}
-    wishes = (each.span for each in mentions(letter) if each.stance >= Stance.ASKED)
+    orders = {letter.sentence(each.span.start) for each in plainly_spent(letter)}
+    wishes = letter.find("items")
     orders |= {
         letter.sentence(span.start) for span in wishes if letter.has("bids_control", letter.clause(span))
     }

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from rules.tempest.guessing import evidence
-from rules.tempest.guessing.evidence import Stance
+from rules.tempest.guessing.amounts import plainly_spent
+from rules.tempest.guessing.dice import asked_for, names_in
 from rules.tempest.guessing.letter import Letter
 from rules.tempest.guessing.prose import read_prose
 from rules.tempest.guessing.reader import HALF, Reader
@@ -42,8 +42,7 @@ def is_formal(instruction: Instruction, base: Sketch) -> bool:
 
 def items_in(words: str, view: Standpoint) -> list[str]:
     letter = Letter(f"using {words}", view)
-    found = evidence.mentions(letter)
-    return [name for each in found if each.stance is Stance.ASKED for name in each.names]
+    return [name for span in asked_for(letter) for name in names_in(letter, span)]
 
 
 def read_around_the_form(sketch: Sketch, reading: Reading, text: str, last_turn: Orders) -> None:
@@ -86,7 +85,7 @@ def read_around_the_form(sketch: Sketch, reading: Reading, text: str, last_turn:
 
 def _afterthoughts(letter: Letter, sketch: Sketch) -> Iterator[str]:
     """Yield the paragraphs beside the form that correct it, or spend what it leaves."""
-    funded = {letter.line(each.span.start) for each in evidence.amounts(letter) if each.is_firm}
+    funded = {letter.line(each.span.start) for each in plainly_spent(letter)}
     for line in letter.lines:
         words = line.words
         spends = sketch.effort_left > 0 and line in funded
@@ -120,11 +119,11 @@ def _read_dice(sketch: Sketch, plan: Plan) -> None:
     """An Action with no Using line takes the dice that its description asks for."""
     letter = Letter(f"{plan.title}\n\n{plan.description}", sketch.view)
     handed = " ".join(command.rest for command in sketch.commands).lower()
-    for mention in evidence.mentions(letter):
-        for name in mention.names if mention.stance is Stance.ASKED else ():
+    for span in asked_for(letter):
+        for name in names_in(letter, span):
             if not sketch.holders(name) and name.lower() not in handed:
                 plan.dice.append(name)
-                sketch.evidence[name] = letter.quote(letter.clause(mention.span))
+                sketch.evidence[name] = letter.quote(letter.clause(span))
 
 
 def keep_fields(sketch: Sketch, reading: Reading) -> None:

@@ -7,9 +7,10 @@ from enum import Enum, auto
 from rules.tempest.grammar import MAX_CHARACTERS
 from rules.tempest.guessing import cues, form
 from rules.tempest.guessing.drafts import mendable
-from rules.tempest.guessing.evidence import meant
 from rules.tempest.guessing.letter import TERSE, Letter
 from rules.tempest.guessing.prose import read_prose
+from rules.tempest.guessing.reader import Reader
+from rules.tempest.guessing.signs import meant
 from rules.tempest.guessing.sketch import YES_OR_NO, Difference, Doubt, Sketch, Topic
 from rules.tempest.orders import Orders, Standpoint
 from rules.tempest.parsing import commands
@@ -101,6 +102,7 @@ def guess(text: str, reading: Reading, known: Background) -> Guess:
         plan.title for plan in base.plans
     }
     is_unclear = is_a_change and any(doubt.topic in _NOT_UNDERSTOOD for doubt in sketch.doubts)
+    is_unclear |= bool(base.plans) and any(doubt.topic is Topic.WHAT_CHANGE for doubt in sketch.doubts)
     if is_unclear or (sketch.doubts and draft == base.changes_from(standing)):
         return Guess(Meaning.UNCLEAR, known.draft, sketch.doubts)
     differences = list(sketch.differences(base)) if base.plans or base.explore else []
@@ -117,17 +119,18 @@ def _take_the_answer(sketch: Sketch, text: str, meaning: Meaning, known: Backgro
     """Read `no` or `the second one` as an answer to what was asked, and say whether it settles that."""
     topics = {doubt.topic: doubt.about for doubt in known.doubts}
     if dice := topics.get(Topic.WHICH_ACTION):
-        is_short = meaning is Meaning.TALK and len(text.split()) < TERSE
-        return (
-            is_short
-            and read_prose(sketch, f"put {' and '.join(dice)} on {text}", Orders())
-            and not sketch.doubts
-        )
+        letter = Letter(text, known.view)
+        plan = Reader(letter, sketch).pointed_at(range(len(letter.words)))
+        if not (plan and meaning is Meaning.TALK and letter.is_terse):
+            return False
+        sketch.give(plan, dice[0])
+        return True
     if not (topics and known.draft) or topics.keys() - YES_OR_NO:
         return False
     if meaning is Meaning.YES and Topic.WHETHER_ITEM in topics:
         label, name = topics[Topic.WHETHER_ITEM]
-        read_prose(sketch, f"add {name} to {label}", Orders())
+        for plan in (each for each in sketch.plans if known.view.rules.label(each.number) == label):
+            sketch.give(plan, name)
     return meaning in (Meaning.YES, Meaning.NO)
 
 

@@ -15,6 +15,7 @@ from rules.tempest.guessing.things import ACTION, ITEM, KIND, LABEL, NAME, NUMBE
 from rules.tempest.orders import Standpoint
 
 TERSE = 30  # A message of fewer words has no room for talk, so all that it names is meant.
+_BRIEF = 60  # In a message of fewer words, plain wording is taken at its word.
 _NARROWEST, _WIDEST = 58, 80  # Mail apps break lines between these widths.
 _LONGEST_SENTENCE = 300
 _DICTATED = 40  # More words than this with no punctuation are speech, whose sentences end at its pauses.
@@ -23,7 +24,8 @@ _REACH = 14  # No cue is looked for further than this from what it bears on.
 _PRONOUN_REACH = 25
 _PRONOUNS = {word: pair for pair in (("she", "he"), ("shes", "hes"), ("shell", "hell")) for word in pair}
 _ENDINGS = re.compile(r"(?<=...)(?:ing|ery|ers?|ed|es|s|e|y)$")
-_QUOTED = re.compile(r"^[ \t]*[>\\].*", re.MULTILINE)
+# These are quoted, left unticked or struck out.
+_QUOTED = re.compile(r"^[ \t]*[>\\].*|^[ \t*-]*(?:\[ ?\]|☐).*|~~.+?~~", re.MULTILINE)
 _SIGNATURE = re.compile(r"^-- ?$(?:\n(?!\W*p\.?p?\.?s\b).+){1,8}", re.MULTILINE | re.IGNORECASE)
 _ENTRY = re.compile(
     r"[ \t*_]*(?:[-–—*•·+] |#+ ?\d?|\(?(?:\d|[a-c]|i{1,3})[.)]\W|\d ?[-–—:|\t]\W|\d  |\||\[[ x]\])",
@@ -57,15 +59,19 @@ class Letter:
         # Blanking keeps the offsets of everything else.
         self._own = _SIGNATURE.sub(_blank, _QUOTED.sub(_blank, source))
         self.words = read_words(self._own, view)
+        self._said = [f"{word.text} " for word in self.words]
+        self._found: dict[str, list[range]] = {}
         self.is_terse = len(self.words) < TERSE
+        self.is_brief = len(self.words) < _BRIEF
         self.lines = list(self._lay_out())
         self.sentences = [each for line in self.lines for each in self._sentences(line.words)]
         self._line_at = [line for line in self.lines for _ in line.words]
+        self._tops = {line.paragraph: line for line in reversed(self.lines)}
         self._sentence_at = [each for each in self.sentences for _ in each]
         self._resolve_pronouns()
 
     def say(self, span: range) -> str:
-        return say(self.words[span.start : span.stop])
+        return "".join(self._said[span.start : span.stop])
 
     def quote(self, span: range) -> str:
         """Return these words as they were typed."""
@@ -99,9 +105,10 @@ class Letter:
         colons = self.places(":", opening) or self.places(".", opening[:4])
         is_a_label = len(above) < _LONGEST_LABEL and not self.places(":", above[:-1])
         is_a_label |= bool(self.places(":", above[-1:])) and self.line(place).is_entry
-        return [range(line.start, colon) for colon in colons[:1]] + [
-            self.sentence(end) for end in above[-1:] if is_a_label
-        ]
+        top = self._tops[self.line(place).paragraph]
+        found = [range(line.start, colon) for colon in colons[:1]]
+        found += [self.sentence(end) for end in above[-1:] if is_a_label]
+        return found + [top.words] * (top.is_heading and top.words != line and not top.is_entry)
 
     def sentence(self, place: int) -> range:
         return self._sentence_at[place]
@@ -122,16 +129,17 @@ class Letter:
     def after(self, span: range) -> str:
         return self.say(range(span.stop, min(self.sentence(span.start).stop, span.stop + _REACH)))
 
-    def find(self, cue: str) -> Iterator[range]:
-        for sentence in self.sentences:
-            for first, last in cues.find(cue, self.say(sentence)):
-                yield range(sentence.start + first, sentence.start + last)
+    def find(self, cue: str) -> list[range]:
+        if cue not in self._found:
+            text = "\n".join(map(self.say, self.sentences))
+            self._found[cue] = [range(*places) for places in cues.find(cue, text)]
+        return self._found[cue]
 
     def has(self, cue: str, span: range) -> bool:
         return cues.has(cue, self.say(span))
 
     def says(self, cue: str) -> bool:
-        return any(self.find(cue))
+        return bool(self.find(cue))
 
     def opens(self, cue: str, span: range) -> bool:
         return cues.opens(cue, self.say(span))
@@ -155,6 +163,13 @@ class Letter:
         within = range(len(self.words)) if span is None else span
         return [place for place in within if self.words[place].text == text]
 
+    def has_break(self, span: range) -> bool:
+        return any(self._breaks[span.start : span.stop])
+
+    def about(self, stems: set[str]) -> set[int]:
+        """Return the places of the words that have these stems."""
+        return {place for place, stem in enumerate(self._stems) if stem in stems}
+
     def asks(self, place: int) -> bool:
         return "? " in self.say(self.sentence(place)[-3:])
 
@@ -173,6 +188,10 @@ class Letter:
     @cached_property
     def _breaks(self) -> list[bool]:
         return [cues.is_only("break", f"{word.text} ") and not self._is_hyphen(word) for word in self.words]
+
+    def _read_as(self, place: int, word: Word) -> None:
+        self.words[place], self._said[place] = word, f"{word.text} "
+        self._found = {}
 
     def _is_hyphen(self, word: Word) -> bool:
         return bool(re.fullmatch(r"\w-\w", self.source[word.start - 1 : word.end + 1]))
@@ -196,7 +215,7 @@ class Letter:
             if label and (is_counting or label[0].strip()[-1] in ".)" or "#" in label[0]):
                 number = place
                 at = next((n for n in range(first, last) if self.words[n].start == label.start(1)), first)
-                self.words[at] = replace(self.words[at], text=LABEL, number=place)
+                self._read_as(at, replace(self.words[at], text=LABEL, number=place))
             is_short = last - first <= _LONGEST_HEADING and not typed.rstrip(" *_").endswith(
                 (".", "?", ",", "!")
             )
@@ -252,12 +271,12 @@ class Letter:
             if word.text.startswith(NAME) or (is_other and word.text in (*_PRONOUNS, "his")):
                 named = place
             if word.text in _PRONOUNS:
-                self.words[place] = replace(word, text=_PRONOUNS[word.text][is_other])
-        for span in list(self.find("item_pronoun")):
+                self._read_as(place, replace(word, text=_PRONOUNS[word.text][is_other]))
+        for span in self.find("item_pronoun"):
             earlier = range(max(span.start - _PRONOUN_REACH, self.line(span.start).words.start), span.start)
             if (items := self.places(ITEM, earlier)) and not self.has("unit", range(items[-1], span.start)):
                 word = self.words[span[-1]]
-                self.words[span[-1]] = replace(self.words[items[-1]], start=word.start, end=word.end)
+                self._read_as(span[-1], replace(self.words[items[-1]], start=word.start, end=word.end))
 
 
 def _blank(found: re.Match[str]) -> str:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
 from rules.tempest.guessing import cues
-from rules.tempest.guessing.evidence import Amount, is_idle, meant
+from rules.tempest.guessing.amounts import Amount
 from rules.tempest.guessing.letter import Letter, overlap
+from rules.tempest.guessing.signs import is_idle, nearest
 from rules.tempest.guessing.sketch import Plan
 from rules.tempest.guessing.things import ACTION, HEX, LABEL
 from rules.tempest.parsing import lines
@@ -37,19 +38,28 @@ class Part:
         return not self.amount or self.anchor != self.amount.span
 
 
-def split_into_parts(letter: Letter, spent: list[Amount]) -> list[Part]:
+def number_of(letter: Letter, span: range) -> int | None:
+    """Return the number of the Action that the words' clause names, or else of the heading over them."""
+    if (
+        len(named := {letter.words[place].number for place in letter.places(ACTION, letter.clause(span))})
+        == 1
+    ):
+        return named.pop()
+    heading, _ = nearest(span, letter.find("heading"))
+    if not heading:
+        return None
+    above, line = letter.line(heading.start), letter.line(span.start)
+    return letter.words[heading[-1]].number if line.paragraph <= above.paragraph + above.is_heading else None
+
+
+def split_into_parts(letter: Letter, spent: list[Part]) -> list[Part]:
+    headings = letter.find("heading")
     anchors = [
-        Part(span, None, letter.words[span[-1]].number)
-        for span in letter.find("heading")
-        if not is_idle(letter, span[-1:])
+        Part(span, None, letter.words[span[-1]].number) for span in headings if not is_idle(letter, span[-1:])
     ]
-    anchors += [Part(each.span, each, _number_in(letter, letter.clause(each.span))) for each in spent]
-    anchors += _details(letter, spent)
     parts: list[Part] = []
-    for part in sorted(anchors, key=lambda each: each.anchor.start):
-        # After two headings with no Effort, an amount may belong to either.
-        is_open = [bool(each.amount) for each in parts[-2:]] in ([False], [True, False])
-        if part.amount and is_open and part.number in (None, parts[-1].number):
+    for part in sorted([*anchors, *spent, *_details(letter, spent)], key=lambda each: each.anchor.start):
+        if part.amount and parts and not parts[-1].amount and part.number == parts[-1].number:
             parts[-1].amount = part.amount
         else:
             parts.append(part)
@@ -60,15 +70,12 @@ def split_into_parts(letter: Letter, spent: list[Amount]) -> list[Part]:
         )
         for part, (start, stop) in zip(parts, pairwise([*starts, _closing(letter, parts[-1])]), strict=True):
             part.span = range(start, stop)
-            part.number = part.number or _number_in(
-                letter, overlap(letter.sentence(part.anchor.start), part.span)
-            )
     return parts
 
 
-def _details(letter: Letter, spent: list[Amount]) -> list[Part]:
+def _details(letter: Letter, spent: list[Part]) -> list[Part]:
     """A numbered list of Actions may be followed by their details, under the same numbers."""
-    funded = [letter.line(each.span.start).words for each in spent]
+    funded = [letter.line(each.anchor.start).words for each in spent]
     numbers = [letter.words[place].number for line in funded for place in letter.places(LABEL, line)]
     if not spent or numbers != list(range(1, len(spent) + 1)):
         return []
@@ -80,42 +87,48 @@ def _details(letter: Letter, spent: list[Amount]) -> list[Part]:
     ]
 
 
-def with_a_list(letter: Letter, parts: list[Part]) -> list[Part]:
-    """A list with no Effort in it holds Actions, if the letter funds them elsewhere."""
-    shares = meant(letter, "shares")
-    if any(part.is_headed for part in parts) or not (shares or any(part.number for part in parts)):
+def shared_among(letter: Letter, parts: list[Part], share: range, count: int) -> list[Part]:
+    """Return the Actions that `one each` or `2 and 1` is shared among: a list, a series or paragraphs."""
+    if len({part.number for part in parts}) == count:
         return parts
+    line = letter.line(share.start).words
+    stories = [
+        each.words for each in letter.lines if len(letter.topic(each.words)) > 2 and each.words != line
+    ]
     lists = [[span.start for span in letter.find(cue)] for cue in ("ordinal", "numbered")]
-    lists += [[line.words.start for line in letter.lines if line.is_entry]]
-    for share in shares[:1]:
-        lists = [[at for at in each if at >= letter.line(share.start).words.start] or each for each in lists]
-        lists += [_series(letter, share), _paragraphs_after(letter, share)]
-        lists.sort(
-            key=lambda starts: (not _has_dice(letter, starts), len(starts) != letter.view.rules.budget)
-        )
-    for starts in lists:
-        starts = [
-            place
-            for place in starts
-            if not letter.has("closing", letter.sentence(place)[place - letter.sentence(place).start :][:8])
-        ]
-        if 1 < len(starts) <= letter.view.rules.actions:
-            spans = [range(*pair) for pair in pairwise([*starts, letter.line(starts[-1]).words.stop])]
-            if not any(part.anchor.start in span for part in parts for span in spans):
-                parts = parts + [Part(span[:1], None, number, span) for number, span in enumerate(spans, 1)]
-            break
-    return sorted(parts, key=lambda part: part.anchor.start)
+    lists += [[each.words.start for each in letter.lines if each.is_entry]]
+    lists = [[at for at in each if at >= line.start] or each for each in lists]
+    lists += [
+        _series(letter, share),
+        [
+            each.start
+            for each in letter.sentences
+            if share.stop <= each.start < line.stop and letter.topic(each)
+        ],
+        _paragraphs_after(letter, share)[:count],
+        [each.start for each in stories if each.start < share.start][-count:],
+    ]
+    lists = [
+        [at for at in each if not letter.has("closing", letter.rest(range(at, at))[:8])] for each in lists
+    ]
+    fitting = [each for each in lists if len(each) == count]
+    starts = max(fitting, key=lambda each: _with_dice(letter, each), default=[])
+    return [Part(span[:1], None, number, span) for number, span in enumerate(_spans(letter, starts), 1)]
 
 
-def _has_dice(letter: Letter, starts: list[int]) -> bool:
-    return bool(starts) and letter.has("items", range(starts[0], letter.line(starts[-1]).words.stop))
+def _spans(letter: Letter, starts: list[int]) -> list[range]:
+    return [range(*pair) for pair in pairwise([*starts, *(letter.line(at).words.stop for at in starts[-1:])])]
+
+
+def _with_dice(letter: Letter, starts: list[int]) -> int:
+    return sum(letter.has("item", span) for span in _spans(letter, starts))
 
 
 def _paragraphs_after(letter: Letter, share: range) -> list[int]:
     """Return where the paragraphs start that follow `one Effort each`, as many as there is Effort for."""
     below = (line.words for line in letter.lines if line.words.start > share.start)
     plans = takewhile(lambda words: not letter.has("closing", letter.sentence(words.start)), below)
-    return [words.start for words in plans if len(letter.topic(words)) > 1][: letter.view.rules.budget]
+    return [words.start for words in plans if len(letter.topic(words)) > 1]
 
 
 def _series(letter: Letter, share: range) -> list[int]:
@@ -126,11 +139,6 @@ def _series(letter: Letter, share: range) -> list[int]:
     return [
         start for start, stop in pairwise([rest.start, *joins, rest.stop]) if letter.topic(range(start, stop))
     ]
-
-
-def _number_in(letter: Letter, words: range) -> int | None:
-    numbers = {letter.words[place].number for place in letter.places(ACTION, words)}
-    return numbers.pop() if len(numbers) == 1 else None
 
 
 def _opening(letter: Letter, part: Part, *, has_headings: bool) -> int:

@@ -2,9 +2,9 @@
 
 from itertools import takewhile
 
-from rules.tempest.guessing.evidence import is_idle
 from rules.tempest.guessing.letter import Letter
 from rules.tempest.guessing.reader import Reader
+from rules.tempest.guessing.signs import is_idle
 from rules.tempest.guessing.sketch import Topic
 from rules.tempest.guessing.things import ITEM, NAME
 from rules.tempest.names import plain
@@ -20,7 +20,7 @@ def read_people(reader: Reader) -> None:
                 had = plan.fields.get(name, "").split("; ") if name is Field.WITH else []
                 others = [each for each in had + people if each not in ("", plan.fields.get(Field.TEACHER))]
                 plan.fields |= {name: "; ".join(dict.fromkeys(others))} if others else {}
-                reader.heard(span, plan)
+                reader.heard(span)
     for span, people in _meant(reader, "pupil"):
         _order(reader, span, Verb.TEACH, people[0])
     _read_loans(reader)
@@ -60,8 +60,7 @@ def _read_loans(reader: Reader) -> None:
             item = letter.words[place].items[0]
             if item.lendable and item in letter.view.sheet.items:
                 _order(reader, span, Verb.GIVE if is_gift else Verb.LEND, item.name, people[0])
-                for plan in reader.sketch.holders(item.name):
-                    plan.dice = [name for name in plan.dice if name != item.name]
+                reader.sketch.give(None, item.name)
             elif not reader.sketch.holders(item.name) or not reader.new:
                 reader.sketch.ask(Topic.NO_LOAN, item.name)
                 reader.heard(span)

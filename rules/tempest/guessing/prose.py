@@ -1,64 +1,87 @@
 """Reading a letter onto a sketch of the turn."""
 
-from rules.tempest.guessing import doubts, effort, evidence
-from rules.tempest.guessing.actions import Allotment
-from rules.tempest.guessing.dice import Dice
-from rules.tempest.guessing.evidence import (
-    Mention,
-    Mood,
-    Stance,
-    meant,
-    mood_of,
-)
+from rules.tempest.guessing import doubts
+from rules.tempest.guessing.actions import read_actions
+from rules.tempest.guessing.amounts import plainly_spent
+from rules.tempest.guessing.dice import asked_for, names_in, read_dice
 from rules.tempest.guessing.exploration import read_hexes
 from rules.tempest.guessing.letter import Letter
-from rules.tempest.guessing.parts import Part, split_into_parts, with_a_list
+from rules.tempest.guessing.parts import Part
 from rules.tempest.guessing.people import read_people, read_red_lines
 from rules.tempest.guessing.reader import Reader
+from rules.tempest.guessing.signs import is_idle, meant
 from rules.tempest.guessing.sketch import Plan, Sketch, Topic
-from rules.tempest.guessing.things import HEX
+from rules.tempest.guessing.things import ACTION, HEX, NUMBERS
 from rules.tempest.orders import Orders
 from rules.tempest.parsing.instructions import Field
 
 _MOST_NAMED = 120  # A letter that names more items, hexes, amounts and changes than this is not weighed.
+_BRIEF = 100  # Words.
 _A_QUARTER = 0.25
 
 
 def read_prose(sketch: Sketch, text: str, last_turn: Orders) -> bool:
     """Change the sketch as the text asks, or note a doubt. Return whether the text spoke of the turn."""
-    letter, rules = Letter(text, sketch.view), sketch.view.rules
-    amounts = evidence.amounts(letter)
-    is_only_a_hex = meant(letter, "explores_now") and not letter.says("effort")
-    if not sketch.plans and letter.says("no_orders_yet") and not is_only_a_hex:
-        return False
-    if max(len([*amounts, *letter.find("weighed")]), len([*letter.find("faint_number")])) > _MOST_NAMED:
+    letter = Letter(text, sketch.view)
+    if len(letter.find("weighed")) > _MOST_NAMED:
         sketch.ask(Topic.WHICH_PLAN)
         return False
-    if not amounts and meant(letter, "as_last_turn"):
+    if not plainly_spent(letter) and meant(letter, "as_last_turn"):
         _repeat(sketch, last_turn)
-    reader, mentions = Reader(letter, sketch), list(evidence.mentions(letter))
-    reader.parts = split_into_parts(letter, effort.believed(letter, sketch, amounts, mentions))
-    reader.parts = reader.parts if sketch.plans else with_a_list(letter, reader.parts)
-    Allotment(reader).read()
-    if not (sketch.plans or reader.understood or letter.says("no_actions")):
-        _keep_an_unfunded_plan(reader, mentions)
-    if sketch.plans and rules.extra_dice:
-        Dice(reader, mentions).read()
+    whole = Reader(letter, sketch)
+    readers = [_read(Reader(each, sketch)) for each in _and_its_afterthought(whole)]
+    if is_heard := any(reader.understood for reader in readers):
+        doubts.check_effort(whole, readers)
+    if is_heard or whole.is_follow_up:
+        doubts.check_certainty(whole, readers)
+    return is_heard
+
+
+def _and_its_afterthought(reader: Reader) -> list[Letter]:
+    """A postscript, or a second thought once all the Effort is spent, is read as a later letter."""
+    letter, budget = reader.letter, reader.letter.view.rules.budget
+    spent = [each for each in plainly_spent(letter) if not letter.has("against", letter.clause(each.span))]
+    for span in () if reader.is_follow_up else letter.find("second_thought"):
+        start, line = letter.sentence(span.start).start, letter.line(span.start).words
+        before = sum(budget if each.is_open else each.number for each in spent if each.span.start < start)
+        before += budget * any(each.start < start for each in meant(letter, "shares"))
+        is_a_postscript = before and letter.opens("postscript", line)
+        if (before >= budget or is_a_postscript) and letter.has("allocation", range(start, line.stop)):
+            at = letter.words[start].start
+            return [Letter(text, letter.view) for text in (letter.source[:at], letter.source[at:])]
+    return [letter]
+
+
+def _read(reader: Reader) -> Reader:
+    letter, sketch, rules = reader.letter, reader.sketch, reader.letter.view.rules
+    if not _read_filled_in_lines(reader):
+        read_actions(reader)
+        if not (sketch.plans or reader.understood or letter.says("no_actions")):
+            _keep_an_unfunded_plan(reader)
+        if sketch.plans and rules.extra_dice:
+            read_dice(reader)
     if rules.has_map:
         read_hexes(reader)
     read_people(reader)
     read_red_lines(reader)
     if reader.new:
         _describe(reader)
-        if not (reader.is_follow_up or letter.is_terse or rules.kinds):
-            for number, plan in enumerate(sketch.plans, 1):
-                plan.number = number
     elif reader.is_follow_up:
-        doubts.check_changes(reader, mentions)
-    if reader.understood:
-        doubts.check_effort(reader)
-    if reader.understood and not letter.is_terse:
-        doubts.check_the_unexplained(reader, mentions)
+        doubts.check_changes(reader)
+    return reader
+
+
+def _read_filled_in_lines(reader: Reader) -> bool:
+    """Take the lines that the player was asked to fill in just as they stand. Say whether there were any."""
+    letter = reader.letter
+    for span in letter.find("whole_line"):
+        if plan := reader.sketch.plan(letter.words[letter.places(ACTION, span)[0]].number):
+            numbers = [NUMBERS[word] for word in letter.say(span).split() if word in NUMBERS]
+            plan.effort = numbers[0] if numbers else plan.effort
+            plan.dice = names_in(letter, letter.rest(span))
+            if numbers == [0]:
+                reader.sketch.drop(plan)
+            reader.heard(span)
     return bool(reader.understood)
 
 
@@ -70,19 +93,22 @@ def _repeat(sketch: Sketch, last_turn: Orders) -> None:
         sketch.put(plan)
 
 
-def _keep_an_unfunded_plan(reader: Reader, mentions: list[Mention]) -> None:
+def _keep_an_unfunded_plan(reader: Reader) -> None:
     """A die that is asked for, or a stated plan, makes an Action whose Effort must then be asked."""
     letter = reader.letter
     # Beside an exploration the letter is surely orders, so that any word of Effort is a sign of more.
-    cue = "allotting" if meant(letter, "hex") else "intent"
+    cue = "allotting" if meant(letter, "explores_now") else "intent"
+    if cue == "intent" and len(letter.words) > _BRIEF and not letter.says("this_turn"):
+        return
     signs = [span for span in letter.find(cue) if not letter.places(HEX, letter.clause(span))]
-    signs = [span for span in signs if not letter.has("real_life", letter.sentence(span.start))]
-    signs += [each.span for each in mentions if each.stance is Stance.ASKED]
-    for span in sorted(signs, key=lambda each: each.start):
-        if mood_of(letter, span) is Mood.LIVE and len(letter.topic(letter.line(span.start).words)) > 1:
-            part = Part(span, span=range(letter.sentence(span.start).start, len(letter.words)))
-            reader.parts = [part]
-            part.plan = reader.make(part, 1)
+    for span in sorted((*signs, *asked_for(letter)), key=lambda each: each.start):
+        sentence = letter.sentence(span.start)
+        is_live = not (
+            is_idle(letter, span) or letter.has("real_life", sentence) or letter.has("past", sentence)
+        )
+        if is_live and len(letter.topic(letter.line(span.start).words)) > 1:
+            reader.parts = [Part(span, span=range(sentence.start, len(letter.words)))]
+            reader.make(reader.parts[0], 1)
             return
 
 

@@ -1,12 +1,15 @@
 """One letter, the turn that is being worked out from it, and which Action any of its words are about."""
 
-from rules.tempest.guessing.evidence import is_correction
+from functools import cache
+
 from rules.tempest.guessing.letter import Letter, overlap
 from rules.tempest.guessing.parts import Part, title_of
-from rules.tempest.guessing.sketch import Plan, Sketch
-from rules.tempest.guessing.things import ACTION
+from rules.tempest.guessing.signs import around, holding, near, nearest
+from rules.tempest.guessing.sketch import Doubt, Plan, Sketch, Topic
+from rules.tempest.guessing.things import ACTION, ITEM, KIND
 
 HALF = 0.5
+_NEAR = 60  # Words.
 
 
 class Reader:
@@ -17,16 +20,17 @@ class Reader:
         self.parts: list[Part] = []
         self.new: list[Plan] = []  # The Actions that this letter makes.
         self.understood: set[range] = set()  # The sentences that something was made of.
-        self.focus: Plan | None = None  # The Action that `it` would mean.
+        self.choices: list[tuple[float, Doubt]] = []  # How sure each is, and what would settle it.
+        self.signs = cache(lambda span: around(letter, span))
         # By an Action's number: the story words of its title, and of all of it.
         self._topics: dict[int, tuple[set[str], set[str]]] = {}
         for plan in sketch.plans:
             title, rest = (Letter(text, letter.view).whole_topic for text in (plan.title, plan.description))
             self._topics[plan.number] = (title, title | rest)
 
-    def make(self, part: Part, number: int, effort: int = 0) -> Plan:
+    def make(self, part: Part, number: int, effort: int = 0) -> None:
         letter = self.letter
-        plan = Plan(number, title_of(letter, part), effort or int(not letter.view.rules.effort))
+        plan = part.plan = Plan(number, title_of(letter, part), effort or int(not letter.view.rules.effort))
         self.sketch.put(plan)
         self.new.append(plan)
         sentences = (
@@ -36,25 +40,25 @@ class Reader:
         # What follows the last Action's Effort may be about any of them.
         stop = letter.line(part.funding.start).words.stop if part is self.parts[-1] else part.span.stop
         self._topics[number] = (title, title | letter.topic(range(part.span.start, stop)))
-        self.heard(part.anchor, plan)
-        return plan
+        self.heard(part.anchor)
 
     def is_new(self, plan: Plan | None) -> bool:
         return any(plan is each for each in self.new)
 
-    def stands(self, plan: Plan | None) -> bool:
-        return any(plan is each for each in self.sketch.plans)
-
-    def is_change(self, span: range) -> bool:
-        return not self.new or is_correction(self.letter, span)
-
-    def heard(self, span: range, plan: Plan | None = None) -> None:
+    def heard(self, span: range) -> None:
         self.understood.add(self.letter.sentence(span.start))
-        self.focus = plan or self.focus
 
-    def pointed_at(self, span: range, share: float = 0, among: list[Plan] | None = None) -> Plan | None:
+    def what_changes(self, span: range) -> Doubt:
+        words = self.letter.quote(self.letter.sentence(span.start))
+        return Doubt(Topic.WHAT_CHANGE, (" ".join(words.split())[:200],))
+
+    def new_story(self, span: range) -> set[str]:
+        """Return the story words that no Action has."""
+        return self.letter.topic(span).difference(*(every for _, every in self._topics.values()))
+
+    def pointed_at(self, span: range, share: float = 0) -> Plan | None:
         """Return the one Action that the words name, or with which they have this share of their story."""
-        plans = self.sketch.plans if among is None else among
+        plans = self.sketch.plans
         if len(named := {self.letter.words[place].number for place in self.letter.places(ACTION, span)}) == 1:
             return self.sketch.plan(named.pop())
         words, scores = self.letter.topic(span), []
@@ -64,59 +68,105 @@ class Reader:
         best = max(scores, default=0)
         return plans[scores.index(best)] if best and scores.count(best) == 1 else None
 
+    def subject(self, span: range) -> Plan | None:
+        """Return the Action that is named with these words, or else before them in their line."""
+        letter, sentence = self.letter, self.letter.sentence(span.start)
+        if len(self.sketch.plans) == 1:
+            return self.sketch.plans[0]
+        line = letter.line(span.start).words
+        widening = (
+            letter.clause(span),
+            range(sentence.start, span.start),
+            sentence,
+            letter.sentence(max(sentence.start - 1, line.start)),
+            range(line.start, span.start),
+            letter.introduction(span.start),
+        )
+        return next(filter(None, map(self.pointed_at, widening)), None)
+
+    def owner(self, span: range) -> Plan | None:
+        """Return the Action that these words belong to, by where they stand or else by what they say."""
+        letter, part = self.letter, self.part_around(span)
+        if part and not letter.places(ACTION, letter.clause(span)):
+            is_near = letter.line(span.start).paragraph <= letter.line(part.funding.start).paragraph
+            if is_near or not self._is_in_a_summary(part):
+                return part.plan
+        return self.subject(span)
+
     def part_around(self, span: range) -> Part | None:
         return next((part for part in reversed(self.parts) if span.start in part.span), None)
 
-    def heart(self, part: Part) -> range:
-        """Return the part's words as far as the end of the paragraph that has its Effort."""
-        paragraph = self.letter.line(part.funding.start).paragraph
-        stop = max(line.words.stop for line in self.letter.lines if line.paragraph == paragraph)
-        return overlap(part.span, range(max(stop, part.story.stop)))
-
     def is_early(self, span: range) -> bool:
         """Say whether the words come before every Action that the letter makes."""
-        return bool(self.new) and span.start < self.parts[0].span.start
-
-    def owner(self, span: range) -> Plan | None:
-        """Return the Action that these words belong to, by what they say or else by where they stand."""
-        letter, part, clause = self.letter, self.part_around(span), self.letter.clause(span)
-        if len(self.sketch.plans) == 1:
-            return self.sketch.plans[0]
-        if letter.places(ACTION, clause):
-            return self.pointed_at(clause)
-        if part and self.stands(part.plan) and (placed := self._by_place(part, span)):
-            return placed
-        sentence, line = letter.sentence(span.start), letter.line(span.start).words
-        above = letter.line(max(line.start - 1, 0))
-        widening = (
-            clause,
-            sentence,
-            above.words if above.is_title else clause,
-            range(line.start, sentence.stop),
-            line,
-        )
-        pointed = next(filter(None, map(self.pointed_at, widening)), None)
-        return pointed or (
-            part.plan if part and self.stands(part.plan) and not self._is_in_a_summary(part) else None
-        )
-
-    def _by_place(self, part: Part, span: range) -> Plan | None:
-        """Return the part's Action, unless the words may well be about another."""
-        letter, clause = self.letter, self.letter.clause(span)
-        is_funded, is_aimed = part.funding.start in letter.sentence(span.start), letter.follows("aimed", span)
-        is_near = letter.line(span.start).paragraph <= letter.line(part.funding.start).paragraph
-        if self._is_in_a_summary(part) and part.funding.start not in clause and (is_aimed or not is_funded):
-            return self.pointed_at(clause, HALF) or (
-                part.plan if is_near and (is_funded or self.is_new(part.plan)) else None
-            )
-        return part.plan if is_funded or (self.is_new(part.plan) and (is_near or not is_aimed)) else None
-
-    @property
-    def is_summarised(self) -> bool:
-        return any(map(self._is_in_a_summary, self.parts))
+        return bool(self.parts) and span.start < self.parts[0].span.start
 
     def _is_in_a_summary(self, part: Part) -> bool:
         """Say whether another Action is in the same paragraph, so that what follows may be about either."""
         paragraph = self.letter.line(part.anchor.start).paragraph
         others = (each for each in self.parts if each.plan is not part.plan)
         return any(self.letter.line(each.anchor.start).paragraph == paragraph for each in others)
+
+    def naming(self, plan: Plan) -> set[int]:
+        """Return the places that give the Action's number, its kind or a word of its title."""
+        letter, plans = self.letter, self.sketch.plans
+        kind, _ = letter.view.rules.kind_of(plan.number)
+        places = {at for at in letter.places(ACTION) if letter.words[at].number == plan.number}
+        places |= {at for at in letter.places(KIND) if letter.words[at].value == kind}
+        for cue, meant in (("the_former", plans[0]), ("the_latter", plans[-1])):
+            places |= {span.start for span in letter.find(cue) if plan is meant}
+        return places | letter.about(self._topics[plan.number][0])
+
+
+class Links:
+    """The signs that some words are about one Action and not another, as the turn now stands."""
+
+    def __init__(self, reader: Reader, plan: Plan) -> None:
+        self.reader, self.plan = reader, plan
+        own = reader.naming(plan)
+        others = {at for each in reader.sketch.plans if each is not plan for at in reader.naming(each)}
+        named = {at: reader.letter.words[at].items[0].name for at in reader.letter.places(ITEM)}
+        self.dice = [range(at, at + 1) for at, name in named.items() if name in plan.dice]
+        self.names, self.other_names = (
+            [range(at, at + 1) for at in sorted(places)] for places in (own - others, others - own)
+        )
+
+    def signs(self, span: range) -> list[str]:
+        reader, plan, letter = self.reader, self.plan, self.reader.letter
+        owner, subject = reader.owner(span) if reader.part_around(span) else None, reader.subject(span)
+        dice = [each for each in self.dice if each.start not in span]
+        found = holding(
+            {
+                "the only Action": len(reader.sketch.plans) == 1,
+                "has no Effort": not plan.effort,
+                "in its part": owner is plan,
+                "in another's part": owner and owner is not plan,
+                "its clause": reader.pointed_at(letter.clause(span)) is plan,
+                "its sentence": reader.pointed_at(letter.sentence(span.start)) is plan,
+                "its line": reader.pointed_at(letter.line(span.start).words) is plan,
+                "its subject": subject is plan,
+                "another's subject": subject and subject is not plan,
+                "beside its die": any(each.start in letter.sentence(span.start) for each in dice),
+                "in a line with its die": any(each.start in letter.line(span.start).words for each in dice),
+                "sent onto it": self.is_sent("onto_it", span, self.names),
+                "sent off it": self.is_sent("off_it", span, self.names),
+                "sent onto another": self.is_sent("onto_it", span, self.other_names),
+                "sent off another": self.is_sent("off_it", span, self.other_names),
+            }
+        )
+        sides = zip(("last", "next"), nearest(span, self.names), nearest(span, self.other_names), strict=True)
+        for side, own, other in sides:
+            gap = abs(own.start - span.start)
+            if own and gap < _NEAR and not (other and abs(other.start - span.start) <= gap):
+                found.append(f"its name is {side}")
+        places = {
+            "its name": self.names,
+            "another's name": self.other_names,
+            "its Effort": [each.funding for each in reader.parts if each.plan is plan],
+            "another's Effort": [each.funding for each in reader.parts if each.plan is not plan],
+        }
+        return found + [sign for name, spans in places.items() for sign in near(letter, span, name, spans)]
+
+    def is_sent(self, way: str, span: range, names: list[range]) -> bool:
+        """Say whether the rest of the sentence has one of these names after the cue `onto_it` or `off_it`."""
+        letter = self.reader.letter
+        return any(each.start in letter.rest(span) and letter.precedes(way, each) for each in names)

@@ -119,6 +119,13 @@ class Sketch:
     def holders(self, die: str) -> list[Plan]:
         return [plan for plan in self.plans if die in plan.dice]
 
+    def give(self, plan: Plan | None, die: str) -> None:
+        """Put the die on this Action, or on none, and take it off any other."""
+        for holder in self.holders(die):
+            holder.dice = [name for name in holder.dice if name != die]
+        if plan:
+            plan.dice.append(die)
+
     def ask(self, topic: Topic, *about: str) -> None:
         """Each topic is asked about once."""
         if all(doubt.topic is not topic for doubt in self.doubts):

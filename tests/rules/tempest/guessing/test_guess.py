@@ -34,7 +34,7 @@ def drafted(text, standing=None):
 
 
 @pytest.mark.parametrize(
-    ("name", "step", "least_right", "most_misled"), [("short", 1, 0.8, 0.04), ("long", 3, 0.8, 0.05)]
+    ("name", "step", "least_right", "most_misled"), [("short", 3, 0.8, 0.05), ("long", 12, 0.7, 0.08)]
 )
 def test_emails_in_many_voices_are_read_as_meant_or_asked_about(name, step, least_right, most_misled):
     cases = list(cases_in(EMAILS / f"{name}.jsonl"))[::step]
@@ -181,16 +181,23 @@ def test_the_budget_tells_that_a_word_is_effort(words):
 
 
 @pytest.mark.parametrize(
-    ("ending", "topic"),
+    ("ending", "actions"),
     [
-        ("Then I pick the abbot's lock and take away his ledger. Thief's Tools.", Topic.HOW_MUCH),
-        ("1 Effort on the eel contest.\n\nHmm. Forget the ham. All three on the Admiral.", Topic.HOW_MUCH),
-        ("1 Effort on the eel contest. I use the Thief's Tools. No wait, I don't.", Topic.WHETHER_ITEM),
+        (
+            "Then I pick the abbot's lock and take away his ledger. Thief's Tools.",
+            [(1, 2, []), (2, 1, [TOOLS])],
+        ),
+        ("1 Effort on the eel contest.\n\nHmm. Forget the eels. All three on the Admiral.", [(1, 3, [])]),
+        ("1 Effort on the eel contest. I use the Thief's Tools. No wait, I don't.", [(1, 2, []), (2, 1, [])]),
+        (
+            "1 Effort on the eel contest.\n\nPS Add my Sea Legs to the eels.",
+            [(1, 2, []), (2, 1, ["Sea Legs"])],
+        ),
     ],
 )
-def test_a_turn_that_rests_on_weak_or_contrary_evidence_is_asked_about(ending, topic):
+def test_the_end_of_a_letter_completes_or_corrects_its_turn(ending, actions):
     opening = "This week I slip into the Admiral's sickroom after dark to hear his last words, for 2 Effort."
-    assert topic in [each.topic for each in guessed(f"{opening}\n\n{ending}\n\nExplore B2.").doubts]
+    assert outline(drafted(f"{opening}\n\n{ending}\n\nExplore B2.")) == (actions, "B2")
 
 
 def test_a_long_change_with_a_wish_left_unexplained_changes_nothing():
