@@ -104,6 +104,10 @@ class Oracle(World):
         for tap_out in self.tap_outs if sent.by_leaver and sent.readers.keys() - set(STAFF) else ():
             if tap_out.writer is writer and tap_out.message.subject == message.subject:
                 self.divert(sent, tap_out.confidants)  # It follows their Tap Out, though they have left.
+        own_plea = earlier and earlier.is_plea and earlier.writer is writer
+        follows_it = own_plea and not message.answers.is_from_gateway
+        if sent.by_leaver and follows_it and sent.readers.keys() - set(STAFF):
+            self.divert(sent, ())  # It follows their report, so it is for those who had that.
         for marker in sent.carried:
             if self.secrets[marker].kind is Kind.ERASED:
                 self.secrets[marker].kind = Kind.REAL  # Somebody has quoted it from their own mailbox.

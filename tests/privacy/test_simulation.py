@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from tests.privacy import simulation
+from tests.privacy import machine, simulation
 from tests.privacy.world import World
 
 
@@ -34,3 +34,19 @@ def test_the_oracle_shares_no_code_with_the_gateway():
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout
     assert not {"api", "gateway", "policies", "rules"} & set(loaded.split())
+
+
+def test_a_former_players_follow_up_to_their_report_is_for_those_who_had_it():
+    style, game = machine.Style(30, "", False), machine.Play()
+    try:
+        ada, officer = game.oracle.holders["ada"], game.oracle.holders["safety"]
+        game.have_a_word("north.control", "ada", True, style)
+        game.report(0, False, style)
+        own_copy = game.own_copy
+        game.recast(0, "ada")
+        message = machine.reply_to(own_copy, machine.Quoting.BARS)
+        message.to = ["ben"]
+        sent = game.hear(ada, "readdresses a reply", message, style)
+        assert [mail.owner for mail in game.post(sent) if sent.text in mail.markers] == [officer]
+    finally:
+        game.teardown()
