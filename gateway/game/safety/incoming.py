@@ -91,7 +91,8 @@ def _heard(work: Work, message: Message) -> Heard | None:
     subject = bare_subject(mail.content.subject)
     if parent and subject == bare_subject(parent.subject):
         subject = ""
-    words = f"{subject}.\n{mail.text_of(Section.NEW, Section.SIGNATURE)}"
+    body = mail.text_of(Section.NEW, Section.SIGNATURE)
+    words = f"{subject}.\n{body}" if subject else body
     heard = hear_tap_out(words) or hear_plea(words)
     if heard is None or (heard.plain and not heard.past):
         return heard

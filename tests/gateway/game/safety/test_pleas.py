@@ -44,6 +44,10 @@ def plead(story, *, fresh=False):
     return story.last("north.control", "all right?"), story.last("ben")
 
 
+def test_the_alert_about_a_reply_quotes_only_what_the_player_wrote(story):
+    assert "\n> OOC: I'm not comfortable" in plead(story)[0].text
+
+
 def reaches_ada(story, thread):
     story.send(reply_all("ben", thread, threat := prose(9)))
     return bool(story.inbox("ada", threat))
