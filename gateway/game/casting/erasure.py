@@ -36,23 +36,31 @@ def former_people(cast: Cast) -> list[tuple[Profile, list[Member]]]:
 
 @dataclass(frozen=True)
 class Preview:
-    """What erasing would do. It tells nothing of private mail."""
+    """What erasing would do. Of private mail it gives only a count."""
 
     person: Profile
     letters: int  # That name them.
     files: list[tuple[str, Member | None]]  # That will be deleted, each with its sender.
+    private_files: int  # That other people sent, and that will be deleted.
 
 
 def preview(work: Work, person_id: int, typed: Sequence[str] = ()) -> Preview:
     profile = _who_has_left(work, person_id)
     scrubber = _scrubber(work, profile, typed)
-    files = []
-    for inbound_id, file, _ in _files_that_show(work, scrubber):
-        inbound = work.session.get_one(Inbound, inbound_id)
-        if inbound.privacy is Privacy.GAME and not is_maskable(file):
-            files.append((file.filename, writer_of(work, inbound.person_id)))
+    doomed = _files_to_delete(work, scrubber)
+    files = [
+        (file.filename, writer_of(work, inbound.person_id))
+        for inbound, file in doomed
+        if inbound.privacy is Privacy.GAME
+    ]
+    # Typed names are not counted, or Control could search private files by trying one word after another.
+    private = {
+        file.content
+        for inbound, file in (_files_to_delete(work, _scrubber(work, profile, ())) if typed else doomed)
+        if inbound.privacy is not Privacy.GAME and inbound.person_id != person_id
+    }
     naming = sum(scrubber.text(text) != text for text in erasure.game_letters(work.session))
-    return Preview(profile, naming, list(dict.fromkeys(files)))
+    return Preview(profile, naming, list(dict.fromkeys(files)), len(private))
 
 
 def erase(game: Game, person_id: int, actor: int | None = None, typed: Sequence[str] = ()) -> int:
@@ -121,6 +129,15 @@ def _erase(work: Work, person_id: int, typed: Sequence[str]) -> int:
     parts = " and ".join(part.name for part in cast.parts_of(person_id) if part.role is not Role.NPC)
     work.audit(f"Erased the real details of {f'the person who was {parts}' if parts else 'a former player'}.")
     return len(scrubber.dropped)
+
+
+def _files_to_delete(work: Work, scrubber: Scrubber) -> list[tuple[Inbound, Attachment]]:
+    """Return the attachments that name the person and cannot be edited, each with its message."""
+    return [
+        (work.session.get_one(Inbound, inbound_id), file)
+        for inbound_id, file, _ in _files_that_show(work, scrubber)
+        if not is_maskable(file)
+    ]
 
 
 def _files_that_show(work: Work, scrubber: Scrubber) -> Iterator[tuple[int, Attachment, str]]:

@@ -175,3 +175,18 @@ def test_control_types_a_nickname_and_first_sees_whose_files_will_go(story):
     admin.submit(page, names="Billie", checked="Billie")
     assert story.inbox("cleo", "[name removed] plays her, by the billie can.")
     assert not list(story.last("cleo").message.iter_attachments())
+
+
+def test_control_is_told_how_many_private_files_will_go_and_cannot_search_them(story):
+    story.send(from_ada("ben", prose(9)))
+    name = "Wilhelmina Oakshott"
+    for writer, about in (("ben", name), ("cleo", "Billie"), ("ada", name)):
+        message = letter(writer, "safety", prose(9))
+        message.add_attachment(
+            word_file(f"{about}. {prose(9)}"), "application", "msword", filename="why.docx"
+        )
+        story.send(message)
+    story.do(retire, story.member("ada"), Standing.DEPARTED)
+    admin, page = Admin(story.game), f"/people/{story.member('ada').person_id}/erase"
+    for shown in (admin.read(page), words(admin.submit(page, names="Billie"))):
+        assert "private mail: 1." in shown and "why.docx" not in shown and "from Ben" not in shown
