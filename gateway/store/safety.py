@@ -136,6 +136,12 @@ def unshared_notes(session: Session) -> Sequence[sa.Row[int, str]]:
     return _NOTES.rows(session)
 
 
+def shared_by(session: Session, person_id: int) -> Sequence[Letter]:
+    """Return the open letters between staff alone that this person marked SHARE."""
+    query = select(Letter).where(Letter.person_id == person_id, Letter.privacy == Privacy.GAME, _IS_SHARED)
+    return session.scalars(query.where(Letter.kind == Kind.LETTER, _CHARACTERS_ON_IT == 0)).all()
+
+
 def private_letters(session: Session, person_id: int | None) -> Sequence[sa.Row[int, str]]:
     """Return the id and Message-ID of all safety mail, out-of-character mail and reports, or one person's."""
     return _PRIVATE_TO.rows(session, person=person_id) if person_id else _PRIVATE.rows(session)

@@ -204,7 +204,7 @@ class _Check:
         for other in self._confidences:
             if reader and other.author == reader:
                 news -= other.text.runs
-        news -= self._from_its_own_thread(confidence)
+        news -= self._from_its_own_thread(confidence) | self._shared_since(confidence)
         people = {person for person in (reader, confidence.author or writer) if person}
         # What the gateway shows to Control may come from anybody's mail.
         to_control = reader is None and not self.outgoing.is_letter
@@ -232,6 +232,13 @@ class _Check:
             if letter.person_id not in confidence.people and not _is_staff(self.work, letter.person_id):
                 found |= _read(self.work, letter).text.runs
         return found
+
+    def _shared_since(self, confidence: Confidence) -> set[Piece]:
+        """Return what the author of a note has sent again with SHARE, having forgotten it the first time."""
+        work, author = self.work, confidence.author
+        if confidence.privacy is not Privacy.GAME or author is None or not _is_staff(work, author):
+            return set()
+        return {run for note in safety.shared_by(work.session, author) for run in _read(work, note).text.runs}
 
     def _writers_own(self, letter: Letter, confidence: Confidence) -> set[Piece]:
         """Return what the writer put in this letter before the private text repeated it, such as a logo."""

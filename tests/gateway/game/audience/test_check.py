@@ -1,5 +1,7 @@
 """Private words reach nobody but the people who wrote or were sent them."""
 
+import textwrap
+
 import pytest
 from sqlalchemy import update
 
@@ -22,7 +24,7 @@ from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Letter, Privacy, Status
 from gateway.store.tables.outbox import Delivery, Progress
 from tests.counting import statements
-from tests.gateway.mail.samples import word_file
+from tests.gateway.mail.samples import pdf_file, word_file
 from tests.pictures import picture
 from tests.story import address, forward, letter, prose, reply, reply_all
 from tests.turning import Table
@@ -201,6 +203,17 @@ def test_a_colleagues_note_may_be_pasted_only_if_it_began_with_share(story):
         assert story.inbox("ben", scene)
     story.send(pasted("south.control", gossip, "dov"))
     assert story.inbox("dov", gossip)
+
+
+def test_a_draft_that_its_author_sends_again_with_share_may_go(story):
+    note(story, f"{(gossip := prose(40))}\n\n{(draft := prose(40))}")
+    story.send(letter("control", "north.control", f"SHARE\n\n{gossip} {prose(40)}"))
+    story.send(letter("north.control", "ben", f"AS Ferryman\n{draft}"))
+    assert not story.inbox("ben") and "mail you the draft again" in story.last("north.control", STOPPED)
+    note(story, f"SHARE\n\n{draft}")
+    story.send(letter("north.control", "ben", f"AS Ferryman\n{draft}"))
+    story.send(pasted("north.control", gossip))
+    assert story.inbox("ben", draft) and not story.inbox("ben", gossip)
 
 
 @pytest.mark.parametrize(
@@ -514,10 +527,15 @@ def docx(words):
     return word_file(f"<w:p><w:r><w:t>{words}</w:t></w:r></w:p>")
 
 
+def pdf(words):
+    return pdf_file(*textwrap.wrap(words, 60))
+
+
+@pytest.mark.parametrize("document", [docx, pdf])
 @pytest.mark.parametrize("to, subject", [("safety", "A worry"), ("north.control", "OOC: a worry")])
-def test_text_pasted_from_a_complaint_in_a_word_file_is_stopped(story, to, subject):
-    message = letter("ada", to, "It is all in the file.", subject)
-    message.add_attachment(docx(words := prose(40)), "application", "octet-stream", filename="story.docx")
+def test_text_pasted_from_a_complaint_in_a_document_is_stopped(story, to, subject, document):
+    message, words = letter("ada", to, "It is all in the file.", subject), prose(40)
+    message.add_attachment(document(words), "application", "octet-stream", filename=f"a.{document.__name__}")
     story.send(message)
     story.send(pasted(to, words))
     assert not story.inbox("ben") and STOPPED in story.last(to)
