@@ -136,9 +136,9 @@ def unshared_notes(session: Session) -> Sequence[sa.Row[int, str]]:
     return _NOTES.rows(session)
 
 
-def shared_by(session: Session, person_id: int) -> Sequence[Letter]:
-    """Return the open letters between staff alone that this person marked SHARE."""
-    query = select(Letter).where(Letter.person_id == person_id, Letter.privacy == Privacy.GAME, _IS_SHARED)
+def shared_notes(session: Session) -> Sequence[Letter]:
+    """Return the open letters between staff alone that were marked SHARE."""
+    query = select(Letter).where(Letter.sender_id.in_(_POSTS), Letter.privacy == Privacy.GAME, _IS_SHARED)
     return session.scalars(query.where(Letter.kind == Kind.LETTER, _CHARACTERS_ON_IT == 0)).all()
 
 

@@ -204,7 +204,7 @@ class _Check:
         for other in self._confidences:
             if reader and other.author == reader:
                 news -= other.text.runs
-        news -= self._from_its_own_thread(confidence) | self._shared_since(confidence)
+        news -= self._from_its_own_thread(confidence) | self._shared_in_notes(confidence)
         people = {person for person in (reader, confidence.author or writer) if person}
         # What the gateway shows to Control may come from anybody's mail.
         to_control = reader is None and not self.outgoing.is_letter
@@ -233,12 +233,23 @@ class _Check:
                 found |= _read(self.work, letter).text.runs
         return found
 
-    def _shared_since(self, confidence: Confidence) -> set[Piece]:
-        """Return what the author of a note has sent again with SHARE, having forgotten it the first time."""
-        work, author = self.work, confidence.author
+    def _shared_in_notes(self, confidence: Confidence) -> set[Piece]:
+        """Return the words of a note that its author has shared, or a colleague who wrote them earlier.
+
+        Whoever wrote them first must therefore agree, and may do so by sending them again with SHARE.
+        """
+        work, author, place = self.work, confidence.author, confidence.letter_id or 0
+        found: set[Piece] = set()
         if confidence.privacy is not Privacy.GAME or author is None or not _is_staff(work, author):
-            return set()
-        return {run for note in safety.shared_by(work.session, author) for run in _read(work, note).text.runs}
+            return found
+        earlier = [one for one in self._confidences if one.letter_id and one.letter_id < place]
+        for note in safety.shared_notes(work.session):
+            runs = _read(work, note).text.runs
+            if note.person_id == author or note.id < place:
+                found |= runs
+            else:
+                found.update(*(runs & one.text.runs for one in earlier if one.author == note.person_id))
+        return found
 
     def _writers_own(self, letter: Letter, confidence: Confidence) -> set[Piece]:
         """Return what the writer put in this letter before the private text repeated it, such as a logo."""

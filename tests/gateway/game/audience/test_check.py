@@ -216,6 +216,18 @@ def test_a_draft_that_its_author_sends_again_with_share_may_go(story):
     assert story.inbox("ben", draft) and not story.inbox("ben", gossip)
 
 
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_shared_draft_may_go_though_a_third_control_has_repeated_it(story, at_once):
+    draft, remark = prose(40), prose(40)
+    note(story, f"SHARE\n\n{draft}" if at_once else draft)
+    story.send(letter("control", "north.control", f"{draft}\n\n{remark}"))
+    if not at_once:
+        note(story, f"SHARE\n\n{draft}\n\n{remark}")
+    story.send(pasted("north.control", draft))
+    story.send(pasted("north.control", remark))
+    assert story.inbox("ben", draft) and not story.inbox("ben", remark)
+
+
 @pytest.mark.parametrize(
     "phrase",
     [
