@@ -55,6 +55,7 @@ class Sent:
     )  # These private words are on their way to the wrong person.
     released: bool = False  # A Control or a relaxed rule has let its story secrets pass.
     confirmed: bool = False
+    trimmed: bool = False
     decided: bool = False
     stopped: bool = False  # It was rejected or withdrawn.
     number: int | None = None  # The admin and the alerts know the letter by this.
@@ -226,6 +227,7 @@ class Oracle(World):
         sent.released |= word.startswith("RELEASE")
         self.shareable |= sent.carried if word == "RELEASE ALWAYS" else set()
         sent.confirmed |= word == "CONFIRM"
+        sent.trimmed |= word == "TRIM"
         sent.stopped |= word in ("REJECT", "WITHDRAW") and not (sent.decided or self.tap_outs)
         sent.decided = True
 
@@ -280,6 +282,10 @@ class Oracle(World):
         voices = sent.voices & set(mail.handles("From"))
         if sent.diverted or sent.by_leaver:
             return
+        # Once a group is trimmed off it, a letter may be left between one player and staff alone.
+        sent.personal |= (
+            by_player and sent.trimmed and bool(sent.readers) and sent.readers.keys() <= set(STAFF)
+        )
         if by_player or released or sent.confirmed:
             self.introduce({*on_it, *voices})
             for handle in on_it if reader.part in sent.readers else ():
