@@ -73,15 +73,11 @@ def _is_possible(letter: Letter, amount: Amount) -> bool:
     span, sentence = amount.span, letter.sentence(amount.span.start)
     if letter.follows("counted", span):
         return False
-    if letter.say(span) == "one " and amount.wording is Wording.FAINT:
-        is_a_pronoun = letter.precedes("pronoun_before", span)
-        if (
-            is_a_pronoun
-            or letter.follows("item", span)
-            or (letter.topic(letter.rest(span)[:1]) and not letter.has("unit", sentence))
-        ):
-            return False
-    return 0 < amount.number <= letter.view.rules.effort
+    is_one, is_faint = letter.say(span) == "one ", amount.wording is Wording.FAINT
+    is_a_pronoun = is_one and (letter.precedes("pronoun_before", span) or letter.follows("item", span))
+    is_before_a_noun = letter.topic(letter.rest(span)[:1]) and not letter.has("unit", sentence)
+    is_a_count = is_before_a_noun and (is_one or (letter.is_terse and letter.follows("plural", span)))
+    return 0 < amount.number <= letter.view.rules.effort and not (is_faint and (is_a_pronoun or is_a_count))
 
 
 def _amount(letter: Letter, span: range, share: Share, wording: Wording) -> Amount:

@@ -59,6 +59,19 @@ def read_dice(reader: Reader) -> None:
     for plan in dice.mistaken:
         if reader.sketch.evidence.keys() & set(plan.dice):
             plan.dice = [name for name in plan.dice if name not in reader.sketch.strangers_in(plan)]
+    _displace(reader)
+
+
+def _displace(reader: Reader) -> None:
+    """`Use the lantern instead` takes off the die that the Action had. If it had several, ask which."""
+    letter, sketch = reader.letter, reader.sketch
+    for span in letter.find("die_instead") if letter.is_terse else ():
+        (name,) = names_in(letter, span)
+        for old in reader.old:
+            plan = sketch.plan(old.number)
+            if plan and old.dice and plan.dice == [*old.dice, name]:
+                plan.dice = [name]
+                reader.choices += [(0, reader.what_changes(span))] * (len(old.dice) > 1)
 
 
 def _exchange(reader: Reader) -> None:
@@ -100,9 +113,10 @@ class _Dice:
             spans = [span for span in wanted if self._may_take(plan, span)]
             if clues := [Clue(tables, signs[span] + self._fit(span, plan), span) for span in spans]:
                 yield Option((name, plan.number), [Claim(clues)])
+        refusals = [span for span in signs if self._may_be_a_removal(span)]
         for holder in holders:
             links = self.links[holder.number]
-            clues = [Clue(("refuse", "remove"), signs[span] + links.signs(span), span) for span in signs]
+            clues = [Clue(("refuse", "remove"), signs[span] + links.signs(span), span) for span in refusals]
             for span in self.letter.find("no_other_dice"):
                 clues.append(Clue(("meant", "change", "clear"), reader.signs(span) + links.signs(span), span))
             if clues:
@@ -116,23 +130,33 @@ class _Dice:
         """A brief letter is taken at its word, unless the die is on its way from one Action to another."""
         letter = self.letter
         is_moved = holders and letter.has("onto", letter.rest(span))
-        return is_a_fallback(letter, span) or (
-            letter.is_brief and _is_set_aside(letter, span) and not is_moved
+        is_refused = letter.is_brief and _is_set_aside(letter, span) and not is_moved
+        is_anothers = letter.precedes("owner", span) and not letter.view.borrowed
+        return is_refused or is_anothers or is_a_fallback(letter, span)
+
+    def _may_be_a_removal(self, span: range) -> bool:
+        """A terse letter takes no die off by naming it, asking about it or saying `don't remove it`."""
+        letter = self.letter
+        is_kept = letter.precedes("kept_before", span) or not letter.says("taking_off")
+        later = range(letter.sentence(span.start).stop, len(letter.words))
+        is_a_query = (
+            letter.asks(span.start) and is_idle(letter, span) and not letter.has("change_verb", later)
         )
+        return not (letter.is_terse and (is_kept or is_a_query))
 
     def _may_take(self, plan: Plan, span: range) -> bool:
         """A standing Action gains a die only by request. A new one takes none from another's Effort."""
         letter, reader, sentence = self.letter, self.reader, self.letter.sentence(span.start)
         line = letter.line(span.start).words
         if not reader.is_new(plan):
+            # In `use the tools instead of the cloak`, the tools go where the cloak was.
+            ousted = names_in(letter, letter.rest(span)[:4]) if letter.follows("in_place_of", span) else []
+            if places := [old.number for old in reader.old if set(ousted) & set(old.dice)]:
+                return plan.number in places
             return len(line) < _A_NOTE or span in self.asked or letter.has("wishing", line)
         part = reader.part_around(span)
-        if (
-            part is None
-            or part.plan is plan
-            or letter.follows("aimed", span)
-            or letter.places(ACTION, sentence)
-        ):
+        is_aimed = letter.follows("aimed", span) or letter.places(ACTION, sentence)
+        if part is None or part.plan is plan or is_aimed:
             return True
         beside = [each for each in reader.parts if each.funding.start in sentence]
         heading = letter.line(part.funding.start)

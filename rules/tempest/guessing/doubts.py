@@ -2,6 +2,7 @@
 
 import math
 
+from rules.tempest.guessing.amounts import plainly_spent
 from rules.tempest.guessing.dice import asked_for
 from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.signs import is_idle, meant
@@ -58,6 +59,13 @@ def check_changes(reader: Reader) -> None:
     for span in meant(letter, "effort_should") if has_same_effort else ():
         if not letter.has("no_wish", letter.sentence(span.start)):
             reader.choices.append((0, reader.what_changes(span)))
+    spent = [each.span for each in plainly_spent(letter)]
+    unplaced = [span for span in spent if reader.funds_a_new_plan(span)]
+    if letter.is_terse and not reader.understood and (spent or letter.says("as_well_or_instead")):
+        # A stated plan may be a further Action, or a new way to go about an old one.
+        plans = (span for span in meant(letter, "intent") if reader.new_story(letter.rest(span)))
+        unplaced += [span for span in plans if not letter.has("no_plan", letter.sentence(span.start))]
+    reader.choices += [(0, reader.what_changes(span)) for span in unplaced]
     for span in letter.find("asks_for_a_change"):
         verb, sentence = span[-1:], letter.sentence(span.start)
         clause = letter.clause(verb)

@@ -82,7 +82,7 @@ def _kind(instruction: Instruction) -> Verb | None:
 
 
 def _slots(instruction: Instruction, view: Standpoint) -> set[str]:
-    """The parts of a turn that it is about, even if it has faults."""
+    """Return the parts of a turn that the order is about, even if it has faults."""
     if isinstance(instruction, TypedAction):
         return {action_slot(number) for number in view.rules.numbers if number == instruction.number}
     if instruction.verb is Verb.EXPLORE:

@@ -17,18 +17,20 @@ def read_hexes(reader: Reader) -> None:
     mentions: dict[str, list[range]] = {}
     for span in letter.find("hex"):
         is_set_aside = is_recalled(letter, span) or (letter.is_brief and is_idle(letter, span))
-        if not (_is_paid(reader, span) or is_set_aside):
-            mentions.setdefault(letter.words[span.start].value, []).append(span)
+        label = letter.words[span.start].value
+        is_passed_over = label != sketch.explore and letter.precedes("unchosen_before", span)
+        if not (_is_paid(reader, span) or is_set_aside or (letter.is_terse and is_passed_over)):
+            mentions.setdefault(label, []).append(span)
     verdict = choose(_options(reader, mentions))
-    label, span = verdict.best.outcome, verdict.best.claims[0].span
-    if verdict.rival.outcome != label:
-        labels = sorted(filter(None, (label, verdict.rival.outcome)))
+    chosen, span = verdict.best.outcome, verdict.best.claims[0].span
+    if verdict.rival.outcome != chosen:
+        labels = sorted(filter(None, (chosen, verdict.rival.outcome)))
         reader.choices.append((verdict.certainty, Doubt(Topic.WHICH_HEX, tuple(labels))))
-    if labels := _alternatives(letter, [span] if span else mentions.get(label or "", [])):
+    if labels := _alternatives(letter, [span] if span else mentions.get(chosen or "", [])):
         sketch.ask(Topic.WHICH_HEX, *labels)
         reader.heard(span)
     elif span:
-        sketch.explore = label
+        sketch.explore = chosen
         reader.heard(span)
     elif not (sketch.explore or mentions) and meant(letter, "will_explore"):
         sketch.ask(Topic.WHICH_HEX)
@@ -59,7 +61,10 @@ def _options(reader: Reader, mentions: dict[str, list[range]]) -> list[Option[st
             tables = ("meant", "hex", *["another hex"] * bool(chosen))
             clues.append(Clue(tables, [*reader.signs(span), *holding(signs)], span))
         options.append(Option(label, [Claim(clues)]))
-    spans = [*letter.find("exploring"), *mentions.get(chosen or "", ())]
+    # `Don't explore C3` says nothing against another hex that is already chosen.
+    is_of_another = chosen and chosen not in mentions
+    spans = [each for each in letter.find("exploring") if not (is_of_another and letter.follows("hex", each))]
+    spans += mentions.get(chosen or "", ())
     refusals = [
         Clue(("stay home",), [*reader.signs(span), *["of a choice"] * bool(chosen)], span) for span in spans
     ]

@@ -54,11 +54,8 @@ def read_around_the_form(sketch: Sketch, reading: Reading, text: str, last_turn:
             for each in reading.instructions
             if isinstance(each, Command) and each.verb is not Verb.EXPLORE
         }
-        read_prose(
-            sketch,
-            "\n".join("" if lines.tidy(line) in read else line for line in text.splitlines()),
-            last_turn,
-        )
+        unread = ("" if lines.tidy(line) in read else line for line in text.splitlines())
+        read_prose(sketch, "\n".join(unread), last_turn)
         return
     has_ends = sum(lines.is_end(lines.tidy(line)) for line in text.splitlines()) >= len(typed)
     plans = [

@@ -12,6 +12,7 @@ from rules.tempest.guessing.prose import read_prose
 from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.signs import meant
 from rules.tempest.guessing.sketch import YES_OR_NO, Difference, Doubt, Sketch, Topic
+from rules.tempest.guessing.things import NUMBERS
 from rules.tempest.orders import Orders, Standpoint
 from rules.tempest.parsing import commands
 from rules.tempest.parsing.instructions import Command, Reading, TypedAction, Verb
@@ -55,13 +56,16 @@ class Background:
 
 
 def guess(text: str, reading: Reading, known: Background) -> Guess:
-    """`reading` is the grammar's, of the same text. This never raises."""
+    """Say what the text means, given the exact grammar's `reading` of it. This never raises."""
     view = known.view
     if len(text) > MAX_CHARACTERS or (reading.faults and not reading.faults[0].line):
         return Guess(Meaning.FORM)
     standing = Sketch.of(known.standing, view)
     base = standing.copy()
     base.apply(mendable(known.draft, view))
+    if known.doubts and (answered := _with_a_bare_answer(base, Letter(text, view), known.doubts)):
+        changes = list(answered.differences(base))
+        return Guess(Meaning.DRAFT, answered.changes_from(standing), answered.doubts, differences=changes)
     exact = base.copy()
     exact.apply(reading.instructions)
 
@@ -98,9 +102,8 @@ def guess(text: str, reading: Reading, known: Background) -> Guess:
             is_premature = known.doubts and meaning is Meaning.YES
             return Guess(Meaning.UNCLEAR, known.draft, list(known.doubts)) if is_premature else Guess(meaning)
     draft = sketch.changes_from(standing)
-    is_a_change = not is_formal and {plan.title for plan in sketch.plans} <= {
-        plan.title for plan in base.plans
-    }
+    old_titles = {plan.title for plan in base.plans}
+    is_a_change = not is_formal and all(plan.title in old_titles for plan in sketch.plans)
     is_unclear = is_a_change and any(doubt.topic in _NOT_UNDERSTOOD for doubt in sketch.doubts)
     is_unclear |= bool(base.plans) and any(doubt.topic is Topic.WHAT_CHANGE for doubt in sketch.doubts)
     if is_unclear or (sketch.doubts and draft == base.changes_from(standing)):
@@ -113,6 +116,26 @@ def _is_sure(command: Command, base: Sketch) -> bool:
     """Amid prose, a line is an order if it is in capitals or would work as one."""
     is_legal = not amend(Orders(), Reading([command]), base.view).faults
     return form.is_formal(command, base) and (is_legal or commands.is_shouted(command))
+
+
+def _with_a_bare_answer(base: Sketch, letter: Letter, doubts: Sequence[Doubt]) -> Sketch | None:
+    """Return the turn as `2`, `all of it` or `neither` leaves it, if that answers the first question."""
+    said = letter.say(range(len(letter.words)))
+    if not cues.is_only("bare_answer", said):
+        return None
+    sketch, asked = base.copy(), doubts[0]
+    sketch.doubts = list(doubts[1:])
+    number = next((NUMBERS[word] for word in said.split() if word in NUMBERS), 0)
+    unfunded = [plan for plan in sketch.plans if not plan.effort]
+    if asked.topic is Topic.HOW_MUCH and len(unfunded) == 1 and (number or letter.says("all_that_is_left")):
+        unfunded[0].effort = number or max(sketch.effort_left, 0)
+    elif asked.topic is Topic.WHICH_ACTION and asked.about and (plan := sketch.plan(number)):
+        sketch.give(plan, asked.about[0])
+    elif asked.topic is Topic.WHICH_HEX and letter.says("neither") and sketch.plans:
+        sketch.explore = None
+    else:
+        return None
+    return sketch
 
 
 def _take_the_answer(sketch: Sketch, text: str, meaning: Meaning, known: Background) -> bool:

@@ -86,12 +86,8 @@ class Letter:
         for _ in range(_LONGEST_HEADING):
             above = self.line(max(line.words.start - 1, 0))
             is_a_lead_in = self.words[above.words[-1]].text in (":", "?")
-            if (
-                above != line
-                and not above.is_entry
-                and (is_a_lead_in or above.is_heading)
-                and not self.has("items", above.words)
-            ):
+            introduces = (is_a_lead_in or above.is_heading) and not above.is_entry
+            if above != line and introduces and not self.has("items", above.words):
                 return above.words
             if above.paragraph != first.paragraph:
                 break
@@ -246,11 +242,8 @@ class Letter:
             before, word, length = self.words[place - 1], self.words[place], place - start
             is_spaced = word.start > before.end and word.text not in (".", "!", "?", ")")
             is_a_label = length <= 2 and self.words[start].text == LABEL
-            is_stop = (
-                is_spaced
-                and not is_a_label
-                and cues.ends("full_stop", self.say(range(max(place - 2, 0), place)))
-            )
+            ending = range(max(place - 2, 0), place)
+            is_stop = is_spaced and not is_a_label and cues.ends("full_stop", self.say(ending))
             is_pause = is_dictated and length > 3 and self.opens("pause", range(place, place + 4))
             if is_stop or is_pause or length == _LONGEST_SENTENCE:
                 yield range(start, place)

@@ -27,7 +27,6 @@ class Part:
     number: int | None = None
     span: range = range(0)
     plan: Plan | None = None
-    story: range = range(0)  # A later paragraph that has its dice.
 
     @property
     def funding(self) -> range:
@@ -40,10 +39,8 @@ class Part:
 
 def number_of(letter: Letter, span: range) -> int | None:
     """Return the number of the Action that the words' clause names, or else of the heading over them."""
-    if (
-        len(named := {letter.words[place].number for place in letter.places(ACTION, letter.clause(span))})
-        == 1
-    ):
+    named = {letter.words[place].number for place in letter.places(ACTION, letter.clause(span))}
+    if len(named) == 1:
         return named.pop()
     heading, _ = nearest(span, letter.find("heading"))
     if not heading:
@@ -65,9 +62,8 @@ def split_into_parts(letter: Letter, spent: list[Part]) -> list[Part]:
             parts.append(part)
     if parts:
         starts = [_boundary(letter, *pair) for pair in pairwise(parts)]
-        starts.insert(
-            0, _opening(letter, parts[0], has_headings=any(letter.line(each).is_title for each in starts))
-        )
+        has_headings = any(letter.line(each).is_title for each in starts)
+        starts.insert(0, _opening(letter, parts[0], has_headings=has_headings))
         for part, (start, stop) in zip(parts, pairwise([*starts, _closing(letter, parts[-1])]), strict=True):
             part.span = range(start, stop)
     return parts
@@ -98,13 +94,10 @@ def shared_among(letter: Letter, parts: list[Part], share: range, count: int) ->
     lists = [[span.start for span in letter.find(cue)] for cue in ("ordinal", "numbered")]
     lists += [[each.words.start for each in letter.lines if each.is_entry]]
     lists = [[at for at in each if at >= line.start] or each for each in lists]
+    later_sentences = (each for each in letter.sentences if share.stop <= each.start < line.stop)
     lists += [
         _series(letter, share),
-        [
-            each.start
-            for each in letter.sentences
-            if share.stop <= each.start < line.stop and letter.topic(each)
-        ],
+        [each.start for each in later_sentences if letter.topic(each)],
         _paragraphs_after(letter, share)[:count],
         [each.start for each in stories if each.start < share.start][-count:],
     ]
@@ -145,12 +138,8 @@ def _opening(letter: Letter, part: Part, *, has_headings: bool) -> int:
     """Return where the first Action begins: at its line, or at a story or heading just above that."""
     line = first = letter.line(part.anchor.start)
     titles = [each for each in letter.lines if each.is_title and each.start <= first.start]
-    if (
-        has_headings
-        and titles
-        and not (part.is_headed or first.is_entry)
-        and titles[-1].paragraph < first.paragraph
-    ):
+    has_a_title_above = titles and titles[-1].paragraph < first.paragraph
+    if has_headings and has_a_title_above and not (part.is_headed or first.is_entry):
         return titles[-1].words.start
     story = set() if letter.opens("note", first.words) else letter.topic(first.words)
     while line.words.start and not part.is_headed:
@@ -178,24 +167,15 @@ def _boundary(letter: Letter, one: Part, other: Part) -> int:
     first, anchor = one.funding.stop, other.anchor
     if other.is_headed or letter.say(anchor) in (", ", "and "):
         return anchor.start
-    line, sentence, earlier = (
-        letter.line(anchor.start).words,
-        letter.sentence(anchor.start),
-        letter.line(first - 1).words,
-    )
+    line, earlier = letter.line(anchor.start).words, letter.line(first - 1).words
+    sentence = letter.sentence(anchor.start)
     # An amount with no story after it closes its Action, which must then begin further back.
     closes = not letter.topic(range(anchor.stop, letter.clause(anchor).stop))
     is_bare = closes and len(letter.topic(sentence[max(first - sentence.start, 0) :])) < 2
-    are_notes = (
-        letter.opens("note", earlier)
-        and letter.opens("note", line)
-        and letter.line(line.start - 1).words != earlier
-    )
-    follows_its_story = are_notes or (
-        is_bare
-        and (first in line or len(letter.topic(line)) < 2)
-        and len(letter.topic(range(first, earlier.stop))) < 3
-    )
+    has_lines_between = letter.line(line.start - 1).words != earlier
+    are_notes = has_lines_between and letter.opens("note", earlier) and letter.opens("note", line)
+    stands_alone = is_bare and (first in line or len(letter.topic(line)) < 2)
+    follows_its_story = are_notes or (stands_alone and len(letter.topic(range(first, earlier.stop))) < 3)
 
     def likelihood(place: int) -> tuple[int, int]:
         opening = range(place, min(place + 8, anchor.stop))
@@ -221,11 +201,9 @@ def _strength(letter: Letter, place: int) -> int:
         return strength + _ENTRY * (line.is_entry or line.is_title) + 2 * letter.opens("numbered", line.words)
     if place == letter.sentence(place).start:
         return _SENTENCE
-    return (
-        _STRONG_CLAUSE
-        if letter.precedes("strong_break", word)
-        else _CLAUSE * (letter.clause(word).start == place)
-    )
+    if letter.precedes("strong_break", word):
+        return _STRONG_CLAUSE
+    return _CLAUSE if letter.clause(word).start == place else 0
 
 
 def title_of(letter: Letter, part: Part) -> str:
@@ -246,13 +224,8 @@ def _without_effort(letter: Letter, words: range, amount: range) -> range:
     if amount.start in words and (letter.view.rules.effort or not letter.topic(amount)):
         before, after = range(words.start, amount.start), range(amount.stop, words.stop)
         leads = letter.follows("spent_on", amount) and letter.topic(after)
-        words = (
-            after
-            if leads
-            or (len(letter.topic(before)) < 2 and letter.follows("colon", amount))
-            or not letter.topic(before)
-            else before
-        )
+        is_a_label = len(letter.topic(before)) < 2 and letter.follows("colon", amount)
+        words = after if leads or is_a_label or not letter.topic(before) else before
     first, last = next(cues.find("before_a_title", letter.say(words)), (1, 0))
     return letter.split(words[0 if first else last :], "after_a_title")[0]
 

@@ -2,9 +2,10 @@
 
 from itertools import takewhile
 
+from rules.tempest.guessing.dice import names_in
 from rules.tempest.guessing.letter import Letter
 from rules.tempest.guessing.reader import Reader
-from rules.tempest.guessing.signs import is_idle
+from rules.tempest.guessing.signs import is_idle, meant
 from rules.tempest.guessing.sketch import Topic
 from rules.tempest.guessing.things import ITEM, NAME
 from rules.tempest.names import plain
@@ -16,7 +17,7 @@ def read_people(reader: Reader) -> None:
     for cue, name in (("teacher", Field.TEACHER), ("partner", Field.WITH)):
         for span, people in _meant(reader, cue):
             plan = reader.owner(span)
-            if plan and (reader.is_new(plan) or letter.has("change_verb", letter.sentence(span.start))):
+            if plan and (reader.is_new(plan) or letter.has("joining_in", letter.sentence(span.start))):
                 had = plan.fields.get(name, "").split("; ") if name is Field.WITH else []
                 others = [each for each in had + people if each not in ("", plan.fields.get(Field.TEACHER))]
                 plan.fields |= {name: "; ".join(dict.fromkeys(others))} if others else {}
@@ -24,6 +25,25 @@ def read_people(reader: Reader) -> None:
     for span, people in _meant(reader, "pupil"):
         _order(reader, span, Verb.TEACH, people[0])
     _read_loans(reader)
+    if reader.is_follow_up and letter.is_terse:
+        _take_back(reader)
+
+
+def _take_back(reader: Reader) -> None:
+    """Take a partner off an Action, or a loan out of the draft."""
+    sketch = reader.sketch
+    for span, people in _meant(reader, "no_partner"):
+        for plan in [owner] if (owner := reader.subject(span)) else sketch.plans:
+            had = plan.fields.get(Field.WITH, "").replace(",", ";").split("; ")
+            if set(people) & set(had):
+                plan.fields[Field.WITH] = "; ".join(each for each in had if each not in people)
+                reader.heard(span)
+    loans = [each for each in sketch.commands if each.verb in (Verb.LEND, Verb.GIVE)]
+    for span in meant(reader.letter, "no_loan"):
+        names = tuple(names_in(reader.letter, reader.letter.sentence(span.start)))
+        if len(named := [each for each in loans if not names or each.rest.startswith(names)]) == 1:
+            sketch.commands = [each for each in sketch.commands if each not in named]
+            reader.heard(span)
 
 
 def _meant(reader: Reader, cue: str) -> list[tuple[range, list[str]]]:
@@ -32,6 +52,7 @@ def _meant(reader: Reader, cue: str) -> list[tuple[range, list[str]]]:
     for span in letter.find(cue):
         ids = [word.number for word in letter.words[span.start : span.stop] if word.text.startswith(NAME)]
         is_denied = letter.precedes("denied", span) or letter.precedes("not_together", span)
+        is_denied |= letter.has("not", span) and not letter.has("no_partner", span)
         if ids and all(ids) and not is_denied and not is_idle(letter, span[:1]):
             found.append((span, [letter.view.name_of(each) for each in ids]))
     return found
@@ -39,13 +60,10 @@ def _meant(reader: Reader, cue: str) -> list[tuple[range, list[str]]]:
 
 def _order(reader: Reader, span: range, verb: Verb, subject: str, to: str = "") -> None:
     """Add an order of one line, in place of any that the draft has about the same thing."""
-    others = [
-        each for each in reader.sketch.commands if plain(each.rest.partition(" TO ")[0]) != plain(subject)
-    ]
+    sketch, order = reader.sketch, Command("", verb, f"{subject} TO {to}" if to else subject)
+    others = [each for each in sketch.commands if plain(each.rest.partition(" TO ")[0]) != plain(subject)]
     is_typed = any(plain(subject).split()[0] in plain(each.rest) and each.verb is verb for each in others)
-    reader.sketch.commands = (
-        others if is_typed else [*others, Command("", verb, f"{subject} TO {to}" if to else subject)]
-    )
+    sketch.commands = others if is_typed else [*others, order]
     reader.heard(span)
 
 
@@ -53,9 +71,8 @@ def _read_loans(reader: Reader) -> None:
     """A gift is for good, so it takes words that say so. Any other handing over is a loan."""
     letter = reader.letter
     for span, people in _meant(reader, "loan"):
-        is_gift = letter.has("for_good", letter.sentence(span.start)) and not letter.has(
-            "not_for_good", letter.line(span.start).words
-        )
+        sentence, line = letter.sentence(span.start), letter.line(span.start).words
+        is_gift = letter.has("for_good", sentence) and not letter.has("not_for_good", line)
         for place in letter.places(ITEM, span):
             item = letter.words[place].items[0]
             if item.lendable and item in letter.view.sheet.items:
@@ -73,6 +90,10 @@ def read_red_lines(reader: Reader) -> None:
         sentence = letter.sentence(span.start)
         is_a_question = letter.asks(span.start) and not letter.has("request", sentence)
         if not reader.sketch.plans or is_a_question or letter.has("no_red_line", sentence):
+            continue
+        if letter.precedes("lifted_before", span):
+            # A red line protects its writer, so it is changed only by sending the whole Action again.
+            reader.choices += [(0, reader.what_changes(span))] * reader.is_follow_up
             continue
         spans = _limits(letter, span)
         words = "; ".join(" ".join(letter.quote(each).split()).strip(" -•*.?") for each in spans)
@@ -94,7 +115,6 @@ def _limits(letter: Letter, span: range) -> list[range]:
         return [letter.sentence(sentence.start - 1)]
     if (stated or not letter.topic(sentence)) and sentence.stop < len(letter.words):
         below = (line for line in letter.lines if line.words.start >= sentence.stop)
-        return [line.words for line in takewhile(lambda line: line.is_entry, below)] or [
-            letter.sentence(sentence.stop)
-        ]
+        entries = [line.words for line in takewhile(lambda line: line.is_entry, below)]
+        return entries or [letter.sentence(sentence.stop)]
     return [sentence]

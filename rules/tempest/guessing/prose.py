@@ -119,9 +119,8 @@ def _describe(reader: Reader) -> None:
     for plan in reader.new:
         text, end = "", 0
         for line in (line for line, plans in told if any(plan is each for each in plans)):
-            text += ("\n" if line.start <= end + 1 else "\n\n") + letter.source[
-                line.start : line.end
-            ].rstrip()
+            gap = "\n" if line.start <= end + 1 else "\n\n"
+            text += gap + letter.source[line.start : line.end].rstrip()
             end = line.end
         plan.description = text.strip()
 

@@ -4,7 +4,7 @@ from functools import cache
 
 from rules.tempest.guessing.letter import Letter, overlap
 from rules.tempest.guessing.parts import Part, title_of
-from rules.tempest.guessing.signs import around, holding, near, nearest
+from rules.tempest.guessing.signs import around, holding, is_idle, near, nearest
 from rules.tempest.guessing.sketch import Doubt, Plan, Sketch, Topic
 from rules.tempest.guessing.things import ACTION, ITEM, KIND
 
@@ -55,6 +55,25 @@ class Reader:
     def new_story(self, span: range) -> set[str]:
         """Return the story words that no Action has."""
         return self.letter.topic(span).difference(*(every for _, every in self._topics.values()))
+
+    def funds_a_new_plan(self, amount: range) -> bool:
+        """Say whether a terse change spends this Effort on something that no Action is about."""
+        letter, clause = self.letter, self.letter.clause(amount)
+        # While Effort moves among several Actions, a new word is often another name for one of them.
+        is_moving = len(self.old) > 1 and (letter.says("reshuffling") or len(letter.find("number")) > 1)
+        is_moving &= not letter.follows("on_doing", amount)
+        if is_moving or not (self.is_follow_up and letter.is_terse) or is_idle(letter, amount):
+            return False
+        if letter.follows("spent_on", amount) and not letter.topic(range(clause.start, amount.start)):
+            words, story = clause, range(amount.stop, clause.stop)
+        else:  # As in `Fishing, 2 Effort`.
+            words = letter.sentence(amount.start)
+            has_a_plan = len(letter.topic(words)) > 1 or self.sketch.effort_left > 0
+            is_bare = clause == amount and has_a_plan and not letter.has("not_a_plan", words)
+            story = range(words.start, amount.start) if is_bare else range(0)
+        if any(place in words for plan in self.sketch.plans for place in self.naming(plan)):
+            return False
+        return bool(letter.topic(story)) and (self.sketch.effort_left > 0 or not self.pointed_at(words))
 
     def pointed_at(self, span: range, share: float = 0) -> Plan | None:
         """Return the one Action that the words name, or with which they have this share of their story."""

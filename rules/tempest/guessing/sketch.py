@@ -98,7 +98,7 @@ class Sketch:
 
     @property
     def outline(self) -> object:
-        """All that the dice depend on."""
+        """Return all that the rolls depend on: Effort, dice and the hex."""
         return [(plan.number, plan.effort, sorted(plan.dice)) for plan in self.plans], self.explore
 
     def free_number(self, kind: str | None = None) -> int:
@@ -132,7 +132,7 @@ class Sketch:
             self.doubts.append(Doubt(topic, about))
 
     def strangers_in(self, plan: Plan) -> list[str]:
-        """Its dice that are not the player's to use."""
+        """Return the Action's dice that are not the player's to use."""
         return [name for name in plan.dice if not all(each.die for each in read_using(name, self.view))]
 
     def apply(self, instructions: list[Instruction]) -> None:
@@ -149,10 +149,8 @@ class Sketch:
                 self.commands.append(each)
 
     def _plan_from(self, typed: TypedAction) -> Plan:
-        effort, using = (
-            lines.read_effort(typed.value(Field.EFFORT)),
-            read_using(typed.value(Field.USING), self.view),
-        )
+        effort = lines.read_effort(typed.value(Field.EFFORT))
+        using = read_using(typed.value(Field.USING), self.view)
         remarks = [f"{each.die.name}: {each.remark}" for each in using if each.die and each.remark]
         return Plan(
             number=typed.number or self.free_number(typed.kind),
@@ -203,14 +201,14 @@ class Sketch:
             yield from (Difference("die", label, new=name) for name in new.dice if name not in old.dice)
             for name, value in new.fields.items():
                 if value != old.fields.get(name):
-                    yield Difference("line", label, new=f"{name}: {value}")
+                    yield Difference("line", label, new=f"{name}: {value or 'nobody'}")
         if self.explore != before.explore:
             yield Difference("explore", "", before.explore or "", self.explore or "")
         for command in self.commands[len(before.commands) :]:
             yield Difference("order", new=f"{command.verb} {command.rest}")
 
     def changes_from(self, standing: "Sketch") -> str:
-        """The orders that would turn that into this."""
+        """Return the orders that would turn the standing ones into this sketch."""
         changes: list[Instruction] = [
             plan.typed(self.view.rules) for plan in self.plans if plan != standing.plan(plan.number)
         ]
@@ -221,9 +219,6 @@ class Sketch:
         ]
         changes += [Command("", Verb.CANCEL, f"ACTION {plan.number}") for plan in gone]
         if self.explore != standing.explore:
-            changes.append(
-                Command("", Verb.EXPLORE, self.explore)
-                if self.explore
-                else Command("", Verb.CANCEL, "EXPLORE")
-            )
+            verb = Verb.EXPLORE if self.explore else Verb.CANCEL
+            changes.append(Command("", verb, self.explore or "EXPLORE"))
         return print_instructions([*changes, *self.commands], self.view)

@@ -13,6 +13,7 @@ from rules.tempest.guessing.signs import holding, is_idle, is_recalled, meant, n
 from rules.tempest.guessing.sketch import Plan
 from rules.tempest.guessing.things import NUMBERS
 from rules.tempest.guessing.weighing import Claim, Clue
+from rules.tempest.parsing.instructions import Field
 
 THE_REST = -1  # As an Action's Effort: whatever the others leave.
 _MUCH_OF_ITS_STORY = 0.3
@@ -57,6 +58,8 @@ class Steps:
         self.plans = reader.sketch.plans
         self.links = {plan.number: Links(reader, plan) for plan in self.plans}
         self.amounts = {each: signs_of(reader, each) for each in amounts if self.rules.effort}
+        stated = (each for each in self.amounts if each.wording is not Wording.FAINT)
+        self.for_new_plans = [each for each in stated if reader.funds_a_new_plan(each.span)]
 
     def __iter__(self) -> Iterator[Step]:
         if self.rules.effort:
@@ -66,7 +69,11 @@ class Steps:
             yield from self._changes_to_all()
         for plan in self.plans:
             yield from self._changes_to(plan)
-            yield from self._transfers_from(plan)
+            yield from self._transfers_from(plan) if self._may_be_relative() else ()
+
+    def _may_be_relative(self) -> bool:
+        """`Put 2 on the tavern` makes it 2. A terse letter adds or moves Effort only if it says so."""
+        return not self.letter.is_terse or self.letter.says("by_how_much")
 
     def _cued(self, table: str, cue: str) -> list[Clue]:
         return [Clue(("meant", table), self._signs_within(span), span) for span in self.letter.find(cue)]
@@ -84,7 +91,7 @@ class Steps:
         firm = [each.span for each in self.amounts if each.wording is Wording.FIRM]
         names = sorted((name for each in self.links.values() for name in each.names), key=min)
         is_plain = letter.is_brief and not (self.plans or letter.says("needs_weighing"))
-        plain = plainly_spent(letter) if is_plain else []
+        plain = plainly_spent(letter) if is_plain else self.for_new_plans
         for amount, own_signs in (*self.amounts.items(), *self._unstated(firm)):
             span, line = amount.span, letter.line(amount.span.start).words
             is_recollection = letter.is_brief and is_recalled(letter, span)
@@ -121,7 +128,8 @@ class Steps:
         for clue in self._cued("share out", "shares"):
             efforts = [NUMBERS[word] for word in self.letter.say(clue.span).split() if word in NUMBERS]
             if self.letter.has("each", clue.span):
-                count = len(self.plans) or min(self.rules.actions, self.rules.effort)
+                share = max(min(efforts, default=1), 1) if self.letter.has("so_many_each", clue.span) else 1
+                count = len(self.plans) or max(min(self.rules.actions, self.rules.effort // share), 2)
                 efforts = [max(1, self.rules.effort // count)] * count
             if not self.plans and all(efforts):
                 yield Step("share out", Claim([clue]), new=tuple(efforts))
@@ -141,20 +149,21 @@ class Steps:
     def _changes_to(self, plan: Plan) -> Iterator[Step]:
         letter, links, budget = self.letter, self.links[plan.number], self.rules.effort
         droppings = list(self._droppings(plan))
-        replacings = [clue for clue in droppings if letter.has("replace", clue.span)]
-        if replacings:
-            yield Step(
-                "replace", Claim(replacings), {plan.number: 0}, is_plain=self._is_plain(plan, "replace")
-            )
-        found = defaultdict[int, list[Clue]](
-            list, {0: [clue for clue in droppings if clue not in replacings]}
-        )
-        for amount, signs in self.amounts.items():
-            span, number, signs = amount.span, amount.number, signs + links.signs(amount.span)
+        if replacings := [clue for clue in droppings if letter.has("replace", clue.span)]:
+            is_plain = self._is_plain(plan, "replace")
+            yield Step("replace", Claim(replacings), {plan.number: 0}, is_plain=is_plain)
+        found = defaultdict[int, list[Clue]](list)  # The clues for each Effort that the Action might have.
+        found[0] = [clue for clue in droppings if clue not in replacings]
+        for amount in (each for each in self.amounts if each not in self.for_new_plans):
+            span, number, signs = amount.span, amount.number, self.amounts[amount] + links.signs(amount.span)
             if letter.precedes("set_before", span) and self.reader.subject(span) is plan:
                 signs.append("plainly")
-            ways = {"set": number, "gain": plan.effort + number, "lose": plan.effort - number}
-            for way, effort in ways.items():
+            ways = (
+                {"gain": plan.effort + number, "lose": plan.effort - number}
+                if self._may_be_relative()
+                else {}
+            )
+            for way, effort in {"set": number, **ways}.items():
                 if not amount.is_open and 0 <= effort <= (number if way == "set" else budget):
                     found[effort].append(Clue(("meant", "change", "amount", way), signs, span))
             if amount.is_open:
@@ -172,19 +181,37 @@ class Steps:
     def _droppings(self, plan: Plan) -> Iterator[Clue]:
         """Yield the clues that an Action is dropped. Each needs words that point at it."""
         letter, links = self.letter, self.links[plan.number]
-        for span in letter.find("drop"):
+        for span in (each for each in letter.find("drop") if self._may_drop(plan, each)):
             sentence, is_subject = letter.sentence(span.start), self.reader.subject(span) is plan
             is_named = any(each.start in sentence for each in links.names) or letter.has("those", sentence)
-            is_of_a_die = letter.follows("not_an_action", span) or letter.precedes("item", span)
+            is_of_a_detail = letter.follows("not_an_action", span) or letter.precedes("item", span)
             is_of_a_stranger = letter.has("drop_verb", span) and self.reader.new_story(letter.rest(span)[:2])
-            if (is_named or (is_subject and not is_of_a_stranger)) and not is_of_a_die:
+            if (is_named or (is_subject and not is_of_a_stranger)) and not is_of_a_detail:
                 signs = self._signs_within(span) + links.signs(span)
                 if is_subject and letter.has("drop_verb", span) and not is_idle(letter, span):
                     signs.append("plainly")
                 yield Clue(("meant", "change", "drop"), signs, span)
         for span in links.names:
-            if letter.has("giving_up", letter.clause(span)):
+            clause = letter.clause(span)
+            is_spoken_for = letter.is_terse and letter.has("drop_verb", clause)
+            if letter.has("giving_up", clause) and not is_spoken_for:
                 yield Clue(("given up",), self.reader.signs(span), span)
+
+    def _may_drop(self, plan: Plan, verb: range) -> bool:
+        """In a terse letter the verb's own object must be the Action: `drop a rope at the mint` keeps it."""
+        letter = self.letter
+        if not (letter.is_terse and letter.has("doing_away", verb)):
+            return True
+        what, rest = letter.split(letter.rest(verb), "after_an_object")
+        names = self.links[plan.number].names
+        if letter.precedes("denied", verb) or any(letter.precedes("excepted", each) for each in names):
+            return False
+        if plan.fields.get(Field.WITH) and letter.follows("contact", verb):
+            return False
+        if any(each.start in what for each in names) or letter.has("action_word", what):
+            return True
+        is_described = self.reader.pointed_at(what) is plan and not self.reader.new_story(rest)
+        return is_described or not letter.topic(what)
 
     def _is_plain(self, plan: Plan, kind: str) -> bool:
         """Say whether a terse letter names the Action straight after this kind of verb."""

@@ -110,11 +110,8 @@ def _own_words(view: Standpoint) -> Finder:
         for term, form in own:
             if term != "control" and _after(words, place).startswith(form):
                 return replace(word, text=term), form.count(" ")
-        if (
-            word.text in cues.TABLES["misheard"]
-            and word.text != "for"
-            and cues.opens("effort", _after(words, place + 1))
-        ):
+        may_be_a_number = word.text in cues.TABLES["misheard"] and word.text != "for"
+        if may_be_a_number and cues.opens("effort", _after(words, place + 1)):
             return replace(word, text=cues.TABLES["misheard"][word.text]), 1
         if word.text[0] in "ae" and not cues.is_only("no_slip", f"{word.text} "):
             likeness = _SLIPPED if place and words[place - 1].text in NUMBERS else _TYPO

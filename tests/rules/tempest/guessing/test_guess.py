@@ -64,6 +64,7 @@ def test_a_mail_apps_line_breaks_change_nothing(width):
         "| # | What | Effort | Dice |\n| 1 | Harbour office | 2 | Thief's Tools |\n| 2 | Gossip | 1 | |",
         "Two on the office, one on gossip.\n\nThe office has a bad lock, so I use my Thief's Tools.",
         "put too effort on the harbour office with my thieves tools and then one effort on gossip",
+        "2 effort on the office with Sea Legs, 1 on gossip. Actually, use the tools instead of Sea Legs.",
         "1 effort on the office with my tools, no wait, make that 2. The rest on gossip.",
     ],
 )
@@ -75,6 +76,7 @@ def test_layouts(text):
     "words",
     [
         "I am not taking the Thief's Tools.",
+        "Anything but the Thief's Tools.",
         "The Thief's Tools stay at home.",
         "If the door is locked I would use the Thief's Tools.",
         "Last week I used the Thief's Tools.",
@@ -242,6 +244,119 @@ def test_a_change_does_only_what_it_says(text, actions, explore):
     orders = drafted(text, STANDING)
     assert outline(orders) == (actions, explore)
     assert (orders.actions[0].title, orders.actions[0].description) == ("Rob the mint", "By the drains.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "At the mint, I'll drop a rope from the roof",
+        "I kill the lights at the mint",
+        "Forget the drains, I go in by the roof",
+        "Cancel everything except the mint",
+        "I bring 2 candles to pray with",
+        "Don't remove Sea Legs",
+        "Should I drop Sea Legs?",
+        "I hope Sea Legs is enough",
+        "Don't explore B3",
+        "The mint is in C3",
+        "Remove the red line from the mint",
+        "I refuse to lend my tools to Ben",
+        "I won't teach Ben",
+        "I have 3 effort, right?",
+        "So 3 effort means 3 dice?",
+    ],
+)
+def test_words_that_ask_for_no_change_offer_none(text):
+    found = guessed(text, standing=STANDING)
+    assert found.meaning in (Meaning.TALK, Meaning.UNCLEAR) and not found.draft
+
+
+@pytest.mark.parametrize(
+    ("text", "efforts"),
+    [
+        ("Also 2 effort on fishing", [1, 2]),
+        ("The rest on fishing", [1, 2]),
+        ("Spend my remaining effort on talking to Ben", [1, 2]),
+        ("1 effort fishing and 1 effort praying", [1, 1, 1]),
+        ("2 effort on the mint", [2]),
+        ("2 more effort on the mint", [3]),
+    ],
+)
+def test_later_effort_goes_where_it_is_sent(text, efforts):
+    orders = drafted(text, entered("ACTION 1: Rob the mint\nEffort: 1\nEND"))
+    assert [each.effort for each in orders.actions] == efforts and orders.actions[0].title == "Rob the mint"
+
+
+@pytest.mark.parametrize(
+    "text", ["I'd like to pick the lock of the customs house with my Sea Legs, 2 effort.", "Put 2 on praying"]
+)
+def test_more_effort_than_is_left_is_asked_about(text):
+    assert guessed(text, standing=STANDING).doubts == [Doubt(Topic.WHOSE_EFFORT)]
+
+
+@pytest.mark.parametrize(
+    ("text", "partners"),
+    [
+        ("Remove Ben from the mint", ()),
+        ("Ben isn't coming", ()),
+        ("Do it with Dov instead of Ben", (DOV,)),
+        ("Add Dov to the mint", (BEN, DOV)),
+    ],
+)
+def test_partners_come_and_go_and_the_action_stays(text, partners):
+    (action,) = drafted(
+        text, entered("ACTION 1: Rob the mint\nEffort: 3\nWith: Ben\nBen waits.\nEND")
+    ).actions
+    assert action.partner_ids == partners
+
+
+@pytest.mark.parametrize(
+    "text", ["I'd like to pick the lock of the mint with my Sea Legs, 2 effort.", "I also want to go fishing"]
+)
+def test_a_plan_that_changes_no_allocation_is_asked_about(text):
+    found = guessed(text, standing=STANDING)
+    assert (found.meaning, found.doubts[0].topic) == (Meaning.UNCLEAR, Topic.WHAT_CHANGE)
+
+
+def test_a_die_that_is_used_instead_takes_the_place_of_the_last():
+    orders = drafted("3 effort on the mint with Sea Legs. Actually no, use the tools instead.")
+    assert outline(orders) == ([(1, 3, [TOOLS])], None)
+
+
+@pytest.mark.parametrize(
+    ("budget", "text", "efforts"),
+    [
+        (6, "Mint 4, tavern 2", [4, 2]),
+        (6, "2 each on fishing, praying and sleeping", [2, 2, 2]),
+        (10, "Ten effort on the mint", [10]),
+    ],
+)
+def test_a_game_may_have_more_effort(budget, text, efforts):
+    view = replace(VIEW, rules=replace(VIEW.rules, effort=budget, actions=4))
+    found = guess(text, read_orders(text, view), Background(view))
+    assert [each.effort for each in entered(found.draft, view=view).actions] == efforts
+
+
+@pytest.mark.parametrize("text", ["don't lend the tools", "cancel the loan"])
+def test_a_loan_can_be_taken_out_of_a_draft(text):
+    first = guessed("3 effort on praying. Ben can have my tools.")
+    orders = entered(guessed(text, draft=first.draft).draft)
+    assert orders.actions and not orders.handovers
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "actions"),
+    [
+        ("I want to rob the mint", "2 effort", [(1, 2, [])]),
+        ("Rob the mint with Sea Legs", "all of it", [(1, 3, ["Sea Legs"])]),
+        ("3 effort on the mint. Explore B2 or C3", "neither, thanks", [(1, 3, [])]),
+        ("2 effort on the mint, and I also call on the vicar.", "1 on the vicar", [(1, 2, []), (2, 1, [])]),
+    ],
+)
+def test_a_few_words_answer_the_question(text, answer, actions):
+    asked = guessed(text)
+    found = guessed(answer, draft=asked.draft, doubts=asked.doubts)
+    assert asked.doubts and not found.doubts and outline(entered(found.draft)) == (actions, None)
 
 
 def test_a_change_that_is_not_understood_changes_nothing():
