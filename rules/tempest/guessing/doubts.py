@@ -63,7 +63,7 @@ def check_changes(reader: Reader) -> None:
     unplaced = [span for span in spent if reader.funds_a_new_plan(span)]
     if letter.is_terse and not reader.understood and (spent or letter.says("as_well_or_instead")):
         # A stated plan may be a further Action, or a new way to go about an old one.
-        plans = (span for span in meant(letter, "intent") if reader.new_story(letter.rest(span)))
+        plans = (span for span in meant(letter, "further_intent") if reader.new_story(letter.rest(span)))
         unplaced += [span for span in plans if not letter.has("no_plan", letter.sentence(span.start))]
     reader.choices += [(0, reader.what_changes(span)) for span in unplaced]
     for span in letter.find("asks_for_a_change"):

@@ -129,6 +129,8 @@ def _series(letter: Letter, share: range) -> list[int]:
     rest = letter.rest(share)
     rest = range(next(iter(letter.places(":", rest)), rest.start), rest.stop)
     joins = letter.places(";", rest) or letter.places(",", rest) or letter.places("and", rest)
+    if len(joins) == 1:  # The last entry of three often has no comma before it.
+        joins += letter.places("and", range(joins[0] + 1, rest.stop))[-1:]
     return [
         start for start, stop in pairwise([rest.start, *joins, rest.stop]) if letter.topic(range(start, stop))
     ]

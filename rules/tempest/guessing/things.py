@@ -156,7 +156,9 @@ class _Items:
             return (1 if left else matched + 1), size
         if name[1:] and _is_like(typed, "".join(name), _SAME_WORD):
             return len(name) + 1, 1
-        if typed in NUMBERS or not name:
+        start, end = words[place].start, words[place].end
+        touches_a_digit = any(map(str.isdigit, self.text[max(start - 1, 0) : end + 1]))
+        if typed in NUMBERS or touches_a_digit or not name:
             return 0, 0
         noun = next((one for one, link in pairwise(every) if link in ("of", "to", "from")), name[-1])
         is_slip = len(typed) > 5 and _is_like(typed, noun) and not cues.is_only("no_slip", f"{typed} ")
@@ -166,7 +168,7 @@ class _Items:
             is_other = following[:1] == ["of"] and not any(_is_like(each, name[0]) for each in following[1:3])
             is_foreign = is_other or cues.ends("foreign", _before(words, place))
             return int(not is_foreign), 1
-        is_short_form = len(typed) > 2 or self.text[words[place].start : words[place].end].isupper()
+        is_short_form = len(typed) > 2 or self.text[start:end].isupper()
         if typed in name or (name[1:] and is_short_form and typed in (_initials(name), _initials(every))):
             is_listed = cues.ends("before_a_die", _before(words, place))
             return int(is_listed and cues.opens("after_a_die", _after(words, place + 1))), 1

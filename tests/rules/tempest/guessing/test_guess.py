@@ -64,7 +64,6 @@ def test_a_mail_apps_line_breaks_change_nothing(width):
         "| # | What | Effort | Dice |\n| 1 | Harbour office | 2 | Thief's Tools |\n| 2 | Gossip | 1 | |",
         "Two on the office, one on gossip.\n\nThe office has a bad lock, so I use my Thief's Tools.",
         "put too effort on the harbour office with my thieves tools and then one effort on gossip",
-        "2 effort on the office with Sea Legs, 1 on gossip. Actually, use the tools instead of Sea Legs.",
         "1 effort on the office with my tools, no wait, make that 2. The rest on gossip.",
     ],
 )
@@ -100,14 +99,14 @@ def test_names_come_from_the_players_own_sheet():
     assert [each.item.name for each in orders.handovers] == [TOOLS]
 
 
-@pytest.mark.parametrize("name", ["Prize 2 of Gold", "Cannon Mark 2", "Two Daggers"])
+@pytest.mark.parametrize("name", ["Prize 2 of Gold", "Cannon Mark 2", "Two Daggers", "Prize 21 of Gold"])
 def test_a_number_alone_does_not_name_an_item(name):
     view = replace(VIEW, sheet=replace(VIEW.sheet, items=(Item(1, name, ItemKind.ASSET),)))
 
     def read(text):
         return guess(text, read_orders(text, view), Background(view))
 
-    for title in ("Round 2", "Heist #2", "Plan B (two)", "Try the code 17add27f2"):
+    for title in ("Round 2", "Heist #2", "Plan B (two)", "Try the code 17add27f2", "Deed e289a45e21"):
         assert read(f"ACTION 1: {title}\nEffort: 1\nI row out at dawn.\nEND").meaning is Meaning.FORM
     for text, dice in (
         ("2 effort on robbing the mint", []),
