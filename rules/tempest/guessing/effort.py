@@ -80,7 +80,8 @@ def _carry_out(reader: Reader, steps: Sequence[Step]) -> tuple[Turn, list[Step]]
         numbered.append(replace(step, number=number) if step.amount else step)
     takers = [number for number, effort in efforts.items() if effort == THE_REST]
     left = rules.budget - sum(max(effort, 0) for effort in efforts.values())
-    if len(efforts) > rules.actions or (takers and left < 1) or (takers[1:] and left != len(takers)):
+    most = max(rules.actions, len(reader.sketch.plans))  # A faulty draft may already have too many.
+    if len(efforts) > most or (takers and left < 1) or (takers[1:] and left != len(takers)):
         return None
     efforts |= {number: left // len(takers) for number in takers}
     return tuple((number, efforts[number], number not in kept) for number in sorted(efforts)), numbered

@@ -452,3 +452,9 @@ def test_shuffled_emails_never_raise():
         start = dice.randrange(len(words))
         text = " ".join([*dice.choices(words, k=6), *words[start : start + 12], *dice.choices(words, k=6)])
         assert guessed(text, standing=dice.choice([STANDING, entered("")])).meaning in Meaning
+
+
+def test_too_many_actions_do_not_stop_the_reading():
+    form = "".join(f"ACTION {number}: Dig\nEffort: 1\nEND\n" for number in range(1, 5))
+    assert guessed(form).meaning is Meaning.FORM
+    assert guessed("Thanks!", draft=form).meaning is Meaning.TALK
