@@ -223,7 +223,10 @@ def _place(reader: Reader, verdict: Verdict[Placing]) -> None:
     (name, number), span = verdict.best.outcome, verdict.best.claims[0].span
     rival = verdict.rival.outcome[1]
     if number != rival:
-        reader.choices.append((verdict.certainty, _doubt(reader, verdict)))
+        # In `my sabre if the guards come`, the writer may or may not mean to roll it.
+        rest = cues.without("polite_if", letter.after(span)) if span and number and letter.is_brief else ""
+        certainty = 0 if cues.opens("condition", rest) else verdict.certainty
+        reader.choices.append((certainty, _doubt(reader, verdict)))
     if span and (number or sketch.holders(name)):
         sketch.give(sketch.plan(number), name)
         reader.heard(span)

@@ -45,8 +45,8 @@ def _and_its_afterthought(reader: Reader) -> list[Letter]:
         start, line = letter.sentence(span.start).start, letter.line(span.start).words
         before = sum(budget if each.is_open else each.number for each in spent if each.span.start < start)
         before += budget * any(each.start < start for each in meant(letter, "shares"))
-        is_a_postscript = before and letter.opens("postscript", line)
-        if (before >= budget or is_a_postscript) and letter.has("allocation", range(start, line.stop)):
+        is_later = letter.opens("postscript", line) or letter.has("other_die", letter.sentence(start))
+        if (before >= budget or (before and is_later)) and letter.has("allocation", range(start, line.stop)):
             at = letter.words[start].start
             return [Letter(text, letter.view) for text in (letter.source[:at], letter.source[at:])]
     return [letter]

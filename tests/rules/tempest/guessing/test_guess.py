@@ -91,6 +91,18 @@ def test_a_die_counts_only_when_its_owner_asks_for_it_now(words):
     ]
 
 
+@pytest.mark.parametrize("second", ["1 on praying", "the rest on praying"])
+def test_a_second_thought_puts_a_die_where_the_other_was(second):
+    text = f"1 effort on the mint with my tools, {second}. Actually, use Sea Legs instead of the tools."
+    assert [dice for _, _, dice in outline(entered(guessed(text).draft))[0]] == [["Sea Legs"], []]
+
+
+def test_a_die_that_hangs_on_the_story_is_asked_about():
+    found = guessed("3 effort on robbing the mint. I'll use my tools if the guards come.")
+    assert found.doubts == [Doubt(Topic.WHETHER_ITEM, ("Action 1", TOOLS))]
+    assert outline(drafted("3 effort on the mint, using my tools if that's ok."))[0] == [(1, 3, [TOOLS])]
+
+
 def test_names_come_from_the_players_own_sheet():
     orders = drafted(
         "All in on the sunken door, using the key, elmos fire and the telescope. lend Ben the tools"
