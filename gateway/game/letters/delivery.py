@@ -1,6 +1,5 @@
 """Delivering a letter that may go: its Controls in Cc, each reader's copy, and the contacts that it makes."""
 
-import re
 from dataclasses import replace
 from itertools import permutations
 
@@ -9,7 +8,7 @@ from gateway.game.cast import contacts
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.sharing import marked_shareable
 from gateway.game.letters.drafts import OutgoingLetter, seated
-from gateway.game.letters.recipients import members_among
+from gateway.game.letters.recipients import addressed_in
 from gateway.game.letters.to_groups import is_circular
 from gateway.game.outbox.copies import Copy, head_for, mailbox_of, queue
 from gateway.game.work import Work
@@ -19,8 +18,6 @@ from gateway.store import letters
 from gateway.store.tables.cast import Meeting, Role
 from gateway.store.tables.letters import Letter, Privacy, Seat, Thread
 from gateway.store.tables.outbox import Urgency
-
-_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,255}")
 
 
 def can_be_reached(work: Work, member: Member, privacy: Privacy) -> bool:
@@ -123,11 +120,7 @@ def _introduce(work: Work, draft: OutgoingLetter, seats: dict[Member, Seat]) -> 
     pairs = [(reader, other) for reader in readers for other in shown if other != reader]
     contacts.unlock(work, [*pairs, *permutations([voice, *visible], 2)], Meeting.LETTER)
 
-    text = draft.mail.new_text
-    if "@" not in text:
-        return
-    handles = {work.game.addressing.handle(address.rstrip(".-")) for address in _ADDRESS.findall(text)}
-    named = members_among(work, filter(None, handles))
+    named = addressed_in(work, draft.mail.new_text)
     guessed = {other for _, other in contacts.unmet(work, ((voice, other) for other in named))}
     given = [(reader, other) for reader in readers for other in named if other not in guessed]
     contacts.unlock(work, given, Meeting.INTRODUCTION)

@@ -1,5 +1,6 @@
 """Whom a message is for, and the steps that stop one which is for nobody who may have it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -18,6 +19,7 @@ from gateway.store.tables.inbox import Fate, Inbound
 from gateway.store.tables.letters import Kind, Privacy, SafetyCall, Seat, TapOut
 
 _SAFETY = "safety"
+_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,255}")
 
 
 @dataclass
@@ -99,6 +101,13 @@ def find_readers_for_gateway_mail(work: Work, message: Message) -> Outcome | Non
 
 def members_among(work: Work, handles: Iterable[str]) -> list[Member]:
     return [member for handle in handles if (member := work.cast.find(handle))]
+
+
+def addressed_in(work: Work, text: str) -> list[Member]:
+    """Return the characters whose game addresses are written in the text."""
+    addresses = _ADDRESS.findall(text) if "@" in text else []
+    handles = {work.game.addressing.handle(address.rstrip(".-")) for address in addresses}
+    return members_among(work, filter(None, handles))
 
 
 def only_staff(work: Work, handles: Iterable[str]) -> bool:

@@ -11,7 +11,7 @@ from gateway.game.disclosure.facts import Addressee, Examination, examine
 from gateway.game.letters.attachments import telling_files
 from gateway.game.letters.drafts import OutgoingLetter
 from gateway.game.letters.privacy import is_under_story_rules
-from gateway.game.letters.recipients import members_among
+from gateway.game.letters.recipients import addressed_in, members_among
 from gateway.game.letters.voice import voices_of
 from gateway.game.work import Work
 from gateway.mail.subjects import Prefix, outer_prefix
@@ -95,8 +95,23 @@ def _strangers(work: Work, draft: OutgoingLetter) -> list[str]:
     # A blind copy, or one for a region or a secret group, shows its reader everybody in To and Cc.
     readers = [one for one in members_among(work, draft.seats) if one.is_player or one in visible]
     pairs = contacts.unmet(work, ((reader, shown) for reader in readers for shown in visible))
-    in_subject = contacts.unmet(work, _shown_by_old_subject(work, draft, readers))
-    return sorted({member.name for pair in (*pairs, *in_subject) for member in pair})
+    pairs += contacts.unmet(work, _shown_by_old_subject(work, draft, readers))
+    pairs += contacts.unmet(work, _shown_by_unsent_mail(work, draft, readers))
+    return sorted({member.name for pair in pairs for member in pair})
+
+
+def _shown_by_unsent_mail(
+    work: Work, draft: OutgoingLetter, readers: Sequence[Member]
+) -> list[tuple[Member, Member]]:
+    """A second try may quote the To and Cc of a first, which was stopped and so introduced nobody."""
+    mail, parent = draft.submission.mail, draft.submission.parent
+    if not mail.in_reply_to or (parent and mail.in_reply_to in (parent.message_id, parent.own_message_id)):
+        return []
+    typed = f"{draft.mail.new_text}\n{parent.text if parent else ''}"
+    known = {one.id for one in addressed_in(work, typed)}
+    known |= {party.character_id for party in letters.parties(work.session, parent.id)} if parent else set()
+    quoted = [one for one in addressed_in(work, draft.mail.content.text) if one.id not in known]
+    return [(one, other) for one in readers if one.is_player for other in quoted if other != draft.voice]
 
 
 def _shown_by_old_subject(

@@ -11,7 +11,7 @@ from gateway.game.letters import held
 from gateway.mail.message import Content
 from gateway.store.tables.cast import Standing
 from gateway.store.tables.letters import Kind
-from tests.story import Story, follow_up, forward, letter, prose, reply, reply_all
+from tests.story import Story, address, follow_up, forward, letter, prose, reply, reply_all
 
 PLAYERS = {"ada", "ben", "cleo", "dov", "eve"}
 
@@ -238,6 +238,20 @@ def test_an_old_subject_shows_no_stranger_until_control_confirms(story):
     assert story.inbox("cleo", text)
     story.send(letter("control", "eve", text := prose(9), "Re: Your briefing, Dov Ferré"))
     assert story.inbox("eve", text)
+
+
+def test_the_heading_of_an_unsent_letter_shows_no_stranger_until_control_confirms(story):
+    story.write("cleo", "control", subject="OOC: a worry")
+    first = reply("control", story.last("control", "a worry"), prose(9))
+    first.replace_header("To", f"{address('cleo')}, {address('dov')}")
+    story.send(first)
+    assert not story.inbox("cleo") and not story.inbox("dov")
+    second = follow_up("control", first, text := prose(9))
+    second.replace_header("To", address("cleo"))
+    story.send(second)
+    assert not story.inbox("cleo")
+    story.send(reply("control", story.last("control", "Not sent yet"), "CONFIRM"))
+    assert story.inbox("cleo", text)
 
 
 def test_an_answer_to_a_subject_that_names_a_stranger_is_not_held(story):
