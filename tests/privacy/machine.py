@@ -381,7 +381,7 @@ class Play(RuleBasedStateMachine):
     )
     def answer_a_notice(self, which, word):
         notice = self.pick(notice_to_writer, which)
-        letter = notice.sent if notice.sent.number else notice.sent.about or notice.sent
+        letter = self.oracle.letter_behind(notice.sent)
         if letter.writer is notice.owner and not letter.diverted:
             self.oracle.decide(letter, word)
         self.say(notice.owner, word, notice, about=letter)

@@ -46,6 +46,7 @@ class Sent:
     voices: set[str] = field(default_factory=set)
     private: bool = False
     personal: bool = False  # It passes between one player and staff alone, so no successor gets it.
+    only_borrows: bool = False  # Nothing makes it private but the words of others that it carries.
     by_leaver: bool = False
     is_plea: bool = False  # It is a report or a Tap Out.
     diverted: bool = False  # It is a plea or a word for the gateway, and so no letter.
@@ -92,11 +93,15 @@ class Oracle(World):
         earlier = self.answered(sent)
         if writer.part == OFFICER and not message.answers:
             sent.personal = sent.private = True
-        sent.private |= sent.personal and bool(sent.readers) and self._is_meant_privately(sent)
         borrowed = self.borrowed(sent)
+        is_private_itself = sent.private or self._is_marked_private(sent) or self._stays_in_circle(sent)
+        sent.only_borrows = bool(borrowed) and not is_private_itself
+        sent.private |= sent.personal and bool(sent.readers) and self._is_meant_privately(sent)
         if borrowed and not (self._is_marked_private(sent) or (earlier and earlier.private)):
             # Passing on a report that is Control's as a whole makes nothing more private than that.
             sent.for_every_control |= all(self.secrets[each].parts >= CONTROLS.keys() for each in borrowed)
+            # A fresh letter in which such a report is pasted is an ordinary letter or note.
+            sent.private &= not (sent.only_borrows and sent.for_every_control and not message.answers)
         if earlier and earlier.private and set(message.to + message.cc) <= {"notices", writer.part}:
             # An answer to a notice is as private as what the notice was about, and is for its staff.
             sent.private = True
@@ -182,6 +187,12 @@ class Oracle(World):
     def answered(self, sent):
         return sent.message.answers.sent if sent.message.answers and sent.message.threaded else None
 
+    def letter_behind(self, sent):
+        """Follow a writer's exchange with the gateway back to the letter that began it."""
+        is_an_answer = sent.message.to == ["notices"] and not sent.readers.keys() - {sent.writer.part}
+        earlier = sent.about or (self.answered(sent) if is_an_answer else None)
+        return self.letter_behind(earlier) if earlier and not sent.number else sent
+
     @property
     def rules_are_relaxed(self):
         return self.debriefed or bool(self.relaxed_rules)
@@ -258,14 +269,16 @@ class Oracle(World):
         self.checked["files"] += sum(len(mail.files) for mail in mails)
 
     def _open_own_words(self, sent, mail):
-        """A game letter that has lost its quote is no slip, and its writer may repeat their own words."""
-        if sent.private or mail.markers & sent.slipped:
-            return
-        for marker in sent.carried & mail.markers:
+        """A letter that has lost its quote is no slip, and its writer may repeat their own words."""
+        for marker in () if mail.markers & sent.slipped else (sent.carried | sent.new) & mail.markers:
             secret = self.secrets[marker]
-            if secret.kind is Kind.PRIVATE and secret.author is sent.writer:
+            if secret.kind is not Kind.PRIVATE or secret.author is not sent.writer:
+                continue
+            if sent.only_borrows or not sent.private:
                 secret.kind = secret.was
                 sent.new.add(marker)
+            elif mail.owner in sent.readers.values():
+                self.give(marker, mail.owner, with_the_part=False)
 
     def _letter_in(self, mail):
         """A letter's own words are newer than any that it quotes."""
@@ -297,8 +310,9 @@ class Oracle(World):
             return
         for voice in voices:
             self.meet(reader.part, voice)
-        for handle in on_it & SURNAMES.keys() if released and not self.is_playing(reader) else ():
-            # It was let go to somebody who has since left, and who so meets nobody through their part.
+        shown = voices | on_it if released or sent.confirmed else voices
+        for handle in shown & SURNAMES.keys() if not self.is_playing(reader) else ():
+            # It is shown to somebody who has left, and who so meets nobody through their part.
             for name in (SURNAMES[handle], f"{handle}@"):
                 self.give(name, reader, with_the_part=False)
         for marker in sent.new | sent.carried:
@@ -322,6 +336,8 @@ class Oracle(World):
             return True
         if sent.confirmed and marker in markers.in_text(sent.message.subject):
             return True  # Its writer was asked about the stranger whom its subject names.
+        if sent.confirmed and marker[:-1] in SURNAMES and source and source.sent and source.sent.slipped:
+            return True  # So they were about one in the heading of their own first try.
         if marker[:-1] in GROUPS:
             # A player's guess at a secret address is their own text, and proves nothing.
             guessed = any(
