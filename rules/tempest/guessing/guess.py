@@ -19,6 +19,7 @@ from rules.tempest.parsing.instructions import Command, Reading, TypedAction, Ve
 from rules.tempest.validation.turn import amend
 
 _LONGEST_NAME = 3  # More words on a Using line are a remark, and no unknown die.
+_A_SIGN_OFF = 3  # Words.
 _NOT_UNDERSTOOD = (Topic.WHAT_CHANGE, Topic.WHICH_ACTION, Topic.WHICH_ITEM, Topic.WHICH_HEX)
 
 
@@ -63,7 +64,12 @@ def guess(text: str, reading: Reading, known: Background) -> Guess:
     standing = Sketch.of(known.standing, view)
     base = standing.copy()
     base.apply(mendable(known.draft, view))
-    if known.doubts and (answered := _with_a_bare_answer(base, Letter(text, view), known.doubts)):
+    letter = Letter(text, view)
+    # `Forget it` is about the draft, and must not be weighed as a wish to drop Actions.
+    is_all_it_says = len(letter.whole_topic) <= _A_SIGN_OFF and not letter.says("any_order")
+    if is_all_it_says and _short_answer(letter) is Meaning.FORGET_DRAFT:
+        return Guess(Meaning.FORGET_DRAFT)
+    if known.doubts and (answered := _with_a_bare_answer(base, letter, known.doubts)):
         changes = list(answered.differences(base))
         return Guess(Meaning.DRAFT, answered.changes_from(standing), answered.doubts, differences=changes)
     exact = base.copy()
@@ -97,7 +103,7 @@ def guess(text: str, reading: Reading, known: Background) -> Guess:
 
     # After a question, words that only repeat the draft are its answer.
     if sketch == base and not (is_heard and known.doubts):
-        meaning = _short_answer(Letter(text, view))
+        meaning = _short_answer(letter)
         if not _take_the_answer(sketch, text, meaning, known):
             is_premature = known.doubts and meaning is Meaning.YES
             return Guess(Meaning.UNCLEAR, known.draft, list(known.doubts)) if is_premature else Guess(meaning)

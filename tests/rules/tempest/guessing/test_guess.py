@@ -103,6 +103,12 @@ def test_a_die_that_hangs_on_the_story_is_asked_about():
     assert outline(drafted("3 effort on the mint, using my tools if that's ok."))[0] == [(1, 3, [TOOLS])]
 
 
+@pytest.mark.parametrize("text", ["forget it", "Never mind, thanks\n\nSam", "cancel the draft"])
+def test_forgetting_a_draft_drops_no_action(text):
+    found = guessed(text, standing=STANDING, draft="ACTION 3: One too many\nEffort: 1\nEND")
+    assert found.meaning is Meaning.FORGET_DRAFT
+
+
 def test_names_come_from_the_players_own_sheet():
     orders = drafted(
         "All in on the sunken door, using the key, elmos fire and the telescope. lend Ben the tools"
