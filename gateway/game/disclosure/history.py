@@ -43,7 +43,7 @@ def has_newcomer(work: Work, parent: Letter, sender_id: int, readers: Sequence[R
 
 def is_quoted_directly(mail: Mail, parent: Letter) -> bool:
     """A parent found by subject or far up the References may lie below mail that we have no record of."""
-    named = mail.in_reply_to is not None and mail.in_reply_to in (parent.message_id, parent.own_message_id)
+    named = parent.is_named_by(mail.in_reply_to)
     return named or quotes(mail, parent.text)
 
 

@@ -149,6 +149,6 @@ def _outgoing(work: Work, submission: Submission, voice: Voice) -> Mail:
 def _quotes_a_tap_out(work: Work, submission: Submission) -> bool:
     """Once a thread reopens, the last message in it, in the player's own mail app, is their Tap Out."""
     parent = submission.parent
-    if parent is None or submission.mail.in_reply_to in (parent.message_id, parent.own_message_id or ""):
+    if parent is None or parent.is_named_by(submission.mail.in_reply_to):
         return False
     return safety.ever_in(work.session, parent.thread_id, submission.writer.id)

@@ -105,7 +105,7 @@ def _shown_by_unsent_mail(
 ) -> list[tuple[Member, Member]]:
     """A second try may quote the To and Cc of a first, which was stopped and so introduced nobody."""
     mail, parent = draft.submission.mail, draft.submission.parent
-    if not mail.in_reply_to or (parent and mail.in_reply_to in (parent.message_id, parent.own_message_id)):
+    if not mail.in_reply_to or (parent and parent.is_named_by(mail.in_reply_to)):
         return []
     typed = f"{draft.mail.new_text}\n{parent.text if parent else ''}"
     known = {one.id for one in addressed_in(work, typed)}

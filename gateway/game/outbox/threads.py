@@ -106,7 +106,7 @@ def find_parent(work: Work, mail: Mail, writer: Member) -> Letter | None:
     found = sorted(letters.named(work.session, ids, writer.person_id), key=lambda letter: -letter.id)
     for message_id in ids:
         for letter in found:
-            if message_id in (letter.message_id, letter.own_message_id) and _had(work, writer, letter):
+            if letter.is_named_by(message_id) and _had(work, writer, letter):
                 if message_id == ids[0] or NOTICES not in _handles(work, mail):
                     return letter
                 # The provider overwrote our notice's ID, and what is left names the letter above it.
@@ -116,7 +116,7 @@ def find_parent(work: Work, mail: Mail, writer: Member) -> Letter | None:
 
 def surely_answers(work: Work, mail: Mail, parent: Letter) -> bool:
     """Say whether this is the very letter that was answered, and not only the likeliest."""
-    if mail.in_reply_to in (parent.message_id, parent.own_message_id or ""):
+    if parent.is_named_by(mail.in_reply_to):
         return True
     # With its Message-ID overwritten, a letter is the last of ours in References. That could still be the one
     # above it, if a mail app has shortened the list, so the reply must also go to its sender.

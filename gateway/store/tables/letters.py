@@ -102,6 +102,10 @@ class Letter(Base):
     # Last, so that lists do not read past it. As delivered, or as it would be; real names are gone.
     text: Mapped[str] = mapped_column("packed_text", PackedProse, key="text")
 
+    def is_named_by(self, message_id: str | None) -> bool:
+        """Say whether this is its Message-ID, as the gateway sent it or as its writer did."""
+        return message_id is not None and message_id in (self.message_id, self.own_message_id)
+
     @property
     def is_report(self) -> bool:
         return self.purpose == REPORT
