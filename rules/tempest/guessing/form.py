@@ -55,7 +55,7 @@ def read_around_the_form(sketch: Sketch, reading: Reading, text: str, last_turn:
             if isinstance(each, Command) and each.verb is not Verb.EXPLORE
         }
         unread = ("" if lines.tidy(line) in read else line for line in text.splitlines())
-        read_prose(sketch, "\n".join(unread), last_turn)
+        read_prose(sketch, Letter("\n".join(unread), sketch.view), last_turn)
         return
     has_ends = sum(lines.is_end(lines.tidy(line)) for line in text.splitlines()) >= len(typed)
     plans = [
@@ -76,7 +76,7 @@ def read_around_the_form(sketch: Sketch, reading: Reading, text: str, last_turn:
         sketch.plans = plans
     # With no END, a description runs on into whatever follows it.
     around = Letter("\n\n".join([*(plan.description for plan in plans if not has_ends), asides]), sketch.view)
-    read_prose(sketch, "\n\n".join(_afterthoughts(around, sketch)), last_turn)
+    read_prose(sketch, Letter("\n\n".join(_afterthoughts(around, sketch)), sketch.view), last_turn)
     sketch.doubts = [each for each in sketch.doubts if each.topic is not Topic.WHAT_CHANGE]
 
 

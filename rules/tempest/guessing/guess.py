@@ -88,7 +88,7 @@ def guess(text: str, reading: Reading, known: Background) -> Guess:
     else:
         sketch = base.copy()
         sketch.commands += [each for each in exact.commands[len(base.commands) :] if _is_sure(each, base)]
-        is_heard = read_prose(sketch, text, known.last_turn)
+        is_heard = read_prose(sketch, letter, known.last_turn)
         form.keep_fields(sketch, reading)
 
     if reading.is_orders and amend(known.standing, reading, view).faults:
@@ -104,7 +104,7 @@ def guess(text: str, reading: Reading, known: Background) -> Guess:
     # After a question, words that only repeat the draft are its answer.
     if sketch == base and not (is_heard and known.doubts):
         meaning = _short_answer(letter)
-        if not _take_the_answer(sketch, text, meaning, known):
+        if not _take_the_answer(sketch, letter, meaning, known):
             is_premature = known.doubts and meaning is Meaning.YES
             return Guess(Meaning.UNCLEAR, known.draft, list(known.doubts)) if is_premature else Guess(meaning)
     draft = sketch.changes_from(standing)
@@ -144,11 +144,10 @@ def _with_a_bare_answer(base: Sketch, letter: Letter, doubts: Sequence[Doubt]) -
     return sketch
 
 
-def _take_the_answer(sketch: Sketch, text: str, meaning: Meaning, known: Background) -> bool:
+def _take_the_answer(sketch: Sketch, letter: Letter, meaning: Meaning, known: Background) -> bool:
     """Read `no` or `the second one` as an answer to what was asked, and say whether it settles that."""
     topics = {doubt.topic: doubt.about for doubt in known.doubts}
     if dice := topics.get(Topic.WHICH_ACTION):
-        letter = Letter(text, known.view)
         plan = Reader(letter, sketch).pointed_at(range(len(letter.words)))
         if not (plan and meaning is Meaning.TALK and letter.is_terse):
             return False

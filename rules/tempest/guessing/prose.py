@@ -20,9 +20,8 @@ _BRIEF = 100  # Words.
 _A_QUARTER = 0.25
 
 
-def read_prose(sketch: Sketch, text: str, last_turn: Orders) -> bool:
-    """Change the sketch as the text asks, or note a doubt. Return whether the text spoke of the turn."""
-    letter = Letter(text, sketch.view)
+def read_prose(sketch: Sketch, letter: Letter, last_turn: Orders) -> bool:
+    """Change the sketch as the letter asks, or note a doubt. Return whether it spoke of the turn."""
     if len(letter.find("weighed")) > _MOST_NAMED:
         sketch.ask(Topic.WHICH_PLAN)
         return False
