@@ -9,6 +9,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 
+class Sentence:
+    """A sentence of the wording, by its name, with the values to fill in. `Work.say` puts it into words."""
+
+    def __init__(self, name: str, /, **values: object) -> None:
+        self.name, self.values = name, values
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sentence) and (self.name, self.values) == (other.name, other.values)
+
+    def __repr__(self) -> str:
+        return f"Sentence({self.name!r}, **{self.values})"
+
+
 def listed(names: Iterable[str], joiner: str = "and") -> str:
     """Join names as in `A, B and C`."""
     *others, last = list(names) or [""]

@@ -20,6 +20,7 @@ from gateway.store.database import Database, Session
 from gateway.store.tables.admin import AuditEntry
 from gateway.store.tables.cast import Character
 from gateway.store.tables.letters import Letter
+from rules.phrases import Sentence
 
 Clock = Callable[[], datetime]
 
@@ -133,6 +134,10 @@ class Work:
     def sentence(self, name: str, /, **values: object) -> str:
         """Return one sentence of the wording, filled in, and in the game's own words."""
         return self.game.wording.sentence(name, values, self.game.ruleset.words)
+
+    def say(self, sentence: Sentence) -> str:
+        """Return the words of a sentence that the rules have named."""
+        return self.sentence(sentence.name, **sentence.values)
 
     def sayer(self) -> Callable[[str], str]:
         """Return a function that rewords a sentence for this game. It outlasts the transaction."""

@@ -95,10 +95,10 @@ def macros():
 def test_every_sentence_is_given_the_values_that_it_takes():
     folders = dict.fromkeys(("Objection", "Postponed", "Unrelated", "run.say", "self.say"), "pangolune")
     folders |= dict.fromkeys(
-        ("RefusedWord", "work.sentence", "self.work.sentence", "self._work.sentence"), "notices"
+        ("RefusedWord", "Sentence", "work.sentence", "self.work.sentence", "self._work.sentence"), "notices"
     )
     known, checked = macros(), 0
-    for path in [*BUILT_IN.parent.rglob("*.py"), *BUILT_IN.parents[1].glob("rules/pangolune/*.py")]:
+    for path in [*BUILT_IN.parent.rglob("*.py"), *BUILT_IN.parents[1].glob("rules/**/*.py")]:
         for call in (node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Call)):
             folder, given = folders.get(ast.unparse(call.func)), {each.arg for each in call.keywords}
             if folder and isinstance(call.args[0], ast.Constant) and None not in given:
