@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.simulation.innocence import INNOCENT
 from benchmarks.simulation.violations import ANY_POLICY, VIOLATIONS
 from benchmarks.simulation.world import World
-from gateway.mail.attachments.extraction import ocr_available
+from gateway.mail.attachments.child import ocr_available
 
 SHARE_PLANTED = 0.1
 LEAST_CAUGHT = 0.98

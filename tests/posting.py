@@ -9,7 +9,8 @@ from sqlalchemy import select
 from gateway.game import notice_types
 from gateway.game.outbox.notices import send
 from gateway.game.timed_jobs import run_timers
-from gateway.game.upkeep.status import Alarms, status
+from gateway.game.upkeep.alarms import Alarms
+from gateway.game.upkeep.status import status
 from gateway.service.accounts import accounts_for
 from gateway.service.mailbox_reader import MailboxReader
 from gateway.service.sender import STALL_SECONDS, Sender

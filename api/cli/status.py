@@ -7,7 +7,7 @@ from datetime import datetime
 import click
 
 from api.cli.terminal import printable, reading
-from gateway.game.outbox.failures import unreached
+from gateway.game.outbox.undelivered import unreached
 from gateway.game.upkeep.backups import last_backup
 from gateway.game.upkeep.status import status as read_status
 from rules.phrases import span

@@ -11,7 +11,7 @@ from datetime import timedelta
 
 from gateway.game.outbox import quota
 from gateway.game.outbox.bounces import blames_the_account
-from gateway.game.outbox.failures import provider_pause
+from gateway.game.outbox.undelivered import provider_pause
 from gateway.game.work import Work
 from gateway.store import messages, outbox
 from gateway.store.outbox import Queued, Result

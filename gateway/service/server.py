@@ -16,7 +16,7 @@ from gateway.errors import Refusal
 from gateway.game.inbox.processing import process_waiting
 from gateway.game.setup.restoring import announce_restore
 from gateway.game.timed_jobs import keep_house, run_timers
-from gateway.game.upkeep.status import Alarms
+from gateway.game.upkeep.alarms import Alarms
 from gateway.game.work import Game
 from gateway.service.accounts import Accounts, accounts_for
 from gateway.service.intake import Intake

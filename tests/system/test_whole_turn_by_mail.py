@@ -7,7 +7,7 @@ from email.utils import format_datetime, getaddresses
 
 import pytest
 
-from gateway.game.outbox.failures import unreached
+from gateway.game.outbox.undelivered import unreached
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.rulesets.tempest.schedule import close_turn, open_first_turn

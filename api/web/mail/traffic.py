@@ -12,7 +12,7 @@ from api.web.visit import Visit
 from gateway.errors import Refusal
 from gateway.game.admin import inbox
 from gateway.game.cast.members import ALL_STAFF
-from gateway.game.outbox import failures
+from gateway.game.outbox import failures, undelivered
 from gateway.game.upkeep.backups import backup_folder, last_backup
 from gateway.game.upkeep.status import status
 from gateway.store.tables.inbox import STRANDED, UNREAD, Fate
@@ -94,8 +94,8 @@ def set_aside(visit: AnyStaff, inbound_id: Id) -> Response:
 @router.get("/mail")
 def mail_status(visit: AnyStaff) -> Response:
     with visit.reading() as work:
-        state, unreached = status(work), failures.unreached(work)
-        paused = failures.provider_pause(work) is not None
+        state, unreached = status(work), undelivered.unreached(work)
+        paused = undelivered.provider_pause(work) is not None
     backup, folder = last_backup(visit.game), backup_folder(visit.game)
     return visit.page(
         "mail/mail_status.html",

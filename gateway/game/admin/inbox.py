@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from gateway.errors import Refusal
 from gateway.game.admin.archive import Missing, Page, paged, reader_of
+from gateway.game.audience.belonging import writer_of
 from gateway.game.cast.members import Member
 from gateway.game.letters.privacy import by_machine
 from gateway.game.letters.recipients import believe
-from gateway.game.outbox.notices import writer_of
 from gateway.game.work import Work
 from gateway.mail.message import MAX_MESSAGE_BYTES, Content, Mail, OverLimit
 from gateway.mail.parse import read_head, read_mail

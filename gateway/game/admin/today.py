@@ -9,7 +9,7 @@ from gateway.game.admin.archive import silent_players
 from gateway.game.admin.flags import count_flagged
 from gateway.game.cast.members import Staff
 from gateway.game.handouts import sending
-from gateway.game.outbox import failures
+from gateway.game.outbox import undelivered
 from gateway.game.outbox.summaries import in_brief
 from gateway.game.ruleset import Panel, Row
 from gateway.game.upkeep.status import connections
@@ -122,7 +122,7 @@ def _mail_trouble(work: Work, _me: Staff, region: str | None) -> list[Panel]:
     troubles = [Row(each.name, "/mail", each.words, each.since) for each in connections(work) if not each.ok]
     lost = [
         Row(f"{plural(each.copies, 'letter')} to {each.member.name}", "/mail", each.error, each.since)
-        for each in failures.unreached(work)
+        for each in undelivered.unreached(work)
         if each.member and (each.private or region is None or each.member.region in (None, region))
     ]
     return [

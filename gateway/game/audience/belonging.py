@@ -1,20 +1,15 @@
-"""Whose stored mail is: which staff may read it, and what passes with a character to a new player."""
+"""Whose stored mail is: who wrote it, which staff may read it, and whom an answer to it is for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from gateway.game.audience.check import Outgoing, find_slip
 from gateway.game.cast.members import Member
-from gateway.game.notice_types import DROP_IT, Nature
-from gateway.game.ruleset import Submission
+from gateway.game.notice_types import DROP_IT
 from gateway.game.work import Work
-from gateway.mail.message import Content
-from gateway.mail.parse import read_head
-from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
-from gateway.store import archive, letters, safety
-from gateway.store.archive import Kept, Reader, readable_letter
+from gateway.store import letters, safety
+from gateway.store.archive import Reader, readable_letter
 from gateway.store.failures import Failure
 from gateway.store.tables.cast import Role
-from gateway.store.tables.letters import REPORT, Kind, Letter, Privacy, Status
+from gateway.store.tables.letters import REPORT, Kind, Letter, Privacy
 
 
 def reader_at_the_admin(work: Work) -> Reader | None:
@@ -96,44 +91,16 @@ def people_on(work: Work, letter: Letter | None) -> dict[str, int]:
     return people_on(work, behind) | people if behind and behind.privacy is not Privacy.GAME else people
 
 
-def follows_an_alert(work: Work, message: Submission, is_addressed: bool) -> bool:
-    """Say whether it answers or forwards an alert or a digest. Those hold secrets, so it is for staff."""
-    if message.parent:
-        return message.parent.kind is Kind.ALERT
-    # Many mail apps name no parent in a forward, and some in a reply.
-    writer, subject = message.writer, message.mail.content.subject
-    if not (writer.is_staff and is_addressed) or outer_prefix(subject) is Prefix.NONE:
-        return False
-    posts = [part.id for part in work.cast.parts_of(writer.person_id or 0)]
-    earlier = letters.sent_under_subject(work.session, posts, [bare_subject(subject)])
-    return any(letter.kind is Kind.ALERT for letter in earlier)
-
-
-def mail_to_keep(work: Work, member: Member, reader: Reader | None) -> Iterator[tuple[Kept, letters.Parties]]:
-    """Yield the character's mail that may be handed to whoever has the part now, with its parties.
-
-    Chronicles and exports are made of this. `reader` is the member of staff who is fetching it.
-    """
-    for kept in archive.mail_of(work.session, member.id, reader):
-        on_it = letters.parties(work.session, kept.letter.id)
-        had_it = any((one.character_id, one.person_id) == (member.id, member.person_id) for one in on_it)
-        if had_it or not member.has_been_played or _is_inherited(work, member, kept):
-            yield kept, on_it
-
-
-def _is_inherited(work: Work, player: Member, kept: Kept) -> bool:
-    """Say whether a former player's mail is story, with nothing of that person or anybody else in it."""
-    letter = kept.letter
-    if letter.kind is Kind.NOTICE or letter.status is not Status.SENT or is_personal(work, letter):
-        return False
-    # The orders desk's answers repeat whatever the former player typed to it.
-    is_answer = kept.head is not None and read_head(kept.head).header("auto-submitted") == "auto-replied"
-    if is_answer and not Nature.STORY.covers(work, letter):
-        return False
-    # An earlier release may have let private words into a story letter.
-    readers = [player.person_id] if player.person_id else []
-    return find_slip(work, Outgoing(Content(letter.subject, letter.text), readers)) is None
-
-
 def _characters(work: Work, character_ids: Iterable[int]) -> list[Member]:
     return [member for each in character_ids if not (member := work.cast[each]).is_staff]
+
+
+def writer_of(work: Work, person_id: int | None) -> Member | None:
+    """Return the person's post or living character, or failing that the last one that they had."""
+    if person_id is None:
+        return None
+    earlier = [part for part in work.cast.parts_of(person_id) if part.role is not Role.NPC]
+    if earlier:
+        return work.cast.post_of(person_id) or earlier[-1]
+    recast = letters.last_character_played(work.session, person_id)
+    return work.cast[recast].as_left_by(person_id) if recast else None

@@ -8,14 +8,14 @@ from contextlib import contextmanager
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
-from gateway.game.audience.belonging import with_confidant
+from gateway.game.audience.belonging import with_confidant, writer_of
 from gateway.game.cast import enrolment, groups
 from gateway.game.cast.enrolment import within_authority
 from gateway.game.cast.members import Cast, Member, canonical
 from gateway.game.cast.people import checked_time_zone, new_person, set_addresses
 from gateway.game.handouts import sending
 from gateway.game.outbox.failures import report_private_mail_to_leaver
-from gateway.game.outbox.notices import send, writer_of
+from gateway.game.outbox.notices import send
 from gateway.game.work import Work
 from gateway.store import outbox, safety
 from gateway.store.archive import parties_with

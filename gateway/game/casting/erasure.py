@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from gateway.errors import Refusal
+from gateway.game.audience.belonging import writer_of
 from gateway.game.cast.members import Cast, Member, Profile
 from gateway.game.cast.people import LONGEST_NAME, set_addresses
 from gateway.game.casting.scrubbing import STAND_IN, Scrubber
 from gateway.game.letters import held
 from gateway.game.outbox.copies import mailbox_of
-from gateway.game.outbox.notices import writer_of
 from gateway.game.work import Game, Work
 from gateway.mail.compose import without_threading
 from gateway.mail.masking.attachments import is_maskable

@@ -18,9 +18,10 @@ from zoneinfo import ZoneInfo
 from markupsafe import Markup
 
 from gateway.errors import Refusal
-from gateway.game.audience.belonging import is_between_characters, mail_to_keep
+from gateway.game.audience.belonging import is_between_characters
 from gateway.game.audience.matching import RUN, pieces_within
 from gateway.game.cast.members import Member
+from gateway.game.debrief.mail_export import mail_to_keep
 from gateway.game.notice_types import Nature
 from gateway.game.outbox import formatting
 from gateway.game.ruleset import Deed

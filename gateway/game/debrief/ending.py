@@ -10,6 +10,7 @@ from tempfile import TemporaryFile
 from gateway import progress
 from gateway.errors import Refusal
 from gateway.game import notice_types
+from gateway.game.audience.belonging import writer_of
 from gateway.game.cast.members import Member
 from gateway.game.debrief.chronicle import chronicle_of
 from gateway.game.inbox.processing import recheck
@@ -60,7 +61,7 @@ def yet_to_mail(work: Work) -> list[Member]:
 def unreached(work: Work) -> tuple[str, ...]:
     """Name those whose cast of characters or chronicle was refused, or has bounced."""
     people = {copy.person_id for copy in failures.failed(work.session) if Nature.DEBRIEF.covers(work, copy)}
-    return tuple(sorted(member.name for person in people if (member := notices.writer_of(work, person))))
+    return tuple(sorted(member.name for person in people if (member := writer_of(work, person))))
 
 
 def warnings(work: Work) -> list[str]:

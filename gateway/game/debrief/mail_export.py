@@ -11,18 +11,48 @@ from time import asctime
 
 from gateway import progress
 from gateway.game.admin.archive import reader_of
-from gateway.game.audience.belonging import mail_to_keep
+from gateway.game.audience.belonging import is_personal
+from gateway.game.audience.check import Outgoing, find_slip
 from gateway.game.cast.members import NOTICES, Member
+from gateway.game.notice_types import Nature
 from gateway.game.outbox.copies import mailbox_of
 from gateway.game.work import Work
 from gateway.mail.compose import Head, compose_body, compose_head, without_threading
 from gateway.mail.headers import id_line
 from gateway.mail.message import Content, Mailbox
-from gateway.store import archive
+from gateway.mail.parse import read_head
+from gateway.store import archive, letters
+from gateway.store.archive import Kept, Reader
 from gateway.store.letters import Parties
-from gateway.store.tables.letters import Letter, Seat, Status
+from gateway.store.tables.letters import Kind, Letter, Seat, Status
 
 _FROM_LINE = re.compile(rb"^(?=>*From )", re.MULTILINE)
+
+
+def mail_to_keep(work: Work, member: Member, reader: Reader | None) -> Iterator[tuple[Kept, Parties]]:
+    """Yield the character's mail that may be handed to whoever has the part now, with its parties.
+
+    Chronicles and exports are made of this. `reader` is the member of staff who is fetching it.
+    """
+    for kept in archive.mail_of(work.session, member.id, reader):
+        on_it = letters.parties(work.session, kept.letter.id)
+        had_it = any((one.character_id, one.person_id) == (member.id, member.person_id) for one in on_it)
+        if had_it or not member.has_been_played or _is_inherited(work, member, kept):
+            yield kept, on_it
+
+
+def _is_inherited(work: Work, player: Member, kept: Kept) -> bool:
+    """Say whether a former player's mail is story, with nothing of that person or anybody else in it."""
+    letter = kept.letter
+    if letter.kind is Kind.NOTICE or letter.status is not Status.SENT or is_personal(work, letter):
+        return False
+    # The orders desk's answers repeat whatever the former player typed to it.
+    is_answer = kept.head is not None and read_head(kept.head).header("auto-submitted") == "auto-replied"
+    if is_answer and not Nature.STORY.covers(work, letter):
+        return False
+    # An earlier release may have let private words into a story letter.
+    readers = [player.person_id] if player.person_id else []
+    return find_slip(work, Outgoing(Content(letter.subject, letter.text), readers)) is None
 
 
 def mbox_of(work: Work, member: Member) -> Iterator[bytes]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from gateway.game import notice_types
+from gateway.game.audience.belonging import writer_of
 from gateway.game.cast.members import NOTICES, POSTMASTER
 from gateway.game.cast.people import learn_name
 from gateway.game.commands.obeying import obey, word_in
@@ -18,7 +19,7 @@ from gateway.game.letters.rereading import with_quote_compared
 from gateway.game.letters.tap_out_phrases import hear_plea, hear_tap_out, plainly_taps_out
 from gateway.game.outbox.bounces import record_bounce
 from gateway.game.outbox.copies import LOOP_HEADER, loop_marker
-from gateway.game.outbox.notices import tell_writer, writer_of
+from gateway.game.outbox.notices import tell_writer
 from gateway.game.outbox.threads import find_parent, mentioned_ids
 from gateway.game.ruleset import Outcome, Submission
 from gateway.game.safety import tap_outs

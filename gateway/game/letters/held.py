@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
-from gateway.game.audience.belonging import may_read
+from gateway.game.audience.belonging import may_read, writer_of
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.sharing import share_held_passages
 from gateway.game.letters.drafts import stored_draft
@@ -13,7 +13,7 @@ from gateway.game.letters.review import VOICE, close_flags, raise_flags, review
 from gateway.game.letters.trimming import has_reader, is_mended, trimmed
 from gateway.game.notice_types import Notice
 from gateway.game.outbox.copies import in_character
-from gateway.game.outbox.notices import send, writer_of
+from gateway.game.outbox.notices import send
 from gateway.game.work import Work
 from gateway.store import letters
 from gateway.store.tables.inbox import Fate, Inbound

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from gateway.game import notice_types
-from gateway.game.audience.belonging import follows_an_alert, people_on
+from gateway.game.audience.belonging import people_on
 from gateway.game.cast import contacts, groups
 from gateway.game.cast.members import BARE, NOTICES, ORDERS, RESERVED, Member
 from gateway.game.outbox.notices import tell_writer
 from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Mailbox
-from gateway.store import safety
+from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
+from gateway.store import letters, safety
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate, Inbound
 from gateway.store.tables.letters import Kind, Privacy, SafetyCall, Seat, TapOut
@@ -64,7 +65,7 @@ def read_addressees(work: Work, submission: Submission, people: dict[str, int]) 
 
 
 def stop_reply_to_alert(work: Work, message: Message) -> Outcome | None:
-    if (message.seats and only_staff(work, message.seats)) or not follows_an_alert(
+    if (message.seats and only_staff(work, message.seats)) or not _follows_an_alert(
         work, message, bool(message.seats)
     ):
         return None
@@ -218,3 +219,16 @@ def own_tap_out(work: Work, submission: Submission) -> TapOut | None:
         if parent and writer.is_player
         else None
     )
+
+
+def _follows_an_alert(work: Work, message: Submission, is_addressed: bool) -> bool:
+    """Say whether it answers or forwards an alert or a digest. Those hold secrets, so it is for staff."""
+    if message.parent:
+        return message.parent.kind is Kind.ALERT
+    # Many mail apps name no parent in a forward, and some in a reply.
+    writer, subject = message.writer, message.mail.content.subject
+    if not (writer.is_staff and is_addressed) or outer_prefix(subject) is Prefix.NONE:
+        return False
+    posts = [part.id for part in work.cast.parts_of(writer.person_id or 0)]
+    earlier = letters.sent_under_subject(work.session, posts, [bare_subject(subject)])
+    return any(letter.kind is Kind.ALERT for letter in earlier)

@@ -13,7 +13,8 @@ from datetime import datetime, timedelta
 from gateway.config.providers import mailbox_authserv_id
 from gateway.game.audience.belonging import is_private
 from gateway.game.cast.members import NOTICES
-from gateway.game.outbox.failures import LIMIT_PAUSE, LIMIT_SPELL, provider_pause, take_back
+from gateway.game.outbox.failures import take_back
+from gateway.game.outbox.undelivered import LIMIT_PAUSE, LIMIT_SPELL, provider_pause
 from gateway.game.work import Game, Work
 from gateway.mail.auth_results import believed_results
 from gateway.mail.automatic import read_bounce

@@ -5,34 +5,21 @@ That private mail exists is itself private, so its failure or delay is known onl
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
-from gateway.game.audience.belonging import is_private, staff_for, with_confidant
+from gateway.game.audience.belonging import is_private, staff_for, with_confidant, writer_of
 from gateway.game.cast.members import Member
 from gateway.game.notice_types import Nature
-from gateway.game.outbox.notices import send, writer_of
+from gateway.game.outbox.notices import send
+from gateway.game.outbox.undelivered import OVERDUE_AFTER, provider_pause, visible
 from gateway.game.work import Work
 from gateway.store import failures, letters, safety
 from gateway.store.failures import Failure
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Letter, Privacy, Seat
-from gateway.store.tables.outbox import Delivery, Event, Incident, Progress, Urgency
-
-OVERDUE_AFTER = timedelta(minutes=15)
-# Copies that the provider took and did not send wait this long. Then safety mail and alarms go first, and
-# the rest follow only if those draw no new notice.
-LIMIT_PAUSE = timedelta(hours=1)
-LIMIT_SPELL = LIMIT_PAUSE + timedelta(minutes=15)
-
-
-def visible(work: Work, copies: list[Failure]) -> list[Failure]:
-    """Return the failures that the actor may know of. The command line is shown no private ones."""
-    if work.actor is None:
-        return [copy for copy in copies if not is_private(copy)]
-    return [copy for copy in copies if any(post.person_id == work.actor for post in staff_for(work, copy))]
+from gateway.store.tables.outbox import Delivery, Progress, Urgency
 
 
 def report_failures(work: Work) -> None:
@@ -139,45 +126,11 @@ def _place_in_queue(work: Work, delivery: Delivery, thread_id: int | None) -> Pr
     return Progress.PAUSED if any(not each.left_thread for each in standing) else Progress.QUEUED
 
 
-def provider_pause(work: Work) -> Incident | None:
-    """Return the reason, if the provider's notices have paused all but safety mail."""
-    events = (Event.BLOCKED, Event.LIMIT_NOTICE)
-    return failures.ongoing_incident(work.session, events, work.now, LIMIT_SPELL)
-
-
 def take_back(work: Work, ids: Collection[int], why: str, until: datetime | None = None) -> None:
     """Cancel the reports that these copies failed, since the fault proved to be the account's."""
     letter_ids = {delivery.letter_id for delivery in queue_again(work, ids, until or work.now, why)}
     work.session.flush()
     failures.cancel_mail_about(work.session, Nature.NEWS_OF_FAILURE.wordings(work), letter_ids)
-
-
-@dataclass(frozen=True)
-class Unreached:
-    person_id: int
-    member: Member | None
-    copies: int
-    since: datetime
-    error: str  # The server's latest words. They may name a real address.
-    private: bool  # Whether any of it is.
-
-
-def unreached(work: Work) -> list[Unreached]:
-    """Return each person whose mail failed or bounced, the latest first."""
-    by_person: dict[int, list[Failure]] = {}
-    for failure in reversed(visible(work, failures.failed(work.session))):
-        by_person.setdefault(failure.person_id, []).append(failure)
-    return [
-        Unreached(
-            person_id,
-            writer_of(work, person_id),
-            len(lost),
-            since=min(each.queued_at for each in lost),
-            error=lost[0].error,
-            private=any(map(is_private, lost)),
-        )
-        for person_id, lost in by_person.items()
-    ]
 
 
 def send_again(work: Work, person_id: int) -> Counter[Progress]:

@@ -15,7 +15,6 @@ from gateway.game.work import Work
 from gateway.mail.compose import Head
 from gateway.mail.message import Attachment, Content, Mailbox
 from gateway.store import letters, safety
-from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Source
 from gateway.store.tables.letters import Kind, Letter, Privacy, Seat, Status
 from gateway.store.tables.outbox import Urgency
@@ -142,17 +141,6 @@ def _with_footnote(content: Content, note: str) -> Content:
         body, end, rest = html.partition("</body>")
         html = f'{body}<p style="{_FOOTNOTE_STYLE}">{escape(note)}</p>{end}{rest}'
     return replace(content, text=f"{content.text}\n{note}", html=html)
-
-
-def writer_of(work: Work, person_id: int | None) -> Member | None:
-    """Return the person's post or living character, or failing that the last one that they had."""
-    if person_id is None:
-        return None
-    earlier = [part for part in work.cast.parts_of(person_id) if part.role is not Role.NPC]
-    if earlier:
-        return work.cast.post_of(person_id) or earlier[-1]
-    recast = letters.last_character_played(work.session, person_id)
-    return work.cast[recast].as_left_by(person_id) if recast else None
 
 
 def tell_writer(

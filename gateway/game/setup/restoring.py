@@ -19,7 +19,7 @@ from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.outbox.notices import send
 from gateway.game.setup.folder import connect, holds_game
-from gateway.game.upkeep.status import local_time
+from gateway.game.upkeep.alarms import local_time
 from gateway.game.work import Game
 from gateway.store import failures
 from gateway.store.copies import copy_game, is_vacant, scratch_folder

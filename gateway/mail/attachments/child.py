@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
@@ -17,6 +18,10 @@ from gateway.mail import message
 PASSED_ON = ("PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "TESSDATA_PREFIX", "LD_LIBRARY_PATH", "HOME")
 STARTING_SECONDS = 30
 TIMED_OUT = b"Timeout ("  # As `faulthandler` says it.
+
+
+def ocr_available() -> bool:
+    return shutil.which("tesseract") is not None
 
 
 class Job(StrEnum):

@@ -5,7 +5,6 @@ signatures, visiting cards and calendar entries, which are never relayed.
 """
 
 import re
-import shutil
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
@@ -15,7 +14,7 @@ from html import unescape
 from urllib.parse import unquote_to_bytes
 
 from gateway.mail import message
-from gateway.mail.attachments.child import Job, ask_child
+from gateway.mail.attachments.child import Job, ask_child, ocr_available
 from gateway.mail.attachments.extracted import EMBEDDED, Extracted, Holds
 from gateway.mail.headers import decode_base64
 from gateway.mail.masking.attachments import is_identifying
@@ -33,10 +32,6 @@ WORTH_REMEMBERING = re.compile(
 
 # Earlier readings of any of these digests.
 Recall = Callable[[Collection[str]], Mapping[str, Extracted]]
-
-
-def ocr_available() -> bool:
-    return shutil.which("tesseract") is not None
 
 
 def needs_extraction(mail: Mail) -> bool:

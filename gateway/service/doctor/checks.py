@@ -15,7 +15,7 @@ from gateway.game.outbox.quota import forecast
 from gateway.game.upkeep.backups import backup_folder, check_backup_folder
 from gateway.game.upkeep.status import status
 from gateway.game.work import Game
-from gateway.mail.attachments.extraction import ocr_available
+from gateway.mail.attachments.child import ocr_available
 from gateway.service.accounts import accounts_for
 from gateway.service.doctor.own_domain import check_records
 from gateway.service.doctor.report import Check, Health

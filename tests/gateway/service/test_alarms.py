@@ -1,6 +1,6 @@
 """Control is mailed when mail stops moving, once, and again when it moves."""
 
-from gateway.game.upkeep.status import Alarms
+from gateway.game.upkeep.alarms import Alarms
 from tests.posting import rcpt
 from tests.story import letter
 

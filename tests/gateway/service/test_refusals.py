@@ -6,7 +6,8 @@ import pytest
 
 from gateway.config.endpoints import Endpoint
 from gateway.game.inbox.intake import accept_fetched
-from gateway.game.outbox.failures import send_again, send_all_again, unreached
+from gateway.game.outbox.failures import send_again, send_all_again
+from gateway.game.outbox.undelivered import unreached
 from gateway.game.upkeep.status import is_ready, status
 from gateway.store.inbox import conclude, note_link
 from gateway.store.tables.inbox import Link

@@ -5,8 +5,9 @@ import pytest
 
 from gateway.config.settings import read_settings
 from gateway.game import notice_types
-from gateway.game.outbox.failures import give_up, send_again, unreached
+from gateway.game.outbox.failures import give_up, send_again
 from gateway.game.outbox.notices import send
+from gateway.game.outbox.undelivered import unreached
 from gateway.service.send_queue import BATCH
 from gateway.service.sender import MOST_CONNECTIONS
 from gateway.service.workers import ConnectionMonitor

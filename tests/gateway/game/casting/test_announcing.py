@@ -3,7 +3,7 @@ import pytest
 from gateway.files.spreadsheets import Row
 from gateway.game.casting import changes
 from gateway.game.casting.importing import import_cast
-from gateway.game.outbox.failures import unreached
+from gateway.game.outbox.undelivered import unreached
 from tests.posting import post_with, rcpt
 from tests.story import real, reply
 

@@ -4,7 +4,7 @@ from sqlalchemy import update
 from gateway.game.casting import changes
 from gateway.game.handouts import sending
 from gateway.game.handouts.sending import due_to
-from gateway.game.outbox.failures import unreached
+from gateway.game.outbox.undelivered import unreached
 from gateway.mail.message import Content
 from gateway.store.tables.cast import Role, Standing
 from gateway.store.tables.outbox import Delivery, Progress

@@ -4,7 +4,7 @@ import re
 import pytest
 from sqlalchemy import update
 
-from gateway.game.outbox.failures import unreached
+from gateway.game.outbox.undelivered import unreached
 from gateway.store.tables.outbox import Delivery, Progress
 from tests.story import real, reply_all
 
