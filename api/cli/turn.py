@@ -1,9 +1,12 @@
-"""`tempest turn`, `orders` and `map`: the commands of a game with turns."""
+"""`tempest turn`, `orders` and `map`: the commands of a game with turns.
+
+Whatever sends mail is slow to import, so each command that changes the game imports its own use case.
+"""
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
@@ -12,23 +15,17 @@ import click
 
 from api.cli.terminal import printable, reading, writing
 from gateway.errors import Refusal
-from gateway.files.spreadsheets import MAX_FILE_BYTES
+from gateway.game.cast.members import Member
 from gateway.game.work import Work
-from gateway.rulesets.tempest import schedule
-from gateway.rulesets.tempest.hex_map import atlas, import_map
 from gateway.rulesets.tempest.house import house_of, rules_of
-from gateway.rulesets.tempest.orders.by_control import waiting_orders, warning_of_waiting
-from gateway.rulesets.tempest.orders.written import WrittenMail, written_in
-from gateway.rulesets.tempest.resolution.contests import news_of_reopening
-from gateway.rulesets.tempest.resolution.release import release_turn, unfinished
-from gateway.rulesets.tempest.resolution.results import Results
-from gateway.rulesets.tempest.resolution.rolling import roll_turn
-from gateway.rulesets.tempest.resolution.scenes import confirm_all_encounters
 from gateway.rulesets.tempest.resolution.turn import Phase, TurnView, progress_of
-from gateway.rulesets.tempest.turns import Situation, current_turn, situations
+from gateway.rulesets.tempest.turns import current_turn, optional_deadline, read_deadline
+from gateway.store.tempest_orders import load_orders, waiting_mail, written_mail
 from gateway.store.tempest_turns import latest_turn
 from rules.tempest.deadlines import write_moment
+from rules.tempest.orders import Acquaintance, Orders, Standpoint
 from rules.tempest.printing import print_orders
+from rules.tempest.turn_rules import TurnRules
 
 WHEN = '"2026-10-30 20:00"'
 
@@ -42,8 +39,10 @@ def turn() -> None:
 @click.option("--deadline", metavar="WHEN", help=f"Instead of the usual one, such as {WHEN}.")
 def open_first(deadline: str | None) -> None:
     """Open the first turn and mail every player. A release opens each later one."""
+    from gateway.rulesets.tempest.schedule import open_first_turn
+
     with _changing_turns() as work:
-        opened = schedule.open_first_turn(work, schedule.read_deadline(work, deadline) if deadline else None)
+        opened = open_first_turn(work, optional_deadline(work, deadline))
         news = (
             f"Turn 1 is open until {_when(work, opened.deadline)}. Players mailed: {len(work.cast.players)}."
         )
@@ -53,8 +52,11 @@ def open_first(deadline: str | None) -> None:
 @turn.command()
 def close() -> None:
     """Close the turn before its deadline, at which it closes by itself."""
+    from gateway.rulesets.tempest.orders.by_control import warning_of_waiting
+    from gateway.rulesets.tempest.schedule import close_turn
+
     with _changing_turns() as work:
-        closed, warning = schedule.close_turn(work), work.sayer()(warning_of_waiting(work))
+        closed, warning = close_turn(work), work.sayer()(warning_of_waiting(work))
         until = "their dice are rolled" if rules_of(work).dice else "the release"
     click.echo(f"Turn {closed.number} is closed. On-time orders are entered until {until}.")
     if warning:
@@ -66,8 +68,10 @@ def close() -> None:
 @click.option("--for", "character", metavar="CHARACTER", help="Only for this player, and not for everyone.")
 def extend(when: str, character: str | None) -> None:
     """Move the deadline to WHEN, such as "2026-10-31 12:00", and tell the players."""
+    from gateway.rulesets.tempest import schedule
+
     with _changing_turns() as work:
-        until = schedule.read_deadline(work, when)
+        until = read_deadline(work, when)
         helped = schedule.extend(work, until, work.cast.named(character) if character else None)
         news = f"The deadline is {_when(work, until)}. Players mailed: {len(helped)}."
     click.echo(news)
@@ -77,6 +81,10 @@ def extend(when: str, character: str | None) -> None:
 @click.option("--anyway", is_flag=True, help="Despite unread mail, waiting orders and extensions.")
 def roll(anyway: bool) -> None:
     """Roll every Action that needs no ruling. No Action is ever rolled twice."""
+    from gateway.rulesets.tempest.orders.by_control import warning_of_waiting
+    from gateway.rulesets.tempest.resolution.contests import news_of_reopening
+    from gateway.rulesets.tempest.resolution.rolling import roll_turn
+
     with _changing_turns() as work:
         rolled, say = roll_turn(work, anyway=anyway), work.sayer()
         has_dice, warning = rules_of(work).dice, say(warning_of_waiting(work))
@@ -96,12 +104,15 @@ def roll(anyway: bool) -> None:
 @click.option("--anyway", is_flag=True, help="Despite missing outcomes and other warnings.")
 def release(last: bool, deadline: str | None, confirm_encounters: bool, anyway: bool) -> None:
     """Apply every effect, mail the results and open the next turn."""
+    from gateway.rulesets.tempest.resolution.release import release_turn
+    from gateway.rulesets.tempest.resolution.scenes import confirm_all_encounters
+
     if last and deadline:
         raise click.UsageError("After the last turn there is no deadline to set.")
     with _changing_turns() as work:
         if confirm_encounters:
             confirm_all_encounters(work)
-        next_deadline = schedule.read_deadline(work, deadline) if deadline else None
+        next_deadline = optional_deadline(work, deadline)
         released = release_turn(work, last=last, anyway=anyway, next_deadline=next_deadline)
         following = current_turn(work)
         after = "The game is over."
@@ -121,8 +132,7 @@ def status(as_json: bool) -> None:
             raise Refusal("No turn has been opened yet. Open the first with `tempest turn open`.")
         turn_view = TurnView(work, latest)
         progress, say = progress_of(turn_view), work.sayer()
-        found = unfinished(Results(turn_view)) if progress.state is Phase.CLOSED else []
-        todo = [say(each.text) for each in found]
+        todo = list(map(say, _unfinished(turn_view))) if progress.state is Phase.CLOSED else []
         if as_json:
             click.echo(json.dumps(asdict(progress) | {"unfinished": todo}, default=datetime.isoformat))
             return
@@ -135,6 +145,13 @@ def status(as_json: bool) -> None:
         click.echo(f"No orders from: {', '.join(progress.without_orders)}.")
     for line in todo:
         click.echo(f"  {line}")
+
+
+def _unfinished(turn_view: TurnView) -> list[str]:
+    from gateway.rulesets.tempest.resolution.release import unfinished
+    from gateway.rulesets.tempest.resolution.results import Results
+
+    return [each.text for each in unfinished(Results(turn_view))]
 
 
 @contextmanager
@@ -153,63 +170,68 @@ def _when(work: Work, moment: datetime) -> str:
 def orders(as_json: bool) -> None:
     """Show the orders of the open turn, and who has sent none."""
     with reading() as work:
-        everyone = situations(work, work.cast.players)
-        waiting = [f"{work.cast[row.character_id].name} ({row.handling})" for row in waiting_orders(work)]
-        written = written_in(work, everyone[0].turn_number or 0) if everyone else {}
-    if as_json:
-        rows = [_as_json(each, written[each.player.id]) for each in everyone if each.orders]
-        click.echo(json.dumps(rows, ensure_ascii=False))
-        return
-    if not everyone or everyone[0].turn is None:
-        click.echo("No turn is open.")
-        return
-    for each in everyone:
-        if each.orders:
-            left = each.view.say(f" ({each.orders.effort_left} Effort left)") if each.orders.effort else ""
-            click.secho(each.player.name + left, bold=True)
-            for line in print_orders(each.orders, each.view).split("\n"):
-                click.echo(f"  {printable(line)}".rstrip())
-            click.echo()
-    if silent := [each.player.name for each in everyone if not each.orders]:
+        rules, turn, cast = rules_of(work), current_turn(work), work.cast
+        if turn is None:
+            click.echo("[]" if as_json else "No turn is open.")
+            return
+        given = load_orders(work.session, turn.number)
+        sent = {player: given[player.id] for player in cast.players if given[player.id]}
+        if as_json:
+            rows = [_as_json(work, turn.number, player, own) for player, own in sent.items()]
+            click.echo(json.dumps(rows, ensure_ascii=False))
+            return
+        waiting = waiting_mail(work.session, turn.number)
+        names = [f"{cast[row.character_id].name} ({row.handling})" for row in waiting]
+    everybody = tuple(Acquaintance(each.id, each.name, each.handle) for each in cast.members.values())
+    view = Standpoint(rules=rules, former=everybody)
+    for player, own in sent.items():
+        left = replace(own, effort=rules.effort).effort_left
+        click.secho(player.name + (rules.say(f" ({left} Effort left)") if rules.effort else ""), bold=True)
+        for line in print_orders(own, view).split("\n"):
+            click.echo(f"  {printable(line)}".rstrip())
+        click.echo()
+    if silent := [player.name for player in cast.players if player not in sent]:
         click.echo(f"No orders from: {', '.join(silent)}")
-    if waiting:
-        click.echo(f"Waiting for Control in the admin: {', '.join(waiting)}")
+    if names:
+        click.echo(f"Waiting for Control in the admin: {', '.join(names)}")
 
 
-def _as_json(situation: Situation, written: list[WrittenMail]) -> dict[str, object]:
-    handles = {each.id: each.handle for each in situation.view.former}
-    own = situation.orders
+def _as_json(work: Work, turn: int, player: Member, own: Orders) -> dict[str, object]:
+    cast = work.cast
+
+    def handed(gift: bool) -> list[dict[str, str]]:
+        chosen = (each for each in own.handovers if each.gift == gift)
+        return [{"item": each.item.name, "to": cast[each.to_id].handle} for each in chosen]
+
     actions = [
         {
-            **_numbered(situation, action.number),
+            **_numbered(rules_of(work), action.number),
             "effort": action.effort,
             "using": [die.name for die in action.dice if die.item],
             "pending": [die.name for die in action.dice if not die.item],
             "title": action.title,
             "description": action.description,
             "red_lines": action.red_lines,
-            "with": [handles[partner] for partner in action.partner_ids],
+            "with": [cast[partner].handle for partner in action.partner_ids],
             "explore": action.explore,
             "visit": action.visit,
-            "learning_from": handles[action.teacher_id] if action.teacher_id else None,
+            "learning_from": cast[action.teacher_id].handle if action.teacher_id else None,
         }
         for action in own.actions
     ]
     return {
-        "character": situation.player.handle,
+        "character": player.handle,
         "actions": actions,
         "explore": own.explore,
-        "loans": [
-            {"item": each.item.name, "to": handles[each.to_id]} for each in own.handovers if not each.gift
-        ],
-        "gifts": [{"item": each.item.name, "to": handles[each.to_id]} for each in own.handovers if each.gift],
-        "teaching": [handles[pupil] for pupil in own.pupil_ids],
-        "written": [mail.text for mail in written],
+        "loans": handed(gift=False),
+        "gifts": handed(gift=True),
+        "teaching": [cast[pupil].handle for pupil in own.pupil_ids],
+        "written": [row.written for row, _ in written_mail(work.session, turn, [player.id])],
     }
 
 
-def _numbered(situation: Situation, number: int) -> dict[str, object]:
-    kind, place = situation.view.rules.kind_of(number)
+def _numbered(rules: TurnRules, number: int) -> dict[str, object]:
+    kind, place = rules.kind_of(number)
     return {"number": place, "kind": kind} if kind else {"number": place}
 
 
@@ -222,6 +244,9 @@ def map_group() -> None:
 @click.argument("file", type=click.File("rb"))
 def import_file(file: BinaryIO) -> None:
     """Describe hexes from a CSV or Excel file with the columns hex, name, description, npcs and notes."""
+    from gateway.files.spreadsheets import MAX_FILE_BYTES
+    from gateway.rulesets.tempest.hex_map import atlas, import_map
+
     name, data = Path(file.name).name, file.read(MAX_FILE_BYTES + 1)
     with writing() as work:
         changed = import_map(work, name, data)

@@ -11,6 +11,7 @@ for _name in (
     "api.cli.serve",
     "api.cli.turn",
     "benchmarks.rig.forked",
+    "gateway.rulesets.tempest.mail_words",
     "gateway.rulesets.tempest.ruleset",
     "sqlalchemy.dialects.postgresql.psycopg",
     "sqlalchemy.dialects.sqlite",

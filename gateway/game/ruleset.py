@@ -163,6 +163,11 @@ class Ruleset(ABC, Generic[Work]):
     def __init__(self, house: BaseModel) -> None:
         self.house = house
 
+    @property
+    def mail_words(self) -> Sequence[Any]:
+        """Return its rows for `commands.table`, each a `Word`. They are tried before the gateway's own."""
+        return ()
+
     @abstractmethod
     def welcome(self, work: Work, player: Member) -> None:
         """Mail one player their welcome: a notice that is declared as a `Nature.WELCOME`."""

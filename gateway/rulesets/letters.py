@@ -7,10 +7,10 @@ from pydantic import BaseModel, ConfigDict
 
 from gateway.game.cast.contacts import contacts_of
 from gateway.game.cast.members import Member
-from gateway.game.commands.table import RulesetWithWords, Word, a_player, help_for
+from gateway.game.commands.table import Word, a_player, help_for
 from gateway.game.notice_types import Nature, Notice
 from gateway.game.outbox.notices import render, send
-from gateway.game.ruleset import Outcome, Submission
+from gateway.game.ruleset import Outcome, Ruleset, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Content
 from gateway.mail.typed import Said
@@ -38,7 +38,7 @@ class House(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Letters(RulesetWithWords):
+class Letters(Ruleset[Work]):
     title = "Letters"
     house_model = House
     contact_locks = True

@@ -17,7 +17,7 @@ from gateway.rulesets.tempest.resolution.record import records_in
 from gateway.rulesets.tempest.resolution.release import Unfinished, preview_release, release_turn, unfinished
 from gateway.rulesets.tempest.resolution.results import Results
 from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.rulesets.tempest.schedule import read_deadline, usual_deadline
+from gateway.rulesets.tempest.turns import optional_deadline, usual_deadline
 from gateway.store.tables.tempest_turns import Turn
 from gateway.store.tempest_turns import load_changes
 from rules.phrases import listed
@@ -54,7 +54,7 @@ def release(visit: Control, turn: Id) -> Response:
             return visit.done(f"Turn {turn} was already released. Nothing was sent twice.", f"/turns/{turn}")
         results = Results(turn_view)
         require_shown(form, _covered(results, unfinished(results)))
-        deadline = read_deadline(work, form.text("deadline")) if form.text("deadline") else None
+        deadline = optional_deadline(work, form.text("deadline"))
         release_turn(
             work, turn, last=form.checked("last"), anyway=form.checked("anyway"), next_deadline=deadline
         )

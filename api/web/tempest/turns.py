@@ -21,7 +21,13 @@ from gateway.rulesets.tempest.resolution.contests import news_of_reopening, plac
 from gateway.rulesets.tempest.resolution.record import action_table
 from gateway.rulesets.tempest.resolution.rolling import reasons_to_wait, roll_turn
 from gateway.rulesets.tempest.resolution.turn import Phase, TurnView, current_view, progress_of
-from gateway.rulesets.tempest.turns import deadline_for, require_turn
+from gateway.rulesets.tempest.turns import (
+    deadline_for,
+    optional_deadline,
+    read_deadline,
+    require_turn,
+    usual_deadline,
+)
 from gateway.store.tables.tempest_orders import Handling
 from gateway.store.tables.tempest_turns import Turn
 from gateway.store.tempest_turns import all_turns, is_rolled, latest_turn
@@ -45,14 +51,13 @@ def latest(visit: Control) -> Response:
     with visit.reading() as work:
         if turn := latest_turn(work.session):
             return RedirectResponse(f"/turns/{turn.number}", 303)
-        return visit.page("tempest/first_turn.html", usual=schedule.usual_deadline(work))
+        return visit.page("tempest/first_turn.html", usual=usual_deadline(work))
 
 
 @router.post("/turns")
 def open_first(visit: Control) -> Response:
     with visit.writing() as work:
-        typed = visit.form.text("deadline")
-        schedule.open_first_turn(work, schedule.read_deadline(work, typed) if typed else None)
+        schedule.open_first_turn(work, optional_deadline(work, visit.form.text("deadline")))
     return visit.done("Turn 1 is open, and every player’s email is on its way.", "/turns/1")
 
 
@@ -142,7 +147,7 @@ def close(visit: Control, turn: Id) -> Response:
 def extend(visit: Control, turn: Id) -> Response:
     with visit.writing() as work:
         player = work.cast.named(who) if (who := visit.form.text("character")) else None
-        helped = schedule.extend(work, schedule.read_deadline(work, visit.form.text("until")), player, turn)
+        helped = schedule.extend(work, read_deadline(work, visit.form.text("until")), player, turn)
     if not helped:
         return visit.done("That gives nobody longer than they had, so nobody was told.", snag=True)
     return visit.done(f"The deadline is extended, and {plural(len(helped), 'player')} told.")

@@ -1,4 +1,4 @@
-"""The table of words that people mail to the gateway. A `RulesetWithWords` adds rows.
+"""The table of words that people mail to the gateway. A ruleset adds rows in its `mail_words`.
 
 A new word takes one row and one handler. `obeying` reads the mail by this table, and HELP, the hints and the
 staff's welcome are made from it.
@@ -25,7 +25,7 @@ from gateway.game.notice_types import (
     Topic,
 )
 from gateway.game.outbox.notices import send
-from gateway.game.ruleset import Outcome, Ruleset
+from gateway.game.ruleset import Outcome
 from gateway.game.safety import incoming, tap_outs
 from gateway.game.work import Work
 from gateway.mail.typed import Said, only_sentence
@@ -66,10 +66,6 @@ class Word:
         return f"{self.phrases[0]} {self.arguments}".strip()
 
 
-class RulesetWithWords(Ruleset[Work]):
-    mail_words: tuple[Word, ...]  # These rows are tried before the gateway's own.
-
-
 _AS_A_WRITER = (OWN_LETTER, UNPROVED_MAIL, ADDRESS_MOVE)
 
 
@@ -90,8 +86,7 @@ def a_control(writer: Member) -> bool:
 
 
 def every_word(work: Work) -> tuple[Word, ...]:
-    ruleset = work.game.ruleset
-    return (*ruleset.mail_words, *WORDS) if isinstance(ruleset, RulesetWithWords) else WORDS
+    return (*work.game.ruleset.mail_words, *WORDS)
 
 
 def words_of(work: Work, reader: Member) -> list[Word]:

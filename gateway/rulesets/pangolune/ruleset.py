@@ -7,10 +7,10 @@ from functools import partial
 
 from gateway.game.cast.members import Member, Staff
 from gateway.game.commands.staff import send_today
-from gateway.game.commands.table import RulesetWithWords, Word, a_control, a_player, help_for, send_staff_help
+from gateway.game.commands.table import Word, a_control, a_player, help_for, send_staff_help
 from gateway.game.letters.recipients import Message
 from gateway.game.outbox.notices import send
-from gateway.game.ruleset import Deed, Outcome, Panel, Submission
+from gateway.game.ruleset import Deed, Outcome, Panel, Ruleset, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Section
 from gateway.mail.typed import Said
@@ -100,7 +100,7 @@ def _answer_master(work: Work, message: Message, said: Said, _: None) -> Outcome
     return outcome
 
 
-class Pangolune(RulesetWithWords):
+class Pangolune(Ruleset[Work]):
     title = "Pangolune"
     house_model = House
     contact_locks = False

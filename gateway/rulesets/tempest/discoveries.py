@@ -5,7 +5,6 @@ nobody learns of it until they are told, or explore it again.
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 
 from gateway.errors import Refusal
 from gateway.game.audience.check import refuse_in_draft
@@ -15,35 +14,11 @@ from gateway.game.outbox import formatting, notices
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.notice_types import PLACE
+from gateway.rulesets.tempest.turns import Place, as_read
 from gateway.store import tempest_turns
 from gateway.store.tables.tempest_sheets import HexRow
 from gateway.store.tables.tempest_turns import RememberedHex
 from gateway.store.tempest_sheets import load_hexes, load_sheets
-from rules.tempest.sheet import Sheet
-
-
-@dataclass(frozen=True)
-class Place:
-    label: str
-    name: str
-    description: str
-
-
-def as_read(
-    player_id: int,
-    sheet: Sheet,
-    hexes: Mapping[str, HexRow],
-    memories: Mapping[tuple[int, str], RememberedHex],
-) -> dict[str, Place]:
-    """Return the places on one player's map. Of their home port they have only the name, until told more."""
-    places = {}
-    for label in sheet.charted & hexes.keys():
-        if memory := memories.get((player_id, label)):
-            places[label] = Place(label, memory.name, memory.description)
-        else:
-            row = hexes[label]
-            places[label] = Place(label, row.name, row.description if label in sheet.revealed else "")
-    return places
 
 
 def to_reread(work: Work, places: Mapping[str, Place], texts: formatting.Texts) -> list[Place]:

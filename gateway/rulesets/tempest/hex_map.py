@@ -14,9 +14,10 @@ from gateway.errors import Refusal
 from gateway.files.spreadsheets import read_table, write_table
 from gateway.game.work import Work
 from gateway.mail.message import Attachment
-from gateway.rulesets.tempest.discoveries import Place, before_rewriting
+from gateway.rulesets.tempest.discoveries import before_rewriting
 from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.sheets import hex_called, require_map
+from gateway.rulesets.tempest.turns import Place
 from gateway.store.tables.cast import Role
 from gateway.store.tables.tempest_sheets import HexRow
 from gateway.store.tempest_sheets import load_hexes, load_placed_npcs, place_npcs

@@ -22,6 +22,7 @@ from gateway.rulesets.tempest.turns import (
     require_turn,
     situation_of,
     situations,
+    usual_deadline,
 )
 from gateway.store import tempest_orders
 from gateway.store.tables.cast import Role, Standing
@@ -29,7 +30,7 @@ from gateway.store.tables.tempest_orders import Handling, OrdersRow
 from gateway.store.tables.tempest_turns import Extension, Turn
 from gateway.store.tempest_orders import load_orders_rows
 from gateway.store.tempest_turns import latest_turn, rolled_characters
-from rules.tempest.deadlines import EveryFewDays, instant, write_moment
+from rules.tempest.deadlines import write_moment
 from rules.tempest.orders import Orders, Standpoint
 from rules.tempest.validation.turn import unspent
 
@@ -143,17 +144,6 @@ def open_turn(work: Work, number: int, deadline: datetime | None = None) -> Turn
     return turn
 
 
-def usual_deadline(work: Work) -> datetime | None:
-    """Return the deadline of a turn that opened now, or None if Control sets each by hand."""
-    house = house_of(work)
-    schedule, earliest = house.schedule, work.now + timedelta(hours=house.shortest_turn_hours)
-    if isinstance(schedule, EveryFewDays):
-        # From the last deadline, so that the time Control takes does not push every later one back.
-        last = latest_turn(work.session)
-        return schedule.next_after(earliest, since=min(last.deadline, work.now) if last else work.now)
-    return schedule.next_after(earliest) if schedule else None
-
-
 def close_turn(work: Work, number: int | None = None) -> Turn:
     """Let Control roll before the deadline. On-time orders are entered until their own dice are rolled."""
     turn = require_turn(work, number)
@@ -196,17 +186,6 @@ def extend(
         f"Extended {whose} deadline for turn {turn.number} to {write_moment(until, house_of(work).zone)}."
     )
     return helped
-
-
-def read_deadline(work: Work, typed: str) -> datetime:
-    """Read a time such as `2026-10-30 20:00`, in the typist's own zone unless it gives its offset."""
-    try:
-        moment = datetime.fromisoformat(typed.strip())
-        if ":" not in typed:
-            raise ValueError("a date alone would mean the midnight before it")
-        return moment if moment.tzinfo else instant(moment, zone_of(work, work.actor))
-    except (ValueError, OverflowError):
-        raise Refusal(f"“{typed[:40]}” is not a date and time. Write it like 2026-10-30 20:00.") from None
 
 
 def _check_deadline(work: Work, deadline: datetime) -> None:

@@ -1,6 +1,6 @@
 """Which turn it is, whose orders are on time, and where each player stands in the open turn."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -9,16 +9,17 @@ from functools import cache, partial
 from gateway.errors import Refusal
 from gateway.game.cast.contacts import contacts_of_each
 from gateway.game.cast.members import Member
-from gateway.game.commands.table import request_on
 from gateway.game.work import Work
-from gateway.rulesets.tempest.discoveries import Place, as_read
-from gateway.rulesets.tempest.house import house_of
+from gateway.rulesets.tempest.house import house_of, zone_of
 from gateway.store import tempest_turns
-from gateway.store.tables.tempest_turns import Extension, Turn
+from gateway.store.tables.tempest_sheets import HexRow
+from gateway.store.tables.tempest_turns import Extension, RememberedHex, Turn
 from gateway.store.tempest_orders import load_borrowed, load_orders, load_pupils
 from gateway.store.tempest_sheets import load_hexes, load_sheets
 from gateway.store.tempest_turns import is_rolled, latest_turn, load_memories
+from rules.tempest.deadlines import EveryFewDays, instant
 from rules.tempest.orders import Acquaintance, Orders, Standpoint
+from rules.tempest.sheet import Sheet
 
 
 class Timing(StrEnum):
@@ -68,6 +69,32 @@ def deadline_for(work: Work, turn: Turn, character_id: int) -> datetime:
     return max(turn.deadline, extension.deadline) if extension else turn.deadline
 
 
+def usual_deadline(work: Work) -> datetime | None:
+    """Return the deadline of a turn that opened now, or None if Control sets each by hand."""
+    house = house_of(work)
+    schedule, earliest = house.schedule, work.now + timedelta(hours=house.shortest_turn_hours)
+    if isinstance(schedule, EveryFewDays):
+        # From the last deadline, so that the time Control takes does not push every later one back.
+        last = latest_turn(work.session)
+        return schedule.next_after(earliest, since=min(last.deadline, work.now) if last else work.now)
+    return schedule.next_after(earliest) if schedule else None
+
+
+def read_deadline(work: Work, typed: str) -> datetime:
+    """Read a time such as `2026-10-30 20:00`, in the typist's own zone unless it gives its offset."""
+    try:
+        moment = datetime.fromisoformat(typed.strip())
+        if ":" not in typed:
+            raise ValueError("a date alone would mean the midnight before it")
+        return moment if moment.tzinfo else instant(moment, zone_of(work, work.actor))
+    except (ValueError, OverflowError):
+        raise Refusal(f"“{typed[:40]}” is not a date and time. Write it like 2026-10-30 20:00.") from None
+
+
+def optional_deadline(work: Work, typed: str | None) -> datetime | None:
+    return read_deadline(work, typed) if typed else None
+
+
 def timing(work: Work, turn: Turn, character_id: int, received_at: datetime) -> Timing:
     """Judge orders by when the mail server received them. Closing the turn early makes none late."""
     # Mail from before a release was written for the turn that has gone.
@@ -96,6 +123,30 @@ def curfew_began(work: Work) -> datetime | None:
 
 
 @dataclass(frozen=True)
+class Place:
+    label: str
+    name: str
+    description: str
+
+
+def as_read(
+    player_id: int,
+    sheet: Sheet,
+    hexes: Mapping[str, HexRow],
+    memories: Mapping[tuple[int, str], RememberedHex],
+) -> dict[str, Place]:
+    """Return the places on one player's map. Of their home port they have only the name, until told more."""
+    places = {}
+    for label in sheet.charted & hexes.keys():
+        if memory := memories.get((player_id, label)):
+            places[label] = Place(label, memory.name, memory.description)
+        else:
+            row = hexes[label]
+            places[label] = Place(label, row.name, row.description if label in sheet.revealed else "")
+    return places
+
+
+@dataclass(frozen=True)
 class Situation:
     player: Member
     view: Standpoint
@@ -116,6 +167,9 @@ def situation_of(work: Work, player: Member) -> Situation:
 
 
 def situations(work: Work, players: Sequence[Member]) -> list[Situation]:
+    # The table brings every word's handler, which a command that only reads the turn has no use for.
+    from gateway.game.commands.table import request_on
+
     session, house, turn = work.session, house_of(work), current_turn(work)
     ids = [player.id for player in players]
     sheets, contacts, places = load_sheets(session, ids), contacts_of_each(work, players), load_hexes(session)

@@ -36,8 +36,8 @@ from gateway.rulesets.tempest.resolution.outcomes import faults_in_effects
 from gateway.rulesets.tempest.resolution.results import Results, Told
 from gateway.rulesets.tempest.resolution.rolling import reasons_to_wait
 from gateway.rulesets.tempest.resolution.turn import TurnView
-from gateway.rulesets.tempest.schedule import note_mailed, open_turn, usual_deadline
-from gateway.rulesets.tempest.turns import Situation, require_closed_turn
+from gateway.rulesets.tempest.schedule import note_mailed, open_turn
+from gateway.rulesets.tempest.turns import Situation, require_closed_turn, usual_deadline
 from gateway.store import handouts, letters, messages
 from gateway.store.cast import rehearsal
 from gateway.store.inbox import end_curfew

@@ -9,13 +9,13 @@ from gateway.game.disclosure.index import Origin, register
 from gateway.game.outbox import notices
 from gateway.game.outbox.formatting import Texts
 from gateway.mail.message import Content
-from gateway.rulesets.tempest.discoveries import Place
 from gateway.rulesets.tempest.notice_types import RESULT
 from gateway.rulesets.tempest.orders.by_control import those_who_tried
 from gateway.rulesets.tempest.resolution.actions import DeskEntry
 from gateway.rulesets.tempest.resolution.effects import Change, plan_changes
 from gateway.rulesets.tempest.resolution.scenes import encounters_in, scenes_in
 from gateway.rulesets.tempest.resolution.turn import TurnView
+from gateway.rulesets.tempest.turns import Place
 from gateway.store.tempest_turns import drop_memories, up_to_date_on
 from rules.tempest.dice import Slot
 from rules.tempest.sheet import Does

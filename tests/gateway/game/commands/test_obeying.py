@@ -104,7 +104,7 @@ def test_a_new_word_takes_one_row_and_one_handler(story, monkeypatch):
     row = Word(("RING BELL",), a_control, "help_ring", ring, arguments="NAME")
     (folder := story.game.home / "wording/notices").mkdir(parents=True)
     (folder / "sentence_parts.txt").write_text("{% macro help_ring() %}ring that bell{% endmacro %}")
-    monkeypatch.setattr(type(story.game.ruleset), "mail_words", (row,))
+    monkeypatch.setattr(story.game.ruleset, "mail_words", (row,))
     assert story.send(letter(CONTROL, "orders", "Hi!\nRing bell Old Tom")).reason == "Old Tom"
     story.send(letter(CONTROL, "orders", "RING BELL"))
     assert "Say which bell." in story.last(CONTROL)
