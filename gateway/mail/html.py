@@ -6,10 +6,11 @@ nothing is lost to broken nesting or after `</html>`.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from lxml import etree
+from lxml import etree, html
 
 from gateway.mail import message
 from gateway.mail.quoting.lines import Line, read_line
@@ -44,7 +45,8 @@ class Setting(NamedTuple):
     spaced: bool = False  # Not inherited: a blank line follows this element.
 
 
-def html_lines(page: str) -> list[Line]:
+@lru_cache(maxsize=1)  # Masking asks again for the page that parsing has just read.
+def html_lines(page: str) -> Sequence[Line]:
     message.check_limit(page.count("<"), message.MAX_HTML_TAGS, "HTML tags")
     writer = LineWriter()
     parser = etree.HTMLParser(target=writer, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
@@ -53,25 +55,46 @@ def html_lines(page: str) -> list[Line]:
     for start in range(0, len(data), CHUNK):
         parser.feed(data[start : start + CHUNK])
     parser.close()
-    return writer.lines
+    return tuple(writer.lines)
+
+
+def as_tree(page: str) -> html.HtmlElement:
+    """Parse a page in order to edit it. Raises LxmlError if it is empty.
+
+    Without `huge_tree` the parser drops all that follows the 256th level, which a long thread reaches.
+    """
+    parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
+    return html.document_fromstring(DOCUMENT_END.sub("", page).encode(), parser)
+
+
+def texts_in(root: html.HtmlElement) -> Iterator[tuple[html.HtmlElement, str, str]]:
+    """Yield each piece of text in reading order, after the element and the attribute that hold it."""
+    for event, element in etree.iterwalk(root, events=("start", "end", "comment")):
+        slot = "text" if event == "start" else "tail"
+        if (text := getattr(element, slot)) and not (event == "start" and element.tag in UNSEEN):
+            yield element, slot, text
 
 
 class LineWriter:
-    """The parser's target."""
+    """Takes the parser's events, and writes the lines that a reader would see."""
 
     def __init__(self) -> None:
         self.lines: list[Line] = []
         self._open = [Setting()]
         self._pieces: list[str] = []
-        self._setting = Setting()  # That of the line being written.
+        self._setting = Setting()  # The setting of the line being written.
         self._links: list[str] = []
         self._numbers: list[int | None] = []  # For each open list, its last number; None for bullets.
         self._bullet = ""
         self._break_due = self._gap_due = self._cell_due = False
         self._characters = 0
         self._known: dict[object, Setting] = {}
+        # The parser hands over text in scraps, one for each entity. They are read together at the next tag.
+        self._scraps: list[str] = []
+        self.data = self._scraps.append
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._read_scraps()
         message.check_limit(len(self._open), message.MAX_HTML_DEPTH, "levels of HTML nesting")
         self._open.append(self._setting_inside(tag, attributes))
         if tag in BLOCKS and not self._cell_due:
@@ -93,6 +116,7 @@ class LineWriter:
                 self._caption(" ".join(attributes.get("alt", "").split()))
 
     def end(self, tag: str) -> None:
+        self._read_scraps()
         closed = self._open.pop() if len(self._open) > 1 else self._open[0]
         if tag in ("td", "th"):
             self._cell_due = True
@@ -103,9 +127,10 @@ class LineWriter:
         if tag in ("ul", "ol") and self._numbers:
             self._numbers.pop()
 
-    def data(self, text: str) -> None:
-        setting = self._open[-1]
-        if setting.unseen:
+    def _read_scraps(self) -> None:
+        text, setting = "".join(self._scraps), self._open[-1]
+        self._scraps.clear()
+        if not text or setting.unseen:
             return
         if setting.keeps_lines:
             first, *others = text.split("\n")
@@ -121,6 +146,7 @@ class LineWriter:
         self._write(text)
 
     def close(self) -> None:
+        self._read_scraps()
         if self._pieces or self._links:
             self._end_line()
 

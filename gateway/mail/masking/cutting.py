@@ -1,19 +1,21 @@
 """Cutting passages out of a body, and leaving the rest of its text and formatting as they were."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import unquote
 
 from lxml import etree, html
 
-from gateway.mail.html import DOCUMENT_END, UNSEEN
+from gateway.mail.html import as_tree, texts_in
 from gateway.mail.masking.substitutions import Span, edited
-from gateway.mail.message import Attachment, Content
+from gateway.mail.message import Content
 from gateway.mail.quoting.boilerplate import letters_of
 from gateway.mail.quoting.patterns import CLIENTS
 
 MOST_CUTS = 30
+# A pattern that opens with one set, and only then looks behind, is searched for far faster.
+CONTENT_ID = re.compile(r"""[Cc](?<=["'=\[(<].)(?i:id):([^\s"'<>\[\]()]{1,998})""")
 _LETTER = re.compile(r"[^\W_]")
 _BRACKETED = re.compile(r"<[^<>\s]{1,2000}>")
 
@@ -33,25 +35,24 @@ def without_words(content: Content, shown: str, spans: Sequence[Span]) -> Conten
         page = _cut_page(content.html, shown, spans) if len(spans) <= MOST_CUTS else None
     except (etree.LxmlError, ValueError):
         page = None
-    before, after = unquote(content.html), unquote(page or content.html)
-
-    def was_cut(file: Attachment) -> bool:
-        link = f"cid:{file.bare_id}"
-        return bool(file.content_id) and link in before and link not in after
-
-    kept = tuple(file for file in content.attachments if not was_cut(file))
+    gone = _pictures_in(content.html) - _pictures_in(page or content.html)
+    kept = tuple(file for file in content.attachments if file.bare_id not in gone)
     return replace(content, html=page, attachments=kept)
+
+
+def _pictures_in(page: str) -> set[str]:
+    return set(map(unquote, CONTENT_ID.findall(page)))
 
 
 def _cut_page(page: str, shown: str, spans: Sequence[Span]) -> str:
     """Raises ValueError if some span is not found in the page."""
-    root = html.document_fromstring(DOCUMENT_END.sub("", page).encode(), html.HTMLParser(encoding="utf-8"))
-    slots = list(_slots(root))
-    letters = "".join(letters_of(text) for _, _, text in slots)
+    root = as_tree(page)
+    slots = {slot: letters_of(slot[2]) for slot in texts_in(root)}
+    letters = "".join(slots.values())
     cuts = [_find(letters, letters_of(shown[start:end]), letters_of(shown[:start])) for start, end in spans]
     emptied, position = [], 0
-    for element, slot, text in slots:
-        size = len(letters_of(text))
+    for (element, slot, text), own_letters in slots.items():
+        size = len(own_letters)
         inside = [
             (start - position, end - position)
             for start, end in cuts
@@ -65,14 +66,6 @@ def _cut_page(page: str, shown: str, spans: Sequence[Span]) -> str:
         if holder is not None:
             _drop_if_empty(holder)
     return html.tostring(root, encoding="unicode")
-
-
-def _slots(root: html.HtmlElement) -> Iterator[tuple[html.HtmlElement, str, str]]:
-    """Yield each piece of text in reading order, with the element and the attribute that hold it."""
-    for event, element in etree.iterwalk(root, events=("start", "end", "comment")):
-        slot = "text" if event == "start" else "tail"
-        if (text := getattr(element, slot)) and not (event == "start" and element.tag in UNSEEN):
-            yield element, slot, text
 
 
 def _find(letters: str, passage: str, above: str) -> Span:

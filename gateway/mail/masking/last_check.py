@@ -15,6 +15,8 @@ from gateway.mail.parse import read_mail
 _LOCAL_BACKWARDS = re.compile(r"[\w.+'-]{1,128}")
 _DOMAIN = re.compile(r"@([\w-]{1,63}(?:\.[\w-]{1,63}){1,8})")
 _TAG = re.compile(r"<[A-Za-z/][^<>@]*>")
+# The commonest entities are passed over. Decoded or not, each only ends an address.
+_ENTITY = re.compile(r"&(?!(?:quot|lt|gt|amp|nbsp);)#?\w+;?")
 _ESCAPED = re.compile(r"%[%0-9A-Fa-f]*")
 _ENCODED_WORD = re.compile(rb"=\?utf-8\?b\?([A-Za-z0-9+/=]*)\?=(?:\s+(?==\?))?")
 DEEPEST_EMAIL = 3
@@ -69,9 +71,8 @@ def _texts_of_email(raw: bytes, depth: int) -> Iterator[str]:
 
 def _readings(text: str) -> set[str]:
     untagged = _TAG.sub("", text) if "</" in text else text
-    return {text} | {
-        _ESCAPED.sub(lambda run: unquote(run[0]), html.unescape(form)) for form in {text, untagged}
-    }
+    unescaped = {_ENTITY.sub(lambda entity: html.unescape(entity[0]), form) for form in {text, untagged}}
+    return {text} | {_ESCAPED.sub(lambda run: unquote(run[0]), form) for form in unescaped}
 
 
 def _decoded(head: bytes) -> str:

@@ -22,6 +22,7 @@ from gateway.mail.masking.addresses import (
     spelled_like,
 )
 from gateway.mail.masking.attachments import is_email, is_identifying, is_markup, text_in
+from gateway.mail.masking.cutting import CONTENT_ID
 from gateway.mail.masking.last_check import DEEPEST_EMAIL, LastCheck
 from gateway.mail.masking.names import NameFinder
 from gateway.mail.masking.signatures import has_telephone_number, without_alias_banners, without_signatures
@@ -35,7 +36,6 @@ NO_ADDRESS = "[address removed]"
 NO_NAME = "[name removed]"
 NOBODY = Mailbox("Address removed", "removed@address.invalid")
 
-_CONTENT_ID = re.compile(r"""(?<=["'=\[(<])(?i:cid):([^\s"'<>\[\]()]{1,998})""")
 # Thunderbird names the quoted message, and the writer's own ID names their provider.
 _CITED_ID = re.compile(r"""cite="mid:[^"<>]{0,998}\"""")
 _ARMOUR = re.compile(
@@ -261,7 +261,7 @@ def _in_pieces(text: str) -> Iterator[str]:
 def _without_traces(text: str) -> str:
     """Drop the marks of the writer's mail app that name their provider or their key."""
     if "cid:" in text or "CID:" in text:
-        text = _CONTENT_ID.sub(lambda match: f"cid:{_neutral_content_id(match[1])}", text)
+        text = CONTENT_ID.sub(lambda match: f"cid:{_neutral_content_id(match[1])}", text)
     return _ARMOUR.sub("", _CITED_ID.sub("", text))
 
 

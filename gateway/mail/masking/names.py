@@ -33,7 +33,7 @@ _REACTED = r"(?=(?:\s[a-zà-ž]{1,16}){1,4}\sGmail\b)"
 _WROTE = re.compile(r"\s(?:wrote|writes|a écrit|escribió|ha scritto|escreveu|schrieb)\s?:[ \t\r]*\n\s*>")
 
 # "Sent from Robin's iPhone": a phone is named after its owner, who need not use the name on their account.
-_PHONE_SIGNS = ("Phone", "phone", "iPad", "ipad", "Galaxy", "Pixel", "Android", "Xperia", "OnePlus")
+_PHONE_SIGN = re.compile("Phone|phone|iPad|ipad|Galaxy|Pixel|Android|Xperia|OnePlus")
 _PHONE = "(?i:iPhone|iPad|Galaxy|Pixel|Android|Xperia|OnePlus|phone)"
 _PHONE_LINE = re.compile(
     rf"\W{{0,20}}{any_of('sent_from')}|.*(?:{any_of('sent_from_end')}|gesendet)\W{{0,4}}$"
@@ -83,15 +83,12 @@ class NameFinder:
                 yield match.span()
 
     def _in_phone_signatures(self, text: str) -> Iterator[Span]:
-        if not any(sign in text for sign in _PHONE_SIGNS):
+        if not _PHONE_SIGN.search(text):
             return
         start = 0
         for line in text.split("\n"):
-            if (
-                0 < len(line) < _LONGEST_PHONE_LINE
-                and _PHONE_LINE.match(fold(line))
-                and CLIENTS.devices.search(line)
-            ):
+            is_short = 0 < len(line) < _LONGEST_PHONE_LINE
+            if is_short and _PHONE_LINE.match(fold(line)) and CLIENTS.devices.search(line):
                 owners = [match.span(match.lastindex or 0) for match in _OWNED.finditer(line)]
                 for first, last in owners or [match.span() for match in self._any_word.finditer(line)]:
                     if line[first:last].casefold() not in self._game_names:

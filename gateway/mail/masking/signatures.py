@@ -5,7 +5,8 @@ People also type below `-- ` and inside their app's signature box, so sentences,
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, groupby
@@ -80,25 +81,38 @@ def without_alias_banners(content: Content) -> Content:
 
 
 def _as_spans(found: Sequence[Span], lines: Sequence[str]) -> list[Span]:
-    starts = list(accumulate((len(line) + 1 for line in lines), initial=0)) if found else []
+    starts = _line_starts(lines)
     return [(starts[first], starts[end] - 1) for first, end in found]
 
 
+def _line_starts(lines: Sequence[str]) -> list[int]:
+    return list(accumulate((len(line) + 1 for line in lines), initial=0))
+
+
 def _signatures(lines: Sequence[Line], own_details: OwnDetails) -> Iterator[Span]:
-    """Yield the first line of each, and the line after its last."""
-    for start, end in _messages(lines):
+    """Yield the first line of each signature, and the line after its last."""
+    texts = [line.text for line in lines]
+    starts = _line_starts(texts)
+    # One search of the whole body spares the rest of a long thread a closer look.
+    suspects = {bisect_right(starts, end - 1) - 1 for _, end, _ in own_details("\n".join(texts))}
+    suspects.update(index for index, text in enumerate(texts) if has_telephone_number(text))
+    for start, end in _messages(lines, suspects):
         # Only the end of a message is searched, which bounds the cost.
         offset = max(start, end - 3 * LONGEST_SIGNATURE)
-        is_whole = not any(letters_of(line.text) for line in lines[start:offset])
-        if found := _Ending(lines[offset:end], own_details, is_whole).signature():
-            yield offset + found[0], offset + found[1]
+        if not suspects.isdisjoint(range(offset, end)):
+            is_whole = not any(map(letters_of, texts[start:offset]))
+            if found := _Ending(lines[offset:end], own_details, is_whole).signature():
+                yield offset + found[0], offset + found[1]
 
 
-def _messages(lines: Sequence[Line]) -> Iterator[Span]:
-    """Yield each run of lines that one person wrote, as quote marks and attributions part them."""
-    index = 0
+def _messages(lines: Sequence[Line], suspects: Set[int]) -> Iterator[Span]:
+    """Yield each run of lines that one person wrote, but skip a level of quoting with no suspect line."""
+    end = 0
     for _, run in groupby(line.depth for line in lines):
-        start, end = index, index + len(list(run))
+        start = index = end
+        end += len(list(run))
+        if suspects.isdisjoint(range(start, end)):
+            continue
         while index < end:
             if MAY_OPEN.search(lines[index].text) and (opening := opening_at(lines, index)):
                 yield start, index
@@ -116,9 +130,6 @@ class _Ending:
         self._own_details, self._is_whole = own_details, is_whole
 
     def signature(self) -> Span | None:
-        whole = "\n".join(self._texts)
-        if not (has_telephone_number(whole) or self._own_details(whole)):
-            return None
         details = {
             index: [text[start:end] for start, end, _ in self._own_details(text)] + _TELEPHONE.findall(text)
             for index, text in enumerate(self._texts)

@@ -5,10 +5,11 @@ no command, join no Action, and are not taken for a paste when a colleague's mai
 """
 
 import re
+import string
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 
-from gateway.mail.quoting.lines import Line
+from gateway.mail.quoting.lines import Line, without_spacing
 from gateway.mail.quoting.patterns import BOILERPLATE, CLIENTS, fold
 
 BANNERS, WARNINGS, HEADINGS, FOOTERS, SEQUELS = (
@@ -157,7 +158,8 @@ _LONGEST_SIGNATURE = 60  # Lines.
 
 def letters_of(text: str) -> str:
     """Return the letters and digits that a reader sees, which are the same in both versions of a body."""
-    return _NOT_LETTERS.sub("", _ASIDES.sub("", text))
+    # The usual marks go first and at once, since the pattern pays for each match.
+    return _NOT_LETTERS.sub("", without_spacing(_ASIDES.sub("", text), string.punctuation.encode()))
 
 
 def with_marked_signatures(plain: Sequence[Line], rich: Sequence[Line]) -> list[Line]:

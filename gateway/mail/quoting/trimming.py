@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from lxml import etree, html
 
 from gateway.mail.attachments.extracted import EMBEDDED
-from gateway.mail.html import UNSEEN, html_lines
+from gateway.mail.html import as_tree, html_lines, texts_in
 from gateway.mail.message import Content, Mail, Section, Segment
 from gateway.mail.parse import is_email, with_content
 from gateway.mail.quoting.lines import Line, as_text, plain_lines
@@ -137,7 +137,7 @@ def _html_without(page: str, label: str, subject: str) -> str | None:
     if first is None or LETTER.findall(found) != LETTER.findall(label):
         return None
     try:
-        root = html.document_fromstring(page.encode(), html.HTMLParser(encoding="utf-8"))
+        root = as_tree(page)
         _erase_start(root, len("".join(found.split())))
     except (etree.LxmlError, ValueError):
         return None
@@ -147,11 +147,7 @@ def _html_without(page: str, label: str, subject: str) -> str | None:
 
 def _erase_start(root: html.HtmlElement, remaining: int) -> None:
     """Erase so many characters from the start of the text, not counting white space."""
-    for event, element in etree.iterwalk(root, events=("start", "end", "comment")):
-        if event == "start" and element.tag in UNSEEN:
-            continue
-        slot = "text" if event == "start" else "tail"
-        text = getattr(element, slot) or ""
+    for element, slot, text in texts_in(root):
         ends = [character.end() for character in re.finditer(r"\S", text)][:remaining]
         if ends:
             setattr(element, slot, text[ends[-1] :])

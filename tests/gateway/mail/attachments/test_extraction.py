@@ -108,7 +108,7 @@ def test_a_zip_bomb_is_refused_by_its_declared_size():
 
 
 def test_a_file_that_never_ends_has_only_its_own_time():
-    endless = zipped({f"{number}.html": "<i>x" * 900 + "<b>x</b>" * 9000 for number in range(190)})
+    endless = zipped({f"{number}.html": f"<i>{number}" * 900 + "<b>x</b>" * 9000 for number in range(190)})
     behind = f"{SECRET} ".encode() + b" " * len(endless)
     slow, read = extract_files(files({"slow.zip": endless, "a.txt": behind}), seconds=0.8, ocr=False)
     assert "limit of 0.8 seconds" in slow.unreadable

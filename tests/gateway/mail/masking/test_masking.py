@@ -279,6 +279,8 @@ def test_the_last_check_reads_bodies_and_encoded_headers():
     assert MASKER.leaks(clean, compose_head(replace(head, subject="é" * 17 + " bob@example.net é")))
     assert MASKER.leaks(replace(clean, html="<b>R.Quill</b>&#64;gmail.com"))
     assert MASKER.leaks(replace(clean, text="mailto:bob%40example.net"))
+    for spelled in ("&lt;bob&commat;example.net&gt;", "&quot;bob&#37;40example.net", "bob&#64example.net"):
+        assert MASKER.leaks(replace(clean, html=spelled))
 
 
 PIECES = [

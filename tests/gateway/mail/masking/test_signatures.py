@@ -132,3 +132,12 @@ def test_an_alias_banner_is_not_quoted(plain, rich):
     )
     for version in (got.text, got.html):
         assert "alias" not in version and "Duck" not in version and "More ships came." in version
+
+
+def test_a_long_thread_keeps_its_oldest_letter_and_the_answer_below_it():
+    history = '<blockquote type="cite"><div>Later.' * 200 + "The first." + "</div></blockquote>" * 200
+    page = f'{history}<p>{LETTER}</p><div class="gmail_signature">Rose Quill<br>Acme</div>'
+    got = masked(f"> Later.\n\n{LETTER}\n\nRose Quill\nAcme", page)
+    assert got.html and "The first." in got.html and LETTER in got.html and "Acme" not in got.html
+    got = masked(f"{LETTER}\n-- \nRose Quill", f"<p>{LETTER}</p>-- <br>Rose Quill{history}")
+    assert "The first." in got.html and "--" not in got.html
