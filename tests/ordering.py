@@ -1,10 +1,15 @@
 """One player's standpoint, and orders entered from it with no game around them."""
 
+from dataclasses import replace
+from pathlib import Path
+
+from gateway.game.wording import Wording
+from gateway.rulesets.tempest.orders.replies import word_fault
 from rules.tempest.grammar import read_orders
 from rules.tempest.hexes import HexMap
 from rules.tempest.orders import Acquaintance, Borrowed, Orders, Standpoint
 from rules.tempest.sheet import Item, ItemKind, Sheet
-from rules.tempest.validation.turn import amend
+from rules.tempest.validation.turn import advice_on, amend
 
 ITEMS = (
     Item(1, "Peerless Burglar", ItemKind.TRAIT),
@@ -30,8 +35,21 @@ VIEW = Standpoint(
 )
 
 
+def sayer(view):
+    """The built-in wording, since this folder overrides none."""
+    wording = Wording(Path(__file__).parent)
+    return lambda sentence: wording.sentence(sentence.name, sentence.values, view.rules.words)
+
+
 def attempt(text, standing=None, view=VIEW, settled=()):
-    return amend(standing or Orders(), read_orders(text, view), view, settled)
+    """The change, with its faults and notes as the player reads them."""
+    change, say = amend(standing or Orders(), read_orders(text, view), view, settled), sayer(view)
+    faults = [word_fault(fault, say) for fault in change.faults]
+    return replace(change, faults=faults, notes=list(map(say, change.notes)))
+
+
+def advice(orders, view=VIEW):
+    return list(map(sayer(view), advice_on(orders, view)))
 
 
 def entered(text, standing=None, view=VIEW):

@@ -6,9 +6,20 @@ Action a line that could be a sentence stays one unless it is in capitals or nam
 
 import re
 
+from rules.phrases import Sentence
 from rules.tempest.orders import Standpoint
 from rules.tempest.parsing import commands, lines
-from rules.tempest.parsing.instructions import Command, Fault, Field, FieldValue, Reading, TypedAction, Verb
+from rules.tempest.parsing.instructions import (
+    Blank,
+    Command,
+    Fault,
+    Field,
+    FieldValue,
+    Reading,
+    TypedAction,
+    Verb,
+    remark,
+)
 from rules.tempest.parsing.layout import (
     Line,
     gather_bullets,
@@ -41,7 +52,7 @@ _LISTS = (Field.USING, Field.WITH, Field.RED_LINES)
 
 def read_orders(text: str, view: Standpoint) -> Reading:
     if len(text) > MAX_CHARACTERS:
-        return _too_much(f"This message is over {MAX_CHARACTERS:,} characters. Send each Action by itself.")
+        return _too_much(remark("too_long", most=MAX_CHARACTERS))
     return _Reader(text, view).read()
 
 
@@ -75,7 +86,7 @@ def _command_in(text: str, rules: TurnRules) -> Command | None:
     return None if command and command.verb is Verb.EXPLORE and not rules.has_map else command
 
 
-def _too_much(problem: str) -> Reading:
+def _too_much(problem: Sentence) -> Reading:
     return Reading(faults=[Fault("", problem)])
 
 
@@ -93,11 +104,9 @@ class _Reader:
         while self.waiting:
             self._take(self.waiting.pop())
             if len(self.reading.instructions) + len(self.reading.faults) > MAX_ORDERS:
-                return _too_much(
-                    f"This message has over {MAX_ORDERS} orders, which is more than a turn holds."
-                )
+                return _too_much(remark("too_many_orders", most=MAX_ORDERS))
             if self.lists > MAX_LISTS:
-                return _too_much(f"This message has over {MAX_LISTS} lines that start with “Using”.")
+                return _too_much(remark("too_many_lists", most=MAX_LISTS))
         self._close()
         return self.reading
 
@@ -155,9 +164,7 @@ class _Reader:
         last = self.reading.instructions[-1] if self.reading.instructions else None
         if isinstance(last, TypedAction) and not last.description and last is not self.pointed_out:
             self.pointed_out = last
-            self.reading.notes.append(
-                f"“{line.text[:80]}” is outside every Action. A description goes above its Action's END."
-            )
+            self.reading.notes.append(remark("below_end", typed=line.text[:80]))
 
     def _heading(self, line: Line) -> bool:
         heading = line.heading
@@ -224,7 +231,7 @@ class _Reader:
         return alone and line.enclosed and not (shouted or line.is_part or self.action.description)
 
     def _doubt(self, line: Line) -> None:
-        note = f"“{line.text[:80]}” was read as part of a description. If it is an order, send it by itself."
+        note = remark("in_description", typed=line.text[:80])
         if note not in self.reading.notes[-1:]:
             self.reading.notes.append(note)
 
@@ -294,12 +301,10 @@ class _Reader:
             return True
         if name in (Field.PLAN, Field.TITLE, Field.ODDS):
             return False
-        mended = "ACTION 1: What you are trying to do\n"
+        mended = f"ACTION 1: {Blank.PLAN}\n"
         mended += "Effort: 1\n" if self.rules.effort and name is not Field.EFFORT else ""
-        problem = "This line belongs to an Action, so it goes below an ACTION heading and above its END."
-        self.reading.faults.append(
-            Fault(line.whole, problem, f"{self.rules.say(mended + name)}: {value}\nEND")
-        )
+        mended = f"{self.rules.say(mended + name)}: {value}\nEND"
+        self.reading.faults.append(Fault(line.whole, remark("stray_field"), mended))
         return True
 
     def _effort(self, action: TypedAction, line: Line, value: str) -> bool:
@@ -322,8 +327,8 @@ class _Reader:
                 f"{earlier.value}; {entry.value}", f"{earlier.line}\n{entry.line}"
             )
         elif earlier.value != entry.value or name is Field.EFFORT:
-            problem = f"This Action already has “{earlier.line[:80]}”. A new Action needs its own heading."
+            problem = remark("field_twice", earlier=earlier.line[:80])
             following = min((action.number or 1) + 1, self.rules.actions)
-            heading = f"{self.rules.heading(following)}: What you are trying to do"
+            heading = f"{self.rules.heading(following)}: {Blank.PLAN}"
             mended = f"END\n\n{heading}\n{self.rules.say(name)}: {entry.value}"
             self.reading.faults.append(Fault(entry.line, problem, mended))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from rules.phrases import Sentence
+
 
 class Field(StrEnum):
     TITLE = "Title"
@@ -26,13 +28,28 @@ class Verb(StrEnum):
     TEACH = "TEACH"
 
 
+class Blank(StrEnum):
+    """A gap in a mended line, which the wording names. Nothing typed can hold the null that marks it."""
+
+    PLAN = "\0blank_plan\0"
+    ASSET = "\0blank_asset\0"
+    CONTACT = "\0blank_contact\0"
+    ONE = "\0blank_one\0"
+    ANOTHER = "\0blank_another\0"
+
+
+def remark(name: str, /, **values: object) -> Sentence:
+    """Name a sentence of `wording/orders/`."""
+    return Sentence(f"orders/{name}", **values)
+
+
 @dataclass(frozen=True)
 class Fault:
-    """Why a message cannot be entered. Every word is safe to show its writer."""
+    """Why a message cannot be entered. Every value is safe to show its writer."""
 
     line: str
-    problem: str
-    mended: str = ""
+    problem: Sentence
+    mended: str = ""  # The line as it could be written.
 
 
 @dataclass(frozen=True)
@@ -80,7 +97,7 @@ class Reading:
     instructions: list[Instruction] = field(default_factory=list)
     requests: list[str] = field(default_factory=list)  # Words for the gateway, such as STATUS.
     faults: list[Fault] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Sentence] = field(default_factory=list)
     asides: list[str] = field(default_factory=list)  # Lines that are no part of any order.
 
     @property

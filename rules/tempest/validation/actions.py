@@ -3,11 +3,10 @@
 import re
 from dataclasses import replace
 
-from rules.phrases import listed
 from rules.tempest.names import plain
-from rules.tempest.orders import Action, Die
+from rules.tempest.orders import Action, Die, Standpoint
 from rules.tempest.parsing import lines
-from rules.tempest.parsing.instructions import Field, FieldValue, TypedAction
+from rules.tempest.parsing.instructions import Blank, Field, FieldValue, TypedAction
 from rules.tempest.parsing.using import Fit, Mention, items_called, items_like, read_using, reread
 from rules.tempest.printing import print_action, print_dice
 from rules.tempest.scoring import number_in_words
@@ -43,27 +42,22 @@ def check_action(change: Amendment, typed: TypedAction, number: int) -> Action:
         visit=_place(change, typed, Field.VISIT),
         teacher_id=_teacher(change, typed.fields.get(Field.TEACHER)),
     )
-    _check_length(change, typed)
+    rules, count = change.view.rules, len(f"{typed.title} {typed.description}".split())
+    if 0 < rules.word_limit < count:
+        change.fault("too_many_words", typed.line, most=rules.word_limit, count=count)
     if action.title:
         return action
     if action.explore or action.visit:
         journey = f"Explore {action.explore}" if action.explore else f"Visit {action.visit}"
         return replace(action, title=journey)
     if standing:
-        problem = f"This would replace the whole of Action {number}, so send its title and description again."
         whole = replace(standing, effort=action.effort or standing.effort, dice=dice or standing.dice)
+        mended = print_action(whole, change.view)
+        change.fault("replaces_whole", typed.line, mended, action=rules.label(number))
     else:
-        problem = "Say what you are trying to do, and how."
-        whole = replace(action, title="What you are trying to do", effort=action.effort or 1)
-    change.fault(typed.line, problem, print_action(whole, change.view))
+        whole = replace(action, title=Blank.PLAN, effort=action.effort or 1)
+        change.fault("no_plan", typed.line, print_action(whole, change.view))
     return action
-
-
-def _check_length(change: Amendment, typed: TypedAction) -> None:
-    limit, count = change.view.rules.word_limit, len(f"{typed.title} {typed.description}".split())
-    if limit and count > limit:
-        problem = f"An Action has at most {limit} words, with its title, and this has {count}."
-        change.fault(typed.line, f"{problem} Send it again, shorter.")
 
 
 def _title_from(description: str) -> str:
@@ -80,26 +74,20 @@ def _effort(change: Amendment, typed: TypedAction, number: int) -> int:
     if not rules.effort:
         return 0
     label = rules.word_for("effort")
-    amounts = (
-        listed(map(str, range(1, rules.effort + 1)), "or") if rules.effort < 4 else f"1 to {rules.effort}"
-    )
     if entry is None:
-        heading = f"{rules.heading(number)}: {typed.title[:MAX_TITLE] or 'What you are trying to do'}"
+        heading = f"{rules.heading(number)}: {typed.title[:MAX_TITLE] or Blank.PLAN}"
         # A heading alone would wipe the plan that stands, and `Effort: 1` could lower its Effort.
         standing = change.orders.action(number)
         mended = f"{heading}\n{label}: {standing.effort if standing else 1}"
         if standing and not typed.description:
             mended = print_action(standing, change.view)
-        change.fault(typed.line, f"This Action needs its Effort: {amounts}.", mended)
+        change.fault("no_effort", typed.line, mended, most=rules.effort)
     elif (effort := lines.read_effort(entry.value)) is None:
-        change.fault(entry.line, f"Effort is one number: {amounts}.", f"{label}: 1")
+        change.fault("unclear_effort", entry.line, f"{label}: 1", most=rules.effort)
     elif effort[0] == 0:
-        problem = f"An Action needs at least 1 Effort. To drop it, write CANCEL ACTION {number}."
-        change.fault(entry.line, problem, f"{label}: 1")
+        change.fault("zero_effort", entry.line, f"{label}: 1", heading=rules.heading(number))
     elif effort[0] > rules.effort:
-        change.fault(
-            entry.line, f"You have {rules.effort} Effort for the whole turn.", f"{label}: {rules.effort}"
-        )
+        change.fault("high_effort", entry.line, f"{label}: {rules.effort}", most=rules.effort)
     else:
         return effort[0]
     return 0
@@ -116,20 +104,13 @@ def _dice(change: Amendment, entry: FieldValue | None, number: int) -> tuple[tup
         if mention.die is None:
             _not_on_the_sheet(change, entry, mention, dice)
         elif mention.fit is Fit.TYPO:
-            change.notes.append(f"“{mention.typed}” was read as {mention.die.name}.")
+            change.note("read_as", typed=mention.typed, name=mention.die.name)
     for item in (die.item for die in dice if die.item and die.item.out_until):
-        change.notes.append(
-            f"{item.name} is out of use until the end of turn {item.out_until}, so it is left out."
-        )
+        change.note("left_out", item=item)
     dice = tuple(die for die in dice if not (die.item and die.item.out_until))
     if len(dice) > (most := change.view.rules.extra_dice):
-        allowed = (
-            f"at most {number_in_words(most)} Traits, Assets and Arcane dice in all"
-            if most
-            else "no Using line"
-        )
-        problem = f"An Action takes {allowed}, and this has {len(dice)}."
-        change.fault(entry.line, problem, f"Using: {print_dice(dice[:most], change.view) or 'none'}")
+        mended, allowed = using_line(dice[:most], change.view), most and number_in_words(most)
+        change.fault("too_many_dice", entry.line, mended, most=allowed, count=len(dice))
     return dice, [f"{each.die.name}: {each.remark}" for each in mentions if each.die and each.remark]
 
 
@@ -150,26 +131,23 @@ def _spread_over_twins(change: Amendment, dice: list[Die], number: int) -> tuple
 def _not_on_the_sheet(change: Amendment, entry: FieldValue, mention: Mention, dice: tuple[Die, ...]) -> None:
     view, typed = change.view, mention.typed[:80]
     if likely := items_like(typed, view.items):
-        problem = (
-            f"“{typed}” is not on your sheet. Do you mean {listed((each.name for each in likely), 'or')}?"
-        )
-        dice = (*dice, view.die_of(likely[0]))
+        mended = using_line((*dice, view.die_of(likely[0])), view)
+        change.fault("which_item", entry.line, mended, typed=typed, likely=likely)
     elif " from " in typed.lower():
-        problem = f"“{typed}” is not on your sheet, and the name after “from” is not one of your contacts."
+        change.fault("unknown_lender", entry.line, using_line(dice, view), typed=typed)
     else:
-        own = f"You have {'; '.join(item.name for item in view.items)}." if view.items else "It is empty."
-        problem = (
-            f"“{typed}” is not on your sheet. {own} To borrow something, add “from” and its lender's name."
-        )
-    change.fault(entry.line, problem, f"Using: {print_dice(dice, view) or 'none'}")
+        change.fault("unknown_item", entry.line, using_line(dice, view), typed=typed, held=view.items)
+
+
+def using_line(dice: tuple[Die, ...], view: Standpoint) -> str:
+    return f"Using: {print_dice(dice, view) or 'none'}"
 
 
 def _partners(change: Amendment, entry: FieldValue | None) -> tuple[int, ...]:
     if entry is None:
         return ()
     if items_called(entry.value, change.view.items) and not change.view.people_called(entry.value):
-        extras = change.view.rules.extras.capitalize()
-        change.fault(entry.line, f"With is for partners. {extras} go after Using.", f"Using: {entry.value}")
+        change.fault("item_as_partner", entry.line, f"Using: {entry.value}", rules=change.view.rules)
         return ()
     names: list[str] = []
     for part in entry.value.split(";")[:MAX_PARTNERS]:
@@ -178,16 +156,14 @@ def _partners(change: Amendment, entry: FieldValue | None) -> tuple[int, ...]:
         names += [part] if is_one_name else re.split(r"[,&+/]| and ", part, flags=re.IGNORECASE)
     names = [name.strip(" .") for name in names if name.strip(" .")]
     if len(names) > MAX_PARTNERS or entry.value.count(";") >= MAX_PARTNERS:
-        change.fault(
-            entry.line, f"Name at most {MAX_PARTNERS} partners here, and the rest in the description."
-        )
+        change.fault("too_many_partners", entry.line, most=MAX_PARTNERS)
         return ()
-    found = [change.person(name, entry.line, "With: <who>") for name in names]
+    found = [change.person(name, entry.line, f"With: {Blank.CONTACT}") for name in names]
     return tuple(dict.fromkeys(partner.id for partner in found if partner))
 
 
 def _teacher(change: Amendment, entry: FieldValue | None) -> int | None:
-    teacher = change.person(entry.value, entry.line, "Learning from: <who>") if entry else None
+    teacher = change.person(entry.value, entry.line, f"Learning from: {Blank.CONTACT}") if entry else None
     return teacher.id if teacher else None
 
 

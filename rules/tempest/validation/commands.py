@@ -7,10 +7,10 @@ from rules.tempest.hexes import read_label
 from rules.tempest.names import exactly
 from rules.tempest.orders import Action, Handover
 from rules.tempest.parsing import commands, lines
-from rules.tempest.parsing.instructions import Command, Verb
+from rules.tempest.parsing.instructions import Blank, Command, Verb
 from rules.tempest.parsing.using import items_called, items_like
 from rules.tempest.printing import print_action
-from rules.tempest.sheet import Item, ItemKind
+from rules.tempest.sheet import ItemKind
 from rules.tempest.validation.amendment import Amendment
 
 EXPLORATION = "exploration"
@@ -41,60 +41,48 @@ def _explore(change: Amendment, line: str, words: str) -> None:
         return
     if EXPLORATION in change.slots and change.orders.explore not in (None, label):
         rules = change.view.rules
-        problem = (
-            f"You have one free exploration, and this message also names {change.orders.explore}. "
-            f"Choose one, or spend {'Effort' if rules.effort else 'an Action'} on the other."
-        )
-        paid = Action(rules.actions, f"Explore {label}", 1, explore=label)
-        change.fault(line, problem, print_action(paid, change.view))
-    elif change.claim(EXPLORATION, "your exploration"):
+        paid = print_action(Action(rules.actions, f"Explore {label}", 1, explore=label), change.view)
+        change.fault("two_explorations", line, paid, first=change.orders.explore, rules=rules)
+    elif change.claim(EXPLORATION):
         change.orders = replace(change.orders, explore=label)
 
 
 def _hand_over(change: Amendment, command: Command, words: str) -> None:
     view, line, verb = change.view, command.line, command.verb
-    example = next((item.name for item in view.sheet.items if item.lendable), view.say("Name of an Asset"))
+    example = next((item.name for item in view.sheet.items if item.lendable), Blank.ASSET)
     readings = commands.halves(words)
     if not readings:
-        change.fault(
-            line, "Name the Asset, then TO, then who gets it.", f"{verb} {example} TO Name of a contact"
-        )
+        change.fault("hand_over_what", line, f"{verb} {example} TO {Blank.CONTACT}")
         return
     whole = [each for each in readings if exactly(each[0], view.items, lambda item: item.name)]
     close = [each for each in readings if items_called(each[0], view.items)]
     name, receiver = (whole or close or readings)[-1]
     found = items_called(name, view.items)
-    to = change.person(receiver, line, f"{verb} {name} TO <who>")
+    to = change.person(receiver, line, f"{verb} {name} TO {Blank.CONTACT}")
     if len(found) != 1:
         likely = items_like(name, view.items)
         mended = f"{verb} {likely[0].name if likely else example} TO {receiver}"
-        change.fault(
-            line, f"“{name}” is not on your sheet. Write its whole name, one Asset to a line.", mended
-        )
-    elif problem := _why_kept(change, found[0]):
-        change.fault(line, problem)
+        change.fault("unknown_asset", line, mended, typed=name)
+    elif view.lender_of(item := found[0]) is not None:
+        change.fault("only_borrowed", line, item=item)
+    elif item.kind is ItemKind.TRAIT:
+        change.fault("is_a_trait", line, item=item)
+    elif item.out_until:
+        change.fault("out_of_use", line, item=item)
+    elif not item.lendable:
+        change.fault("not_lendable", line, item=item)
     elif to:
         if not whole:
-            change.notes.append(f"“{name}” was read as {found[0].name}.")
-        _record(change, line, Handover(found[0], to.id, gift=verb is Verb.GIVE))
-
-
-def _why_kept(change: Amendment, item: Item) -> str | None:
-    if change.view.lender_of(item) is not None:
-        return f"{item.name} only came to you this turn, so you cannot pass it on."
-    if item.kind is ItemKind.TRAIT:
-        return f"{item.name} is a Trait, and Traits cannot be lent or given."
-    if item.out_until:
-        return f"{item.name} is out of use until the end of turn {item.out_until}, so it stays with you."
-    return None if item.lendable else f"{item.name} cannot be lent or given."
+            change.note("read_as", typed=name, name=item.name)
+        _record(change, line, Handover(item, to.id, gift=verb is Verb.GIVE))
 
 
 def _record(change: Amendment, line: str, handover: Handover) -> None:
     item, standing = handover.item, change.orders.handovers
     others = tuple(each for each in standing if each.item.id != item.id)
     if f"item {item.id}" in change.slots and others != standing and handover not in standing:
-        change.fault(line, f"This message hands over {item.name} twice. Choose one.")
-    elif change.claim(f"item {item.id}", f"who gets {item.name}"):
+        change.fault("handed_twice", line, item=item)
+    elif change.claim(f"item {item.id}", item.name):
         handovers = sorted((*others, handover), key=lambda each: each.item.id)
         change.orders = replace(change.orders, handovers=tuple(handovers))
 
@@ -102,14 +90,14 @@ def _record(change: Amendment, line: str, handover: Handover) -> None:
 def _introduce(change: Amendment, line: str, words: str) -> None:
     readings = commands.halves(words) or commands.halves(re.sub(r"(?i) (?:and|&) ", " to ", words))
     if not readings:
-        change.fault(line, "Name two of your contacts.", "INTRODUCE One contact TO Another contact")
+        change.fault("introduce_whom", line, f"INTRODUCE {Blank.ONE} TO {Blank.ANOTHER}")
         return
     fitting = (each for each in readings if all(map(change.view.people_called, each)))
     first, second = next(fitting, readings[0])
-    one = change.person(first, line, f"INTRODUCE <who> TO {second}")
-    other = change.person(second, line, f"INTRODUCE {first} TO <who>")
+    one = change.person(first, line, f"INTRODUCE {Blank.CONTACT} TO {second}")
+    other = change.person(second, line, f"INTRODUCE {first} TO {Blank.CONTACT}")
     if one and one == other:
-        change.fault(line, "Name two different contacts.", f"INTRODUCE {one.name} TO Another contact")
+        change.fault("same_contact", line, f"INTRODUCE {one.name} TO {Blank.ANOTHER}")
     elif one and other and {one.id, other.id} not in map(set, change.orders.introductions):
         change.orders = replace(
             change.orders, introductions=(*change.orders.introductions, (one.id, other.id))
@@ -117,8 +105,8 @@ def _introduce(change: Amendment, line: str, words: str) -> None:
 
 
 def _teach(change: Amendment, line: str, words: str, *, willing: bool) -> None:
-    pupil = change.person(words, line, "TEACH <who>" if willing else "CANCEL TEACH <who>")
-    if pupil and change.claim(f"pupil {pupil.id}", f"whether you teach {pupil.name}"):
+    pupil = change.person(words, line, f"{'TEACH' if willing else 'CANCEL TEACH'} {Blank.CONTACT}")
+    if pupil and change.claim(f"pupil {pupil.id}", pupil.name):
         pupils = {*change.orders.pupil_ids, pupil.id} if willing else {*change.orders.pupil_ids} - {pupil.id}
         change.orders = replace(change.orders, pupil_ids=tuple(sorted(pupils)))
 
@@ -135,30 +123,29 @@ def _cancel(change: Amendment, line: str, words: str) -> None:
         _teach(change, line, found[1], willing=False)
     else:
         rules = change.view.rules
-        explore = "EXPLORE, " if rules.has_map else ""
-        problem = f"Say what to cancel: ACTION 1, {explore}LOAN or GIFT and the Asset, or TEACH and who."
-        change.fault(line, problem, f"CANCEL {rules.heading(1)}")
+        change.fault("cancel_what", line, f"CANCEL {rules.heading(1)}", rules=rules)
 
 
 def _cancel_action(change: Amendment, number: int) -> None:
-    if not change.claim(action_slot(number), f"Action {number}"):
+    label = change.view.rules.label(number)
+    if not change.claim(action_slot(number), label):
         return
     if change.orders.action(number) is None:
-        change.notes.append(f"There was no {change.view.rules.label(number)} to cancel.")
+        change.note("nothing_to_cancel", action=label)
     kept = tuple(action for action in change.orders.actions if action.number != number)
     change.orders = replace(change.orders, actions=kept)
 
 
 def _cancel_exploration(change: Amendment, line: str, label: str | None) -> None:
-    free = change.orders.explore
+    free, rules = change.orders.explore, change.view.rules
     paid = next((action for action in change.orders.actions if label and action.explore == label), None)
-    if not change.claim(EXPLORATION, "your exploration"):
+    if not change.claim(EXPLORATION):
         return
     if paid and label != free:
-        problem = f"Action {paid.number} explores {label}. Cancel it, or send it again without that line."
-        change.fault(line, problem, f"CANCEL {change.view.rules.heading(paid.number)}")
+        mended = f"CANCEL {rules.heading(paid.number)}"
+        change.fault("paid_exploration", line, mended, action=rules.label(paid.number), hex=label)
     elif label and free not in (None, label):
-        change.fault(line, f"Your free exploration is {free}, not {label}.", "CANCEL EXPLORE")
+        change.fault("other_exploration", line, "CANCEL EXPLORE", free=free, hex=label)
     else:
         change.orders = replace(change.orders, explore=None)
 
@@ -168,10 +155,10 @@ def _cancel_handover(change: Amendment, line: str, words: str) -> None:
     names = [words, *(name for name, _ in commands.halves(words))]
     found = next(filter(None, (items_called(name, own) for name in names)), [])
     if len(found) != 1:
-        lent = next((each.item.name for each in change.orders.handovers), change.view.say("Name of an Asset"))
-        change.fault(line, f"“{words}” is not on your sheet.", f"CANCEL LOAN {lent}")
-    elif change.claim(f"item {found[0].id}", f"who gets {found[0].name}"):
+        lent = next((each.item.name for each in change.orders.handovers), Blank.ASSET)
+        change.fault("not_on_sheet", line, f"CANCEL LOAN {lent}", typed=words)
+    elif change.claim(f"item {found[0].id}", found[0].name):
         kept = tuple(each for each in change.orders.handovers if each.item.id != found[0].id)
         if kept == change.orders.handovers:
-            change.notes.append(f"You had not handed {found[0].name} to anybody.")
+            change.note("not_handed_over", item=found[0])
         change.orders = replace(change.orders, handovers=kept)

@@ -4,16 +4,15 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from rules.phrases import listed
+from rules.phrases import Sentence
 from rules.tempest.hexes import read_label
 from rules.tempest.names import plain
 from rules.tempest.orders import Action, Orders, Standpoint
-from rules.tempest.parsing.instructions import Command, Field, Reading, TypedAction, Verb
+from rules.tempest.parsing.instructions import Command, Field, Reading, TypedAction, Verb, remark
 from rules.tempest.parsing.lines import HEX, LOOSELY
-from rules.tempest.printing import print_dice
 from rules.tempest.scoring import number_in_words
 from rules.tempest.turn_rules import TurnRules
-from rules.tempest.validation.actions import check_action
+from rules.tempest.validation.actions import check_action, using_line
 from rules.tempest.validation.amendment import Amendment
 from rules.tempest.validation.commands import action_slot, check_command
 
@@ -31,9 +30,6 @@ def amend(standing: Orders, reading: Reading, view: Standpoint, settled: Collect
     _check_dice_once(change, written, commands)
     if change.faults:
         change.orders = standing
-    titles = [action.title for action in standing.actions]
-    change.faults = [replace(fault, problem=view.say(fault.problem, titles)) for fault in change.faults]
-    change.notes = [view.say(note) for note in change.notes]
     return change
 
 
@@ -55,17 +51,12 @@ def _write_actions(change: Amendment, typed_actions: list[TypedAction]) -> dict[
         )
         mended = f"{rules.heading(next(free, numbers[-1]))}: {action.title}"
         if number is None:
-            yours = listed(f"Action {each.number} ({each.title})" for each in standing)
-            problem = (
-                f"Which Action is this? You already have {yours}. The same number replaces; a new one adds."
-            )
-            change.fault(typed.line, problem, mended)
+            change.fault("which_action", typed.line, mended, standing=standing, rules=rules)
         elif number not in rules.numbers:
-            numbering = "" if rules.kinds else f", numbered {listed(map(str, rules.numbers))}"
-            change.fault(typed.line, f"A turn has at most {rules.allowance}{numbering}.", mended)
+            change.fault("too_many_actions", typed.line, mended, rules=rules)
         elif number in written:
-            change.fault(typed.line, f"This message has more than one Action {number}.", mended)
-        elif change.claim(action_slot(number), f"Action {number}"):
+            change.fault("action_twice", typed.line, mended, action=rules.label(number))
+        elif change.claim(action_slot(number), rules.label(number)):
             written[number] = typed
             _note_what_is_left_out(change, action)
             others = [each for each in change.orders.actions if each.number != number]
@@ -76,130 +67,118 @@ def _write_actions(change: Amendment, typed_actions: list[TypedAction]) -> dict[
 
 def _note_what_is_left_out(change: Amendment, new: Action) -> None:
     """A player who sends only the line that they mean to change loses the others."""
-    old = change.orders.action(new.number)
+    old, rules = change.orders.action(new.number), change.view.rules
     if old is None or plain(old.title) != plain(new.title):
         return
     parts = {
-        change.view.rules.extras: (old.dice, new.dice),
+        "dice": (old.dice, new.dice),
         "description": (old.description, new.description),
-        "red lines": (old.red_lines, new.red_lines),
+        "red_lines": (old.red_lines, new.red_lines),
         "partners": (old.partner_ids, new.partner_ids),
         "hex": (old.explore or old.visit, new.explore or new.visit),
         "teacher": (old.teacher_id, new.teacher_id),
     }
     if gone := [name for name, (before, now) in parts.items() if before and not now]:
-        change.notes.append(f"Action {new.number} was replaced whole, so it now has no {listed(gone, 'or')}.")
+        change.note("replaced_whole", action=rules.label(new.number), gone=gone, rules=rules)
 
 
 def _check_effort(change: Amendment, written: dict[int, TypedAction]) -> None:
     rules, over = change.view.rules, -change.orders.effort_left
-    fresh = [action for action in change.orders.actions if action.number in written and action.effort]
+    spending = [action for action in change.orders.actions if action.effort]
+    fresh = [action for action in spending if action.number in written]
     if over <= 0 or not fresh:
         return
     culprit = max(reversed(fresh), key=lambda action: action.effort)
-    shares = listed(
-        f"{each.effort} on Action {each.number}{'' if each.number in written else ' (already entered)'}"
-        for each in change.orders.actions
-        if each.effort
-    )
-    problem = f"That makes {rules.effort + over} Effort, and you have {rules.effort}: {shares}."
-    earlier = [each for each in change.orders.actions if each.number not in written and each.effort >= over]
+    line, label = written[culprit.number].fields[Field.EFFORT].line, rules.word_for("effort")
+    shares = {"spending": spending, "written": set(written), "rules": rules}
+    earlier = [each for each in spending if each.number not in written and each.effort >= over]
     if culprit.effort > over:
-        mended = f"Effort: {culprit.effort - over}"
+        change.fault("overspent", line, f"{label}: {culprit.effort - over}", **shares)
     elif earlier:
-        problem += " Send this again together with an earlier Action at less Effort, or cancel one."
-        mended = f"CANCEL ACTION {earlier[-1].number}"
+        change.fault("overspent_earlier", line, f"CANCEL {rules.heading(earlier[-1].number)}", **shares)
     else:
-        problem += f" {number_in_words(rules.actions).capitalize()} Actions can have 1 each."
-        mended = "Effort: 1"
-    change.fault(written[culprit.number].fields[Field.EFFORT].line, problem, rules.say(mended))
+        actions = number_in_words(rules.actions)
+        change.fault("overspent_widely", line, f"{label}: 1", actions=actions, **shares)
 
 
 def _check_dice_once(change: Amendment, written: dict[int, TypedAction], commands: list[Command]) -> None:
     handed = {handover.item.id: handover for handover in change.orders.handovers}
     users: dict[object, Action] = {}
-    extra = change.view.rules.extra
+    view, rules = change.view, change.view.rules
     # Earlier orders first, so that the fault falls on a line of this message.
     for action in sorted(change.orders.actions, key=lambda each: each.number in written):
         for place, die in enumerate(action.dice):
             key = die.item.id if die.item else (die.lender_id, plain(die.name))
-            if key in users:
-                where = "this Action" if users[key] is action else f"Action {users[key].number}"
-                problem = f"{die.name} is already on {where}. Each {extra} serves one Action a turn."
-            elif die.item and die.item.id in handed:
-                receiver = change.view.name_of(handed[die.item.id].to_id)
-                problem = f"{die.name} cannot both go to {receiver} and serve your Action {action.number}."
-            else:
+            handover = handed.get(die.item.id) if die.item else None
+            if key not in users and handover is None:
                 users[key] = action
                 continue
-            others = action.dice[:place] + action.dice[place + 1 :]
-            without = f"Using: {print_dice(others, change.view) or 'none'}"
             if action.number in written:
-                change.fault(written[action.number].fields[Field.USING].line, problem, without)
+                line = written[action.number].fields[Field.USING].line
             elif f"item {key}" in change.slots:
                 lending = [each.line for each in commands if each.verb in (Verb.LEND, Verb.GIVE)]
                 line = next((each for each in lending if plain(die.name) in plain(each)), "\n".join(lending))
-                change.fault(
-                    line, f"{problem} Send that Action again without it, in the same message.", without
-                )
+            else:
+                continue
+            without = using_line(action.dice[:place] + action.dice[place + 1 :], view)
+            if handover:
+                about = {"receiver": view.name_of(handover.to_id), "stands": action.number not in written}
+                label = rules.label(action.number)
+                change.fault("die_handed_over", line, without, die=die.name, action=label, **about)
+            else:
+                other = "" if users[key] is action else rules.label(users[key].number)
+                change.fault("die_twice", line, without, die=die.name, action=other, rules=rules)
 
 
 _EXPLORING = re.compile(rf"explor[^.\n]{{0,40}}?\b{HEX}", LOOSELY)
 
 
-def advice_on(orders: Orders, view: Standpoint) -> list[str]:
+def advice_on(orders: Orders, view: Standpoint) -> list[Sentence]:
     advice = [line for action in orders.actions for line in _on_action(action, orders, view)]
     if orders.explore in view.sheet.charted:
-        advice.append(f"You already know {orders.explore}, so exploring it reveals nothing new.")
-    return [view.say(line) for line in advice]
+        advice.append(remark("known_already", hex=orders.explore))
+    return advice
 
 
-def unspent(orders: Orders, rules: TurnRules) -> list[str]:
-    """List in words what is left of the turn."""
-    spare = [rules.label(number) for number in rules.numbers if not orders.action(number)]
-    if rules.effort:
-        left = [f"{orders.effort_left} {rules.word_for('effort')}"] if orders.effort_left > 0 else []
-    else:
-        left = spare if orders.actions else [rules.allowance]
-    return left + (["your free exploration"] if rules.has_map and not orders.explore else [])
+def unspent(orders: Orders, rules: TurnRules) -> Sentence | None:
+    """Say what is left of the turn, if anything is."""
+    effort, actions = max(orders.effort_left, 0) if rules.effort else 0, []
+    if not rules.effort:
+        spare = [rules.label(number) for number in rules.numbers if not orders.action(number)]
+        actions = spare if orders.actions else [rules.allowance]
+    exploration = rules.has_map and not orders.explore
+    if not (effort or actions or exploration):
+        return None
+    return remark("unspent", effort=effort, actions=actions, exploration=exploration)
 
 
-def _on_action(action: Action, orders: Orders, view: Standpoint) -> Iterator[str]:
-    label, rules = f"Action {action.number}", view.rules
-    used = "rolled" if rules.dice else "used"
+def _on_action(action: Action, orders: Orders, view: Standpoint) -> Iterator[Sentence]:
+    label, rules = view.rules.label(action.number), view.rules
     for die in action.dice:
         if die.item is None and die.lender_id:
-            yield (
-                f"{label}: {die.name} is pending. It is {used} only if {view.name_of(die.lender_id)} "
-                "lends it to you before the deadline."
-            )
+            lender = view.name_of(die.lender_id)
+            yield remark("pending", action=label, die=die.name, lender=lender, rules=rules)
         elif die.item is None:
-            yield f"{label}: {die.name} is no longer on your sheet, so it will not be {used}."
+            yield remark("die_gone", action=label, die=die.name, rules=rules)
     if action.dice and not action.description:
-        risk = f"Control may reject {'a die' if rules.dice else 'an item'} that is not explained."
-        yield f"{label} does not say how its {rules.extras} help. {risk}"
+        yield remark("unexplained", action=label, rules=rules)
 
     taken = {die.item for each in orders.actions for die in each.dice}
     taken |= {each.item for each in orders.handovers}
     words = f" {plain(f'{action.title} {action.description}')} "
     for item in view.items:
         if rules.extra_dice and item not in taken and f" {plain(item.name)} " in words:
-            adds = "adds no die" if rules.dice else "does not count"
-            yield f"{label} mentions {item.name}, which {adds} unless it is on the Using line."
+            yield remark("only_mentioned", action=label, item=item, rules=rules)
 
     spoken_of = _EXPLORING.search(f"{action.title}\n{action.description}")
     place = read_label(spoken_of[1]) if spoken_of else None
     explored = {orders.explore, *(each.explore for each in orders.actions)}
     if place in view.sheet.in_range(view.hexes) and place not in explored | view.sheet.charted:
-        yield (
-            f"{label} speaks of exploring {place}, but no order reveals it. Send EXPLORE {place} to use your "
-            f"free exploration, or send the Action again with the line “Explore: {place}”."
-        )
+        yield remark("speaks_of_exploring", action=label, hex=place)
 
     if action.teacher_id and action.teacher_id not in view.teacher_ids:
-        yield f"{label} needs {view.name_of(action.teacher_id)} to agree to teach you."
+        yield remark("needs_teacher", action=label, teacher=view.name_of(action.teacher_id))
     if action.explore and action.explore == orders.explore:
-        spends = "spends Effort" if rules.effort else "is spent"
-        yield f"{label} {spends} exploring {action.explore}, which you also explore for free."
+        yield remark("explored_twice", action=label, hex=action.explore, rules=rules)
     if action.visit and action.visit not in view.sheet.charted | view.sheet.visited:
-        yield f"{label} visits {action.visit}, where you have never been. A visit does not reveal a hex."
+        yield remark("never_visited", action=label, hex=action.visit)

@@ -7,6 +7,7 @@ from jinja2 import Environment, nodes
 
 from gateway.game.commands.table import WORDS
 from gateway.game.wording import BUILT_IN, Wording
+from rules.tempest.parsing.instructions import Blank
 from tests.browsing import Admin
 
 NAME = "notices/reached_nobody"
@@ -97,17 +98,32 @@ def test_every_sentence_is_given_the_values_that_it_takes():
     folders |= dict.fromkeys(
         ("RefusedWord", "Sentence", "work.sentence", "self.work.sentence", "self._work.sentence"), "notices"
     )
+    folders |= dict.fromkeys(("remark", "change.fault", "change.note", "self.fault", "self.note"), "orders")
     known, checked = macros(), 0
     for path in [*BUILT_IN.parent.rglob("*.py"), *BUILT_IN.parents[1].glob("rules/**/*.py")]:
         for call in (node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Call)):
             folder, given = folders.get(ast.unparse(call.func)), {each.arg for each in call.keywords}
-            if folder and isinstance(call.args[0], ast.Constant) and None not in given:
+            if folder and isinstance(call.args[0], ast.Constant):
                 name = call.args[0].value
                 macro = known[name if "/" in name else f"{folder}/{name}"]
                 takes = [argument.name for argument in macro.args]
-                assert set(takes[: len(takes) - len(macro.defaults)]) <= given <= set(takes), name
+                needs = set(takes[: len(takes) - len(macro.defaults)])
+                assert given - {None} <= set(takes) and (None in given or needs <= given), name
                 checked += 1
-    assert checked > 80
+    assert checked > 150
+
+
+@pytest.mark.parametrize(("folder", "source"), [("orders", "tempest"), ("pangolune", "pangolune")])
+def test_every_sentence_of_a_ruleset_is_used(folder, source):
+    paths = [
+        *BUILT_IN.parent.glob(f"rulesets/{source}/**/*.py"),
+        *BUILT_IN.parents[1].glob(f"rules/{source}/**/*.py"),
+    ]
+    named = set(re.findall(rf'["\'](?:{folder}/)?(\w+)["\']', "".join(path.read_text() for path in paths)))
+    called = re.findall(r"(?<!macro )\b(\w+)\(", (BUILT_IN / folder / "sentence_parts.txt").read_text())
+    blanks = {blank.strip("\0") for blank in Blank} if folder == "orders" else set()
+    written = {name.partition("/")[2] for name in macros() if name.startswith(f"{folder}/")}
+    assert blanks <= written <= {*named, *called, *blanks}
 
 
 def test_a_game_can_reword_one_sentence_and_a_faulty_one_is_not_used(wording):

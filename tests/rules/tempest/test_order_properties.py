@@ -6,8 +6,7 @@ from rules.tempest.grammar import has_order_lines, read_orders
 from rules.tempest.orders import Action, Die, Handover, Orders
 from rules.tempest.parsing.quotation import FORM_OPENING, OPENING, quoted_orders
 from rules.tempest.printing import print_orders
-from rules.tempest.validation.turn import advice_on
-from tests.ordering import BEN, DOV, ITEMS, SPYGLASS, VIEW, attempt, entered
+from tests.ordering import BEN, DOV, ITEMS, SPYGLASS, VIEW, advice, attempt, entered
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 
@@ -111,7 +110,7 @@ def check_any_text(text):
     quoted_orders(text, read_orders("", VIEW), VIEW)
     change = attempt(text)
     orders = change.orders
-    advice_on(orders, VIEW)
+    advice(orders, VIEW)
     assert not (change.faults and orders)
     assert orders.effort_left >= 0 and all(
         each.effort >= 1 and len(each.dice) <= 3 for each in orders.actions

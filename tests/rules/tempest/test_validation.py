@@ -4,8 +4,7 @@ import pytest
 
 from rules.tempest.orders import Borrowed, settle_loans
 from rules.tempest.sheet import Item, ItemKind, Sheet
-from rules.tempest.validation.turn import advice_on
-from tests.ordering import BEN, DOV, FERRYMAN, ITEMS, VIEW, attempt, entered, outline
+from tests.ordering import BEN, DOV, FERRYMAN, ITEMS, VIEW, advice, attempt, entered, outline
 
 STANDING = entered(
     "ACTION 1: Steal\nEffort: 2\nUsing: Thief's Tools\nQuietly.\nEND\nACTION 2: Flee\nEffort: 1\n"
@@ -123,7 +122,7 @@ def test_a_typo_close_to_two_items_is_not_guessed():
 def test_a_borrowed_die_is_pending_until_it_is_lent():
     orders = entered("ACTION 1: Cut\nEffort: 1\nUsing: bone sw from Ben\nDeeply.")
     assert orders.actions[0].dice[0].item is None
-    assert "pending" in advice_on(orders, VIEW)[0]
+    assert "pending" in advice(orders, VIEW)[0]
     saw = Item(30, "Bone Saw", ItemKind.ASSET, lendable=True)
     assert settle_loans(orders.actions, [Borrowed(saw, DOV)])[0].dice[0].item is None
     assert settle_loans(orders.actions, [Borrowed(saw, BEN)])[0].dice[0].item == saw
@@ -158,7 +157,7 @@ def test_a_message_read_out_of_order_leaves_later_changes_alone():
 
 def test_a_die_that_is_only_mentioned_is_pointed_out():
     orders = entered("ACTION 1: Climb\nEffort: 1\nUsing my sea legs I climb the mast.")
-    assert "mentions Sea Legs" in advice_on(orders, VIEW)[0]
+    assert "mentions Sea Legs" in advice(orders, VIEW)[0]
 
 
 @pytest.mark.parametrize(
@@ -194,8 +193,8 @@ def test_orders_that_stayed_in_a_description_are_pointed_out():
     change = attempt("ACTION 1: Explore C4\nEffort: 2\nI sail.\n\nMy second action is to pray.")
     assert "read as part of a description" in change.notes[0]
     assert "part of a description" in attempt("ACTION 1: Row\nEffort: 1\nlend Oar to Ben").notes[0]
-    assert "Send EXPLORE C4" in advice_on(change.orders, VIEW)[0]
-    assert advice_on(entered("EXPLORE C4", change.orders), VIEW) == []
+    assert "Send EXPLORE C4" in advice(change.orders, VIEW)[0]
+    assert advice(entered("EXPLORE C4", change.orders), VIEW) == []
 
 
 def test_cancelling_a_paid_exploration_by_its_hex_spares_the_free_one():

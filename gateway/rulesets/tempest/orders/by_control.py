@@ -85,7 +85,7 @@ def faults_in(work: Work, record: OrderMail) -> list[str]:
         return [work.sentence("tempest/unsure")]
     situation = situation_of(work, work.cast[record.character_id])
     change = entering.check(work, situation, read_orders(record.text, situation.view), record.received_at)
-    return [fault.problem for fault in change.faults]
+    return [work.say(fault.problem) for fault in change.faults]
 
 
 def waiting_orders(work: Work) -> list[OrderMail]:
@@ -153,9 +153,8 @@ def _before_the_dice(work: Work, member: Member) -> Situation:
 
 def _refuse_faults(work: Work, change: Amendment) -> None:
     if change.faults:
-        faults = (
-            f"“{fault.line}”: {fault.problem}" if fault.line else fault.problem for fault in change.faults
-        )
+        problems = ((fault.line, work.say(fault.problem)) for fault in change.faults)
+        faults = (f"“{line}”: {problem}" if line else problem for line, problem in problems)
         raise Refusal("\n".join([work.sentence("tempest/not_entered"), *faults]))
 
 

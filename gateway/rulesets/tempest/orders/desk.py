@@ -26,6 +26,7 @@ from gateway.rulesets.tempest.turns import Timing, situation_of
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Privacy
 from gateway.store.tables.tempest_orders import Handling, OrderMail
+from rules.phrases import Sentence
 from rules.tempest.deadlines import write_moment
 from rules.tempest.grammar import MAX_CHARACTERS, read_orders
 from rules.tempest.guessing.drafts import questions_in, sounds_like_orders
@@ -53,12 +54,12 @@ class DeskMail:
     def __init__(self, work: Work, submission: Submission) -> None:
         self.work, self.submission = work, submission
         self.situation = situation_of(work, submission.writer)
+        self.files = [work.sentence("orders/attached", filename=name) for name in attached(submission.mail)]
         self.passed_on: list[str] = []
         self.is_kept = False  # Whether a record has the message's words yet.
 
     def answer(self) -> Outcome | None:
-        mail = self.submission.mail
-        text = own_text(mail, self.situation.view.rules)
+        text = own_text(self.submission.mail, self.situation.view.rules)
         confirmed, text = obey_above_orders(self.work, self.submission, text)
         if confirmed:
             self.situation = situation_of(self.work, self.submission.writer)
@@ -80,7 +81,7 @@ class DeskMail:
             self._record(Handling.NOTED, "")
         # A request goes unanswered if only Control can meet it, as when there is no briefing to resend.
         if self.passed_on or len(answers) < len(reading.requests):
-            alerts.pass_on(self.work, self.situation.player, "\n".join([self._written, *attached(mail)]))
+            alerts.pass_on(self.work, self.situation.player, "\n".join([self._written, *self.files]))
         return next((each for each in outcomes if each.fate is not Fate.ANSWERED), outcomes[0])
 
     def _guess(self, text: str, reading: Reading, quoted: str) -> Guess:
@@ -98,7 +99,7 @@ class DeskMail:
         typed = [*(box.address for box in (*mail.to, *mail.cc)), *self.submission.inbound.envelope_to]
         if self._is_private or ORDERS not in map(addressing.handle, typed):
             return
-        self.passed_on = [*questions_in(text, self.situation.view), *attached(mail), *_LINK.findall(text)]
+        self.passed_on = [*questions_in(text, self.situation.view), *self.files, *_LINK.findall(text)]
         asides = "\n".join(reading.asides)
         if guessed.meaning in (Meaning.FORM, Meaning.PASS) and not self.passed_on:
             has_actions = self.situation.orders.actions or any(
@@ -154,13 +155,13 @@ class DeskMail:
             drafts.replace_others(self.work, self.situation, record)
         link = drafts.edit_link(self.work, self.situation, record, as_typed=True)
         self._reply("refused", about_id=record.id, change=change, text=record.text, edit_link=link)
-        return Outcome(Fate.ANSWERED, f"Not entered: {change.faults[0].problem}")
+        return Outcome(Fate.ANSWERED, f"Not entered: {self.work.say(change.faults[0].problem)}")
 
     def _enter(self, change: Amendment, record: OrderMail) -> Outcome:
         work, parent = self.work, self.submission.parent
         self.situation = situation = entering.enter(work, self.situation, change, record)
         if parent and parent.turn and record.turn and parent.turn < record.turn:
-            change.notes.append(work.sentence("tempest/other_turn", answered=parent.turn, turn=record.turn))
+            change.notes.append(Sentence("tempest/other_turn", answered=parent.turn, turn=record.turn))
         if draft := drafts.current(work, situation):
             self._show(draft, lead="rest", notes=change.notes)
         else:
@@ -242,8 +243,8 @@ class DeskMail:
             return self._say_what_stands("tempest/late_undo")
         change = entering.check_whole_turn(situation, read_orders(last.undo, situation.view))
         if change.faults:
-            return self._say_what_stands("tempest/cannot_undo", problem=change.faults[0].problem)
-        change.notes.insert(0, work.sentence("tempest/undone"))
+            return self._say_what_stands("tempest/cannot_undo", problem=work.say(change.faults[0].problem))
+        change.notes.insert(0, Sentence("tempest/undone"))
         outcome = self._enter(change, record)
         record.undo = None
         return outcome
@@ -280,13 +281,12 @@ class DeskMail:
     def _talk(self, text: str, guessed: Guess) -> None:
         """Answer a message that holds no orders, and list it for Control if it needs an answer."""
         parent, draft = self.submission.parent, drafts.current(self.work, self.situation)
-        files = attached(self.submission.mail)
         is_of_this_turn = not (RESULT.matches(parent) or CORRECTION.matches(parent) or self._is_private)
-        is_unread = is_of_this_turn and bool(files or _LINK.search(text))
+        is_unread = is_of_this_turn and bool(self.files or _LINK.search(text))
         is_remark = is_of_this_turn and len(text.split()) >= _REMARK_WORDS
         may_be_orders = is_unread or (is_remark and not (self.situation.orders.actions or draft))
         if is_unread:
-            self._record(Handling.PROSE, "\n".join([text, *files]).strip())
+            self._record(Handling.PROSE, "\n".join([text, *self.files]).strip())
         elif may_be_orders or (is_of_this_turn and "?" in text):
             self._record(Handling.TALK, text)
         elif is_of_this_turn and len(text.split()) > _THANKS_WORDS:
@@ -295,7 +295,7 @@ class DeskMail:
             return  # The gateway's hint says where it went.
         self._reply(
             "prose",
-            files=files,
+            files=self.files,
             has_draft=draft is not None,
             is_in_doubt=draft is not None and bool(draft.doubts),
             is_unread=is_unread,

@@ -23,6 +23,7 @@ from gateway.store.tables.letters import Kind
 from gateway.store.tables.tempest_orders import Handling, OrderMail
 from gateway.store.tempest_orders import load_orders
 from gateway.store.tempest_turns import is_rolled
+from rules.phrases import Sentence
 from rules.tempest.grammar import read_orders
 from rules.tempest.guessing.drafts import lines_to_fill_in, mendable, what_remains
 from rules.tempest.guessing.guess import Background
@@ -141,7 +142,7 @@ def take_back(work: Work, situation: Situation, draft: OrderMail) -> OrderMail |
 
 def edit_link(work: Work, situation: Situation, record: OrderMail, *, as_typed: bool = False) -> str:
     text = record.text if as_typed else print_for_a_link(record.text, situation.view)
-    return mail_link(work, f"Orders for turn {record.turn}", text)
+    return mail_link(work, record.turn, text)
 
 
 def show(
@@ -151,7 +152,7 @@ def show(
     answering: Submission | None = None,
     *,
     differences: Sequence[Difference] = (),
-    notes: Sequence[str] = (),
+    notes: Sequence[Sentence] = (),
     **values: Any,
 ) -> None:
     """Mail the turn as the draft would leave it. A `lead` among the values names its opening sentence."""
@@ -159,6 +160,8 @@ def show(
         ask(work, situation, draft, answering, **values)
         return
     change = entering.check(work, situation, read_orders(draft.text, situation.view), draft.received_at)
+    change.notes[:0] = notes
+    # The name is read back from the subject, so it is no part of the wording.
     name = f"draft {_number_of(draft, sent_this_turn(work, situation))} of turn {draft.turn}"
     preview = Desk(work, replace(situation, orders=change.orders))
     # A player knows what they wrote, and on a phone it would bury the few lines that they must check.
@@ -177,11 +180,10 @@ def show(
         dropped=[
             each for each in situation.orders.actions if not (is_told or change.orders.action(each.number))
         ],
-        yes_link=mail_link(work, f"Yes to {name}", "YES"),
+        yes_link=mail_link(work, draft.turn, "YES", f"{work.sentence('orders/yes_subject')} {name}"),
         edit_link=edit_link(work, situation, draft),
         question=None,  # A game's own copy of this wording may use these two.
         assumed=(),
-        notes=[*notes, *change.notes],
         **values,
     )
 
@@ -204,7 +206,7 @@ def ask(
         doubts=doubts,
         sketch=sketch,
         answer=answer,
-        answer_link=mail_link(work, f"Orders for turn {record.turn}", "\n".join(answer)) if answer else "",
+        answer_link=mail_link(work, record.turn, "\n".join(answer)) if answer else "",
         is_kept=record is draft,
         **values,
     )

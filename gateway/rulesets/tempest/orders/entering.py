@@ -173,7 +173,7 @@ def ask_helpers(work: Work, situation: Situation) -> None:
                 asker=asker,
                 orders=orders,
                 is_unclear=len(orders) < len(new),
-                link=mail_link(work, f"Orders for turn {turn.number}", "\n".join(orders)),
+                link=mail_link(work, turn.number, "\n".join(orders)),
             )
 
 

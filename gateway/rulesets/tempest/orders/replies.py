@@ -1,6 +1,8 @@
 """Mail from the orders desk to one player, and the values that all of its wording may use."""
 
-from dataclasses import replace
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
 from typing import Any, ClassVar
@@ -18,11 +20,12 @@ from gateway.rulesets.tempest.house import house_of, zone_of
 from gateway.rulesets.tempest.notice_types import FROM_THE_DESK
 from gateway.rulesets.tempest.turns import Situation
 from gateway.store.tables.letters import Letter
-from rules.phrases import listed
+from rules.phrases import Sentence
 from rules.tempest.deadlines import Weekly, write_moment
 from rules.tempest.dice import build_pool, percent
 from rules.tempest.orders import Action, Standpoint
 from rules.tempest.parsing import quotation
+from rules.tempest.parsing.instructions import Blank, Fault, remark
 from rules.tempest.printing import action_fields, print_commands
 from rules.tempest.scoring import number_in_words, odds
 from rules.tempest.sheet import Injury, Item, ItemKind
@@ -39,7 +42,19 @@ MARKS = {
     "form_opening": quotation.FORM_OPENING,
     "form_closing": quotation.FORM_CLOSING,
 }
-_HEADINGS = {ItemKind.TRAIT: "Traits", ItemKind.ASSET: "Assets", ItemKind.ARCANE: "Arcane dice"}
+
+
+@dataclass(frozen=True)
+class WordedFault:
+    line: str
+    problem: str
+    mended: str
+
+
+def word_fault(fault: Fault, say: Callable[[Sentence], str]) -> WordedFault:
+    """Put a fault into words, along with each `Blank` in its mended line."""
+    mended = re.sub("|".join(Blank), lambda blank: say(remark(blank[0].strip("\0"))), fault.mended)
+    return WordedFault(fault.line, say(fault.problem), mended)
 
 
 def send_from_desk(
@@ -50,9 +65,14 @@ def send_from_desk(
     answering: Submission | None = None,
     about_id: int | None = None,
     with_map: bool = False,
+    change: Amendment | None = None,
     **values: object,
 ) -> Letter:
     view, texts = situation.view, Texts(work)
+    if change:
+        faults = [word_fault(each, work.say) for each in change.faults]
+        notes = list(map(work.say, change.notes))
+        values |= {"change": vars(change) | {"faults": faults, "notes": notes}, "notes": notes}
     if wording == "status":
         values["discoveries"] = to_reread(work, situation.places, texts)
     return notices.send(
@@ -82,13 +102,14 @@ def _rules_to_tell(view: Standpoint) -> TurnRules:
 
 def send_receipt(work: Work, situation: Situation, change: Amendment, **values: Any) -> None:
     values.setdefault("by_control", False)
-    send_from_desk(work, situation, "receipt", notes=change.notes, overtaken=change.overtaken, **values)
+    send_from_desk(work, situation, "receipt", change=change, overtaken=change.overtaken, **values)
 
 
-def mail_link(work: Work, subject: str, body: str) -> str:
+def mail_link(work: Work, turn: int | None, body: str, subject: str = "") -> str:
     """Return a link that starts a message to the desk (RFC 6068 §5), or "" if mail apps would cut it."""
     # Some apps read a bare + as a space.
     address = quote(work.game.addressing.address(ORDERS), safe="@")
+    subject = subject or work.sentence("orders/orders_subject", turn=turn)
     fields = urlencode({"subject": subject, "body": body.replace("\n", "\r\n")}, quote_via=quote)
     return f"mailto:{address}?{fields}" if len(fields) <= _LONGEST_LINK else ""
 
@@ -135,17 +156,16 @@ class Desk:
     @cached_property
     def shelves(self) -> list[tuple[str, list[tuple[str, str]]]]:
         """Return a heading for each kind of item that the player has, with the names and notes under it."""
-        view = self._view
-        shelves = [
-            (heading, [(item.name, self._about(item)) for item in view.items if item.kind is kind])
-            for kind, heading in _HEADINGS.items()
-        ]
-        injuries = [
+        shelves: dict[str, list[tuple[str, str]]] = {
+            kind: [(item.name, self._about(item)) for item in self._view.items if item.kind is kind]
+            for kind in ItemKind
+        }
+        shelves["injury"] = [
             (injury.name, self._work.sentence("tempest/injury_lasts", turn=injury.last_turn))
             for injury in self._injuries
         ]
         return [
-            (view.rules.say(heading), held) for heading, held in (*shelves, ("Injuries", injuries)) if held
+            (self._work.sentence("orders/shelf", kind=kind), held) for kind, held in shelves.items() if held
         ]
 
     @cached_property
@@ -163,17 +183,17 @@ class Desk:
         sheet, hexes = self._view.sheet, self._view.hexes
         names = {label: place.name for label, place in self._situation.places.items()}
         rows = {
-            "Home port": hexes.ordered([sheet.home or ""]),
-            "Revealed": hexes.ordered(sheet.revealed - {sheet.home}),
-            "Visited, not revealed": hexes.ordered(sheet.visited - sheet.charted),
-            "In range": sheet.in_range(hexes),
+            "home": hexes.ordered([sheet.home or ""]),
+            "revealed": hexes.ordered(sheet.revealed - {sheet.home}),
+            "visited": hexes.ordered(sheet.visited - sheet.charted),
+            "in-range": sheet.in_range(hexes),
         }
         return [
             (
-                heading,
+                self._work.sentence("orders/chart_row", sight=sight),
                 ", ".join(f"{label} ({names[label]})" if names.get(label) else label for label in labels),
             )
-            for heading, labels in rows.items()
+            for sight, labels in rows.items()
             if labels
         ]
 
@@ -203,7 +223,7 @@ class Desk:
     @cached_property
     def form_link(self) -> str:
         form = quotation.blank_form(_rules_to_tell(self._view))
-        return mail_link(self._work, f"Orders for turn {self.turn}", form)
+        return mail_link(self._work, self.turn, form)
 
     @cached_property
     def liaison(self) -> Member | None:
@@ -222,7 +242,8 @@ class Desk:
 
     @property
     def unspent(self) -> str:
-        return listed(unspent(self.orders, self._view.rules))
+        left = unspent(self.orders, self._view.rules)
+        return self._work.say(left) if left else ""
 
     @property
     def commands(self) -> list[str]:
@@ -230,7 +251,7 @@ class Desk:
 
     @cached_property
     def advice(self) -> list[str]:
-        advice = advice_on(self.orders, self._view)
+        advice = list(map(self._work.say, advice_on(self.orders, self._view)))
         if self.orders.actions and self._injuries and self._view.rules.dice:
             advice.append(self._work.sentence("tempest/injuries_left_out"))
         return advice

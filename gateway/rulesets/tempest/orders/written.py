@@ -58,9 +58,9 @@ def whole_text(mail: Mail) -> str:
 
 
 def attached(mail: Mail) -> list[str]:
-    """Return a line for each file, but not for pictures within the HTML, which are logos or our map."""
+    """Return the name of each file, but not of pictures within the HTML, which are logos or our map."""
     return [
-        f"Attached: {each.filename}"
+        each.filename
         for each in mail.content.attachments
         if not (each.content_id and f"cid:{each.content_id}" in (mail.content.html or ""))
     ]
