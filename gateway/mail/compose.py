@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from email.utils import format_datetime
+from functools import lru_cache
 from html import escape
 
 from gateway.mail.headers import id_line, mailbox_line, parameter, parameter_line, text_line
@@ -28,9 +29,11 @@ _THREADING = re.compile(rb"^(?:In-Reply-To|References):.*\n(?: .*\n)*", re.MULTI
 _BODY_TAG = re.compile(r"<body\b[^<>]*>", re.IGNORECASE)
 _BYLINE_STYLE = "margin:0 0 12px;font:13px Helvetica,Arial,sans-serif;color:#6b7178"
 _ASCII = bytes(range(128))
+# Every letter of a batch has the same date.
+_written_date = lru_cache(maxsize=1)(format_datetime)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Head:
     sender: Mailbox
     to: Sequence[Mailbox]
@@ -55,7 +58,7 @@ def compose_head(head: Head) -> bytes:
         mailbox_line("To", head.to) or "To: undisclosed-recipients:;\r\n",
         mailbox_line("Cc", head.cc),
         text_line("Subject", head.subject),
-        f"Date: {format_datetime(head.date)}\r\n",
+        f"Date: {_written_date(head.date)}\r\n",
         id_line("Message-ID", [head.message_id]),
         id_line("In-Reply-To", [head.in_reply_to]),
         id_line("References", head.references),

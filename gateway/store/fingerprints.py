@@ -8,7 +8,7 @@ import json
 import secrets
 import struct
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import starmap
 from operator import itemgetter
 from weakref import WeakKeyDictionary
@@ -68,12 +68,12 @@ class _FreshKeys:
         self._last = (0, 0)  # A row's `text_id` and `stamp`.
         self._lock = threading.Lock()
 
-    def texts_with(self, session: Session, keys: Collection[int]) -> set[int]:
+    def texts_with(self, session: Session, keys: set[int]) -> set[int]:
         with self._lock:
             for row in self._unread(session):
                 self._remember(row.text_id, row.packed)
                 self._last = (row.text_id, row.stamp)
-            return set().union(*filter(None, map(self.texts_by_key.get, keys)))
+            return {text for key in self.texts_by_key.keys() & keys for text in self.texts_by_key[key]}
 
     def _unread(self, session: Session) -> Sequence[FreshFingerprints]:
         rows = _FROM.rows(session, first=self._last[0])

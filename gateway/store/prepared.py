@@ -33,12 +33,10 @@ class Prepared:
         self._compiled: dict[tuple[str, ...], _Compiled] = {}
 
     def rows(self, session: Session, **values: Any) -> Sequence[Any]:
-        connection = session.connection()
-        if connection.dialect.name != "sqlite":
-            return connection.execute(self._statement, values).all()
+        if not (driver := _driver(session)):
+            return session.connection().execute(self._statement, values).all()
         compiled = self._for(values)
-        found = _driver(connection).execute(compiled.sql, compiled.arguments(values))
-        return list(map(self._read, found))
+        return list(map(self._read, driver.execute(compiled.sql, compiled.arguments(values))))
 
     def scalar(self, session: Session, **values: Any) -> Any:
         rows = self.rows(session, **values)
@@ -46,22 +44,20 @@ class Prepared:
 
     def insert(self, session: Session, values: Values) -> int:
         """Insert one row and return its `id`. On SQLite, RETURNING would cost as much as the INSERT."""
-        connection = session.connection()
-        if connection.dialect.name != "sqlite":
-            return int(connection.execute(self._statement, values).inserted_primary_key[0])  # type: ignore[index]
+        if not (driver := _driver(session)):
+            return int(session.connection().execute(self._statement, values).inserted_primary_key[0])  # type: ignore[index]
         compiled = self._for(values)
-        return int(_driver(connection).execute(compiled.sql, compiled.arguments(values)).lastrowid)
+        return int(driver.execute(compiled.sql, compiled.arguments(values)).lastrowid)
 
     def run(self, session: Session, rows: Sequence[Values]) -> None:
         """Run it once for each of the rows, which must all have the same keys."""
         if not rows:
             return
-        connection = session.connection()
-        if connection.dialect.name != "sqlite":
-            connection.execute(self._statement, rows)
-            return
-        compiled = self._for(rows[0])
-        _driver(connection).executemany(compiled.sql, map(compiled.arguments, rows))
+        if driver := _driver(session):
+            compiled = self._for(rows[0])
+            driver.executemany(compiled.sql, map(compiled.arguments, rows))
+        else:
+            session.connection().execute(self._statement, rows)
 
     def _for(self, values: Values) -> "_Compiled":
         """The names that are given decide which columns an INSERT or UPDATE writes."""
@@ -94,10 +90,9 @@ class Written:
         self._sqlite, self._postgresql = sqlite, postgresql
 
     def rows(self, session: Session, **values: Any) -> Sequence[Any]:
-        connection = session.connection()
-        if connection.dialect.name == "sqlite":
-            return list(_driver(connection).execute(self._sqlite, values))
-        result = connection.exec_driver_sql(self._postgresql, values)
+        if driver := _driver(session):
+            return list(driver.execute(self._sqlite, values))
+        result = session.connection().exec_driver_sql(self._postgresql, values)
         return result.all() if result.returns_rows else []
 
 
@@ -128,8 +123,10 @@ class _Compiled:
 
 
 def _writer(kind: sa.types.TypeEngine[Any]) -> Converter | None:
-    """Return what turns a value into SQLite's form. Times and enums recur, so they are remembered."""
+    """Return what turns a value into SQLite's form, with less work for the values that recur."""
     convert = kind.dialect_impl(_SQLITE).bind_processor(_SQLITE)
+    if convert and isinstance(kind, sa.JSON):
+        return lambda value: "[]" if value == [] else convert(value)
     if not (convert and isinstance(kind, sa.Enum | Instant)):
         return convert
     remembered = lru_cache(maxsize=16)(convert)
@@ -137,8 +134,18 @@ def _writer(kind: sa.types.TypeEngine[Any]) -> Converter | None:
     return (lambda at: remembered(at and at.astimezone(UTC))) if isinstance(kind, Instant) else remembered
 
 
-def _driver(connection: sa.Connection) -> Any:
-    return connection.connection.dbapi_connection
+def _driver(session: Session) -> Any:
+    """Return SQLite's own connection, or None on PostgreSQL.
+
+    The session is asked for it once in each transaction or savepoint, because asking is what begins one.
+    """
+    transaction = session.get_nested_transaction() or session.get_transaction()
+    if transaction is None or session.info.get("driver for") is not transaction:
+        connection = session.connection()
+        is_sqlite = connection.dialect.name == "sqlite"
+        session.info["driver"] = connection.connection.dbapi_connection if is_sqlite else None
+        session.info["driver for"] = transaction
+    return session.info["driver"]
 
 
 def _default(column: Any) -> Any:

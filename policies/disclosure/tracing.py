@@ -163,7 +163,7 @@ class Finds(NamedTuple):
 def sift(prints: Iterable[Fingerprint], entries: Mapping[int, Sequence[StoredFingerprint]]) -> Finds:
     seeds = defaultdict(list)
     spent, stock = set(), set()
-    for key, position, flanks in prints:
+    for key, position, flanks in prints if entries else ():
         if key not in entries:
             continue
         likely = [entry for entry in entries[key] if share_a_flank(flanks, entry.flanks)]

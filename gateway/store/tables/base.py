@@ -36,7 +36,9 @@ class Prose(sa.TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
-        return None if value is None else storable(value).decode()
+        if value is None or (value.isascii() and "\0" not in value):
+            return value
+        return storable(value).decode()
 
 
 class PackedProse(sa.TypeDecorator[str]):
