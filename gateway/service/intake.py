@@ -3,6 +3,7 @@
 No message is answered 250 before its commit has returned, and every failure is answered 451.
 """
 
+import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -18,6 +19,7 @@ from gateway.transport.smtp_in import ACCEPTED, TRY_LATER, Incoming, ListenerCon
 # The same words whoever it was for.
 STRANGER = "550 5.7.1 This game takes mail only from its players' registered addresses"
 BATCH_BYTES = 4_000_000
+GATHERING_SECONDS = 0.002
 
 
 class Intake:
@@ -51,6 +53,9 @@ class Intake:
             answers = self._commit([incoming for incoming, _ in batch])
             for (_, reply), answer in zip(batch, answers, strict=True):
                 reply.set_result(answer)
+        if len(batch) > 1:
+            # Several clients are sending, and after this pause more of them share the next commit.
+            time.sleep(GATHERING_SECONDS)
         return bool(self._waiting)
 
     def _commit(self, batch: list[Incoming]) -> list[str]:

@@ -43,6 +43,17 @@ def test_a_quick_flush_is_part_of_the_transaction(story):
     assert story.inbound(inbound_id).fate is Fate.RELAYED
 
 
+def test_a_prepared_statement_is_rolled_back_with_its_savepoint(story):
+    add = prepared.Prepared(insert(SharedFile))
+    with story.game.writing() as work:
+        add.run(work.session, [{"digest": "before", "packed": b""}])
+        with work.session.begin_nested() as savepoint:
+            add.run(work.session, [{"digest": "inside", "packed": b""}])
+            savepoint.rollback()
+        add.run(work.session, [{"digest": "later", "packed": b""}])
+        assert sorted(work.session.scalars(select(SharedFile.digest))) == ["before", "later"]
+
+
 def test_a_full_disk_is_an_outage_and_a_broken_constraint_is_not(story):
     if not story.game.database.is_sqlite:
         pytest.skip("Only SQLite's errors come straight from its driver.")
