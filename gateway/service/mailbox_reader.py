@@ -38,9 +38,6 @@ from gateway.transport.smtp_replies import ReplyKind
 CHECK_IN_EVERY = timedelta(minutes=15)
 # In the subject, which providers leave alone: the time, a random word, and the seal on both.
 _CHECK_IN = re.compile(r"Tempest check-in (([0-9]{1,11})-[0-9a-f]{16})-([0-9a-f]{24})")
-_EXPLANATION = (
-    "The gateway sends itself this, to learn whether another copy of the game reads this mailbox.\n"
-)
 
 
 class CheckIns:
@@ -64,7 +61,8 @@ class CheckIns:
         with self._game.writing(quietly=True) as work:
             token = f"{int(work.now.timestamp())}-{secrets.token_hex(8)}"
             work.session.add(CheckIn(token=token, sent_at=work.now))
-            content = Content(f"Tempest check-in {token}-{_seal(work, token)}", _EXPLANATION)
+            subject = f"Tempest check-in {token}-{_seal(work, token)}"
+        content = Content(subject, self._game.wording.sentence("doctor/check_in", {}))
         self._tried_at, self._delivered = work.now, False
         to = self._game.addressing.address(NOTICES)
         try:
@@ -93,7 +91,7 @@ def take_check_in(work: Work, head: Mail) -> bool:
     if not found or not hmac.compare_digest(found[3], _seal(work, found[1])):
         return False
     restored = work.session.get(Incident, Event.RESTORE)
-    # Those from before a restore are this game's own, forgotten with the rest.
+    # Check-ins from before a restore are this game's own, forgotten with the rest.
     forgotten = restored is not None and datetime.fromtimestamp(int(found[2]), UTC) < restored.last_at
     if not forgotten and not work.session.get(CheckIn, found[1]):
         failures.note_incident(work.session, Event.OTHER_COPY, work.now, OTHER_COPY_SPELL)

@@ -5,87 +5,65 @@ from pathlib import Path
 
 from gateway.config.editing import write_privately
 from gateway.errors import Refusal
-from gateway.service.doctor.report import Check, Health
+from gateway.service.doctor.report import Caution, Check, Health, attempt
 from gateway.transport.dkim import KEY_FILE, Signer, load_signer, new_key, read_tags
 from gateway.transport.sockets import DnsTrouble, Resolver
 
 SPF = "v=spf1 mx ~all"
 DMARC = "v=DMARC1; p=quarantine"
+LONGEST_STRING = 255  # RFC 1035 §3.3
+MEND_DNS = "Check this computer's connection, or set `dns_server`."
 
 
 def check_records(domain: str, signer: Signer | None, resolver: Resolver) -> Iterator[Check]:
     try:
-        yield _mx(domain, resolver)
-        yield _spf(domain, resolver)
-        yield _dkim(signer, resolver)
-        yield _dmarc(domain, resolver)
+        yield attempt("MX record", _mx, domain, resolver)
+        yield attempt("SPF record", _spf, domain, resolver)
+        yield attempt("DKIM record", _dkim, signer, resolver)
+        yield attempt("DMARC record", _dmarc, domain, resolver)
     except DnsTrouble as trouble:
-        yield Check(
-            "DNS", Health.FAILED, f"{trouble}. Check this computer's connection, or set `dns_server`."
-        )
+        yield Check("DNS", Health.FAILED, f"{trouble}. {MEND_DNS}")
 
 
-def _mx(domain: str, resolver: Resolver) -> Check:
+def _mx(domain: str, resolver: Resolver) -> str:
     hosts = [host for host in resolver(domain, "MX") if host]
     if not hosts:
-        return Check(
-            "MX record", Health.FAILED, f"{domain} has none. Add one that names the machine taking its mail."
-        )
+        raise Refusal(f"{domain} has none. Add one that names the machine taking its mail.")
     for host in hosts:
         if not (resolver(host, "A") or resolver(host, "AAAA")):
-            return Check(
-                "MX record", Health.FAILED, f"It names {host}, which has no address. Add an A record."
-            )
-    return Check("MX record", Health.OK, f"Mail for {domain} goes to {', '.join(sorted(hosts))}.")
+            raise Refusal(f"It names {host}, which has no address. Add an A record.")
+    return f"Mail for {domain} goes to {', '.join(sorted(hosts))}."
 
 
-def _spf(domain: str, resolver: Resolver) -> Check:
+def _spf(domain: str, resolver: Resolver) -> str:
     records = [record for record in resolver(domain, "TXT") if record.lower().startswith("v=spf1")]
-    if len(records) == 1:
-        return Check(
-            "SPF record", Health.OK, f"“{records[0]}”. It must cover the server that sends your mail."
-        )
-    if records:
-        return Check(
-            "SPF record", Health.FAILED, f"{domain} has several, so none counts. Merge them into one."
-        )
-    return Check("SPF record", Health.WARNING, f"Mail may go to spam. Add a TXT record at {domain}: {SPF}")
+    if not records:
+        raise Caution(f"Mail may go to spam. Add a TXT record at {domain}: {SPF}")
+    if len(records) > 1:
+        raise Refusal(f"{domain} has several, so none counts. Merge them into one.")
+    return f"“{records[0]}”. It must cover the server that sends your mail."
 
 
-def _dkim(signer: Signer | None, resolver: Resolver) -> Check:
-    name = "DKIM record"
+def _dkim(signer: Signer | None, resolver: Resolver) -> str:
     if signer is None:
-        return Check(
-            name,
-            Health.WARNING,
-            "Mail goes out unsigned, unless your smarthost signs it. Run `tempest dkim`.",
-        )
+        raise Caution("Mail goes out unsigned, unless your smarthost signs it. Run `tempest dkim`.")
     keys = [read_tags(record).get("p") for record in resolver(signer.record_name, "TXT")]
     if signer.public_key in keys:
-        return Check(name, Health.OK, "The published key is ours.")
+        return "The published key is ours."
     found = "does not match our key, and may be cut short" if keys else "is missing"
-    return Check(
-        name,
-        Health.FAILED,
+    raise Refusal(
         f"The TXT record at {signer.record_name} {found}. The admin's mail settings show it, "
-        "and so does `tempest dkim`.",
+        "and so does `tempest dkim`."
     )
 
 
-def _dmarc(domain: str, resolver: Resolver) -> Check:
+def _dmarc(domain: str, resolver: Resolver) -> str:
     labels = domain.split(".")
     for parent in (".".join(labels[at:]) for at in range(len(labels) - 1)):
         for record in resolver(f"_dmarc.{parent}", "TXT"):
             if record.startswith("v=DMARC1"):
-                return Check("DMARC record", Health.OK, f"“{record}”.")
-    return Check(
-        "DMARC record",
-        Health.WARNING,
-        f"Others can pose as the game. Add a TXT record at _dmarc.{domain}: {DMARC}",
-    )
-
-
-LONGEST_STRING = 255  # RFC 1035 §3.3
+                return f"“{record}”."
+    raise Caution(f"Others can pose as the game. Add a TXT record at _dmarc.{domain}: {DMARC}")
 
 
 def make_key(home: Path) -> bool:

@@ -3,18 +3,48 @@
 import os
 import platform
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from importlib.metadata import version
 from pathlib import Path
 
 from gateway.config.endpoints import Endpoint
+from gateway.errors import Refusal
 from gateway.game.cast.members import NOTICES, POSTMASTER
 from gateway.game.upkeep.status import status
 from gateway.game.work import Game
+from gateway.transport.account import ServerFault
 
 # Looser than any real address, since servers quote them in many ways.
 _ADDRESS = re.compile(r"[^\s<>()\[\],;:\"“”]+(?:@|%40)[^\s<>()\[\],;:\"“”]*\w")
+
+
+class Health(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    health: Health
+    words: str  # What was found and, unless all is well, what to do.
+
+
+class Caution(Exception):
+    """Something works, but should be mended. The text says how."""
+
+
+def attempt(name: str, test: Callable[..., str], *arguments: object) -> Check:
+    """Run a test, which returns what it found if all is well, and otherwise raises its advice."""
+    try:
+        return Check(name, Health.OK, test(*arguments))
+    except Caution as caution:
+        return Check(name, Health.WARNING, str(caution))
+    except (Refusal, ServerFault) as fault:
+        return Check(name, Health.FAILED, str(fault))
 
 
 def facts(game: Game) -> dict[str, str]:
@@ -57,16 +87,3 @@ def _kind_of(game: Game, address: str) -> str:
     if handle not in (NOTICES, POSTMASTER):
         return "[address]"
     return f"[mailbox]+{handle}" if game.settings.mailbox_name else f"{handle}@[domain]"
-
-
-class Health(StrEnum):
-    OK = "ok"
-    WARNING = "warning"
-    FAILED = "failed"
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    health: Health
-    words: str  # What was found and, unless all is well, what to do.

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from gateway.errors import Refusal
-from gateway.service.doctor.checks import examine
+from gateway.service.doctor.checks import check_folder, examine
 from gateway.service.doctor.report import Health
 from gateway.store.tables.inbox import Fate
 from tests.peers.zone import OUTLOOK, Zone, signed
@@ -119,3 +119,17 @@ def test_the_game_does_not_take_a_reply_to_the_test_for_a_letter(post_with, mail
     assert post.story.inbox("control") == []
     post.story.send(letter("control", "ada", "Did you get one too?", test["Subject"]))
     assert post.story.readers("Did you get one too?").count("ada") == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "is_warned"),
+    [
+        (r"imap_password = 'back\slash'", True),
+        ('relay_url = "smtps://game@isles.example:p%40ss@smtp.isles.example"', True),
+        ('relay_url = "smtps://game@isles.example@smtp.isles.example:465"', False),
+    ],
+)
+def test_a_password_in_the_open_file_is_found_however_it_is_spelt(story, line, is_warned):
+    path = story.home / "tempest.toml"
+    path.write_text(f"{line}\n{path.read_text()}")
+    assert any("holds a password" in check.words for check in check_folder(story.game)) is is_warned
