@@ -51,12 +51,12 @@ class Sheet:
 
     @property
     def lacks(self) -> list[str]:
-        """List what the sheet still needs before play."""
-        needed = [f"a {die} skill" for die, name in (("d12", self.d12), ("d6", self.d6)) if not name]
+        """List what the sheet still needs before play, by the names that the wording knows."""
+        needed = [die for die, name in (("d12", self.d12), ("d6", self.d6)) if not name]
         if not needed and same_name(self.d12, self.d6):
-            needed.append("two different skills")
+            needed.append("different skills")
         if len(self.knives) < FEWEST_KNIVES:
-            needed.append("a second knife" if self.knives else "two knives")
+            needed.append("knife" if self.knives else "knives")
         return needed
 
     def skill(self, typed: str) -> Skill:

@@ -8,7 +8,7 @@ from gateway.game.cast.members import Member
 from gateway.game.work import Work
 from gateway.rulesets.pangolune import overview
 from gateway.rulesets.pangolune.overview import direct
-from gateway.rulesets.pangolune.sheets import whole_party
+from gateway.rulesets.pangolune.sheets import lacks_in_words, whole_party
 from gateway.store.tables.pangolune import Approval
 from rules.pangolune.commands import Command, Verb, read_commands
 
@@ -20,8 +20,9 @@ SHEET_VERBS = (Verb.APPROVE, Verb.REVISE, Verb.GRANT, Verb.REVOKE)
 def party(visit: Control) -> Response:
     with visit.reading() as work:
         everyone = whole_party(work)
+        lacks = {one.member.id: lacks_in_words(work, one.sheet) for one in everyone}
     waiting_first = sorted(everyone, key=lambda one: one.approval is not Approval.WAITING)
-    return visit.page("pangolune/party.html", party=waiting_first)
+    return visit.page("pangolune/party.html", party=waiting_first, lacks=lacks)
 
 
 @router.post("/party/{character_id}/sheet")

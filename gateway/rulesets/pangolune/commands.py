@@ -12,7 +12,7 @@ from gateway.game.work import Work
 from gateway.mail.subjects import bare_subject
 from gateway.rulesets.pangolune import checks, combat, sheets
 from gateway.rulesets.pangolune.command_run import CommandRun, Post, Setting, explain
-from gateway.rulesets.pangolune.sheets import adventurer, masters
+from gateway.rulesets.pangolune.sheets import adventurer, lacks_in_words, masters
 from gateway.store.cast import rehearsal
 from gateway.store.tables.cast import Character
 from gateway.store.tables.inbox import Fate
@@ -103,10 +103,17 @@ STATUS = Notice("pangolune/status", Kind.RULING)
 HELP = Notice("pangolune/help", Kind.RULING)
 
 
+def sheet_values(work: Work, player: Member, fault: str = "") -> dict[str, object]:
+    """Return the values for the mail that shows a player their sheet, with what it lacks put into words."""
+    one = adventurer(work, player)
+    sheet = vars(one.sheet) | {"skills": one.sheet.skills, "lacks": lacks_in_words(work, one.sheet)}
+    return {"one": vars(one) | {"approved": one.approved, "sheet": sheet}, "fault": fault}
+
+
 def announce(run: CommandRun) -> Letter | None:
     """Mail the players what happened, and return the last announcement."""
     for player in run.verdicts:
-        send(run.work, SHEET, {"one": adventurer(run.work, player), "fault": ""}, [player], urgency=IN_TURN)
+        send(run.work, SHEET, sheet_values(run.work, player), [player], urgency=IN_TURN)
     letters = [_send_post(run.work, post) for post in run.posts]
     return letters[-1] if letters else None
 

@@ -33,7 +33,6 @@ class CheckInScene:
     rollers: list[Member]
     awaited: list[Member]
     call: str  # The check in words.
-    who: str
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,6 @@ def _in_scenes(work: Work, rows: list[SceneCheck]) -> list[CheckInScene]:
             rollers=[cast[die.character_id] for die in row.dice],
             awaited=[cast[die.character_id] for die in row.dice if not die.faces],
             call=work.sentence("pangolune/call", check=check),
-            who=check.who,
         )
         for row, check in ((row, check_of(cast, row)) for row in rows)
     ]

@@ -29,6 +29,7 @@ from gateway.rulesets.pangolune.commands import (
     perform,
     refuse,
     rehearse,
+    sheet_values,
     tell_aside,
 )
 from gateway.rulesets.pangolune.sheets import adventurer, masters, save, whole_party
@@ -63,7 +64,7 @@ def take_form(work: Work, submission: Submission, form: Form) -> bool:
         save(work, one)
     except Objection as objection:
         fault = explain(work, objection)
-    send(work, SHEET, {"one": one, "fault": fault}, [one.member], answering=submission)
+    send(work, SHEET, sheet_values(work, one.member, fault), [one.member], answering=submission)
     if fault or one.approval is not Approval.WAITING:
         return False
     values = {"one": one, "written": submission.mail.new_text}
@@ -122,10 +123,11 @@ class Pangolune(Ruleset[Work]):
 
     def chronicle(self, work: Work, player: Member) -> Iterable[Deed]:
         sheet = adventurer(work, player).sheet
-        lines = [f"On the d{skill.sides}: {skill.name}" for skill in sheet.skills]
-        lines += [f"Knife: {knife.text}" for knife in sheet.knives]
-        lines += [f"Trait: {trait}" for trait in sheet.traits]
-        return [Deed(None, "Sheet", "Who you had become", changes=lines)] if lines else []
+        lines = [work.sentence("pangolune/deed_skill", skill=skill) for skill in sheet.skills]
+        lines += [work.sentence("pangolune/deed_knife", knife=knife) for knife in sheet.knives]
+        lines += [work.sentence("pangolune/deed_trait", trait=trait) for trait in sheet.traits]
+        label, title = work.sentence("pangolune/deed_label"), work.sentence("pangolune/deed_title")
+        return [Deed(None, label, title, changes=lines)] if lines else []
 
     def go_on_without(self, work: Work, member: Member) -> str:
         told = []

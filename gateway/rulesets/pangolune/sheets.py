@@ -49,6 +49,10 @@ def save(work: Work, one: Adventurer) -> None:
     )
 
 
+def lacks_in_words(work: Work, sheet: Sheet) -> list[str]:
+    return [work.sentence("pangolune/lacking", what=what) for what in sheet.lacks]
+
+
 def masters(cast: Cast) -> list[Member]:
     """Return the Masters of Ceremonies, who are the cast's Game Control."""
     return cast.with_role(Role.GAME_CONTROL)
@@ -85,7 +89,7 @@ def approve(run: CommandRun, command: Command) -> None:
     if one.approved:
         raise Objection("approved_already", who=one.member)
     if one.sheet.lacks:
-        raise Objection("sheet_lacks", who=one.member, lacks=one.sheet.lacks)
+        raise Objection("sheet_lacks", who=one.member, lacks=lacks_in_words(run.work, one.sheet))
     _give_verdict(run, replace(one, approval=Approval.APPROVED, changes_asked=""))
 
 

@@ -17,6 +17,7 @@ from gateway.store.tables.cast import Character
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.tempest_orders import WAITING, OrderMail
 from rules.tempest.grammar import read_orders
+from rules.tempest.parsing.instructions import DeskWord
 
 
 def _request(phrase: str, help_line: str, answer: Callable[[DeskMail], None]) -> Word:
@@ -31,7 +32,9 @@ def _request(phrase: str, help_line: str, answer: Callable[[DeskMail], None]) ->
 
 def _has_order_below(work: Work, said: Said) -> bool:
     """Say whether the line below is an order of one word, which would otherwise pass for a name."""
-    return bool(read_word(said.below, ["PASS"]) or request_on(work, said.below.strip().partition("\n")[0]))
+    return bool(
+        read_word(said.below, [DeskWord.PASS]) or request_on(work, said.below.strip().partition("\n")[0])
+    )
 
 
 def _is_bare(work: Work, message: Message, said: Said) -> bool:
@@ -73,17 +76,18 @@ def _waits(work: Work, record: OrderMail) -> bool:
     return record.handling in WAITING
 
 
+_YES = (DeskWord.YES, DeskWord.CONFIRM)
 # fmt: off
 WORDS = (
     Word(alerts.ACCEPTING, a_control, "tempest/help_accept", alerts.decide, WAITING_ORDERS, _waits),
     Word(("DECLINE", "REJECT", "NO"), a_control, "tempest/help_decline", alerts.decide, WAITING_ORDERS,
          _waits),
-    Word(("YES", "CONFIRM"), a_player, "tempest/help_yes", _yes, OWN_DRAFT, _waits),
-    Word(("YES", "CONFIRM"), a_player, "tempest/help_agree", _agree, FAVOUR),
-    Word(("CONFIRM",), a_player, "", _confirm, above_orders=True),
-    Word(("UNDO",), a_player, "tempest/help_undo", _undo),
-    _request("STATUS", "tempest/help_status", DeskMail.send_status),
-    _request("RESEND", "tempest/help_resend", DeskMail.resend_turn),
-    _request("HELP", "tempest/help_help", DeskMail.send_help),
+    Word(_YES, a_player, "tempest/help_yes", _yes, OWN_DRAFT, _waits),
+    Word(_YES, a_player, "tempest/help_agree", _agree, FAVOUR),
+    Word((DeskWord.CONFIRM,), a_player, "", _confirm, above_orders=True),
+    Word((DeskWord.UNDO,), a_player, "tempest/help_undo", _undo),
+    _request(DeskWord.STATUS, "tempest/help_status", DeskMail.send_status),
+    _request(DeskWord.RESEND, "tempest/help_resend", DeskMail.resend_turn),
+    _request(DeskWord.HELP, "tempest/help_help", DeskMail.send_help),
 )
 # fmt: on

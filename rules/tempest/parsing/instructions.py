@@ -28,6 +28,21 @@ class Verb(StrEnum):
     TEACH = "TEACH"
 
 
+class DeskWord(StrEnum):
+    """The words that a player mails to the desk by themselves. A game cannot name its Actions after them.
+
+    The table of words takes them from here, so that checking a game's settings need not load its handlers.
+    """
+
+    YES = "YES"
+    CONFIRM = "CONFIRM"
+    UNDO = "UNDO"
+    STATUS = "STATUS"
+    RESEND = "RESEND"
+    HELP = "HELP"
+    PASS = "PASS"
+
+
 class Blank(StrEnum):
     """A gap in a mended line, which the wording names. Nothing typed can hold the null that marks it."""
 

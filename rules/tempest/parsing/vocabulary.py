@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from rules.phrases import one_and_many
 from rules.tempest.parsing import lines
+from rules.tempest.parsing.instructions import DeskWord
 from rules.tempest.parsing.lines import NUMBER, ORDINAL
 from rules.tempest.turn_rules import TEMPEST, TurnRules
 
@@ -31,8 +32,7 @@ def may_have_heading(text: str, rules: TurnRules) -> bool:
 def is_taken(word: str) -> bool:
     """Say whether a line that starts with this word already has a meaning."""
     readers = (lines.as_heading, lines.field_called, lines.as_command, lines.is_end)
-    is_ours = word in ("yes", "pass", "confirm", "status", "resend", "help")
-    return is_ours or any(read(word) for read in readers)
+    return word.upper() in DeskWord.__members__ or any(read(word) for read in readers)
 
 
 class _Vocabulary:

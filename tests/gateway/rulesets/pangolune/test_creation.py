@@ -47,7 +47,8 @@ def test_the_form_may_be_filled_in_inside_the_quote(party):
     text = message.get_content().replace("> d12:", "> d12: pilot").replace("> d6:", "> d6: liar")
     message.set_content(text)
     party.send(message)
-    assert sheet_of(party, "cleo").sheet.lacks == ["two knives"]
+    assert sheet_of(party, "cleo").sheet.lacks == ["knives"]
+    assert "still needs two knives." in party.last("cleo").text
 
 
 def test_a_form_sent_to_the_mc_counts(party):

@@ -9,11 +9,13 @@ import pytest
 from gateway.config.settings import checked
 from gateway.errors import Refusal
 from gateway.game.casting.changes import retire
+from gateway.game.commands.table import a_player
 from gateway.game.debrief.ending import debrief
 from gateway.game.setup.reconfiguring import change_house
 from gateway.game.upkeep.status import status
 from gateway.rulesets.tempest import schedule
 from gateway.rulesets.tempest.house import House
+from gateway.rulesets.tempest.mail_words import WORDS
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.rolling import roll_turn
 from gateway.store.tables.cast import Standing
@@ -56,6 +58,15 @@ def finish_turn(story, **options):
 def test_settings_that_cannot_be_played_are_refused_with_the_reason(settings, reason):
     with pytest.raises(Refusal, match=reason):
         checked(House, settings, {})
+
+
+@pytest.mark.parametrize(
+    "word", sorted({each for word in WORDS if word.who is a_player for each in word.phrases})
+)
+def test_no_action_can_be_named_after_a_word_that_players_mail_to_the_desk(word):
+    for settings in ({"kinds": {word.lower(): 2}}, {"words": {"action": word.title()}}):
+        with pytest.raises(Refusal, match="already means something else"):
+            checked(House, settings, {})
 
 
 def test_what_is_left_out_follows_what_is_given():
