@@ -36,7 +36,7 @@ COMMANDS = {
         "debrief": ("cast", "End the secrecy, and mail the chronicles."),
     },
     "Looking after it": {
-        "export": ("backup", "Export a character's mail, or every Action."),
+        "export": ("export", "Export a character's mail, or every Action."),
         "token": ("access", "Make and revoke tokens for the JSON API."),
         "backup": ("backup", "Save the whole game to one file."),
         "restore": ("backup", "Make a game folder from a backup."),

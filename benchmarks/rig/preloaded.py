@@ -5,6 +5,7 @@ import importlib
 
 for _name in (
     "api.cli.backup",
+    "api.cli.export",
     "api.cli.cast",
     "api.cli.flags",
     "api.cli.init",

@@ -1,7 +1,6 @@
 """A game saved under any released format opens whole, and plays on."""
 
 import sqlite3
-import zipfile
 from contextlib import closing, contextmanager
 from datetime import timedelta
 from urllib.parse import urlsplit
@@ -15,6 +14,7 @@ from gateway.game.handouts.sending import audience_named, was_handed_out
 from gateway.game.letters import held
 from gateway.game.setup.folder import open_game
 from gateway.game.setup.restoring import restore
+from gateway.game.upkeep.backups import zipfile
 from gateway.mail.documents import read_document
 from gateway.mail.markdown import render
 from gateway.rulesets.tempest.resolution.release import release_turn

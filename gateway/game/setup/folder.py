@@ -96,7 +96,7 @@ def _upgrade(database: Database, home: Path, stored: str, clock: Clock) -> None:
             # The game is still in this format, so these are from upgrades that did not finish.
             earlier = set((home / BACKUPS).glob(f"*{ending}"))
             backup = home / BACKUPS / f"{clock():%Y-%m-%d-%H%M%S}-{secrets.token_hex(2)}{ending}"
-            write_backup(home, database, backup)
+            write_backup(home, database, backup, for_older_release=True)
             for path in earlier:
                 path.unlink(missing_ok=True)
             migrate(database)

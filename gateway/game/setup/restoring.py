@@ -5,14 +5,11 @@ gateway tells the staff of it when it next starts.
 """
 
 import json
-import zipfile
-import zlib
 from collections.abc import Mapping
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
-from gateway import progress
 from gateway.config.editing import save_secrets
 from gateway.config.settings import FILE_NAME, Settings, read_settings
 from gateway.errors import Refusal
@@ -20,6 +17,7 @@ from gateway.game import notice_types
 from gateway.game.outbox.notices import send
 from gateway.game.setup.folder import connect, holds_game
 from gateway.game.upkeep.alarms import local_time
+from gateway.game.upkeep.backups import unpack_backup
 from gateway.game.work import Game
 from gateway.store import failures
 from gateway.store.copies import copy_game, is_vacant, scratch_folder
@@ -67,7 +65,9 @@ def announce_restore(game: Game) -> None:
 def _restore(backup: Path, home: Path, environ: Mapping[str, str], now: datetime) -> datetime:
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with scratch_folder(home) as unpacked:
-        _unpack(backup, unpacked)
+        unpack_backup(backup, unpacked)
+        for file in _files_in(unpacked):
+            (unpacked / file).chmod(0o600)
         settings = read_settings(unpacked, environ)
         _forget_old_database(unpacked, settings, environ)
         if in_the_way := [str(file) for file in _files_in(unpacked) if (home / file).exists()]:
@@ -113,20 +113,6 @@ def _copy_to_server(saved: Database, settings: Settings, home: Path) -> None:
                 "Set TEMPEST_DATABASE_URL to an empty database, or to nothing for SQLite."
             )
         copy_game(saved, database)
-
-
-def _unpack(backup: Path, folder: Path) -> None:
-    try:
-        with zipfile.ZipFile(backup) as archive:
-            if not {FILE_NAME, DATABASE_FILE} <= set(archive.namelist()):
-                raise Refusal(f"{backup} is not a backup made by `tempest backup`.")
-            archive.extractall(folder, set(archive.namelist()) - {DATABASE_FILE})
-            with archive.open(DATABASE_FILE) as entry, (folder / DATABASE_FILE).open("wb") as target:
-                progress.copy("Reading the backup", entry, target, archive.getinfo(DATABASE_FILE).file_size)
-    except (zipfile.BadZipFile, zlib.error, EOFError):
-        raise Refusal(f"{backup} is damaged, or is not a backup made by `tempest backup`.") from None
-    for file in _files_in(folder):
-        (folder / file).chmod(0o600)
 
 
 def _files_in(folder: Path) -> list[Path]:

@@ -7,15 +7,17 @@ without it is ever deleted, so the folder can be shared.
 
 import logging
 import os
+import sys
+import zlib
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 from itertools import chain, zip_longest
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile
 
 from gateway import progress
+from gateway.config.settings import FILE_NAME
 from gateway.errors import Refusal
 from gateway.game.work import Game, Work
 from gateway.store import failures
@@ -27,13 +29,24 @@ from gateway.store.schema import stored_bytes
 from gateway.store.tables.inbox import Link
 from gateway.store.tables.outbox import Event, Incident
 
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
+
+log = logging.getLogger(__name__)
 BACKUPS = "backups"
 # Settings, secrets, keys, certificates, Control's own wording, and briefings that wait for the start.
 _KEPT = ("*.toml", "*.pem", "*.key", "*.crt", "wording/**/*", "waiting-briefings/*")
 
 
-def write_backup(home: Path, database: Database, target: Path) -> None:
-    """Write a backup. The file appears whole or not at all, and only its owner may read it."""
+def write_backup(home: Path, database: Database, target: Path, *, for_older_release: bool = False) -> None:
+    """Write a backup. The file appears whole or not at all, and only its owner may read it.
+
+    Zstandard is as small as Deflate and six times as quick, but the earlier releases cannot read it.
+    """
     if target.exists():
         raise Refusal(f"{target} already exists. Choose another name.")
     try:
@@ -41,7 +54,7 @@ def write_backup(home: Path, database: Database, target: Path) -> None:
         with scratch_folder(target.parent) as scratch:
             copy, packed = scratch / DATABASE_FILE, scratch / "backup.zip"
             snapshot(database, copy)
-            _pack(home, copy, packed)
+            _pack(home, copy, packed, zipfile.ZIP_DEFLATED if for_older_release else zipfile.ZIP_ZSTANDARD)
             packed.replace(target)
     except OSError as error:
         raise Refusal(f"The backup could not be written to {target}: {error.strerror}.") from None
@@ -51,23 +64,34 @@ def write_backup(home: Path, database: Database, target: Path) -> None:
         raise
 
 
-def _pack(home: Path, database_copy: Path, packed: Path) -> None:
+def _pack(home: Path, database_copy: Path, packed: Path, method: int) -> None:
     kept = sorted(path for pattern in _KEPT for path in home.glob(pattern) if path.is_file())
     packed.touch(mode=0o600)
     with packed.open("wb") as file:
-        with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+        with zipfile.ZipFile(file, "w", method, compresslevel=1, strict_timestamps=False) as archive:
             with (
                 database_copy.open("rb") as source,
                 archive.open(DATABASE_FILE, "w", force_zip64=True) as entry,
             ):
                 progress.copy("Writing the backup", source, entry, database_copy.stat().st_size)
             for path in kept:
-                archive.write(path, path.relative_to(home))
+                archive.write(path, path.relative_to(home), zipfile.ZIP_DEFLATED)  # Any unzip reads these.
         file.flush()
         os.fsync(file.fileno())
 
 
-log = logging.getLogger(__name__)
+def unpack_backup(backup: Path, folder: Path) -> None:
+    try:
+        with zipfile.ZipFile(backup) as archive:
+            if not {FILE_NAME, DATABASE_FILE} <= set(archive.namelist()):
+                raise Refusal(f"{backup} is not a backup made by `tempest backup`.")
+            archive.extractall(folder, set(archive.namelist()) - {DATABASE_FILE})
+            with archive.open(DATABASE_FILE) as entry, (folder / DATABASE_FILE).open("wb") as target:
+                progress.copy("Reading the backup", entry, target, archive.getinfo(DATABASE_FILE).file_size)
+    except (zipfile.BadZipFile, zlib.error, ZstdError, EOFError):
+        raise Refusal(f"{backup} is damaged, or is not a backup made by `tempest backup`.") from None
+
+
 NIGHT = time(4)
 # Actions are often rolled one by one, and each need not have a backup to itself.
 LEAST_GAP = timedelta(minutes=1)

@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -66,7 +67,10 @@ def test_killed_upgrades_leave_one_backup_and_nothing_else(home):
         assert subprocess.run([sys.executable, "-c", script, home]).returncode == 9
     assert sorted(path.is_dir() for path in (home / "backups").iterdir()) == [False, True]
     open_game(home, {}).close()
-    assert [path.suffix for path in (home / "backups").iterdir()] == [".zip"]
+    [backup] = (home / "backups").iterdir()
+    # It is for going back to the older release, which reads only Deflate.
+    with zipfile.ZipFile(backup) as archive:
+        assert {entry.compress_type for entry in archive.infolist()} == {zipfile.ZIP_DEFLATED}
 
 
 def test_a_scratch_folder_in_use_is_left_alone(tmp_path):

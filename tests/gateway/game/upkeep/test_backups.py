@@ -63,7 +63,10 @@ def test_a_damaged_or_foreign_file_leaves_nothing_behind(backup, tmp_path):
     (tmp_path / "cut.zip").write_bytes(backup.read_bytes()[:2000])
     with zipfile.ZipFile(tmp_path / "other.zip", "w") as other:
         other.writestr("photo.jpg", "")
-    for name in ("cut.zip", "other.zip"):
+    whole = backup.read_bytes()
+    for name, at in (("early.zip", 62), ("late.zip", len(whole) // 2)):
+        (tmp_path / name).write_bytes(whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1 :])
+    for name in ("cut.zip", "other.zip", "early.zip", "late.zip"):
         with pytest.raises(Refusal, match="not a backup"):
             restore(tmp_path / name, tmp_path / "new", {})
     assert not list((tmp_path / "new").iterdir())
