@@ -272,10 +272,11 @@ def audit_entries(
 
 @dataclass(frozen=True)
 class Kept:
+    """One letter of a character's mail."""
+
     letter: Letter
     seat: Seat
     head: bytes | None  # Of their own copy, if one was made.
-    body: bytes | None
 
 
 def _theirs(character_id: int, reader: Reader | None) -> list[Condition]:
@@ -302,7 +303,7 @@ def mail_of(session: Session, character_id: int, reader: Reader | None) -> Itera
     query = sa.select(Letter, Party.seat, head).where(*_theirs(character_id, reader), reached)
     query = query.order_by(Party.letter_id).execution_options(yield_per=LETTERS_AT_ONCE)
     for letter, seat, copy in session.execute(query):
-        yield Kept(letter, seat, copy, stored_body(session, letter))
+        yield Kept(letter, seat, copy)
 
 
 def parties_with(session: Session, character_id: int) -> Sequence[Party]:

@@ -5,15 +5,17 @@ of their private mail, reports or notices. A letter is shown as text, since its 
 A story too long for one mail comes in volumes, and only one of them is in memory at a time.
 """
 
+import json
+import os
 import re
 from base64 import b64encode
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from hashlib import sha256
 from textwrap import shorten
-from zoneinfo import ZoneInfo
+from typing import IO
 
 from markupsafe import Markup
 
@@ -31,7 +33,7 @@ from gateway.mail.parse import read_mail
 from gateway.mail.pictures import LARGEST_PNG, fit_for_mail
 from gateway.mail.subjects import bare_subject
 from gateway.store import handouts
-from gateway.store.archive import Kept
+from gateway.store.archive import stored_body
 from gateway.store.handouts import threads_left_by
 from gateway.store.letters import Parties
 from gateway.store.tables.letters import Kind, Letter, Seat, Status
@@ -47,6 +49,7 @@ _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _BODY = re.compile(r"<body[^>]*>(.*)</body>", re.DOTALL)
 # Only in our own tags: a quotation mark that somebody typed has been escaped.
 _SOURCE = re.compile(r' src="cid:([^"]+)"')
+Passages = Sequence[tuple[bool, str]]  # Whether each is quoted, and its words.
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,10 @@ class Shown:
     sender: Member | None
     readers: list[str]
     at: datetime
-    passages: list[tuple[bool, str]]  # Whether it is quoted, and the words.
-    html: Markup | None  # In their place, where the gateway did the formatting.
-    pictures: list[Attachment]
-    files: list[str]
+    passages: Passages = ()
+    html: Markup | None = None  # In their place, where the gateway did the formatting.
+    pictures: Sequence[Attachment] = ()
+    files: Sequence[str] = ()
 
     @property
     def size(self) -> int:
@@ -111,13 +114,36 @@ class Volume:
         self.size += shown.size
 
 
-def chronicle_of(work: Work, player: Member) -> Iterator[Attachment]:
+class LettersRead:
+    """The passages of the letters that earlier chronicles showed, in a file so that memory does not grow.
+
+    Most letters are in several chronicles, and parsing them is half of the work.
+    """
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._places: dict[Hashable, int] = {}
+
+    def recall(self, key: Hashable) -> Passages | None:
+        if (place := self._places.get(key)) is None:
+            return None
+        self._file.seek(place)
+        return [(quoted, words) for quoted, words in json.loads(self._file.readline())]
+
+    def keep(self, key: Hashable, passages: Passages) -> None:
+        self._places[key] = self._file.seek(0, os.SEEK_END)
+        self._file.write(json.dumps(passages).encode() + b"\n")
+
+
+def chronicle_of(work: Work, player: Member, read: LettersRead) -> Iterator[Attachment]:
     """Yield its volumes, of which most have one. Like any file, each is masked when it is mailed."""
     deeds, illustrations = _deeds(work, player)
     volume = Volume(1, dict(illustrations))
     told: set[int] = set()
-    for kept, parties in _open_mail(work, player):
-        letter = kept.letter
+    zone = work.game.ruleset.zone
+    if player.person_id:
+        zone = work.cast.people[player.person_id].zone(zone)
+    for letter, parties in _open_mail(work, player):
         if volume.size > FULL_VOLUME:
             # A turn's deeds follow the last of its letters.
             turns_over = range(letter.turn or 0)
@@ -126,7 +152,9 @@ def chronicle_of(work: Work, player: Member) -> Iterator[Attachment]:
             volume = Volume(volume.number + 1, dict(illustrations))
         # A note to Control has the turn email or receipt under it, which is no part of the story.
         hides_parent = letter.parent_id in told or not is_between_characters(work, letter, parties)
-        shown = _shown(work, player, kept, parties, volume.pictures, hides_parent)
+        sender = work.cast[letter.sender_id] if letter.sender_id else None
+        shown = Shown(sender, _readers(work, player, letter, parties), letter.written_at.astimezone(zone))
+        shown = _filled(work, shown, letter, volume.pictures, hides_parent, read)
         volume.add(letter, shown, has_turns=bool(work.game.ruleset.turns))
         told.add(letter.id)
     yield _as_file(work, player, volume, deeds, is_last=True)
@@ -140,7 +168,7 @@ def _deeds(work: Work, player: Member) -> tuple[list[Deed], dict[str, Attachment
         replace(deed, outcome=texts.add(deed.outcome), picture=deed.picture and _kept(deed.picture, pictures))
         for deed in work.game.ruleset.chronicle(work, player)
     ]
-    return deeds, pictures | {_id_of(picture): picture for picture in texts.pictures}
+    return deeds, pictures | {picture.bare_id: picture for picture in texts.pictures}
 
 
 def _as_file(
@@ -166,39 +194,41 @@ def _as_file(
     return Attachment(f"{name}.html", "text/html", page.encode(errors="replace"), charset="utf-8")
 
 
-def _shown(
+def _filled(
     work: Work,
-    player: Member,
-    kept: Kept,
-    parties: Parties,
+    shown: Shown,
+    letter: Letter,
     pictures: dict[str, Attachment],
     hides_parent: bool,
+    read: LettersRead,
 ) -> Shown:
-    """Make one mail ready for the page, and add its pictures to `pictures`."""
-    letter, mail = kept.letter, _read(kept)
-    own_zone = work.cast.people[player.person_id].time_zone if player.person_id else None
+    """Give one mail its words and files, and add its pictures to `pictures`."""
+    key = (letter.id, hides_parent, work.cast.revision)  # An erasure rewrites letters, and revises the cast.
+    if (passages := read.recall(key)) is not None:
+        return replace(shown, passages=passages)
+    mail = _read(work, letter)
     above = work.session.get_one(Letter, letter.parent_id).text if letter.parent_id and hides_parent else None
+    passages, attached = _passages(letter, mail, above), mail.content.attachments
     ours = letter.kind is not Kind.LETTER and _BODY.search(mail.content.html or "")
-    attached = mail.content.attachments
+    if not (ours or attached):
+        read.keep(key, passages)
     drawn = [each for each in attached if each.content_type in _PICTURES]
     if ours:
-        pictures |= {_id_of(each): each for each in drawn if each.content_id}
+        pictures |= {each.bare_id: each for each in drawn if each.content_id}
         loose = [each for each in drawn if not each.content_id]
     else:
         # A reply carries the pictures of what it quotes.
         loose = [each for each in drawn if not (each.inline and _digest(each) in pictures)]
-    return Shown(
-        sender=work.cast[letter.sender_id] if letter.sender_id else None,
-        readers=_readers(work, player, letter, parties),
-        at=letter.written_at.astimezone(ZoneInfo(own_zone) if own_zone else work.game.ruleset.zone),
-        passages=_passages(letter, mail, above),
+    return replace(
+        shown,
+        passages=passages,
         html=Markup(ours[1]) if ours else None,
         pictures=[_kept(each, pictures) for each in loose],
         files=[each.filename for each in attached if each.content_type not in _PICTURES],
     )
 
 
-def _open_mail(work: Work, player: Member) -> Iterator[tuple[Kept, Parties]]:
+def _open_mail(work: Work, player: Member) -> Iterator[tuple[Letter, Parties]]:
     """Yield the story, oldest first. Whom a letter was addressed to decides that, and never its wording."""
     left = threads_left_by(work.session, player.person_id)
     closed: set[int | None] = set()
@@ -211,7 +241,7 @@ def _open_mail(work: Work, player: Member) -> Iterator[tuple[Kept, Parties]]:
             continue
         is_story = letter.kind is not Kind.RULING or Nature.STORY.covers(work, letter)
         if is_story and letter.status is Status.SENT and letter.thread_id not in left:
-            yield kept, parties
+            yield letter, parties
 
 
 def _readers(work: Work, player: Member, letter: Letter, parties: Parties) -> list[str]:
@@ -225,15 +255,14 @@ def _readers(work: Work, player: Member, letter: Letter, parties: Parties) -> li
     return names
 
 
-def _read(kept: Kept) -> Mail:
+def _read(work: Work, letter: Letter) -> Mail:
     try:
-        mail = read_mail(kept.body or b"\r\n" + kept.letter.text.encode())
+        return read_mail(stored_body(work.session, letter) or b"\r\n" + letter.text.encode())
     except OverLimit:
-        mail = read_mail(b"")
-    return replace(mail, content=replace(mail.content, subject=kept.letter.subject))
+        return read_mail(b"")
 
 
-def _passages(letter: Letter, mail: Mail, above: str | None) -> list[tuple[bool, str]]:
+def _passages(letter: Letter, mail: Mail, above: str | None) -> Passages:
     """Return its words as they were delivered, less the history that the page already has in `above`."""
     if letter.kind is not Kind.LETTER:
         return [(False, letter.text.strip())]
@@ -268,10 +297,6 @@ def _repeats(quote: str, letter: str) -> bool:
 
 def _digest(picture: Attachment) -> str:
     return sha256(picture.content).hexdigest()[:16]
-
-
-def _id_of(picture: Attachment) -> str:
-    return (picture.content_id or "").strip("<>")
 
 
 def _kept(picture: Attachment, pictures: dict[str, Attachment]) -> Attachment:

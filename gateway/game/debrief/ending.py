@@ -12,7 +12,7 @@ from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.audience.belonging import writer_of
 from gateway.game.cast.members import Member
-from gateway.game.debrief.chronicle import chronicle_of
+from gateway.game.debrief.chronicle import LettersRead, chronicle_of
 from gateway.game.inbox.processing import recheck
 from gateway.game.letters.review import LIFTED_BY_DEBRIEF
 from gateway.game.notice_types import Nature
@@ -95,11 +95,13 @@ def debrief(game: Game, actor: int | None = None) -> Outcome:
         released = sum(work.session.get_one(Letter, each).status is Status.SENT for each in held_ids)
         readers, lost = yet_to_mail(work), unreached(work)
     mailed, refused = [], []
-    for reader in progress.counted("Writing chronicles", readers, len(readers)):
-        try:
-            mailed += [reader] if _mail(game, reader) else []
-        except Refusal:  # One chronicle that cannot go must not keep back the rest.
-            refused.append(reader.name)
+    with TemporaryFile(dir=game.home) as file:
+        read = LettersRead(file)
+        for reader in progress.counted("Writing chronicles", readers, len(readers)):
+            try:
+                mailed += [reader] if _mail(game, reader, read) else []
+            except Refusal:  # One chronicle that cannot go must not keep back the rest.
+                refused.append(reader.name)
     if refused:
         raise Refusal(
             f"The secrecy is lifted, and everybody has been mailed but {', '.join(refused)}, "
@@ -108,12 +110,12 @@ def debrief(game: Game, actor: int | None = None) -> Outcome:
     return Outcome(len(mailed), sum(member.is_player for member in mailed), released, lost)
 
 
-def _mail(game: Game, reader: Member) -> bool:
+def _mail(game: Game, reader: Member, read: LettersRead) -> bool:
     # The volumes of a chronicle wait on disk, so that memory does not grow with the game.
     with TemporaryFile(dir=game.home) as waiting:
         sizes: dict[Attachment, int] = {}
         with game.reading() as work:
-            for volume in chronicle_of(work, reader) if reader.is_player else ():
+            for volume in chronicle_of(work, reader, read) if reader.is_player else ():
                 sizes[replace(volume, content=b"")] = waiting.write(volume.content)
         waiting.seek(0)
         with game.writing() as work:

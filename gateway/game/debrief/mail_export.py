@@ -69,7 +69,8 @@ def mbox_of(work: Work, member: Member) -> Iterator[bytes]:
         else:
             head = compose_head(_head(work, letter, parties))
         threading = id_line("In-Reply-To", references[-1:]) + id_line("References", references)
-        message = head + threading.encode() + (kept.body or compose_body(Content("", letter.text)))
+        body = archive.stored_body(work.session, letter) or compose_body(Content("", letter.text))
+        message = head + threading.encode() + body
         separator = f"From MAILER-DAEMON {asctime(letter.written_at.utctimetuple())}\n".encode()
         yield separator + _FROM_LINE.sub(b">", message.replace(b"\r\n", b"\n")) + b"\n"
 

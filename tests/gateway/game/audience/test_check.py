@@ -490,7 +490,7 @@ def test_a_private_photo_cannot_be_added_to_a_text_for_players(story):
 
 
 def test_one_refused_chronicle_keeps_back_no_other(story, monkeypatch):
-    def chronicle_of(work, player):
+    def chronicle_of(work, player, read):
         yield Attachment("story.txt", "text/plain", (words if player.handle == "ben" else "Fine").encode())
 
     complaint(story, words := prose(20))

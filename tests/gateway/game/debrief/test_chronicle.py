@@ -28,7 +28,8 @@ from tests.turning import Table
 
 def file_of(story, handle):
     """The chronicle as it would be mailed now."""
-    files = story.do(lambda work: tuple(chronicle.chronicle_of(work, story.member(handle))))
+    read = chronicle.LettersRead(io.BytesIO())
+    files = story.do(lambda work: tuple(chronicle.chronicle_of(work, story.member(handle), read)))
     [whole] = story.do(masked, Content("", "", attachments=files)).attachments
     return whole
 
@@ -74,6 +75,19 @@ def test_it_tells_the_story_turn_by_turn(story):
     assert "A drowned belfry." in words_in(page.get_element_by_id("end"))
     assert [source[:15] for source in page.xpath("//@src")] == ["data:image/png;"] * 4
     assert all(link.startswith("#") for link in page.xpath("//@href"))
+
+
+def test_a_letter_is_parsed_once_for_all_its_readers(story, monkeypatch):
+    asked = story.write("ada", ["ben", "cleo"])
+    story.send(reply_all("ben", story.last("ben", asked), "Take it."))
+    alone = {handle: words_in(page_of(story, handle)) for handle in ("ada", "ben", "cleo")}
+    parsed, parse = [], chronicle.read_mail
+    monkeypatch.setattr(chronicle, "read_mail", lambda raw: parsed.append(raw) or parse(raw))
+    ending.debrief(story.game)
+    assert len(parsed) == 2
+    for handle, words in alone.items():
+        [file] = mailed_to(story, handle)
+        assert words_in(lxml.html.fromstring(file.get_content())) == words
 
 
 def test_what_is_closed_stays_closed(story):

@@ -1,6 +1,8 @@
+from io import BytesIO
+
 import pytest
 
-from gateway.game.debrief.chronicle import chronicle_of
+from gateway.game.debrief.chronicle import LettersRead, chronicle_of
 from gateway.game.letters import held
 from gateway.store.tables.cast import Character, Person, Standing
 from gateway.store.tables.inbox import Fate
@@ -173,7 +175,9 @@ class TestOnePlainMailbox:
         mail = story.last("ada", text)
         assert mail.text.startswith(f"A letter from Ben Thorne\n\n{text}")
         assert mail.html.index("A letter from Ben Thorne") < mail.html.index(text)
-        page = story.do(lambda work: next(chronicle_of(work, story.member("ada")))).content.decode()
+        page = story.do(
+            lambda work: next(chronicle_of(work, story.member("ada"), LettersRead(BytesIO())))
+        ).content.decode()
         assert text in page and "A letter from" not in page
         story.send(reply_all("ada", mail, answer := prose(9)))
         assert story.inbox("ben", answer) and not story.flags()
