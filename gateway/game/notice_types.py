@@ -5,10 +5,10 @@ A notice takes as answers the words whose rows, in `commands.table`, name its to
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from gateway.game.work import Work
-from gateway.store import archive
 from gateway.store.failures import Failure
 from gateway.store.tables.inbox import Inbound
 from gateway.store.tables.letters import Kind, Letter, Plea, TapOut
@@ -43,6 +43,9 @@ class Nature(Enum):
     DEBRIEF = auto()
     NEWS_OF_FAILURE = auto()  # Its own failure is not reported, since that would go on for ever.
     NEVER_CHASED = auto()  # Nobody is told if it is delayed.
+    # An alert that holds only advice, delivered story or news for players. It may be pasted into a letter.
+    TELLS_NO_SECRET = auto()
+    NAMES_A_PLAYER_AT_RISK = auto()  # An alert of which even one sentence may not.
 
     def wordings(self, work: Work) -> list[str]:
         assert work.game.ruleset, "A ruleset's notices are declared when it is first used."
@@ -88,6 +91,9 @@ ADDRESS_MOVE = Topic(Inbound)  # It asked for a new address, or came from one.
 OWN_TAP_OUT = Topic(TapOut)
 PLEA = Topic(Plea)
 
+_harmless_alert = partial(Notice, kind=Kind.ALERT, nature=Nature.TELLS_NO_SECRET)
+_safety_alert = partial(Notice, kind=Kind.ALERT, nature=Nature.NAMES_A_PLAYER_AT_RISK)
+
 # To a writer, about their message.
 HELD = Notice("notices/held", about=OWN_LETTER)
 PAUSED = Notice("safety/paused", about=OWN_LETTER)
@@ -112,7 +118,7 @@ NOT_RELAYED = Notice("notices/not_relayed")
 OVER_LIMIT = Notice("notices/over_limit")
 CURFEW = Notice("notices/curfew")
 HINT = Notice("notices/hint", about=EARLIER_NOTICE)
-STAFF_HINT = Notice(HINT.wording, Kind.ALERT, EARLIER_NOTICE)
+STAFF_HINT = _harmless_alert(HINT.wording, about=EARLIER_NOTICE)
 
 # To a player who asked.
 CONTACTS = Notice("notices/contacts")
@@ -127,14 +133,14 @@ MOVED = Notice("notices/moved")
 ACKNOWLEDGED = Notice("safety/acknowledged", about=OWN_TAP_OUT, urgency=Urgency.SAFETY)
 MAY_THEY_GO_ON = Notice("safety/may_they_go_on", about=OWN_TAP_OUT)
 LEFT_THREAD = Notice("safety/left", about=OWN_TAP_OUT)
-KEPT_BACK = Notice("safety/kept_back", Kind.ALERT)
-DROP_IT = Notice(archive.DROP_IT, urgency=Urgency.SAFETY)
+KEPT_BACK = _safety_alert("safety/kept_back")
+DROP_IT = Notice("safety/drop_it", urgency=Urgency.SAFETY)
 REOPENED = Notice("safety/reopened")
 REPORTED = Notice("notices/reported")
-TAP_OUT_ALERT = Notice("safety/alert", Kind.ALERT, urgency=Urgency.SAFETY)
-PLEA_ALERT = Notice("safety/perhaps", Kind.ALERT, PLEA, Urgency.SAFETY)
-PLEA_SETTLED = Notice("safety/plea_settled", Kind.ALERT, PLEA)
-UNPROVED_TAP_OUT = Notice("safety/unproved", Kind.ALERT, urgency=Urgency.SAFETY)
+TAP_OUT_ALERT = _safety_alert("safety/alert", urgency=Urgency.SAFETY)
+PLEA_ALERT = _safety_alert("safety/perhaps", about=PLEA, urgency=Urgency.SAFETY)
+PLEA_SETTLED = _safety_alert("safety/plea_settled", about=PLEA)
+UNPROVED_TAP_OUT = _safety_alert("safety/unproved", urgency=Urgency.SAFETY)
 DELAYED = Notice("notices/delayed", Kind.ALERT, RELAYED_LETTER, Urgency.SAFETY, Nature.NEVER_CHASED)
 WITHHELD = Notice("safety/withheld", Kind.ALERT, urgency=Urgency.SAFETY)
 RECAST = Notice("safety/recast", Kind.ALERT, urgency=Urgency.SAFETY)
@@ -144,17 +150,17 @@ NEW_ADDRESS = Notice("notices/new_address", urgency=Urgency.SAFETY)
 HELD_ALERT = Notice("desk/held", Kind.ALERT, HELD_LETTER)
 SETTLED = Notice("desk/settled", Kind.ALERT, EARLIER_NOTICE)
 STUCK_ALERT = Notice("desk/stuck", Kind.ALERT, STUCK_MAIL)
-DONE = Notice("desk/done", Kind.ALERT)
+DONE = _harmless_alert("desk/done")
 STILL_WAITING = Notice("desk/waiting", Kind.ALERT)
 UNDELIVERED_ALERT = Notice("desk/undelivered", Kind.ALERT, RELAYED_LETTER, nature=Nature.NEWS_OF_FAILURE)
-STAFF_WELCOME = Notice("staff/welcome", Kind.ALERT)
-STAFF_HELP = Notice("staff/help", Kind.ALERT)
+STAFF_WELCOME = _harmless_alert("staff/welcome")
+STAFF_HELP = _harmless_alert("staff/help")
 TODAY = Notice("desk/today", Kind.ALERT)
-COPIES = Notice("desk/copies", Kind.ALERT)
-HANDED_OVER = Notice("desk/handed_over", Kind.ALERT)
-DIGEST = Notice("desk/digest", Kind.ALERT, urgency=Urgency.LETTER)
-FOLDED = Notice("desk/folded", Kind.ALERT, urgency=Urgency.LETTER)
-SIGN_IN = Notice(archive.SIGN_IN, Kind.ALERT, urgency=Urgency.SAFETY, nature=Nature.NEVER_CHASED)
+COPIES = _harmless_alert("desk/copies")
+HANDED_OVER = _harmless_alert("desk/handed_over")
+DIGEST = _harmless_alert("desk/digest", urgency=Urgency.LETTER)
+FOLDED = _harmless_alert("desk/folded", urgency=Urgency.LETTER)
+SIGN_IN = Notice("desk/sign_in", Kind.ALERT, urgency=Urgency.SAFETY, nature=Nature.NEVER_CHASED)
 MAIL_STOPPED = Notice("desk/mail_stopped", Kind.ALERT, urgency=Urgency.SAFETY)
 MAIL_MOVING = Notice("desk/mail_moving", Kind.ALERT, urgency=Urgency.SAFETY)
 MAIL_MOVED = Notice("desk/mail_moved", Kind.ALERT, urgency=Urgency.SAFETY)
@@ -163,3 +169,7 @@ RESTORED = Notice("desk/restored", Kind.ALERT, urgency=Urgency.SAFETY)
 # To everybody.
 DEBRIEF = Notice("debrief/cast", urgency=Urgency.LETTER, nature=Nature.DEBRIEF)
 CHRONICLE = Notice("debrief/your_chronicle", urgency=Urgency.LETTER, nature=Nature.DEBRIEF)
+
+# Everyone in a paused thread is told but the one who tapped out, so the list of readers would give them away.
+KNOWN_TO_READERS_ALONE = (DROP_IT.wording,)
+NEVER_SHOWN_IN_THE_ADMIN = (SIGN_IN.wording,)

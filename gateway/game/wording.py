@@ -84,6 +84,11 @@ class Wording:
 
         return self._theirs_or_ours(parts, fill)
 
+    def source(self, name: str) -> str:
+        """Return a mail's unfilled text: ours, and Control's if there is one. A removed wording has none."""
+        paths = (folder / f"{name}.txt" for folder in (BUILT_IN, self.overrides))
+        return "\n".join(path.read_text("utf-8", "replace") for path in paths if path.is_file())
+
     def _theirs_or_ours(self, name: str, fill: Callable[[Path | None], Filled]) -> Filled:
         if not self.overrides.is_dir():
             return fill(None)

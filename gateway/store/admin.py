@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy import delete, exists, func, or_, select
 from sqlalchemy.orm import Session, aliased
 
-from gateway.store.archive import SIGN_IN, Reader, involves, readable
+from gateway.store.archive import Reader, involves, readable
 from gateway.store.database import Unindexed
 from gateway.store.tables.admin import AccessKey, DigestMark, KeyKind, Opinion, Version, WaivedReply
 from gateway.store.tables.cast import Character, Role, Standing
@@ -134,9 +134,9 @@ def drop_expired_keys(session: Session, now: datetime) -> None:
     session.execute(delete(AccessKey).where(AccessKey.expires_at <= now))
 
 
-def mailed_links(session: Session, since: datetime) -> list[int]:
-    """List the letters with a sign-in link that have been sent."""
-    recent = (Letter.kind == Kind.ALERT) & (Letter.purpose == SIGN_IN) & (Letter.written_at >= since)
+def sent_alerts(session: Session, purpose: str, since: datetime) -> list[int]:
+    """List the alerts with this wording that have been sent."""
+    recent = (Letter.kind == Kind.ALERT) & (Letter.purpose == purpose) & (Letter.written_at >= since)
     sent = select(Delivery.id).where(Delivery.letter_id == Letter.id, Delivery.finished_at.is_not(None))
     return list(session.scalars(select(Letter.id).where(recent, sent.exists())))
 

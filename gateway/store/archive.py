@@ -17,8 +17,6 @@ from gateway.store.tables.inbox import STRANDED, Fate, Inbound
 from gateway.store.tables.letters import Kind, Letter, Party, Privacy, Seat, Status, TapOut, Thread
 from gateway.store.tables.outbox import Delivery, Progress
 
-SIGN_IN = "desk/sign_in"  # The purpose of a letter that holds a sign-in link.
-DROP_IT = "safety/drop_it"
 LETTERS_AT_ONCE = 50
 Condition = sa.ColumnElement[bool]
 Row = TypeVar("Row")
@@ -33,7 +31,10 @@ class Reader:
     is_control: bool
     is_safety_officer: bool
     # The Safety Officer, or Game Control where there is none.
-    is_last_resort: bool = False
+    is_last_resort: bool
+    # The wordings of notices that are only for those who were sent them, and of those that are for nobody.
+    closed: Collection[str]
+    hidden: Collection[str]
 
 
 @dataclass(frozen=True)
@@ -63,13 +64,16 @@ def readable(reader: Reader, letter: type[Letter] = Letter) -> Condition:
     """
     on_it = sa.exists().where(_PARTY.letter_id == letter.id, _PARTY.person_id == reader.person_id)
     game_mail = (letter.privacy == Privacy.GAME) & (letter.kind != Kind.ALERT)
-    # Everyone in a paused thread is told but the one who tapped out, which would give them away.
-    game_mail &= letter.purpose.is_distinct_from(DROP_IT)
+    game_mail &= _is_none_of(reader.closed, letter)
     if not reader.is_control:
         game_mail &= letter.thread_id.in_(sa.select(TapOut.thread_id))
     safety = letter.privacy == Privacy.SAFETY
     allowed = game_mail | (safety | on_it if reader.is_safety_officer else ~safety & on_it)
-    return allowed & letter.purpose.is_distinct_from(SIGN_IN)
+    return allowed & _is_none_of(reader.hidden, letter)
+
+
+def _is_none_of(wordings: Collection[str], letter: type[Letter]) -> Condition:
+    return sa.func.coalesce(letter.purpose, "").not_in(wordings)
 
 
 def involves(character_ids: Collection[int], letter: type[Letter] = Letter) -> Condition:
@@ -280,15 +284,13 @@ class Kept:
 
 
 def _theirs(character_id: int, reader: Reader | None) -> list[Condition]:
-    """Match a character's mail that the reader may read or, with no reader, that every Control may."""
-    open_to_all = (Letter.privacy == Privacy.GAME) & Letter.purpose.is_distinct_from(SIGN_IN)
-    open_to_all &= Letter.purpose.is_distinct_from(DROP_IT)
+    """Match a character's mail that the reader may read or, with no reader, all their game mail."""
     return [
         Party.character_id == character_id,
         Letter.id == Party.letter_id,
         Letter.kind != Kind.ALERT,
         (Letter.status == Status.SENT) | (Party.seat == Seat.FROM),
-        readable(reader) if reader else open_to_all,
+        readable(reader) if reader else Letter.privacy == Privacy.GAME,
     ]
 
 

@@ -31,7 +31,9 @@ _ADD = Prepared(insert(Inbound))
 _AHEAD = aliased(Inbound)
 # One that is over its writer's hourly limit holds up nobody else.
 _IS_BEHIND = exists().where(
-    _AHEAD.id == Inbound.behind_id, _AHEAD.fate.in_((Fate.EXTRACTING, Fate.NEW)), _AHEAD.not_before.is_(None)
+    _AHEAD.id == Inbound.behind_id,
+    _AHEAD.fate.in_((Fate.EXTRACTING, Fate.NEW)) | _AHEAD.files_unread,
+    _AHEAD.not_before.is_(None),
 )
 _DUE = (
     select(Inbound.id, Inbound.size, Inbound.envelope_from)

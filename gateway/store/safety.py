@@ -1,6 +1,7 @@
 """Queries on Tap Outs, the mail that they pause, content opt-outs, and who has had which private words."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import datetime
 
 import sqlalchemy as sa
 from sqlalchemy import bindparam, select, update
@@ -10,6 +11,7 @@ from gateway.store.prepared import Prepared
 from gateway.store.tables.admin import WaivedReply
 from gateway.store.tables.cast import Character, Role
 from gateway.store.tables.disclosure import GivenText
+from gateway.store.tables.inbox import UNREAD, Inbound
 from gateway.store.tables.letters import REPORT, Kind, Letter, Party, Plea, Privacy, Status, TapOut, Thread
 from gateway.store.tables.outbox import Delivery, Progress
 from policies.disclosure.circulation import Origin
@@ -129,6 +131,34 @@ _NOTES = Prepared(
         Letter.thread_id.not_in(_REPORT_THREADS),
     )
 )
+
+
+_UNREAD_FILES = Prepared(
+    select(Inbound.id)
+    .join(Letter, Letter.id == Inbound.letter_id)
+    .where(
+        Inbound.files_unread, Letter.person_id != bindparam("person"), _HAD | (Letter.privacy == Privacy.GAME)
+    )
+)
+
+
+def unread_private_files(session: Session, person_id: int) -> int | None:
+    """Return a message whose private files this member of staff has, and the gateway has yet to read."""
+    return next((row.id for row in _UNREAD_FILES.rows(session, person=person_id)), None)
+
+
+def alerts(session: Session, but_for: Collection[str]) -> Sequence[sa.Row[int, str]]:
+    """Return the id and Message-ID of each alert, except those with these wordings."""
+    return session.execute(_LISTED.where(Letter.kind == Kind.ALERT, Letter.purpose.not_in(but_for))).all()
+
+
+def settled_mail_from(session: Session, person_id: int, until: datetime, most: int) -> Sequence[int]:
+    """Return the last messages from this person that were dealt with and made no letter, up to that time."""
+    theirs = select(Inbound.id).where(Inbound.person_id == person_id, Inbound.received_at <= until)
+    # One that was stopped for its private words has been closed, and must not excuse a second try.
+    settled = theirs.where(Inbound.fate.not_in(UNREAD), Inbound.privacy == Privacy.GAME)
+    settled = settled.where(Inbound.letter_id.is_(None))
+    return session.scalars(settled.order_by(Inbound.id.desc()).limit(most)).all()
 
 
 def unshared_notes(session: Session) -> Sequence[sa.Row[int, str]]:

@@ -160,7 +160,7 @@ def send_sign_in_link(work: Work, person: Staff) -> None:
 def forget_mailed_links(work: Work) -> None:
     """The outbox needs a link until it has gone. After that, no copy of the database may hold it."""
     body = compose_body(Content("", WITHOUT_LINK))
-    for letter_id in admin.mailed_links(work.session, work.now - LINK_LIFE):
+    for letter_id in admin.sent_alerts(work.session, notice_types.SIGN_IN.wording, work.now - LINK_LIFE):
         if messages.bodies(work.session, [letter_id]).get(letter_id, body) != body:
             messages.replace_body(work.session, letter_id, body)
 

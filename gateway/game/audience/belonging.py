@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from gateway.game.cast.members import Member
-from gateway.game.notice_types import DROP_IT
+from gateway.game.notice_types import KNOWN_TO_READERS_ALONE, NEVER_SHOWN_IN_THE_ADMIN
 from gateway.game.work import Work
 from gateway.store import letters, safety
 from gateway.store.archive import Reader, readable_letter
@@ -19,7 +19,8 @@ def reader_at_the_admin(work: Work) -> Reader | None:
         return None
     is_officer = Role.SAFETY in roles
     stands_in = Role.GAME_CONTROL in roles and not work.cast.with_role(Role.SAFETY)
-    return Reader(work.actor, roles != {Role.SAFETY}, is_officer, is_officer or stands_in)
+    closed, hidden = KNOWN_TO_READERS_ALONE, NEVER_SHOWN_IN_THE_ADMIN
+    return Reader(work.actor, roles != {Role.SAFETY}, is_officer, is_officer or stands_in, closed, hidden)
 
 
 def may_read(work: Work, letter: Letter) -> bool:
@@ -32,7 +33,7 @@ def may_read(work: Work, letter: Letter) -> bool:
 
 def is_private(mail: Failure | Letter) -> bool:
     """Say whether even its existence is private. Who is told to drop a thread shows who tapped out."""
-    return mail.privacy is not Privacy.GAME or DROP_IT.matches(mail)
+    return mail.privacy is not Privacy.GAME or mail.purpose in KNOWN_TO_READERS_ALONE
 
 
 def staff_for(work: Work, failure: Failure) -> list[Member]:

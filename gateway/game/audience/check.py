@@ -1,39 +1,28 @@
 """The one check of private words. `outbox.copies.queue` puts all mail through it, and nothing relaxes it.
 
 Safety mail, out-of-character mail, reports and Tap Outs are private wherever their words turn up. A note
-between staff is private in any letter, unless it began with SHARE. Alerts, notices to staff or about private
-mail, and a former player's mail with staff are private when they are quoted, forwarded or attached: story is
-shown in them, and may be pasted out.
+between staff is private in any letter, unless it began with SHARE. So is an alert, but for its standard
+wording and the story that it shows. Notices to staff or about private mail, and a former player's mail with
+staff, are private when they are quoted, forwarded or attached.
 
 A message is compared with the stored letters themselves, so the check needs no index and holds for any saved
 game. A writer is compared only with what they have been shown, so a refusal tells them nothing new. For a
 player who has had no private mail, that costs one query.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
-from weakref import WeakKeyDictionary
 
 from gateway.errors import Refusal
-from gateway.game.audience.matching import (
-    SENTENCE,
-    Piece,
-    PrivateText,
-    Shown,
-    file_pieces,
-    new_text,
-    pieces_within,
-)
-from gateway.game.cast.members import Cast
+from gateway.game.audience import confidences
+from gateway.game.audience.confidences import Confidence, confidence_in, with_files
+from gateway.game.audience.matching import Piece, Shown, pieces_within
 from gateway.game.work import Work
 from gateway.mail.message import Content
-from gateway.mail.parse import read_mail
 from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
-from gateway.store import archive, inbox, letters, messages, safety
+from gateway.store import letters, safety
 from gateway.store.tables.cast import Role
-from gateway.store.tables.inbox import Inbound
 from gateway.store.tables.letters import Kind, Letter, Privacy, Status
 from policies.disclosure.words import split_words
 
@@ -63,21 +52,6 @@ class Slip:
     only_if_open: bool
 
 
-@dataclass(frozen=True)
-class Confidence:
-    """A private text, and whose it is."""
-
-    letter_id: int | None  # None for the words of a Tap Out.
-    author: int | None  # None for a notice or an alert.
-    people: frozenset[int | None]  # Those who wrote it or were sent it.
-    privacy: Privacy
-    subject: str
-    text: PrivateText
-    files: frozenset[Piece] = frozenset()
-    only_when_quoted: bool = False
-    read_from: Piece | None = None  # The attached file whose text this is.
-
-
 def refuse_private_words(work: Work, outgoing: Outgoing, deed: str = "sent") -> None:
     if slip := find_slip(work, outgoing):
         what = f"“{slip.opening}”" if slip.opening else "Part of it"
@@ -93,7 +67,17 @@ def refuse_in_draft(work: Work, text: str, saved: str, reader: int | None = None
     `saved` is the text that it replaces. Without `reader`, it is for any player.
     """
     if text and text != saved:
+        refuse_until_files_are_read(work)
         refuse_private_words(work, Outgoing(Content("", text), [reader or NOBODY], work.actor), "saved")
+
+
+def refuse_until_files_are_read(work: Work) -> None:
+    """Put off text from the admin while its writer has a private file that it cannot yet be compared with.
+
+    Their mail waits in the inbox instead, at `inbox.waiting.wait_for_private_files`.
+    """
+    if work.actor and safety.unread_private_files(work.session, work.actor):
+        raise Refusal("The gateway is still reading a file that you were sent in private. Try again shortly.")
 
 
 def find_slip(work: Work, outgoing: Outgoing) -> Slip | None:
@@ -130,17 +114,19 @@ class _Check:
 
     @cached_property
     def _confidences(self) -> list[Confidence]:
-        work, writer = self.work, self.outgoing.writer
-        by_staff = writer is None or _is_staff(work, writer)
-        found = [*_stored(work, safety.private_letters(work.session, None if by_staff else writer))]
-        if not by_staff:
-            return found
-        found += _tap_outs(work)
-        if self.outgoing.is_letter and players_among(work, self.outgoing.readers):
-            found += _stored(work, safety.unshared_notes(work.session), as_notes=True)
-        if self.outgoing.is_letter and (self.outgoing.ancestors or self.shown.subjects):
-            near = safety.staff_mail(work.session, self.outgoing.ancestors, self.shown.subjects)
-            found += [_read(work, each, only_when_quoted=True) for each in near if _is_note(work, each)]
+        work, outgoing = self.work, self.outgoing
+        if outgoing.writer and not _is_staff(work, outgoing.writer):
+            return confidences.private_mail(work, outgoing.writer)
+        found = [*confidences.private_mail(work, None), *confidences.tap_outs(work)]
+        if outgoing.is_letter and players_among(work, outgoing.readers):
+            found += confidences.notes(work)
+        if outgoing.is_letter:
+            found += confidences.alerts(work, before=outgoing.letter_id)
+        if outgoing.is_letter and (outgoing.ancestors or self.shown.subjects):
+            near = safety.staff_mail(work.session, outgoing.ancestors, self.shown.subjects)
+            found += [
+                confidence_in(work, each, only_when_quoted=True) for each in near if _is_note(work, each)
+            ]
         return found
 
     def _is_writers_own(self, confidence: Confidence) -> bool:
@@ -206,6 +192,12 @@ class _Check:
                 news -= other.text.runs
         news -= self._from_its_own_thread(confidence) | self._shared_in_notes(confidence)
         people = {person for person in (reader, confidence.author or writer) if person}
+        if confidence.is_alert:
+            # It may repeat what they mailed to the gateway itself, such as orders or a reason.
+            news -= pieces_within(confidences.typed_before(work, people, confidence), news)
+            # It may also show what the writer of the letter behind it was given, such as a briefing.
+            behind = letters.parties(work.session, confidence.behind_id or 0)
+            people.update(party.person_id for party in behind if party.person_id)
         # What the gateway shows to Control may come from anybody's mail.
         to_control = reader is None and not self.outgoing.is_letter
         for letter in safety.mail_of_people(work.session, None if to_control else people):
@@ -230,7 +222,7 @@ class _Check:
             if _chose_its_subject(letter):
                 found.add(tuple(split_words(bare_subject(letter.subject))))
             if letter.person_id not in confidence.people and not _is_staff(self.work, letter.person_id):
-                found |= _read(self.work, letter).text.runs
+                found |= confidence_in(self.work, letter).text.runs
         return found
 
     def _shared_in_notes(self, confidence: Confidence) -> set[Piece]:
@@ -244,7 +236,7 @@ class _Check:
             return found
         earlier = [one for one in self._confidences if one.letter_id and one.letter_id < place]
         for note in safety.shared_notes(work.session):
-            runs = _read(work, note).text.runs
+            runs = confidence_in(work, note).text.runs
             if note.person_id == author or note.id < place:
                 found |= runs
             else:
@@ -256,7 +248,7 @@ class _Check:
         writer = self.outgoing.writer
         if writer is None or letter.person_id != writer or letter.id > (confidence.letter_id or 0):
             return set()
-        own = _read(self.work, letter)
+        own = confidence_in(self.work, letter)
         began_thread = {tuple(split_words(own.subject))} if _chose_its_subject(letter) else set()
         return own.text.runs | own.files | began_thread
 
@@ -272,83 +264,18 @@ class _Check:
             if (letter.kind is Kind.NOTICE and had_first) or (not reader and letter.privacy is Privacy.GAME):
                 return True
         if reader is None:
-            return is_open and confidence.author in people
-        if letter.person_id == reader or (reader in people and letter.status is Status.SENT):
+            return is_open and (confidence.is_alert or confidence.author in people)
+        # An alert shows a held letter, whose readers Control could give it to by releasing it.
+        was_theirs = letter.status is Status.SENT or letter.id == confidence.behind_id
+        if letter.person_id == reader or (reader in people and was_theirs):
             return True
         if not is_open or letter.status is not Status.SENT:
             return False
         characters = sum(not self.work.cast[party.character_id].is_staff for party in parties)
+        if confidence.is_alert and characters:
+            # Delivered story is left to the mail rules, unless staff may have taken it from this very alert.
+            return letter.id < (confidence.letter_id or 0) or not _is_staff(self.work, letter.person_id or 0)
         return letter.kind is not Kind.LETTER or (characters > 1 and (confidence.author or writer) in people)
-
-
-# Erasure changes stored text, and also makes the cast load again, which empties this.
-_read_before: WeakKeyDictionary[Cast, dict[str, list[Confidence]]] = WeakKeyDictionary()
-
-
-def _stored(work: Work, rows: Iterable[Sequence[Any]], *, as_notes: bool = False) -> Iterator[Confidence]:
-    # The key is the Message-ID, since the number of a letter that was rolled back is used again.
-    known = _read_before.setdefault(work.cast, {})
-    for letter_id, message_id in rows:
-        found = known.get(message_id)
-        if found is None or found[0].letter_id != letter_id:
-            letter = work.session.get_one(Letter, letter_id)
-            body = _read(work, letter)
-            found = [_as_note(letter, body)] if as_notes else [body, *_beside(work, letter, body)]
-            inbound = work.session.get(Inbound, letter.inbound_id or 0) if letter.attachment_names else None
-            if letter.status is Status.SENT and body.people and not (inbound and inbound.files_unread):
-                known[message_id] = found
-        yield from found
-
-
-def _as_note(letter: Letter, body: Confidence) -> Confidence:
-    """Staff send each other files, and lines such as a deadline, in order that players may be given them."""
-    text = PrivateText(new_text(letter.text, letter.subject), shortest=SENTENCE)
-    return replace(body, text=text, files=frozenset())
-
-
-def _beside(work: Work, letter: Letter, body: Confidence) -> Iterator[Confidence]:
-    """A letter may say it all in a file or in its subject, and a complaint may quote its evidence."""
-    if letter.kind is not Kind.LETTER:
-        return
-    beside, is_complaint = replace(body, subject="", files=frozenset()), letter.privacy is Privacy.SAFETY
-    parts = inbox.parts_of(work.session, letter.inbound_id or 0) if letter.attachment_names else None
-    for part in parts or ():
-        if part["text"] and (source := (bytes.fromhex(part.get("digest", "")),)) in body.files:
-            text = PrivateText(part["text"], is_complaint=is_complaint or letter.is_report)
-            yield replace(beside, text=text, read_from=source)
-    if letter.parent_id:
-        return
-    if (subject := PrivateText(bare_subject(letter.subject), is_complaint=is_complaint)).runs:
-        yield replace(beside, text=subject)
-    if is_complaint:
-        whole = Content("", letter.text, attachments=_with_files(work, letter).attachments)
-        yield replace(beside, text=PrivateText(Shown(whole).text))
-
-
-def _read(work: Work, letter: Letter, *, only_when_quoted: bool = False) -> Confidence:
-    """A letter's private words are its new ones. What it quotes is story, or another letter's."""
-    is_letter = letter.kind is Kind.LETTER
-    text = new_text(letter.text, letter.subject) if is_letter else letter.text
-    return Confidence(
-        letter.id,
-        letter.person_id,
-        frozenset(party.person_id for party in letters.parties(work.session, letter.id)),
-        letter.privacy,
-        bare_subject(letter.subject),
-        PrivateText(text, is_complaint=letter.privacy is Privacy.SAFETY or letter.is_report),
-        frozenset(file_pieces(_with_files(work, letter)) if is_letter and not only_when_quoted else ()),
-        # A notice or an alert is mostly our own wording, which other mail shares.
-        only_when_quoted or not is_letter,
-    )
-
-
-def _tap_outs(work: Work) -> Iterator[Confidence]:
-    for tap_out in safety.tap_outs_with_words(work.session):
-        people = frozenset({tap_out.person_id, tap_out.alerted_person_id})
-        text = PrivateText(tap_out.words, is_complaint=True)
-        to_officer = tap_out.alerted_id and work.cast[tap_out.alerted_id].role is Role.SAFETY
-        privacy = Privacy.SAFETY if to_officer else Privacy.OUT_OF_CHARACTER
-        yield Confidence(None, tap_out.person_id, people, privacy, "", text)
 
 
 def _chose_its_subject(letter: Letter) -> bool:
@@ -375,19 +302,11 @@ def _is_staff(work: Work, person_id: int) -> bool:
     return post is not None and post.is_staff
 
 
-def _with_files(work: Work, letter: Letter) -> Content:
-    """Return a letter as it went, or as it came if it has not gone. One with no files is not read."""
-    body = archive.stored_body(work.session, letter) if letter.attachment_names else b""
-    if body is None and letter.inbound_id:
-        body = messages.raw_mail(work.session, [letter.inbound_id]).get(letter.inbound_id)
-    return read_mail(body).content if body else Content("", "")
-
-
 def _held_in(work: Work, letter: Letter, confidence: Confidence, pieces: set[Piece]) -> set[Piece]:
     """Return those of a private text's pieces that are anywhere in this letter."""
     held = pieces_within(f"{letter.subject}\n{letter.text}", pieces)
     if letter.attachment_names and pieces - held:
-        shown = Shown(_with_files(work, letter))
+        shown = Shown(with_files(work, letter))
         if confidence.read_from in shown.files:
             return set(pieces)
         held |= pieces_within(shown.text, pieces) | (pieces & shown.files.keys())

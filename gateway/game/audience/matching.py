@@ -184,13 +184,34 @@ class PrivateText:
             words
             for words in map(split_words, _SENTENCE_END.split(self._text))
             if count_words(words) >= RUN and len(words) >= shortest
-            if len(set(words) - _EVERYDAY) >= TELLING_WORDS - self._is_complaint
+            if self._is_telling_sentence(words)
         ]
+
+    def _is_telling_sentence(self, words: Words) -> bool:
+        return len(set(words) - _EVERYDAY) >= TELLING_WORDS - self._is_complaint
 
     def _is_passage(self, words: Words) -> bool:
         length = count_words(words)
         is_sentence = length >= SENTENCE or self._shortest <= len(words) == len(self.words)
         return length >= PASSAGE_WORDS or (is_sentence and len(set(words) - _EVERYDAY) >= TELLING_WORDS)
+
+
+class AlertText(PrivateText):
+    """An alert, of which only the words that were filled in to its wording are anybody's secret.
+
+    In one about safety, a single such word may be the name of whoever tapped out.
+    """
+
+    def __init__(self, text: str, wording: str, *, is_complaint: bool = False) -> None:
+        super().__init__(text, is_complaint=is_complaint, shortest=SENTENCE)
+        self._filled_in = set(self.words).difference(split_words(wording), _EVERYDAY)
+
+    def _is_telling_sentence(self, words: Words) -> bool:
+        # The edge of a passage that the reader may have leaves up to RUN - 1 of its words unaccounted for.
+        return len(self._filled_in.intersection(words)) >= (1 if self._is_complaint else RUN)
+
+    def _is_passage(self, words: Words) -> bool:
+        return count_words(words) >= SENTENCE and self._is_telling_sentence(words)
 
 
 def _attached_mail(content: Content) -> Iterator[Content]:

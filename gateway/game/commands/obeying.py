@@ -112,7 +112,9 @@ def stop_misplaced_word(work: Work, message: Message) -> Outcome | None:
 
 def answer_passed_on(work: Work, message: Message) -> None:
     """Tell the writer of a letter to staff, if it may have been meant for the gateway, where it went."""
-    if message.orders_outcome or not only_staff(work, message.seats):
+    # The ruleset's own answer says so, and what it is waiting for.
+    is_answered = message.orders_outcome or any(answer.kind is Kind.RULING for answer in message.answers)
+    if is_answered or not only_staff(work, message.seats):
         return
     notice = None if message.inbound.submitted else _notice_answered(message)
     said = misplaced_word(work, message)

@@ -11,7 +11,7 @@ from time import asctime
 
 from gateway import progress
 from gateway.game.admin.archive import reader_of
-from gateway.game.audience.belonging import is_personal
+from gateway.game.audience.belonging import is_personal, is_private
 from gateway.game.audience.check import Outgoing, find_slip
 from gateway.game.cast.members import NOTICES, Member
 from gateway.game.notice_types import Nature
@@ -35,6 +35,8 @@ def mail_to_keep(work: Work, member: Member, reader: Reader | None) -> Iterator[
     Chronicles and exports are made of this. `reader` is the member of staff who is fetching it.
     """
     for kept in archive.mail_of(work.session, member.id, reader):
+        if reader is None and is_private(kept.letter):
+            continue
         on_it = letters.parties(work.session, kept.letter.id)
         had_it = any((one.character_id, one.person_id) == (member.id, member.person_id) for one in on_it)
         if had_it or not member.has_been_played or _is_inherited(work, member, kept):

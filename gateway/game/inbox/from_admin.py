@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from gateway.errors import Refusal
 from gateway.game.admin.archive import DOUBLE_CLICK, open_letter, reader_of
 from gateway.game.audience.belonging import people_on
+from gateway.game.audience.check import refuse_until_files_are_read
 from gateway.game.cast import groups
 from gateway.game.cast.members import Group, Member
 from gateway.game.inbox.intake import Arrival, Incoming, accept
@@ -30,7 +31,7 @@ from gateway.store import messages
 from gateway.store.admin import last_from_admin
 from gateway.store.safety import who_left
 from gateway.store.tables.cast import Role
-from gateway.store.tables.inbox import Inbound, Source
+from gateway.store.tables.inbox import UNREAD, Inbound, Source
 from gateway.store.tables.letters import Kind, Letter, Privacy, Seat, Status
 
 
@@ -72,12 +73,15 @@ def write_letter(
         raise Refusal("The letter is empty.")
     if _just_sent(work, person_id, mail):
         raise Refusal("You have just sent that letter, so it was not sent again.")
+    refuse_until_files_are_read(work)
     arrival = Arrival(raw, Source.ADMIN, envelope_to=[each.address for each in mailboxes], trusted=True)
     inbound = work.session.get_one(Inbound, accept(work, arrival))
     believe(inbound, person_id, "written in the admin")
     former = {one.handle: one.person_id for one in to if one.person_id and one != work.cast[one.id]}
     outcome = settle(work, Incoming(inbound, raw, mail, people=former))
     # Refusing here takes the letter back, and keeps it in its form.
+    if former and outcome.fate in UNREAD:  # After a wait, it would go to whoever has the part now.
+        raise Refusal("Nothing was sent: a letter to a former player cannot have a picture.")
     if gone := [member.name for member in to if not can_be_reached(work, member, inbound.privacy)]:
         raise Refusal(f"Nothing was sent: {gone[0]} has left the game.")
     work.audit(f"Wrote a letter as {voice.name}.", safety=inbound.privacy is not Privacy.GAME)

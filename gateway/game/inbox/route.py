@@ -42,6 +42,7 @@ ANY_MAIL = (
 
 # Is it for the gateway, or a letter? These are given a `Message`: its writer and addressees are known.
 MAIL_FROM_THE_CAST = (
+    waiting.wait_for_private_files,
     duplicates.drop_later_copy,
     once(safety.take_tap_out),
     sender.refuse_recall_or_sealed_mail,

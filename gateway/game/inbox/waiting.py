@@ -11,12 +11,24 @@ from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
 from gateway.mail.attachments.extraction import needs_extraction
 from gateway.mail.subjects import bare_subject
-from gateway.store import inbox, letters
+from gateway.store import inbox, letters, safety
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import AFTER_THE_CURFEW, Fate, Inbound, Source, Wait
 from gateway.store.tables.letters import Privacy
 
 _LATER_WAITS = (Wait.ATTACHMENTS, Wait.EARLIER_LETTER)  # Those that come after the curfew's step.
+
+
+def wait_for_private_files(work: Work, message: Message) -> Outcome | None:
+    """Keep staff's mail until the files that they were sent in private are read, since it may repeat them.
+
+    Only mail to staff goes before its files are read. `waits_for` is left alone, as no step has acted yet.
+    """
+    person_id = message.writer.person_id if message.writer.is_staff else None
+    if not (person_id and (unread := safety.unread_private_files(work.session, person_id))):
+        return None
+    message.inbound.behind_id = unread
+    return Outcome(Fate.NEW)
 
 
 def keep_to_hourly_limit(work: Work, message: Message) -> Outcome | None:

@@ -6,14 +6,19 @@ from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 from gateway.errors import Refusal
-from gateway.game.audience.check import Outgoing, players_among, refuse_private_words
+from gateway.game.audience.check import (
+    Outgoing,
+    players_among,
+    refuse_private_words,
+    refuse_until_files_are_read,
+)
 from gateway.game.cast.members import BARE, Cast, Member, Profile
 from gateway.game.outbox.threads import threaded
 from gateway.game.work import Work
 from gateway.mail.compose import Head, compose_body, compose_head, with_byline
 from gateway.mail.masking import Identity, Masker
 from gateway.mail.message import Content, Mailbox
-from gateway.store import letters, messages
+from gateway.store import handouts, letters, messages
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Kind, Letter, Privacy, Status
 from gateway.store.tables.outbox import Progress, Urgency
@@ -34,6 +39,8 @@ def identity_of(work: Work, voice: Member, person_id: int | None) -> Identity:
 
 def in_character(work: Work, text: str) -> str:
     """Mask words that whoever is acting has typed for a notice to carry, as their letters are masked."""
+    if text:
+        refuse_until_files_are_read(work)
     post = work.cast.post_of(work.actor) if work.actor else None
     writer = identity_of(work, post, work.actor) if post else _NOBODY
     return masker_of(work).mask(Content("", text), writer).text.strip()
@@ -121,6 +128,8 @@ def queue(
     """
     if not work.game.settings.has_domain:
         raise Refusal("The game has no address to write from yet. Set up its mail first, under Settings.")
+    if letter.kind in handouts.KINDS:
+        refuse_until_files_are_read(work)
     # Checked before threading, as a reader's own Message-ID may well name them, to them alone.
     subjects = {copy.head.subject for copy in copies} - {content.subject}
     if not is_for_officers_alone(work, letter.privacy, [copy.person_id for copy in copies]):

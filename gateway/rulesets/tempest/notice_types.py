@@ -13,7 +13,7 @@ WAITING_ORDERS = Topic(OrderMail)  # The reader is a Control who may accept them
 WAITING_ALERT = Notice("tempest/waiting", Kind.ALERT, WAITING_ORDERS)
 DECIDED = Notice("tempest/decided", about=WAITING_ORDERS)
 ABSENT = Notice("tempest/absent", Kind.ALERT)
-NPC_NEWS = Notice("tempest/npc_news", Kind.ALERT)
+NPC_NEWS = Notice("tempest/npc_news", Kind.ALERT, nature=Nature.TELLS_NO_SECRET)
 NOT_A_PLAYER = Notice("tempest/not_a_player")
 RESULT = Notice("turns/result", Kind.RULING)
 RELEASE = Notice("turns/release", Kind.RULING)

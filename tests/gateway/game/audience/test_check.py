@@ -12,6 +12,8 @@ from gateway.game.casting import changes
 from gateway.game.debrief import ending
 from gateway.game.debrief.ending import debrief
 from gateway.game.handouts import sending
+from gateway.game.inbox.intake import Arrival, accept
+from gateway.game.inbox.processing import process_waiting
 from gateway.game.letters import held, relay, review
 from gateway.game.notice_types import DIGEST, REJECTED
 from gateway.game.outbox import formatting, notices
@@ -25,6 +27,7 @@ from gateway.store.tables.letters import Letter, Privacy, Status
 from gateway.store.tables.outbox import Delivery, Progress
 from tests.counting import statements
 from tests.gateway.mail.samples import pdf_file, word_file
+from tests.ordering_by_mail import opened, order
 from tests.pictures import picture
 from tests.story import address, forward, letter, prose, reply, reply_all
 from tests.turning import Table
@@ -551,6 +554,97 @@ def test_text_pasted_from_a_complaint_in_a_document_is_stopped(story, to, subjec
     story.send(message)
     story.send(pasted(to, words))
     assert not story.inbox("ben") and STOPPED in story.last(to)
+
+
+def arrives(story, message):
+    """Route a message, and read no attachment."""
+    with story.game.writing() as work:
+        accept(work, Arrival(message.as_bytes(), envelope_from="someone@home.example", trusted=True))
+    while process_waiting(story.game):
+        pass
+
+
+def aside_in_a_file(story):
+    message = letter("ada", "north.control", "It is all in the file.", "OOC: a worry")
+    message.add_attachment(docx(words := prose(40)), "application", "octet-stream", filename="a.docx")
+    arrives(story, message)
+    assert story.inbox("north.control", "all in the file")
+    return words
+
+
+def test_staff_mail_waits_until_their_private_files_are_read_and_nobody_elses_does(story):
+    words = aside_in_a_file(story)
+    arrives(story, pasted("north.control", words))
+    for writer in ("north.control", "south.control", "ada"):
+        arrives(story, letter(writer, "ben", f"Good morning from {writer}."))
+    assert len(story.inbox("ben")) == 2 and not story.inbox("ben", "from north.control")
+    story.catch_up()
+    assert story.inbox("ben", "from north.control") and not story.inbox("ben", words)
+    assert STOPPED in story.last("north.control")
+
+
+def test_a_handout_is_put_off_until_its_writers_private_files_are_read(story):
+    words = aside_in_a_file(story)
+    with pytest.raises(Refusal, match="still reading"):
+        story.do(sending.brief, Content("", words), story.member("ben"), actor="north.control")
+
+
+def held_alert(story):
+    """Have Ada's letter to Ben held for her briefing. Return her own words, and Control's alert."""
+    story.brief("ada", secret := prose(60))
+    story.send(letter("ada", "ben", f"{(own := prose(20))}\n\n{secret}"))
+    return own, story.last("north.control", "HELD.").text
+
+
+def test_what_an_alert_reports_cannot_be_pasted_to_a_player_even_by_way_of_a_note(story):
+    report = held_alert(story)[1].partition("The passage:")[0]
+    story.send(pasted("north.control", report, "south.control"))
+    for writer in ("north.control", "south.control"):
+        story.send(pasted(writer, report))
+        assert STOPPED in story.last(writer)
+    assert not story.inbox("ben")
+
+
+def test_the_held_letter_in_an_alert_may_be_pasted_to_its_own_readers_alone(story):
+    own, _ = held_alert(story)
+    for to in ("ada", "ben", "cleo"):
+        story.send(pasted("north.control", f"REJECT - do not send it.\n\nThe letter:\n\n{own}", to))
+    assert story.inbox("ada", own) and story.inbox("ben", own) and not story.inbox("cleo")
+
+
+def test_an_alerts_wording_and_the_delivered_story_in_it_are_no_secret(story):
+    own, alert = held_alert(story)
+    wording = alert[alert.index("Reply with one word") : alert.index("The letter:")]
+    story.do(held.release, story.flags()[0].letter_id)
+    for words in (wording, own):
+        story.send(pasted("north.control", words, "cleo"))
+        assert story.inbox("cleo", words)
+
+
+def test_one_sentence_of_an_alert_does_not_say_who_tapped_out(story):
+    staff = tap_out(story, prose(9))
+    who, advice = story.last(staff, "has tapped out").text.split("\n")[0].split(". ", 1)
+    story.send(pasted(staff, f"{who}.", "cleo"))
+    assert STOPPED in story.last(staff) and not story.inbox("cleo")
+    assert story.send(pasted(staff, f"{who}.", "south.control")).privacy is not Privacy.GAME
+    assert story.send(pasted(staff, advice, "cleo")).fate is Fate.RELAYED
+    # A Control who never had the alert learns nothing by guessing it.
+    assert story.send(pasted("control", f"{who}.", "cleo")).fate is Fate.RELAYED
+
+
+def test_late_orders_in_an_alert_may_be_pasted_to_their_own_player_alone(story):
+    opened(story).wait(days=7)
+    order(story, f"ACTION 1: Raid the customs house\nEffort: 2\n{(plan := prose(20))}\nEND")
+    assert plan in story.last("north.control", "Late orders")
+    assert story.send(pasted("north.control", plan, "ben")).fate is Fate.ANSWERED
+    assert story.send(pasted("north.control", plan, "ada")).fate is Fate.RELAYED
+
+
+def test_what_was_left_out_of_a_reason_may_still_be_sent_by_its_writer(story):
+    held_alert(story)
+    story.send(reply("north.control", story.last("north.control"), f"REJECT\n\nNo.\n\n{(more := prose(20))}"))
+    assert more in story.last("north.control", "left out")
+    assert story.send(pasted("north.control", more, "ada")).fate is Fate.RELAYED
 
 
 def test_a_briefing_that_a_player_encloses_in_private_is_still_story(story):

@@ -227,3 +227,12 @@ def test_a_voice_may_be_chosen_politely(story):
     story.send(letter(CONTROL, "ada", text))
     story.send(reply(CONTROL, story.last(CONTROL), "as the ferryman, please"))
     assert "Ferryman" in story.last("ada", words)["From"]
+
+
+@pytest.mark.parametrize("word", ["TRIM", "RELEASE"])
+def test_a_misplaced_word_gets_one_reply_while_a_draft_waits(story, word):
+    draft = order(opened(story), "two dice on raiding the customs house with my quick fingers")
+    before = len(story.inbox("ada"))
+    story.send(reply("ada", draft, word))
+    (answer,) = story.inbox("ada")[before:]
+    assert "gone to Control" in answer and "Reply YES" in answer
