@@ -44,9 +44,9 @@ class Evidence:
 class Remedy:
     """What `TRIM` drops."""
 
-    recipients: tuple[str, ...] = ()  # Handles.
-    passages: tuple[str, ...] = ()  # As the letter has them.
-    attachments: tuple[int, ...] = ()  # Places in the letter's list of attachments.
+    recipients: Sequence[str] = ()  # Handles.
+    passages: Sequence[str] = ()  # As the letter has them.
+    attachments: Sequence[int] = ()  # Places in the letter's list of attachments.
     history: bool = False  # Everything quoted or forwarded.
 
 

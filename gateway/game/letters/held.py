@@ -123,9 +123,9 @@ def _look_again(work: Work, letter: Letter, reason: str, *, trimming: bool) -> b
     if trimming or letter.trimmed:
         to_mend = [flag for flag in flags if flag.held and flag.verdict in (Verdict.OPEN, Verdict.TRIMMED)]
         mended = trimmed(work, reviewed, to_mend, waived)
-        if trimming and not (mended and is_mended(work, reviewed, mended)):
+        if trimming and not is_mended(work, reviewed, mended):
             return False
-        reviewed, letter.trimmed = mended or reviewed, True
+        reviewed, letter.trimmed = mended, True
 
     still_holding = {finding.policy for finding in reviewed.holds}
     over = [flag for flag in flags if flag.held and flag.policy not in still_holding]

@@ -15,21 +15,18 @@ from policies.policy import Remedy
 ROUNDS = 3
 
 
-def trimmed(work: Work, first: Review, flags: Sequence[Flag], waived: Collection[str]) -> Review | None:
-    """Return the review of the trimmed draft, or None if a flag is too old to say what it showed.
+def trimmed(work: Work, first: Review, flags: Sequence[Flag], waived: Collection[str]) -> Review:
+    """Return the review of the trimmed draft.
 
     What `flags` showed goes even if a rule has been relaxed since: Control and the writer are told it went.
     """
-    shown = {flag.id: _remedy_of(flag) for flag in flags}
-    dropped = [remedy for remedy in shown.values() if remedy] + [finding.remedy for finding in first.holds]
+    shown = [(flag.policy, Remedy(**flag.remedy or {})) for flag in flags]
+    dropped = [remedy for _, remedy in shown] + [finding.remedy for finding in first.holds]
     # Dropping a recipient may be all that is needed, so try that before touching the text.
     draft = _without_readers(first.draft, dropped)
     current = first if draft.seats == first.draft.seats else review(work, draft, waived)
     mended = _policies(first) - _policies(current)
-    if any(shown[flag.id] is None and flag.policy not in _policies(first) for flag in flags):
-        return None
-    remedies = [remedy for flag in flags if flag.policy not in mended and (remedy := shown[flag.id])]
-
+    remedies = [remedy for policy, remedy in shown if policy not in mended]
     for _ in range(ROUNDS):
         remedies += [finding.remedy for finding in current.holds]
         if not remedies:
@@ -53,13 +50,6 @@ def has_reader(work: Work, draft: OutgoingLetter) -> bool:
     """Say whether the letter reaches somebody whom it is meant for, and not just the Controls in Cc."""
     members = members_among(work, draft.seats)
     return any(not member.is_staff or draft.seats[member.handle] is Seat.TO for member in members)
-
-
-def _remedy_of(flag: Flag) -> Remedy | None:
-    if (stored := flag.remedy) is None:
-        return None
-    recipients, passages, files = (tuple(stored[key]) for key in ("recipients", "passages", "attachments"))
-    return Remedy(recipients, passages, files, stored["history"])
 
 
 def _policies(reviewed: Review) -> set[str]:

@@ -166,7 +166,7 @@ class Flag(Base):
     raised_at: Mapped[datetime]
     # `policies.policy.Evidence`, for Control's eyes only.
     evidence: Mapped[dict[str, Any]]
-    # `policies.policy.Remedy`: what trimming takes out, whatever has changed since. None on older flags.
+    # `policies.policy.Remedy`: what trimming takes out, whatever has changed since. None unless held.
     remedy: Mapped[dict[str, Any] | None]
     verdict: Mapped[Verdict] = mapped_column(default=Verdict.OPEN)
     settled_at: Mapped[datetime | None]

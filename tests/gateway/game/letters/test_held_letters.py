@@ -1,4 +1,9 @@
+import runpy
+from pathlib import Path
+
 import pytest
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 
 from gateway.errors import Refusal
 from gateway.game.casting import changes
@@ -200,15 +205,20 @@ def test_trim_removes_what_was_shown_though_the_text_is_now_public(story):
     assert secret[:40] not in story.last("ben", own)
 
 
-def test_an_older_flag_that_no_longer_knows_what_to_cut_refuses_to_trim(story):
-    story.brief("ada", secret := prose(60))
-    story.send(letter("ada", "ben", f"{prose(9)}\n\n{secret}"))
+@pytest.mark.parametrize("setting", ["hold", "off"])
+def test_a_hold_of_the_first_release_is_trimmed_of_what_control_was_shown(story, setting):
+    story.brief("ada", secret := prose(40))
+    story.send(letter("ada", "ben", f"{(own := prose(9))}\n\n{secret}"))
     with story.game.writing() as work:
         work.session.get(Flag, 1).remedy = None
-    story.do(set_policy, "briefing", "off")
-    with pytest.raises(Refusal, match="cannot be trimmed"):
-        story.do(held.trim, story.flags()[0].letter_id)
-    assert not story.inbox("ben")
+    with (
+        story.game.writing() as work,
+        Operations.context(MigrationContext.configure(work.session.connection())),
+    ):
+        runpy.run_path(str(Path(__file__).parents[4] / "alembic/versions/0018_remedies.py"))["upgrade"]()
+    story.do(set_policy, "briefing", setting)
+    story.do(held.trim, story.flags()[0].letter_id)
+    assert secret[:40] not in story.last("ben", own)
 
 
 def test_a_letter_trimmed_to_nothing_is_not_sent(story):
