@@ -18,9 +18,10 @@ from scipy import optimize, sparse
 
 from benchmarks.loose_orders import EMAILS, WRITER, cases_in, send
 from rules.tempest.guessing import actions, dice, effort, exploration, signs, weighing
-from rules.tempest.guessing.amounts import Amount, Wording
+from rules.tempest.guessing.amounts import Wording
 from rules.tempest.guessing.guess import Background
 from rules.tempest.guessing.letter import Letter
+from rules.tempest.guessing.mentions import names_in
 from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.steps import Step
 from rules.tempest.guessing.weighing import Claim, Option, Verdict
@@ -35,6 +36,7 @@ HEADING = """# What each sign is worth, in tenths. `make weights` writes this fi
 BEYOND = [range(each + 1) for each in range(4)] + [range(each, 8) for each in range(4, 8)] + [range(8, 9)]
 SQUARED, ABSOLUTE = 0.5, 1.3  # How hard the weights are drawn towards nothing.
 PLAINNESS = {Wording.FIRM: 1.5, Wording.BARE: 0.9, Wording.FAINT: 0.2, Wording.UNSTATED: -0.8}
+REALLOTTING = ("unit", "swap", "start_over", "bare_number", "bare_all")  # Cues that Effort moves again.
 Sign = tuple[str, str]  # A table, and a sign in it.
 
 
@@ -79,11 +81,11 @@ class Teacher:
             self.lessons.add(options, right, self.case["name"])
         return weighing.choose(right or options)
 
-    def believed(self, reader: Reader, amounts: list[Amount]) -> tuple[list[Step], effort.Turn]:
+    def believed(self, reader: Reader) -> tuple[list[Step], effort.Turn]:
         # A postscript is read after the rest, and the labels do not tell what stood before it.
         self.later = Letter(self.case["text"].partition(reader.letter.source or "\0")[2], WRITER)
-        readings = effort.possible_turns(reader, amounts)
-        is_final = not self.later.says("reallotting")
+        readings = effort.possible_turns(reader)
+        is_final = not any(map(self.later.says, REALLOTTING))
         right = [each for each in readings if is_final and self._is_the_turn(reader, each.outcome)]
         fits = {each: sum(self._fit(reader, step) for step in readings[each]) for each in right}
         likeliest = [each for each in right if fits[each] > max(fits.values()) - 1]
@@ -112,13 +114,13 @@ class Teacher:
             return len(step.new) * (2 if letter.has("unit", letter.sentence(span.start)) else 1)
         if not step.amount:
             return 0
-        holders = {self.dice.get(name) for name in dice.names_in(letter, letter.line(span.start).words)}
+        holders = {self.dice.get(name) for name in names_in(letter, letter.line(span.start).words)}
         beside = 1.2 if step.number in holders else -0.6 * any(holders)
         return PLAINNESS[step.amount.wording] + beside - signs.is_idle(letter, span)
 
     def choose_a_die(self, options: Sequence[Option[Any]]) -> Verdict[Any]:
         name = options[0].outcome[0]
-        is_final = name not in dice.names_in(self.later, range(len(self.later.words)))
+        is_final = name not in names_in(self.later, self.later.whole)
         right = [each for each in options if is_final and each.outcome[1] == self.dice.get(name)]
         return self.choose(options, right)
 

@@ -1,6 +1,5 @@
 """Making, dropping and funding Actions, by the steps that are believed."""
 
-from rules.tempest.guessing.amounts import find_amounts
 from rules.tempest.guessing.effort import Turn, believed
 from rules.tempest.guessing.letter import Letter, overlap
 from rules.tempest.guessing.parts import Part, number_of, shared_among, split_into_parts
@@ -11,13 +10,13 @@ from rules.tempest.guessing.things import ACTION, KIND
 
 
 def read_actions(reader: Reader) -> None:
-    letter, amounts = reader.letter, find_amounts(reader.letter)
-    steps, turn = believed(reader, amounts)
+    letter = reader.letter
+    steps, turn = believed(reader)
     _change(reader, steps, turn)
     if letter.view.rules.effort:
         spent = [Part(step.amount.span, step.amount, step.number) for step in steps if step.amount]
     else:
-        spent = [Part(each.span, each, number_of(letter, each.span)) for each in amounts]
+        spent = [Part(each.span, each, number_of(letter, each.span)) for each in reader.amounts]
     reader.parts = split_into_parts(letter, spent)
     for step in steps:
         if step.new[1:]:

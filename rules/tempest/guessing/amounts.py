@@ -58,9 +58,9 @@ def find_amounts(letter: Letter) -> list[Amount]:
     return _amended(letter, sorted(possible, key=lambda each: each.span.start))
 
 
-def plainly_spent(letter: Letter) -> list[Amount]:
+def plainly_spent(letter: Letter, amounts: list[Amount]) -> list[Amount]:
     """Return the amounts that name Effort, and that nothing plainly sets aside."""
-    firm = (each for each in find_amounts(letter) if each.wording is Wording.FIRM)
+    firm = (each for each in amounts if each.wording is Wording.FIRM)
     return [
         each
         for each in firm

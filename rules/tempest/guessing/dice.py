@@ -4,44 +4,16 @@ from collections.abc import Iterator
 
 from rules.tempest.guessing import cues
 from rules.tempest.guessing.letter import Letter
+from rules.tempest.guessing.mentions import is_set_aside, names_in
 from rules.tempest.guessing.reader import Links, Reader
 from rules.tempest.guessing.signs import holding, is_a_fallback, is_idle, meant, near
 from rules.tempest.guessing.sketch import Doubt, Plan, Topic
 from rules.tempest.guessing.things import ACTION, ITEM
 from rules.tempest.guessing.weighing import Claim, Clue, Option, Verdict, choose
 
-_AT_ONCE, _A_NOTE = 8, 16  # Words.
+_A_NOTE = 16  # Words.
 _POSSIBLE, _PLAIN = 0.1, 0.95  # Chances.
 Placing = tuple[str, int | None]  # An item's name, and the number of the Action that it serves.
-
-
-def names_in(letter: Letter, span: range) -> list[str]:
-    return [letter.words[place].items[0].name for place in letter.places(ITEM, span)]
-
-
-def asked_for(letter: Letter) -> list[range]:
-    """Return the lists of items that the writer asks for in so many words."""
-
-    def is_asked_for(span: range) -> bool:
-        is_listed = letter.precedes("list_before", span) and letter.follows("list_after", span)
-        return is_listed or letter.precedes("ask_before", span) or letter.follows("ask_after", span)
-
-    return [span for span in letter.find("items") if is_asked_for(span) and not _is_set_aside(letter, span)]
-
-
-def _is_set_aside(letter: Letter, span: range) -> bool:
-    """Say whether the items are plainly refused, lent or supposed."""
-    is_refused = letter.precedes("refuse_before", span) or letter.follows("refuse_after", span)
-    is_refused |= cues.has("taken_back", letter.after(span).partition(ITEM)[0])
-    is_refused |= letter.has("retraction", range(span.stop, span.stop + _AT_ONCE))
-    is_supposed = is_idle(letter, span) and not letter.has("unit", letter.clause(span))
-    return is_refused or is_supposed or letter.precedes("hand_before", span)
-
-
-def likely_dice(letter: Letter) -> list[range]:
-    """Return the lists of items that nothing near them speaks against."""
-    spans = (span for span in letter.find("items") if not is_idle(letter, span))
-    return [span for span in spans if not letter.has("against", letter.clause(span))]
 
 
 def read_dice(reader: Reader) -> None:
@@ -95,7 +67,6 @@ class _Dice:
         self.links = {plan.number: Links(reader, plan) for plan in plans}
         # After a die that is not on the sheet was refused, a terse reply gives the one that was meant.
         self.mistaken = [plan for plan in plans if reader.sketch.strangers_in(plan) and self.letter.is_terse]
-        self.asked, self.likely = asked_for(self.letter), likely_dice(self.letter)
         self.mentions: dict[str, list[range]] = {name: [] for plan in plans for name in plan.dice}
         for span in self.letter.find("items"):
             for name in dict.fromkeys(names_in(self.letter, span)):
@@ -130,7 +101,7 @@ class _Dice:
         """A brief letter is taken at its word, unless the die is on its way from one Action to another."""
         letter = self.letter
         is_moved = holders and letter.has("onto", letter.rest(span))
-        is_refused = letter.is_brief and _is_set_aside(letter, span) and not is_moved
+        is_refused = letter.is_brief and is_set_aside(letter, span) and not is_moved
         is_anothers = letter.precedes("owner", span) and not letter.view.borrowed
         return is_refused or is_anothers or is_a_fallback(letter, span)
 
@@ -153,7 +124,7 @@ class _Dice:
             ousted = names_in(letter, letter.rest(span)[:4]) if letter.follows("in_place_of", span) else []
             if places := [old.number for old in reader.old if set(ousted) & set(old.dice)]:
                 return plan.number in places
-            return len(line) < _A_NOTE or span in self.asked or letter.has("wishing", line)
+            return len(line) < _A_NOTE or span in reader.asked or letter.has("wishing", line)
         part = reader.part_around(span)
         is_aimed = letter.follows("aimed", span) or letter.places(ACTION, sentence)
         if part is None or part.plan is plan or is_aimed:
@@ -179,14 +150,14 @@ class _Dice:
             "others in its line": any(each.start in line for each in letter.find("items") if each != span),
             "beside doubted Effort": _any_in(sentence, doubted),
             "in a line of doubted Effort": _any_in(line, doubted) and not _any_in(line, believed),
-            "set aside": _is_set_aside(letter, span),
-            "asked for": span in self.asked,
-            "nothing against it": span in self.likely,
+            "set aside": is_set_aside(letter, span),
+            "asked for": span in reader.asked,
+            "nothing against it": span in reader.likely,
             "is to stay": letter.has("unchanged", letter.clause(span)),
             "is held": reader.sketch.holders(name),
             "has been held": any(name in plan.dice for plan in reader.old),
         }
-        return [*reader.signs(span), *holding(signs), *near(letter, span, "an asked die", self.asked)]
+        return [*reader.signs(span), *holding(signs), *near(letter, span, "an asked die", reader.asked)]
 
     def _fit(self, span: range, plan: Plan) -> list[str]:
         """Return the signs that the Action takes dice from here, by where its Effort and its list stand."""

@@ -2,8 +2,6 @@
 
 import math
 
-from rules.tempest.guessing.amounts import plainly_spent
-from rules.tempest.guessing.dice import asked_for
 from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.signs import is_idle, meant
 from rules.tempest.guessing.sketch import Topic
@@ -44,7 +42,7 @@ def check_effort(whole: Reader, readers: list[Reader]) -> None:
         sketch.ask(Topic.WHOSE_EFFORT)
     elif rules.effort and sketch.effort_left and may_be_short and may_hold_more:
         sketch.ask(Topic.LEFT_OVER, str(sketch.effort_left))
-    has_dice = asked_for(letter) and not (sketch.commands or letter.says("no_actions"))
+    has_dice = whole.asked and not (sketch.commands or letter.says("no_actions"))
     if has_dice and sketch.explore and not (sketch.plans or whole.is_follow_up):
         sketch.ask(Topic.WHICH_PLAN)
     told = [part.plan for reader in readers for part in reader.parts if reader.letter.topic(part.span)]
@@ -59,7 +57,7 @@ def check_changes(reader: Reader) -> None:
     for span in meant(letter, "effort_should") if has_same_effort else ():
         if not letter.has("no_wish", letter.sentence(span.start)):
             reader.choices.append((0, reader.what_changes(span)))
-    spent = [each.span for each in plainly_spent(letter)]
+    spent = [each.span for each in reader.spent]
     unplaced = [span for span in spent if reader.funds_a_new_plan(span)]
     if letter.is_terse and not reader.understood and (spent or letter.says("as_well_or_instead")):
         # A stated plan may be a further Action, or a new way to go about an old one.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from rules.tempest.grammar import read_orders
-from rules.tempest.guessing.amounts import plainly_spent
+from rules.tempest.guessing.amounts import find_amounts, plainly_spent
 from rules.tempest.guessing.letter import Letter
 from rules.tempest.guessing.sketch import YES_OR_NO, Doubt, Sketch, Topic
 from rules.tempest.orders import Orders, Standpoint
@@ -48,7 +48,7 @@ def questions_in(text: str, view: Standpoint) -> list[str]:
     letter = Letter(_SPEECH.sub(lambda found: ".".ljust(len(found[0])), text), view)
     asked = [each for each in letter.sentences if letter.asks(each.start) and letter.has("for_control", each)]
     # `Can I put 2 on the vault?` is answered by the draft itself.
-    orders = {letter.sentence(each.span.start) for each in plainly_spent(letter)}
+    orders = {letter.sentence(each.span.start) for each in plainly_spent(letter, find_amounts(letter))}
     wishes = letter.find("items")
     orders |= {
         letter.sentence(span.start) for span in wishes if letter.has("bids_control", letter.clause(span))

@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import chain, combinations, count, pairwise
 
 from rules.tempest.guessing import cues
-from rules.tempest.guessing.amounts import Amount, Wording
-from rules.tempest.guessing.dice import likely_dice, names_in
+from rules.tempest.guessing.amounts import Wording
 from rules.tempest.guessing.letter import Letter
+from rules.tempest.guessing.mentions import names_in
 from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.signs import holding, meant
 from rules.tempest.guessing.sketch import Doubt, Topic
@@ -20,9 +20,9 @@ _MOST_WEIGHED = 12
 _MOST_CHANGES = 4
 
 
-def believed(reader: Reader, amounts: list[Amount]) -> tuple[list[Step], Turn]:
+def believed(reader: Reader) -> tuple[list[Step], Turn]:
     """Return the steps that the writer most likely means, and the turn that they make."""
-    readings = possible_turns(reader, amounts)
+    readings = possible_turns(reader)
     verdict = choose(list(readings))
     steps = readings[verdict.best]
     disputed = {step.claim for step in steps} ^ {step.claim for step in readings[verdict.rival]}
@@ -36,14 +36,14 @@ def believed(reader: Reader, amounts: list[Amount]) -> tuple[list[Step], Turn]:
     return steps, verdict.best.outcome
 
 
-def possible_turns(reader: Reader, amounts: list[Amount]) -> dict[Option[Turn], list[Step]]:
-    steps = sorted(Steps(reader, amounts), key=lambda each: (not each.is_plain, -each.claim.weight))
+def possible_turns(reader: Reader) -> dict[Option[Turn], list[Step]]:
+    steps = sorted(Steps(reader), key=lambda each: (not each.is_plain, -each.claim.weight))
     steps = sorted(steps[:_MOST_WEIGHED], key=lambda each: (bool(each.new), each.claim.span.start))
     pairs = {pair: _together(reader.letter, *pair) for pair in combinations(steps, 2)}
     plain = [step for step in steps if step.is_plain]
     plain = plain if _is_complete(reader, plain) and _carry_out(reader, plain) else []
     most = max(len(plain), _MOST_CHANGES if reader.is_follow_up else reader.letter.view.rules.actions)
-    whole, readings = _Whole(reader, amounts), {}
+    whole, readings = _Whole(reader), {}
     for some in chain.from_iterable(combinations(steps, size) for size in range(most + 1)):
         if (
             all(step in some for step in plain)
@@ -90,12 +90,12 @@ def _carry_out(reader: Reader, steps: Sequence[Step]) -> tuple[Turn, list[Step]]
 class _Whole:
     """What speaks for or against a turn as a whole: its letter, its total and where its dice are named."""
 
-    def __init__(self, reader: Reader, amounts: list[Amount]) -> None:
+    def __init__(self, reader: Reader) -> None:
         letter, self.rules = reader.letter, reader.letter.view.rules
         table = "changed turn" if reader.is_follow_up else "turn"
         manner = "tersely" if letter.is_terse else "at length"
         held = {name for plan in reader.sketch.plans for name in plan.dice}
-        dice = (span for span in likely_dice(letter) if not held.issuperset(names_in(letter, span)))
+        dice = (span for span in reader.likely if not held.issuperset(names_in(letter, span)))
         self.paragraphs_of_dice = len({letter.line(span.start).paragraph for span in dice})
         said = {cue: letter.says(cue) for cue in cues.TABLES["signs"]["anywhere"].split()}
         said |= {"has a hex": bool(meant(letter, "hex")), "has no dice": not self.paragraphs_of_dice}
@@ -109,7 +109,7 @@ class _Whole:
             "on purpose": letter.says("leaves_effort"),
             "as before": reader.old and reader.sketch.effort_left,
         }
-        spare = [Clue(("unspent",), signs_of(reader, each), each.span) for each in amounts]
+        spare = [Clue(("unspent",), signs_of(reader, each), each.span) for each in reader.amounts]
         self.leaves_some = [
             Claim.of(table, f"leaves some {manner}", *holding(why)),
             Claim([Clue((), ()), *spare]),

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from rules.tempest.guessing.amounts import plainly_spent
-from rules.tempest.guessing.dice import asked_for, names_in
+from rules.tempest.guessing.amounts import find_amounts, plainly_spent
 from rules.tempest.guessing.letter import Letter
+from rules.tempest.guessing.mentions import asked_for, names_in
 from rules.tempest.guessing.prose import read_prose
 from rules.tempest.guessing.reader import HALF, Reader
 from rules.tempest.guessing.sketch import Plan, Sketch, Topic
@@ -82,7 +82,7 @@ def read_around_the_form(sketch: Sketch, reading: Reading, text: str, last_turn:
 
 def _afterthoughts(letter: Letter, sketch: Sketch) -> Iterator[str]:
     """Yield the paragraphs beside the form that correct it, or spend what it leaves."""
-    funded = {letter.line(each.span.start) for each in plainly_spent(letter)}
+    funded = {letter.line(each.span.start) for each in plainly_spent(letter, find_amounts(letter))}
     for line in letter.lines:
         words = line.words
         spends = sketch.effort_left > 0 and line in funded

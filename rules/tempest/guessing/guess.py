@@ -12,7 +12,6 @@ from rules.tempest.guessing.prose import read_prose
 from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.signs import meant
 from rules.tempest.guessing.sketch import YES_OR_NO, Difference, Doubt, Sketch, Topic
-from rules.tempest.guessing.things import NUMBERS
 from rules.tempest.orders import Orders, Standpoint
 from rules.tempest.parsing import commands
 from rules.tempest.parsing.instructions import Command, Reading, TypedAction, Verb
@@ -69,9 +68,6 @@ def guess(text: str, reading: Reading, known: Background) -> Guess:
     is_all_it_says = len(letter.whole_topic) <= _A_SIGN_OFF and not letter.says("any_order")
     if is_all_it_says and _short_answer(letter) is Meaning.FORGET_DRAFT:
         return Guess(Meaning.FORGET_DRAFT)
-    if known.doubts and (answered := _with_a_bare_answer(base, letter, known.doubts)):
-        changes = list(answered.differences(base))
-        return Guess(Meaning.DRAFT, answered.changes_from(standing), answered.doubts, differences=changes)
     exact = base.copy()
     exact.apply(reading.instructions)
 
@@ -91,6 +87,13 @@ def guess(text: str, reading: Reading, known: Background) -> Guess:
         is_heard = read_prose(sketch, letter, known.last_turn)
         form.keep_fields(sketch, reading)
 
+    # After a question, words that only repeat the draft are its answer.
+    says_nothing_new = sketch == base and not (is_heard and known.doubts)
+    may_answer = letter.is_only("bare_answer") or (says_nothing_new and not reading.is_orders)
+    if known.doubts and may_answer and (answered := _as_answered(base, letter, known)):
+        changes = list(answered.differences(base))
+        return Guess(Meaning.DRAFT, answered.changes_from(standing), answered.doubts, differences=changes)
+
     if reading.is_orders and amend(known.standing, reading, view).faults:
         if not _is_better_than_a_refusal(sketch, exact, base, reading, is_formal=is_formal):
             return Guess(Meaning.FORM)
@@ -101,12 +104,10 @@ def guess(text: str, reading: Reading, known: Background) -> Guess:
         if _agree(sketch, exact, base):
             return Guess(Meaning.FORM)
 
-    # After a question, words that only repeat the draft are its answer.
-    if sketch == base and not (is_heard and known.doubts):
+    if says_nothing_new:
         meaning = _short_answer(letter)
-        if not _take_the_answer(sketch, letter, meaning, known):
-            is_premature = known.doubts and meaning is Meaning.YES
-            return Guess(Meaning.UNCLEAR, known.draft, list(known.doubts)) if is_premature else Guess(meaning)
+        is_premature = known.doubts and meaning is Meaning.YES
+        return Guess(Meaning.UNCLEAR, known.draft, list(known.doubts)) if is_premature else Guess(meaning)
     draft = sketch.changes_from(standing)
     old_titles = {plan.title for plan in base.plans}
     is_a_change = not is_formal and all(plan.title in old_titles for plan in sketch.plans)
@@ -124,42 +125,34 @@ def _is_sure(command: Command, base: Sketch) -> bool:
     return form.is_formal(command, base) and (is_legal or commands.is_shouted(command))
 
 
-def _with_a_bare_answer(base: Sketch, letter: Letter, doubts: Sequence[Doubt]) -> Sketch | None:
-    """Return the turn as `2`, `all of it` or `neither` leaves it, if that answers the first question."""
-    said = letter.say(range(len(letter.words)))
-    if not cues.is_only("bare_answer", said):
-        return None
-    sketch, asked = base.copy(), doubts[0]
-    sketch.doubts = list(doubts[1:])
-    number = next((NUMBERS[word] for word in said.split() if word in NUMBERS), 0)
+def _as_answered(base: Sketch, letter: Letter, known: Background) -> Sketch | None:
+    """Return the turn as `no`, `2`, `the second one` or `neither` leaves it, if that answers a question."""
+    sketch, meaning, topics = base.copy(), _short_answer(letter), {each.topic: each for each in known.doubts}
+    if known.draft and topics.keys() <= YES_OR_NO and meaning in (Meaning.YES, Meaning.NO):
+        if meaning is Meaning.YES and Topic.WHETHER_ITEM in topics:
+            label, name = topics[Topic.WHETHER_ITEM].about
+            for plan in (each for each in sketch.plans if known.view.rules.label(each.number) == label):
+                sketch.give(plan, name)
+        return sketch
+    is_bare = letter.is_only("bare_answer")
+    number = next(iter(letter.numbers(letter.whole)), 0) if is_bare else 0
+    is_an_amount = number or (is_bare and letter.says("all_that_is_left"))
+    may_point = letter.is_terse and meaning is Meaning.TALK
+    chosen = sketch.plan(number) or (Reader(letter, sketch).pointed_at(letter.whole) if may_point else None)
     unfunded = [plan for plan in sketch.plans if not plan.effort]
-    if asked.topic is Topic.HOW_MUCH and len(unfunded) == 1 and (number or letter.says("all_that_is_left")):
-        unfunded[0].effort = number or max(sketch.effort_left, 0)
-    elif asked.topic is Topic.WHICH_ACTION and asked.about and (plan := sketch.plan(number)):
-        sketch.give(plan, asked.about[0])
-    elif asked.topic is Topic.WHICH_HEX and letter.says("neither") and sketch.plans:
-        sketch.explore = None
-    else:
-        return None
-    return sketch
-
-
-def _take_the_answer(sketch: Sketch, letter: Letter, meaning: Meaning, known: Background) -> bool:
-    """Read `no` or `the second one` as an answer to what was asked, and say whether it settles that."""
-    topics = {doubt.topic: doubt.about for doubt in known.doubts}
-    if dice := topics.get(Topic.WHICH_ACTION):
-        plan = Reader(letter, sketch).pointed_at(range(len(letter.words)))
-        if not (plan and meaning is Meaning.TALK and letter.is_terse):
-            return False
-        sketch.give(plan, dice[0])
-        return True
-    if not (topics and known.draft) or topics.keys() - YES_OR_NO:
-        return False
-    if meaning is Meaning.YES and Topic.WHETHER_ITEM in topics:
-        label, name = topics[Topic.WHETHER_ITEM]
-        for plan in (each for each in sketch.plans if known.view.rules.label(each.number) == label):
-            sketch.give(plan, name)
-    return meaning in (Meaning.YES, Meaning.NO)
+    # A number could answer several questions, so it is taken for the first that it fits.
+    for asked in known.doubts:
+        if asked.topic is Topic.HOW_MUCH and len(unfunded) == 1 and is_an_amount:
+            unfunded[0].effort = number or max(sketch.effort_left, 0)
+        elif asked.topic is Topic.WHICH_ACTION and asked.about and chosen:
+            sketch.give(chosen, asked.about[0])
+        elif asked.topic is Topic.WHICH_HEX and is_bare and letter.says("neither") and sketch.plans:
+            sketch.explore = None
+        else:
+            continue
+        sketch.doubts = [each for each in known.doubts if each is not asked]
+        return sketch
+    return None
 
 
 def _agree(sketch: Sketch, exact: Sketch, base: Sketch) -> bool:

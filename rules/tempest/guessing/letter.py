@@ -61,6 +61,7 @@ class Letter:
         self.words = read_words(self._own, view)
         self._said = [f"{word.text} " for word in self.words]
         self._found: dict[str, list[range]] = {}
+        self.whole = range(len(self.words))
         self.is_terse = len(self.words) < TERSE
         self.is_brief = len(self.words) < _BRIEF
         self.lines = list(self._lay_out())
@@ -137,6 +138,9 @@ class Letter:
     def says(self, cue: str) -> bool:
         return bool(self.find(cue))
 
+    def is_only(self, cue: str) -> bool:
+        return cues.is_only(cue, self.say(self.whole))
+
     def opens(self, cue: str, span: range) -> bool:
         return cues.opens(cue, self.say(span))
 
@@ -156,8 +160,11 @@ class Letter:
         return range(span.start, place), range(place, span.stop)
 
     def places(self, text: str, span: range | None = None) -> list[int]:
-        within = range(len(self.words)) if span is None else span
+        within = self.whole if span is None else span
         return [place for place in within if self.words[place].text == text]
+
+    def numbers(self, span: range) -> list[int]:
+        return [NUMBERS[word.text] for word in self.words[span.start : span.stop] if word.text in NUMBERS]
 
     def has_break(self, span: range) -> bool:
         return any(self._breaks[span.start : span.stop])
@@ -175,7 +182,7 @@ class Letter:
 
     @cached_property
     def whole_topic(self) -> set[str]:
-        return self.topic(range(len(self.words)))
+        return self.topic(self.whole)
 
     @cached_property
     def _stems(self) -> list[str]:

@@ -2,8 +2,8 @@
 
 from itertools import takewhile
 
-from rules.tempest.guessing.dice import names_in
 from rules.tempest.guessing.letter import Letter
+from rules.tempest.guessing.mentions import names_in
 from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.signs import is_idle, meant
 from rules.tempest.guessing.sketch import Topic

@@ -2,16 +2,16 @@
 
 from rules.tempest.guessing import doubts
 from rules.tempest.guessing.actions import read_actions
-from rules.tempest.guessing.amounts import plainly_spent
-from rules.tempest.guessing.dice import asked_for, names_in, read_dice
+from rules.tempest.guessing.dice import read_dice
 from rules.tempest.guessing.exploration import read_hexes
 from rules.tempest.guessing.letter import Letter
+from rules.tempest.guessing.mentions import names_in
 from rules.tempest.guessing.parts import Part
 from rules.tempest.guessing.people import read_people, read_red_lines
 from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.signs import is_idle, meant
 from rules.tempest.guessing.sketch import Plan, Sketch, Topic
-from rules.tempest.guessing.things import ACTION, HEX, NUMBERS
+from rules.tempest.guessing.things import ACTION, HEX
 from rules.tempest.orders import Orders
 from rules.tempest.parsing.instructions import Field
 
@@ -25,10 +25,11 @@ def read_prose(sketch: Sketch, letter: Letter, last_turn: Orders) -> bool:
     if len(letter.find("weighed")) > _MOST_NAMED:
         sketch.ask(Topic.WHICH_PLAN)
         return False
-    if not plainly_spent(letter) and meant(letter, "as_last_turn"):
-        _repeat(sketch, last_turn)
     whole = Reader(letter, sketch)
-    readers = [_read(Reader(each, sketch)) for each in _and_its_afterthought(whole)]
+    if not whole.spent and meant(letter, "as_last_turn"):
+        _repeat(sketch, last_turn)
+        whole = Reader(letter, sketch)
+    readers = [_read(Reader(half, sketch)) for half in _split_at_an_afterthought(whole)] or [_read(whole)]
     if is_heard := any(reader.understood for reader in readers):
         doubts.check_effort(whole, readers)
     if is_heard or whole.is_follow_up:
@@ -36,10 +37,10 @@ def read_prose(sketch: Sketch, letter: Letter, last_turn: Orders) -> bool:
     return is_heard
 
 
-def _and_its_afterthought(reader: Reader) -> list[Letter]:
+def _split_at_an_afterthought(reader: Reader) -> list[Letter]:
     """A postscript, or a second thought once all the Effort is spent, is read as a later letter."""
     letter, budget = reader.letter, reader.letter.view.rules.budget
-    spent = [each for each in plainly_spent(letter) if not letter.has("against", letter.clause(each.span))]
+    spent = [each for each in reader.spent if not letter.has("against", letter.clause(each.span))]
     for span in () if reader.is_follow_up else letter.find("second_thought"):
         start, line = letter.sentence(span.start).start, letter.line(span.start).words
         before = sum(budget if each.is_open else each.number for each in spent if each.span.start < start)
@@ -48,7 +49,7 @@ def _and_its_afterthought(reader: Reader) -> list[Letter]:
         if (before >= budget or (before and is_later)) and letter.has("allocation", range(start, line.stop)):
             at = letter.words[start].start
             return [Letter(text, letter.view) for text in (letter.source[:at], letter.source[at:])]
-    return [letter]
+    return []
 
 
 def _read(reader: Reader) -> Reader:
@@ -75,7 +76,7 @@ def _read_filled_in_lines(reader: Reader) -> bool:
     letter = reader.letter
     for span in letter.find("whole_line"):
         if plan := reader.sketch.plan(letter.words[letter.places(ACTION, span)[0]].number):
-            numbers = [NUMBERS[word] for word in letter.say(span).split() if word in NUMBERS]
+            numbers = letter.numbers(span)
             plan.effort = numbers[0] if numbers else plan.effort
             plan.dice = names_in(letter, letter.rest(span))
             if numbers == [0]:
@@ -100,7 +101,7 @@ def _keep_an_unfunded_plan(reader: Reader) -> None:
     if cue == "intent" and len(letter.words) > _BRIEF and not letter.says("this_turn"):
         return
     signs = [span for span in letter.find(cue) if not letter.places(HEX, letter.clause(span))]
-    for span in sorted((*signs, *asked_for(letter)), key=lambda each: each.start):
+    for span in sorted((*signs, *reader.asked), key=lambda each: each.start):
         sentence = letter.sentence(span.start)
         is_live = not (
             is_idle(letter, span) or letter.has("real_life", sentence) or letter.has("past", sentence)

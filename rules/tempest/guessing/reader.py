@@ -1,8 +1,10 @@
 """One letter, the turn that is being worked out from it, and which Action any of its words are about."""
 
-from functools import cache
+from functools import cache, cached_property
 
+from rules.tempest.guessing.amounts import find_amounts, plainly_spent
 from rules.tempest.guessing.letter import Letter, overlap
+from rules.tempest.guessing.mentions import asked_for, likely_dice
 from rules.tempest.guessing.parts import Part, title_of
 from rules.tempest.guessing.signs import around, holding, is_idle, near, nearest
 from rules.tempest.guessing.sketch import Doubt, Plan, Sketch, Topic
@@ -22,11 +24,18 @@ class Reader:
         self.understood: set[range] = set()  # The sentences that something was made of.
         self.choices: list[tuple[float, Doubt]] = []  # How sure each is, and what would settle it.
         self.signs = cache(lambda span: around(letter, span))
-        # By an Action's number: the story words of its title, and of all of it.
-        self._topics: dict[int, tuple[set[str], set[str]]] = {}
-        for plan in sketch.plans:
-            title, rest = (Letter(text, letter.view).whole_topic for text in (plan.title, plan.description))
-            self._topics[plan.number] = (title, title | rest)
+        self.amounts = find_amounts(letter)
+        self.spent = plainly_spent(letter, self.amounts)
+        self.asked, self.likely = asked_for(letter), likely_dice(letter)
+
+    @cached_property
+    def _topics(self) -> dict[int, tuple[set[str], set[str]]]:
+        """Return the story words of each Action's title, and of all of it, by its number."""
+        topics, view = {}, self.letter.view
+        for plan in self.old:
+            title, rest = (Letter(text, view).whole_topic for text in (plan.title, plan.description))
+            topics[plan.number] = (title, title | rest)
+        return topics
 
     def make(self, part: Part, number: int, effort: int = 0) -> None:
         letter = self.letter

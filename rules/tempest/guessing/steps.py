@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from rules.tempest.guessing import cues
-from rules.tempest.guessing.amounts import Amount, Share, Wording, plainly_spent
-from rules.tempest.guessing.dice import exchanges, likely_dice
+from rules.tempest.guessing.amounts import Amount, Share, Wording
+from rules.tempest.guessing.dice import exchanges
 from rules.tempest.guessing.parts import number_of
 from rules.tempest.guessing.reader import Links, Reader
 from rules.tempest.guessing.signs import holding, is_idle, is_recalled, meant, near
 from rules.tempest.guessing.sketch import Plan
-from rules.tempest.guessing.things import NUMBERS
 from rules.tempest.guessing.weighing import Claim, Clue
 from rules.tempest.parsing.instructions import Field
 
@@ -53,11 +52,11 @@ def signs_of(reader: Reader, amount: Amount) -> list[str]:
 
 
 class Steps:
-    def __init__(self, reader: Reader, amounts: list[Amount]) -> None:
+    def __init__(self, reader: Reader) -> None:
         self.reader, self.letter, self.rules = reader, reader.letter, reader.letter.view.rules
         self.plans = reader.sketch.plans
         self.links = {plan.number: Links(reader, plan) for plan in self.plans}
-        self.amounts = {each: signs_of(reader, each) for each in amounts if self.rules.effort}
+        self.amounts = {each: signs_of(reader, each) for each in reader.amounts if self.rules.effort}
         stated = (each for each in self.amounts if each.wording is not Wording.FAINT)
         self.for_new_plans = [each for each in stated if reader.funds_a_new_plan(each.span)]
 
@@ -87,11 +86,11 @@ class Steps:
         return amount.number == self.rules.effort and self.letter.has("faint_all", words)
 
     def _new_actions(self) -> Iterator[Step]:
-        letter, dice = self.letter, likely_dice(self.letter)
+        letter, dice = self.letter, self.reader.likely
         firm = [each.span for each in self.amounts if each.wording is Wording.FIRM]
         names = sorted((name for each in self.links.values() for name in each.names), key=min)
         is_plain = letter.is_brief and not (self.plans or letter.says("needs_weighing"))
-        plain = plainly_spent(letter) if is_plain else self.for_new_plans
+        plain = self.reader.spent if is_plain else self.for_new_plans
         for amount, own_signs in (*self.amounts.items(), *self._unstated(firm)):
             span, line = amount.span, letter.line(amount.span.start).words
             is_recollection = letter.is_brief and is_recalled(letter, span)
@@ -117,7 +116,7 @@ class Steps:
     def _unstated(self, firm: list[range]) -> Iterator[tuple[Amount, list[str]]]:
         """A line that has a plan but names no Effort may have whatever is left."""
         letter, funded = self.letter, {self.letter.line(span.start) for span in firm}
-        for span in letter.find("instead_of_it") if self.plans else likely_dice(letter):
+        for span in letter.find("instead_of_it") if self.plans else self.reader.likely:
             line = letter.line(span.start)
             if line not in funded and len(letter.topic(line.words)) > 1:
                 funded.add(line)
@@ -126,7 +125,7 @@ class Steps:
     def _sharings(self) -> Iterator[Step]:
         """`One each` and `split 2/1` fund several Actions at once."""
         for clue in self._cued("share out", "shares"):
-            efforts = [NUMBERS[word] for word in self.letter.say(clue.span).split() if word in NUMBERS]
+            efforts = self.letter.numbers(clue.span)
             if self.letter.has("each", clue.span):
                 share = max(min(efforts, default=1), 1) if self.letter.has("so_many_each", clue.span) else 1
                 count = len(self.plans) or max(min(self.rules.actions, self.rules.effort // share), 2)
