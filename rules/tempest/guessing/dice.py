@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rules.tempest.guessing import cues
 from rules.tempest.guessing.letter import Letter
-from rules.tempest.guessing.mentions import is_set_aside, names_in
+from rules.tempest.guessing.mentions import is_only_spoken_of, is_set_aside, names_in, unknown_dice
 from rules.tempest.guessing.reader import Links, Reader
 from rules.tempest.guessing.signs import holding, is_a_fallback, is_idle, meant, near
 from rules.tempest.guessing.sketch import Doubt, Plan, Topic
@@ -32,6 +32,16 @@ def read_dice(reader: Reader) -> None:
         if reader.sketch.evidence.keys() & set(plan.dice):
             plan.dice = [name for name in plan.dice if name not in reader.sketch.strangers_in(plan)]
     _displace(reader)
+    if unknown := [span for span in unknown_dice(reader.letter) if _is_in_an_order(reader, span)]:
+        reader.sketch.ask(Topic.NO_SUCH_DIE, *dict.fromkeys(map(reader.letter.quote, unknown)))
+        for span in unknown:
+            reader.heard(span)
+
+
+def _is_in_an_order(reader: Reader, span: range) -> bool:
+    """Say whether the words are in a terse letter, or in a line that gives an Action its Effort."""
+    line = reader.letter.line(span.start).words
+    return reader.letter.is_terse or _any_in(line, [part.funding for part in reader.parts])
 
 
 def _displace(reader: Reader) -> None:
@@ -124,7 +134,8 @@ class _Dice:
             ousted = names_in(letter, letter.rest(span)[:4]) if letter.follows("in_place_of", span) else []
             if places := [old.number for old in reader.old if set(ousted) & set(old.dice)]:
                 return plan.number in places
-            return len(line) < _A_NOTE or span in reader.asked or letter.has("wishing", line)
+            is_a_note = len(line) < _A_NOTE and not letter.precedes("opinion_before", span)
+            return is_a_note or span in reader.asked or letter.has("wishing", line)
         part = reader.part_around(span)
         is_aimed = letter.follows("aimed", span) or letter.places(ACTION, sentence)
         if part is None or part.plan is plan or is_aimed:
@@ -194,10 +205,8 @@ def _place(reader: Reader, verdict: Verdict[Placing]) -> None:
     (name, number), span = verdict.best.outcome, verdict.best.claims[0].span
     rival = verdict.rival.outcome[1]
     if number != rival:
-        # In `my sabre if the guards come`, the writer may or may not mean to roll it.
-        rest = cues.without("polite_if", letter.after(span)) if span and number and letter.is_brief else ""
-        certainty = 0 if cues.opens("condition", rest) else verdict.certainty
-        reader.choices.append((certainty, _doubt(reader, verdict)))
+        is_open = span and number and _may_not_be_meant(reader, name, span)
+        reader.choices.append((0 if is_open else verdict.certainty, _doubt(reader, verdict)))
     if span and (number or sketch.holders(name)):
         sketch.give(sketch.plan(number), name)
         reader.heard(span)
@@ -205,6 +214,16 @@ def _place(reader: Reader, verdict: Verdict[Placing]) -> None:
         sketch.evidence[name] = letter.quote(letter.clause(span))
         if unsure := [items for at in letter.places(ITEM, span) if (items := letter.words[at].items)[1:]]:
             sketch.ask(Topic.WHICH_ITEM, *(item.name for item in unsure[0]))
+
+
+def _may_not_be_meant(reader: Reader, name: str, span: range) -> bool:
+    """The writer of `my sabre if the guards come` or `I love my sabre` may or may not mean to roll it."""
+    letter = reader.letter
+    if letter.is_brief and cues.opens("condition", cues.without("polite_if", letter.after(span))):
+        return True
+    mentions = (each for each in letter.find("items") if name in names_in(letter, each))
+    is_talk = all(each not in reader.asked and is_only_spoken_of(letter, each) for each in mentions)
+    return is_talk and not reader.sketch.holders(name)
 
 
 def _doubt(reader: Reader, verdict: Verdict[Placing]) -> Doubt:

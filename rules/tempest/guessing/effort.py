@@ -37,12 +37,15 @@ def believed(reader: Reader) -> tuple[list[Step], Turn]:
 
 
 def possible_turns(reader: Reader) -> dict[Option[Turn], list[Step]]:
-    steps = sorted(Steps(reader), key=lambda each: (not each.is_plain, -each.claim.weight))
+    # `Remove all my red lines` drops no Action.
+    letter = reader.letter
+    possible = (each for each in Steps(reader) if not letter.has("lifting", letter.clause(each.claim.span)))
+    steps = sorted(possible, key=lambda each: (not each.is_plain, -each.claim.weight))
     steps = sorted(steps[:_MOST_WEIGHED], key=lambda each: (bool(each.new), each.claim.span.start))
-    pairs = {pair: _together(reader.letter, *pair) for pair in combinations(steps, 2)}
+    pairs = {pair: _together(letter, *pair) for pair in combinations(steps, 2)}
     plain = [step for step in steps if step.is_plain]
     plain = plain if _is_complete(reader, plain) and _carry_out(reader, plain) else []
-    most = max(len(plain), _MOST_CHANGES if reader.is_follow_up else reader.letter.view.rules.actions)
+    most = max(len(plain), _MOST_CHANGES if reader.is_follow_up else letter.view.rules.actions)
     whole, readings = _Whole(reader), {}
     for some in chain.from_iterable(combinations(steps, size) for size in range(most + 1)):
         if (

@@ -2,6 +2,7 @@
 
 from rules.tempest.guessing import cues
 from rules.tempest.guessing.letter import Letter, overlap
+from rules.tempest.guessing.parts import Part
 from rules.tempest.guessing.reader import Reader
 from rules.tempest.guessing.signs import holding, is_idle, is_recalled, meant
 from rules.tempest.guessing.sketch import Doubt, Topic
@@ -19,13 +20,17 @@ def read_hexes(reader: Reader) -> None:
         is_set_aside = is_recalled(letter, span) or (letter.is_brief and is_idle(letter, span))
         label = letter.words[span.start].value
         is_passed_over = label != sketch.explore and letter.precedes("unchosen_before", span)
-        if not (_is_paid(reader, span) or is_set_aside or (letter.is_terse and is_passed_over)):
+        part = reader.part_around(span)
+        if part and part.plan and (field := _paid_for(letter, part, span)):
+            part.plan.fields[field] = label
+        elif not (is_set_aside or (letter.is_terse and is_passed_over)):
             mentions.setdefault(label, []).append(span)
     verdict = choose(_options(reader, mentions))
     chosen, span = verdict.best.outcome, verdict.best.claims[0].span
     if verdict.rival.outcome != chosen:
         labels = sorted(filter(None, (chosen, verdict.rival.outcome)))
-        reader.choices.append((verdict.certainty, Doubt(Topic.WHICH_HEX, tuple(labels))))
+        is_open = chosen and span and all(_may_be_only_a_place(reader, each) for each in mentions[chosen])
+        reader.choices.append((0 if is_open else verdict.certainty, Doubt(Topic.WHICH_HEX, tuple(labels))))
     if labels := _alternatives(letter, [span] if span else mentions.get(chosen or "", [])):
         sketch.ask(Topic.WHICH_HEX, *labels)
         reader.heard(span)
@@ -80,21 +85,29 @@ def _alternatives(letter: Letter, spans: list[range]) -> list[str]:
     return []
 
 
-def _is_paid(reader: Reader, span: range) -> bool:
-    """Give the hex to the Action whose Effort is spent on exploring it, and say whether there was one."""
-    letter, part = reader.letter, reader.part_around(span)
-    if not (part and part.plan and part.amount and reader.is_new(part.plan)):
-        return False
-    sentence, amount = letter.sentence(span.start), part.amount.span
-    if amount.start not in sentence or letter.has("free", letter.clause(span)):
-        return False
-    after, before = range(amount.stop, span.stop), overlap(range(sentence.start, amount.start), part.span)
-    is_funded = cues.is_only("pays_for", letter.say(after))
-    is_funded |= (
-        cues.is_only("paid_with", letter.say(before))
-        and span.start in before
-        and not letter.follows("spent_on", amount)
+def _may_be_only_a_place(reader: Reader, span: range) -> bool:
+    """`Rob the mint in B3` and `visit B3` say where something happens, and may not ask to explore it."""
+    letter, sentence = reader.letter, reader.letter.sentence(span.start)
+    is_in_an_action = any(part.funding.start in sentence for part in reader.parts)
+    is_a_setting = (
+        is_in_an_action and letter.topic(letter.clause(span)) and letter.precedes("place_before", span)
     )
-    if is_funded:
-        part.plan.fields[Field.EXPLORE] = letter.words[span.start].value
-    return is_funded
+    is_visited = letter.is_brief and letter.precedes("visit_before", span)
+    return bool(is_a_setting or is_visited) and not letter.has("explore", sentence)
+
+
+def _paid_for(letter: Letter, part: Part, span: range) -> Field | None:
+    """Return the line that the hex fills, if the part's Effort is spent on exploring or visiting it."""
+    sentence, amount = letter.sentence(span.start), part.funding
+    if not part.amount or amount.start not in sentence or letter.has("free", letter.clause(span)):
+        return None
+    after, before = range(amount.stop, span.stop), overlap(range(sentence.start, amount.start), part.span)
+    is_paid_after = span.start in before and not letter.follows("spent_on", amount)
+    if cues.is_only("pays_for", letter.say(after)) or (
+        is_paid_after and cues.is_only("paid_with", letter.say(before))
+    ):
+        return Field.EXPLORE
+    # In `3 on the mint, and visit B3` the visit is no part of the Action.
+    is_its_purpose = is_paid_after or (span.start in after and not letter.has_break(after[1:]))
+    is_visited = letter.precedes("visit_before", span) and not letter.has("explore", letter.clause(span))
+    return Field.VISIT if is_its_purpose and is_visited else None

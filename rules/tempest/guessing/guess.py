@@ -128,7 +128,8 @@ def _is_sure(command: Command, base: Sketch) -> bool:
 def _as_answered(base: Sketch, letter: Letter, known: Background) -> Sketch | None:
     """Return the turn as `no`, `2`, `the second one` or `neither` leaves it, if that answers a question."""
     sketch, meaning, topics = base.copy(), _short_answer(letter), {each.topic: each for each in known.doubts}
-    if known.draft and topics.keys() <= YES_OR_NO and meaning in (Meaning.YES, Meaning.NO):
+    is_yes_or_no = known.draft and meaning in (Meaning.YES, Meaning.NO)
+    if is_yes_or_no and topics.keys() <= YES_OR_NO:
         if meaning is Meaning.YES and Topic.WHETHER_ITEM in topics:
             label, name = topics[Topic.WHETHER_ITEM].about
             for plan in (each for each in sketch.plans if known.view.rules.label(each.number) == label):
@@ -148,6 +149,8 @@ def _as_answered(base: Sketch, letter: Letter, known: Background) -> Sketch | No
             sketch.give(chosen, asked.about[0])
         elif asked.topic is Topic.WHICH_HEX and is_bare and letter.says("neither") and sketch.plans:
             sketch.explore = None
+        elif asked.topic is Topic.WHICH_HEX and len(asked.about) == 1 and is_yes_or_no:
+            sketch.explore = asked.about[0] if meaning is Meaning.YES else None
         else:
             continue
         sketch.doubts = [each for each in known.doubts if each is not asked]

@@ -18,8 +18,8 @@ def read_people(reader: Reader) -> None:
         for span, people in _meant(reader, cue):
             plan = reader.owner(span)
             if plan and (reader.is_new(plan) or letter.has("joining_in", letter.sentence(span.start))):
-                had = plan.fields.get(name, "").split("; ") if name is Field.WITH else []
-                others = [each for each in had + people if each not in ("", plan.fields.get(Field.TEACHER))]
+                had = plan.entries(name) if name is Field.WITH else []
+                others = [each for each in had + people if each != plan.fields.get(Field.TEACHER)]
                 plan.fields |= {name: "; ".join(dict.fromkeys(others))} if others else {}
                 reader.heard(span)
     for span, people in _meant(reader, "pupil"):
@@ -34,9 +34,7 @@ def _take_back(reader: Reader) -> None:
     sketch = reader.sketch
     for span, people in _meant(reader, "no_partner"):
         for plan in [owner] if (owner := reader.subject(span)) else sketch.plans:
-            had = plan.fields.get(Field.WITH, "").replace(",", ";").split("; ")
-            if set(people) & set(had):
-                plan.fields[Field.WITH] = "; ".join(each for each in had if each not in people)
+            if plan.remove(Field.WITH, people):
                 reader.heard(span)
     loans = [each for each in sketch.commands if each.verb in (Verb.LEND, Verb.GIVE)]
     for span in meant(reader.letter, "no_loan"):
@@ -91,9 +89,9 @@ def read_red_lines(reader: Reader) -> None:
         is_a_question = letter.asks(span.start) and not letter.has("request", sentence)
         if not reader.sketch.plans or is_a_question or letter.has("no_red_line", sentence):
             continue
-        if letter.precedes("lifted_before", span):
-            # A red line protects its writer, so it is changed only by sending the whole Action again.
-            reader.choices += [(0, reader.what_changes(span))] * reader.is_follow_up
+        if letter.has("lifting", letter.clause(span)):
+            if reader.is_follow_up and not _lift(reader, span):
+                reader.choices.append((0, reader.what_changes(span)))
             continue
         spans = _limits(letter, span)
         words = "; ".join(" ".join(letter.quote(each).split()).strip(" -•*.?") for each in spans)
@@ -103,6 +101,28 @@ def read_red_lines(reader: Reader) -> None:
                 plan.fields[Field.RED_LINES] = f"{had}; {words}" if had else words
         for each in (span, *spans):
             reader.heard(each)
+
+
+def _lift(reader: Reader, span: range) -> bool:
+    """Remove the red lines that are named, and say whether it was plain which. They protect their writer."""
+    letter, clause = reader.letter, reader.letter.clause(span)
+    if is_idle(letter, span) or letter.has("but_not", letter.sentence(span.start)):
+        return False
+    named = [plan for plan in reader.sketch.plans if not reader.naming(plan).isdisjoint(clause)]
+    plans = named or reader.sketch.plans
+    # Words of story must all be in the red line, as in `the red line about fire`, unless they name an Action.
+    places = set(range(clause.start, letter.rest(span).stop)).difference(*map(reader.naming, named))
+    words = (range(at, at + 1) for at in places)
+    story = {stem for word in words if not letter.has("lifting_word", word) for stem in letter.topic(word)}
+    limits = {each for plan in plans for each in plan.entries(Field.RED_LINES)}
+    lifted = {each for each in limits if story <= Letter(each, letter.view).whole_topic}
+    is_every = letter.say(span).endswith("s ") and not story
+    if not lifted or (len(lifted) > 1 and not is_every):
+        return False
+    for plan in plans:
+        plan.remove(Field.RED_LINES, lifted)
+    reader.heard(span)
+    return True
 
 
 def _limits(letter: Letter, span: range) -> list[range]:

@@ -1,6 +1,7 @@
 """A turn as it is being worked out. It may break the rules, and it is written out as orders in the form."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -30,10 +31,12 @@ class Topic(StrEnum):
     WHICH_HEX = "which hex"
     WHAT_CHANGE = "what change"
     NO_LOAN = "no loan"
+    NO_SUCH_DIE = "no such die"
     NO_LAST_TURN = "no last turn"
 
 
-YES_OR_NO = {Topic.WHETHER_ITEM, Topic.LEFT_OVER, Topic.NO_LOAN}  # One word settles each of these.
+# One word settles each of these.
+YES_OR_NO = {Topic.WHETHER_ITEM, Topic.LEFT_OVER, Topic.NO_LOAN, Topic.NO_SUCH_DIE}
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,18 @@ class Plan:
     dice: list[str] = field(default_factory=list)  # As they would stand on a Using line.
     description: str = ""
     fields: dict[Field, str] = field(default_factory=dict)  # All but Effort and Using.
+
+    def entries(self, name: Field) -> list[str]:
+        """Return each partner, red line or the like on that line."""
+        parts = re.split(r"[;,]" if name is Field.WITH else r"[;\n]", self.fields.get(name, ""))
+        return [each.strip() for each in parts if each.strip()]
+
+    def remove(self, name: Field, unwanted: Collection[str]) -> bool:
+        """Take these entries off that line, and say whether it had any of them."""
+        had = self.entries(name)
+        if has_any := any(each in unwanted for each in had):
+            self.fields[name] = "; ".join(each for each in had if each not in unwanted)
+        return has_any
 
     def typed(self, rules: TurnRules) -> TypedAction:
         between = "; " if any("," in name or " and " in name for name in self.dice) else ", "
@@ -199,9 +214,10 @@ class Sketch:
                 yield Difference("effort", label, str(old.effort or ""), str(new.effort))
             yield from (Difference("die", label, old=name) for name in old.dice if name not in new.dice)
             yield from (Difference("die", label, new=name) for name in new.dice if name not in old.dice)
-            for name, value in new.fields.items():
-                if value != old.fields.get(name):
-                    yield Difference("line", label, new=f"{name}: {value or 'nobody'}")
+            for line in new.fields:
+                had, has = ([f"{line}: {each}" for each in plan.entries(line)] for plan in (old, new))
+                yield from (Difference("line", label, old=each) for each in had if each not in has)
+                yield from (Difference("line", label, new=each) for each in has if each not in had)
         if self.explore != before.explore:
             yield Difference("explore", "", before.explore or "", self.explore or "")
         for command in self.commands[len(before.commands) :]:

@@ -103,6 +103,105 @@ def test_a_die_that_hangs_on_the_story_is_asked_about():
     assert outline(drafted("3 effort on the mint, using my tools if that's ok."))[0] == [(1, 3, [TOOLS])]
 
 
+@pytest.mark.parametrize("story", ["", "The night is dark, and the watch is asleep at last. " * 6])
+@pytest.mark.parametrize(
+    "words", ["I hate the Thief's Tools.", "Ben admires my Thief's Tools.", "My Thief's Tools are rusty."]
+)
+def test_a_die_that_is_only_spoken_of_is_not_counted_unasked(story, words):
+    found = guessed(f"3 effort on robbing the mint. {story}{words}")
+    assert outline(entered(found.draft))[0] == [(1, 3, [])]
+
+
+def test_a_die_that_is_disliked_counts_if_its_owner_says_so():
+    asked = guessed("3 effort on robbing the mint. I hate the tools.")
+    for answer, dice in (("yes", [TOOLS]), ("no", [])):
+        found = guessed(answer, draft=asked.draft, doubts=asked.doubts)
+        assert not found.doubts and outline(entered(found.draft))[0] == [(1, 3, dice)]
+    assert drafted("3 effort on the mint. I hate the tools, but I'll use them.").actions[0].dice
+
+
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("using Sea Legs and Silver Tongue", "Silver Tongue"),
+        ("with my sabre and sea legs", "sabre"),
+        ("using Sea Legs and Ben's sabre", "Ben's sabre"),
+        ("using Sea Legs. I use my Ring of Storms too", "Ring of Storms"),
+    ],
+)
+def test_a_die_that_is_not_on_the_sheet_is_told_in_the_players_words(words, name):
+    asked = guessed(f"3 effort on the mint, {words}")
+    assert asked.doubts == [Doubt(Topic.NO_SUCH_DIE, (name,))]
+    found = guessed("that is all", draft=asked.draft, doubts=asked.doubts)
+    assert not found.doubts and outline(entered(found.draft))[0] == [(1, 3, ["Sea Legs"])]
+
+
+def test_adding_a_die_that_is_not_on_the_sheet_changes_nothing():
+    found = guessed("add my sabre to the mint", standing=STANDING)
+    assert (found.meaning, found.doubts) == (Meaning.UNCLEAR, [Doubt(Topic.NO_SUCH_DIE, ("sabre",))])
+
+
+@pytest.mark.parametrize("words", ["using the back door", "with my daughter", "and I won't use my sabre"])
+def test_story_is_not_taken_for_an_unknown_die(words):
+    assert outline(drafted(f"3 effort on robbing the mint, {words}."))[0] == [(1, 3, [])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["3 effort to visit B3", "3 effort on visiting my aunt in B3", "I visit the abbey at B3, 3 effort"],
+)
+def test_a_visit_does_not_take_the_free_exploration(text):
+    orders = drafted(text)
+    assert (orders.actions[0].visit, orders.explore) == ("B3", None)
+
+
+@pytest.mark.parametrize("text", ["3 effort on robbing the mint in B3", "3 effort on the mint. Visit B3"])
+@pytest.mark.parametrize(("answer", "explore"), [("yes", "B3"), ("no", None), ("C3", "C3")])
+def test_a_hex_that_may_be_only_a_place_is_asked_about(text, answer, explore):
+    asked = guessed(text)
+    assert asked.doubts == [Doubt(Topic.WHICH_HEX, ("B3",))]
+    found = guessed(answer, draft=asked.draft, doubts=asked.doubts)
+    assert not found.doubts and outline(entered(found.draft)) == ([(1, 3, [])], explore)
+
+
+WITH_LIMITS = entered(
+    "ACTION 1: Rob the mint\nEffort: 2\nRed lines: no blood; no poison\nEND\n"
+    "ACTION 2: Pray for rain\nEffort: 1\nRed lines: no lying\nEND"
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("Remove the red line from the praying", ["no blood; no poison", ""]),
+        ("take the red line off action 2", ["no blood; no poison", ""]),
+        ("I no longer want the red line on action 2", ["no blood; no poison", ""]),
+        ("drop the red line about blood", ["no poison", "no lying"]),
+        ("remove the no poison red line", ["no blood", "no lying"]),
+        ("remove the red lines from the mint", ["", "no lying"]),
+        ("remove all my red lines", ["", ""]),
+    ],
+)
+def test_a_red_line_can_be_removed_and_its_action_stays(text, left):
+    assert [each.red_lines for each in drafted(text, WITH_LIMITS).actions] == left
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "remove the red line",
+        "remove the red line from the mint",
+        "remove the red line about goats",
+        "remove my red lines except the blood one",
+        "don't remove the red line from action 2",
+        "Should I remove the red line from action 2?",
+    ],
+)
+def test_a_red_line_stays_unless_it_is_plain_that_it_should_go(text):
+    found = guessed(text, standing=WITH_LIMITS)
+    assert found.meaning in (Meaning.TALK, Meaning.UNCLEAR) and not found.draft
+
+
 @pytest.mark.parametrize("text", ["forget it", "Never mind, thanks\n\nSam", "cancel the draft"])
 def test_forgetting_a_draft_drops_no_action(text):
     found = guessed(text, standing=STANDING, draft="ACTION 3: One too many\nEffort: 1\nEND")

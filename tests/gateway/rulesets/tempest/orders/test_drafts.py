@@ -287,3 +287,17 @@ def test_the_answer_to_private_orders_is_as_private_as_they_were(game, orders, w
     assert game.readers(more) == ["south.control"]
     page = Admin(game.game, "north.control").read(f"/orders/{game.member('ada').id}")
     assert "divorce" not in page and ("has not confirmed" in page) == waits
+
+
+def test_a_die_that_the_player_lacks_is_told_alike_whether_or_not_another_has_it(game):
+    for name in ("Sabre", "Moon Ladder"):
+        question = order(game, f"3 effort on raiding the customs house, using my {name}.")
+        assert f"Your sheet has no “{name}”, so that adds no die." in question
+        say(game, question, "forget it")
+
+
+def test_a_red_line_is_removed_in_plain_words(game):
+    draft = say(game, order(game, f"{LOOSE}. Red line: no blood"), "remove the red line")
+    assert "Action 1 loses “Red lines: no blood”" in draft
+    say(game, draft, "YES")
+    assert outline(orders_of(game)) == AS_ENTERED and not orders_of(game).actions[0].red_lines
