@@ -23,6 +23,9 @@ from gateway.store.tempest_sheets import among, as_item
 from gateway.store.tempest_turns import outlive_action
 from rules.tempest.orders import Action, Borrowed, Die, Handover, Orders, settle_loans
 
+# These are stored as they are, under the same names.
+_PLAIN = ("number", "title", "effort", "description", "red_lines", "explore", "visit", "teacher_id")
+
 
 def load_orders(
     session: Session, turn: int, ids: Collection[int] | None = None, *, as_played: bool = False
@@ -138,10 +141,9 @@ def save_orders(session: Session, turn: int, character_id: int, orders: Orders, 
 
 def _save_action(session: Session, row: ActionRow, action: Action) -> None:
     row.revision += 1
-    row.number, row.title, row.effort = action.number, action.title, action.effort
-    row.description, row.red_lines = action.description, action.red_lines
-    row.explore, row.visit = action.explore, action.visit
-    row.partner_ids, row.teacher_id = list(action.partner_ids), action.teacher_id
+    for name in _PLAIN:
+        setattr(row, name, getattr(action, name))
+    row.partner_ids = list(action.partner_ids)
     session.add(row)
     session.flush()
     session.execute(delete(ActionDie).where(ActionDie.action_id == row.id))
@@ -184,22 +186,9 @@ def _actions(
 
     actions: dict[int, list[Action]] = defaultdict(list)
     for row in session.scalars(select(ActionRow).where(*chosen).order_by(ActionRow.number)):
-        actions[row.character_id].append(
-            Action(
-                number=row.number,
-                title=row.title,
-                effort=row.effort,
-                dice=tuple(dice[row.id]),
-                description=row.description,
-                red_lines=row.red_lines,
-                partner_ids=tuple(row.partner_ids),
-                explore=row.explore,
-                visit=row.visit,
-                teacher_id=row.teacher_id,
-                id=row.id,
-                revision=row.revision,
-            )
-        )
+        plain = {name: getattr(row, name) for name in (*_PLAIN, "id", "revision")}
+        action = Action(**plain, dice=tuple(dice[row.id]), partner_ids=tuple(row.partner_ids))
+        actions[row.character_id].append(action)
     return actions
 
 
@@ -225,16 +214,6 @@ def written_mail(
         .where(OrderMail.turn == turn, OrderMail.written != "", among(OrderMail.character_id, ids))
     )
     return [(row, person_id) for row, person_id in session.execute(query.order_by(*_OLDEST_FIRST))]
-
-
-def slots_set_since(session: Session, turn: int | None, character_id: int, moment: datetime) -> set[str]:
-    later = select(OrderMail.slots).where(
-        OrderMail.character_id == character_id,
-        OrderMail.turn == turn,
-        OrderMail.handling == Handling.ENTERED,
-        OrderMail.received_at > moment,
-    )
-    return {slot for slots in session.scalars(later) for slot in slots}
 
 
 def who_wrote(session: Session, turn: int) -> set[int]:

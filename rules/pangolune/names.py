@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from rules.phrases import Sentence
+
 _ARTICLES = ("the", "a", "an")
 _TYPO_LIKENESS = 0.8
 
@@ -49,7 +51,7 @@ class Objection(Exception):
 
     def __init__(self, sentence: str, /, **values: object) -> None:
         super().__init__(sentence)
-        self.sentence, self.values = sentence, values
+        self.sentence = Sentence(f"pangolune/{sentence}", **values)
 
 
 class Postponed(Objection):

@@ -2,11 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
-Named = TypeVar("Named")
+
+class HasName(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+Named = TypeVar("Named", bound=HasName)
 
 MAX_NAME = 80
 _CLOSE = 0.82
@@ -37,11 +43,16 @@ def is_close(typed: str, name: str) -> bool:
     return matcher.quick_ratio() >= _CLOSE and matcher.ratio() >= _CLOSE
 
 
-def exactly(typed: str, choices: Iterable[Named], name_of: Callable[[Named], str]) -> list[Named]:
+def exactly(typed: str, choices: Iterable[Named]) -> list[Named]:
     wanted = plain(typed)
-    return [choice for choice in choices if plain(name_of(choice)) == wanted]
+    return [choice for choice in choices if plain(choice.name) == wanted]
 
 
-def nearly(typed: str, choices: Iterable[Named], name_of: Callable[[Named], str]) -> list[Named]:
+def nearly(typed: str, choices: Iterable[Named]) -> list[Named]:
     wanted = plain(typed)
-    return [choice for choice in choices if is_close(wanted, plain(name_of(choice)))]
+    return [choice for choice in choices if is_close(wanted, plain(choice.name))]
+
+
+def called(typed: str, choices: Sequence[Named]) -> list[Named]:
+    """Return the choice of that name, or else all that are close to it."""
+    return exactly(typed, choices)[:1] or nearly(typed, choices)

@@ -1,11 +1,11 @@
 """One character's orders for one turn, as they stand once entered, and what they are checked against."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from rules.tempest.hexes import HexMap
-from rules.tempest.names import MAX_NAME, exactly, is_close, nearly, plain
+from rules.tempest.names import MAX_NAME, called, is_close, plain
 from rules.tempest.sheet import Item, Sheet
 from rules.tempest.turn_rules import TEMPEST, TurnRules
 
@@ -79,23 +79,17 @@ class Borrowed:
 
 def settle_loans(actions: Sequence[Action], borrowed: Sequence[Borrowed]) -> tuple[Action, ...]:
     """Give each borrowed die the item that it names, if that was lent. No item serves two dice."""
-    unused = list(borrowed)
+    unused = {loan.item: loan.lender_id for loan in borrowed}
 
     def settle(die: Die) -> Die:
         if die.lender_id is None:
             return die
-        offered = [loan for loan in unused if loan.lender_id == die.lender_id]
-        meant = exactly(die.name, offered, _name)[:1] or nearly(die.name, offered, _name)
+        meant = called(die.name, [item for item, lender in unused.items() if lender == die.lender_id])
         if len(meant) != 1:
             return replace(die, item=None)
-        unused.remove(meant[0])
-        return Die(meant[0].item.name, meant[0].item, die.lender_id)
+        return Die(meant[0].name, meant[0], unused.pop(meant[0]))
 
     return tuple(replace(action, dice=tuple(map(settle, action.dice))) for action in actions)
-
-
-def _name(loan: Borrowed) -> str:
-    return loan.item.name
 
 
 _ADDRESS = re.compile(r"([\w.+-]{1,64})@")
@@ -122,11 +116,6 @@ class Standpoint:
     teacher_ids: frozenset[int] = frozenset()  # Those who have agreed to teach this character.
     # Returns the word for the gateway that a line is, or "". Such a line is no part of any order.
     request_on: Callable[[str], str] = field(default=lambda line: "", compare=False)
-
-    def say(self, sentence: str, titles: Iterable[str] = ()) -> str:
-        """Put a sentence in the game's own words, and leave the names of things and people as they are."""
-        named: tuple[Item | Acquaintance, ...] = (*self.items, *self.contacts, *self.former)
-        return self.rules.say(sentence, [*titles, *(each.name for each in named)])
 
     @property
     def items(self) -> list[Item]:

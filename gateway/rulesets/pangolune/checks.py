@@ -112,7 +112,7 @@ def _die(run: CommandRun, name: str, typed_skill: str) -> CheckDie:
     try:
         skill = one.sheet.skill(typed_skill)
     except Objection as objection:
-        raise Objection("which_skill", whose=one.member.name, **objection.values) from None
+        raise Objection("which_skill", whose=one.member.name, **objection.sentence.values) from None
     bonus = one.sheet.bonus_on(skill)
     return CheckDie(character_id=one.member.id, skill=skill.name, sides=skill.sides, bonus=bonus, faces=[])
 

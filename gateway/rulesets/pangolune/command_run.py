@@ -71,6 +71,7 @@ class CommandRun:
     asides: list[str] = field(default_factory=list)  # For the speaker alone.
     verdicts: dict[Member, Approval] = field(default_factory=dict)  # Sheets approved or sent back.
     thrown: list[CheckDie] = field(default_factory=list)
+    announcement: Letter | None = None  # The last that was mailed.
 
     @property
     def house(self) -> House:
@@ -117,10 +118,6 @@ class CommandRun:
             row.letter_id = self.setting.scene.id
         self.work.session.add(row)
         self.work.session.flush()
-
-
-def explain(work: Work, objection: Objection) -> str:
-    return work.sentence(f"pangolune/{objection.sentence}", **objection.values)
 
 
 def players_on(work: Work, letter: Letter) -> frozenset[Member]:

@@ -11,7 +11,7 @@ from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
 from gateway.mail.subjects import bare_subject
 from gateway.rulesets.pangolune import checks, combat, sheets
-from gateway.rulesets.pangolune.command_run import CommandRun, Post, Setting, explain
+from gateway.rulesets.pangolune.command_run import CommandRun, Post, Setting
 from gateway.rulesets.pangolune.sheets import adventurer, lacks_in_words, masters
 from gateway.store.cast import rehearsal
 from gateway.store.tables.cast import Character
@@ -60,9 +60,10 @@ def rehearse(work: Work, speaker: Member, setting: Setting, commands: Sequence[C
 
 
 def perform(work: Work, speaker: Member, setting: Setting, commands: Sequence[Command]) -> CommandRun:
-    """Carry out commands that have just been rehearsed without a fault."""
+    """Carry out commands that have just been rehearsed without a fault, and announce them."""
     run = CommandRun(work, work.game.dice, speaker, setting)
     _carry_out(run, commands)
+    announce(run)
     return run
 
 
@@ -77,9 +78,8 @@ def _carry_out(run: CommandRun, commands: Sequence[Command]) -> list[Fault]:
         except Objection as objection:
             if not (command.tentative and isinstance(objection, Unrelated)):
                 stops_letter = not (command.spoken or isinstance(objection, Postponed))
-                faults.append(
-                    Fault(str(command)[:LONGEST_COMMAND], explain(run.work, objection), stops_letter)
-                )
+                why = run.work.say(objection.sentence)
+                faults.append(Fault(str(command)[:LONGEST_COMMAND], why, stops_letter))
     return faults
 
 
@@ -110,12 +110,12 @@ def sheet_values(work: Work, player: Member, fault: str = "") -> dict[str, objec
     return {"one": vars(one) | {"approved": one.approved, "sheet": sheet}, "fault": fault}
 
 
-def announce(run: CommandRun) -> Letter | None:
-    """Mail the players what happened, and return the last announcement."""
+def announce(run: CommandRun) -> None:
+    """Mail the players what happened."""
     for player in run.verdicts:
         send(run.work, SHEET, sheet_values(run.work, player), [player], urgency=IN_TURN)
-    letters = [_send_post(run.work, post) for post in run.posts]
-    return letters[-1] if letters else None
+    for post in run.posts:
+        run.announcement = _send_post(run.work, post)
 
 
 def tell_aside(

@@ -10,8 +10,8 @@ from gateway.game.ruleset import Panel, Row
 from gateway.game.work import Work
 from gateway.rulesets.pangolune.checks import check_of
 from gateway.rulesets.pangolune.combat import combats_in_play
-from gateway.rulesets.pangolune.command_run import House, Setting, explain
-from gateway.rulesets.pangolune.commands import announce, perform, rehearse
+from gateway.rulesets.pangolune.command_run import House, Setting
+from gateway.rulesets.pangolune.commands import perform, rehearse
 from gateway.rulesets.pangolune.sheets import adventurer, save, whole_party
 from gateway.store import pangolune as store
 from gateway.store.tables.letters import Letter
@@ -62,7 +62,7 @@ def mark_knife(work: Work, player: Member, number: int, *, come_up: bool) -> Non
     try:
         knife = one.sheet.knife(str(number))
     except Objection as objection:
-        raise Refusal(explain(work, objection)) from None
+        raise Refusal(work.say(objection.sentence)) from None
     save(work, replace(one, sheet=one.sheet.with_knife(knife, come_up=come_up)))
     work.audit(f"Marked {player.name}'s knife {number} as {'come up' if come_up else 'still to come'}.")
 
@@ -115,7 +115,6 @@ def direct(work: Work, commands: Sequence[Command], announcement_id: int | None 
     if faults := rehearse(work, speaker, setting, commands):
         raise Refusal("\n".join(fault.why for fault in faults))
     run = perform(work, speaker, setting, commands)
-    announce(run)
     if not run.summary:
         raise Refusal("That is not a command. Start the line with one, in capitals, such as PASS.")
     work.audit(f"Gave the command {', '.join(command.verb for command in commands)}.")

@@ -15,7 +15,7 @@ from gateway.game.work import Work
 from gateway.mail.message import Section
 from gateway.mail.typed import Said
 from gateway.rulesets.pangolune import combat, overview
-from gateway.rulesets.pangolune.command_run import CommandRun, House, Setting, explain, players_on
+from gateway.rulesets.pangolune.command_run import CommandRun, House, Setting, players_on
 from gateway.rulesets.pangolune.commands import (
     CHARACTER,
     FOR_APPROVAL,
@@ -63,7 +63,7 @@ def take_form(work: Work, submission: Submission, form: Form) -> bool:
         one = replace(one, sheet=sheet, approval=Approval.UNFINISHED if sheet.lacks else Approval.WAITING)
         save(work, one)
     except Objection as objection:
-        fault = explain(work, objection)
+        fault = work.say(objection.sentence)
     send(work, SHEET, sheet_values(work, one.member, fault), [one.member], answering=submission)
     if fault or one.approval is not Approval.WAITING:
         return False
@@ -180,9 +180,8 @@ class Pangolune(Ruleset[Work]):
                 refuse(work, submission, faults, letter, relayed=True)
                 return
             run = perform(work, writer, setting, commands)
-            announcement = announce(run)
             if run.asides:
-                tell_aside(work, submission, run.asides, announcement or letter)
+                tell_aside(work, submission, run.asides, run.announcement or letter)
         elif writer.is_player and not submission.inbound.submitted:
             # A form sent to the MC, instead of in reply to the welcome.
             form = form_in(submission)
@@ -196,12 +195,11 @@ class Pangolune(Ruleset[Work]):
         if faults := rehearse(work, submission.writer, setting, commands):
             return refuse(work, submission, faults, setting.scene, relayed=False)
         run = perform(work, submission.writer, setting, commands)
-        announcement = announce(run)
         written = submission.mail.new_text
         lines = sum(bool(line.strip()) for line in written.splitlines())
         only_commands = run.summary and lines <= sum(1 + len(one.overflow) for one in commands)
         unsent = "" if only_commands else written
-        tell_aside(work, submission, run.summary, announcement or setting.scene, unsent)
+        tell_aside(work, submission, run.summary, run.announcement or setting.scene, unsent)
         return Outcome(Fate.ENTERED if run.summary else Fate.ANSWERED)
 
 

@@ -128,9 +128,9 @@ def _npcs_called(work: Work, cell: str) -> tuple[int, ...]:
     found: list[int] = []
     for part in re.split(r"[;\n]", cell):
         # A name may have a comma of its own.
-        names: Sequence[str] = [part] if exactly(part, npcs, lambda npc: npc.name) else part.split(",")
+        names: Sequence[str] = [part] if exactly(part, npcs) else part.split(",")
         for name in filter(None, map(str.strip, names)):
-            same = exactly(name, npcs, lambda npc: npc.name)
+            same = exactly(name, npcs)
             found.append(same[0].id if len(same) == 1 else work.cast.named(name).id)
     return tuple(found)
 

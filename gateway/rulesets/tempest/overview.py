@@ -118,7 +118,7 @@ def _deed(record: ActionRecord) -> Deed | None:
 def _at_the_end(situation: Situation) -> Iterator[Deed]:
     sheet, hexes = situation.view.sheet, situation.view.hexes
     if held := [item.name for item in sheet.items] + [
-        f"{each.name} ({situation.view.say('Injury')})" for each in sheet.injuries
+        f"{each.name} ({situation.view.rules.say('Injury')})" for each in sheet.injuries
     ]:
         yield Deed(None, "Sheet", "What you had", changes=held)
     if sheet.charted and hexes:

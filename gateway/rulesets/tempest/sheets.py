@@ -58,7 +58,7 @@ def save_item(work: Work, player: Member, details: ItemDetails, item_id: int | N
     if len(details.note) > MAX_NOTE:
         raise Refusal(f"A note has at most {MAX_NOTE} letters.")
     others = [item for item in sheet_of(work, player).items if item.id != item_id]
-    if exactly(name, others, lambda item: item.name):
+    if exactly(name, others):
         raise Refusal(f"{player.name} already has {name}. Orders name dice, so each needs a name of its own.")
     row = _item(work, player, item_id) if item_id else ItemRow(holder_id=player.id)
     row.name, row.kind, row.one_use = name, details.kind, details.one_use
@@ -82,7 +82,7 @@ def add_injury(work: Work, player: Member, name: str, turns: int | None) -> None
             f"An Injury lasts from 1 to {LONGEST_INJURY} turns. Leave it empty for a permanent one."
         )
     active = sheet_of(work, player).injuries_in(now)
-    if exactly(name, active, lambda injury: injury.name):
+    if exactly(name, active):
         raise Refusal(f"{player.name} already has the Injury {name}.")
     if len(active) >= cap:
         raise Refusal(f"{player.name} has {len(active)} Injuries, and the cap is {cap}.")

@@ -2,10 +2,10 @@
 
 import re
 
+from rules.tempest.names import called
 from rules.tempest.orders import Standpoint
 from rules.tempest.parsing.instructions import Command, Verb
 from rules.tempest.parsing.lines import LOOSELY, NUMBER, is_nothing, read_hex
-from rules.tempest.parsing.using import items_called
 
 MAX_LENGTH = 300
 
@@ -49,7 +49,7 @@ def makes_sense(command: Command, view: Standpoint) -> bool:
             forms = (CANCEL_ACTIONS, CANCEL_EXPLORE, CANCEL_HANDOVER, CANCEL_TEACHING)
             return any(form.fullmatch(words) for form in forms)
         case Verb.LEND | Verb.GIVE:
-            return any(items_called(item, view.items) for item, _ in halves(words))
+            return any(called(item, view.items) for item, _ in halves(words))
         case Verb.INTRODUCE:
             return any(view.people_called(one) and view.people_called(other) for one, other in halves(words))
         case Verb.TEACH:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
-from rules.tempest.names import MAX_NAME, exactly, nearly, plain
+from rules.tempest.names import MAX_NAME, called, exactly, nearly, plain
 from rules.tempest.orders import Die, Standpoint
 from rules.tempest.sheet import Item
 
@@ -74,7 +74,7 @@ def reread(mention: Mention, view: Standpoint) -> Mention:
 def items_like(typed: str, items: list[Item]) -> list[Item]:
     """Return the items to ask about, when the words name none for certain."""
     words = plain(typed)
-    return items_called(typed, items) or [
+    return called(typed, items) or [
         item for item in items if words in plain(item.name) or f" {plain(item.name)} " in f" {words} "
     ]
 
@@ -87,15 +87,6 @@ def names_dice(value: str, view: Standpoint) -> bool:
     """Say whether these words are dice and nothing else."""
     mentions = read_using(value, view)
     return bool(mentions) and all(mention.die for mention in mentions)
-
-
-def items_called(typed: str, items: list[Item]) -> list[Item]:
-    """Return the item of that name, or else all that are close to it."""
-    return exactly(typed, items, _name)[:1] or nearly(typed, items, _name)
-
-
-def _name(item: Item) -> str:
-    return item.name
 
 
 def _pieces(value: str) -> list[tuple[int, int]]:
@@ -119,12 +110,12 @@ def _mention(typed: str, pieces: int, view: Standpoint) -> Mention:
 
 
 def _named(typed: str, pieces: int, view: Standpoint) -> Mention:
-    if same := exactly(typed, view.items, _name):
+    if same := exactly(typed, view.items):
         return Mention(typed, Fit.EXACT, view.die_of(same[0]))
     if (loan := _LENDER.fullmatch(typed)) and len(lenders := view.people_called(loan[2])) == 1:
         return _borrowed(typed, loan[1].strip(), lenders[0].id, view)
     # A name without commas is never a near miss for several pieces, or it would swallow a short one.
-    close = [item for item in nearly(typed, view.items, _name) if len(_pieces(item.name)) >= pieces]
+    close = [item for item in nearly(typed, view.items) if len(_pieces(item.name)) >= pieces]
     if len(close) == 1:
         return Mention(typed, Fit.TYPO, view.die_of(close[0]))
     return Mention(typed, Fit.NONE)
@@ -132,9 +123,9 @@ def _named(typed: str, pieces: int, view: Standpoint) -> Mention:
 
 def _borrowed(typed: str, name: str, lender_id: int, view: Standpoint) -> Mention:
     offered = [loan.item for loan in view.borrowed if loan.lender_id == lender_id]
-    lent = [item for item in items_called(name, offered) if len(_pieces(item.name)) >= len(_pieces(name))]
+    lent = [item for item in called(name, offered) if len(_pieces(item.name)) >= len(_pieces(name))]
     if len(lent) == 1:
-        fit = Fit.EXACT if exactly(name, lent, _name) else Fit.TYPO
+        fit = Fit.EXACT if exactly(name, lent) else Fit.TYPO
         return Mention(typed, fit, Die(lent[0].name, lent[0], lender_id))
     if len(name) > MAX_NAME:
         return Mention(typed, Fit.NONE)

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from rules.tempest.names import plain
+from rules.tempest.names import called, plain
 from rules.tempest.orders import Action, Die, Standpoint
 from rules.tempest.parsing import lines
 from rules.tempest.parsing.instructions import Blank, Field, FieldValue, TypedAction
-from rules.tempest.parsing.using import Fit, Mention, items_called, items_like, read_using, reread
+from rules.tempest.parsing.using import Fit, Mention, items_like, read_using, reread
 from rules.tempest.printing import print_action, print_dice
 from rules.tempest.scoring import number_in_words
 from rules.tempest.validation.amendment import Amendment
@@ -146,7 +146,7 @@ def using_line(dice: tuple[Die, ...], view: Standpoint) -> str:
 def _partners(change: Amendment, entry: FieldValue | None) -> tuple[int, ...]:
     if entry is None:
         return ()
-    if items_called(entry.value, change.view.items) and not change.view.people_called(entry.value):
+    if called(entry.value, change.view.items) and not change.view.people_called(entry.value):
         change.fault("item_as_partner", entry.line, f"Using: {entry.value}", rules=change.view.rules)
         return ()
     names: list[str] = []
@@ -169,6 +169,5 @@ def _teacher(change: Amendment, entry: FieldValue | None) -> int | None:
 
 def _place(change: Amendment, typed: TypedAction, name: Field) -> str | None:
     entry = typed.fields.get(name)
-    return (
-        change.place(entry.value, entry.line, f"{name}:", exploring=name is Field.EXPLORE) if entry else None
-    )
+    exploring = name is Field.EXPLORE
+    return change.place(entry.value, entry.line, f"{name}:", exploring=exploring) if entry else None

@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 
 from rules.tempest.hexes import read_label
-from rules.tempest.names import exactly
+from rules.tempest.names import called, exactly
 from rules.tempest.orders import Action, Handover
 from rules.tempest.parsing import commands, lines
 from rules.tempest.parsing.instructions import Blank, Command, Verb
-from rules.tempest.parsing.using import items_called, items_like
+from rules.tempest.parsing.using import items_like
 from rules.tempest.printing import print_action
 from rules.tempest.sheet import ItemKind
 from rules.tempest.validation.amendment import Amendment
@@ -54,10 +54,10 @@ def _hand_over(change: Amendment, command: Command, words: str) -> None:
     if not readings:
         change.fault("hand_over_what", line, f"{verb} {example} TO {Blank.CONTACT}")
         return
-    whole = [each for each in readings if exactly(each[0], view.items, lambda item: item.name)]
-    close = [each for each in readings if items_called(each[0], view.items)]
+    whole = [each for each in readings if exactly(each[0], view.items)]
+    close = [each for each in readings if called(each[0], view.items)]
     name, receiver = (whole or close or readings)[-1]
-    found = items_called(name, view.items)
+    found = called(name, view.items)
     to = change.person(receiver, line, f"{verb} {name} TO {Blank.CONTACT}")
     if len(found) != 1:
         likely = items_like(name, view.items)
@@ -153,7 +153,7 @@ def _cancel_exploration(change: Amendment, line: str, label: str | None) -> None
 def _cancel_handover(change: Amendment, line: str, words: str) -> None:
     own = list(change.view.sheet.items)
     names = [words, *(name for name, _ in commands.halves(words))]
-    found = next(filter(None, (items_called(name, own) for name in names)), [])
+    found = next(filter(None, (called(name, own) for name in names)), [])
     if len(found) != 1:
         lent = next((each.item.name for each in change.orders.handovers), Blank.ASSET)
         change.fault("not_on_sheet", line, f"CANCEL LOAN {lent}", typed=words)

@@ -83,8 +83,7 @@ def faults_in(work: Work, record: OrderMail) -> list[str]:
         return []
     if record.doubts:
         return [work.sentence("tempest/unsure")]
-    situation = situation_of(work, work.cast[record.character_id])
-    change = entering.check(work, situation, read_orders(record.text, situation.view), record.received_at)
+    change = entering.check(work, situation_of(work, work.cast[record.character_id]), record)
     return [work.say(fault.problem) for fault in change.faults]
 
 
@@ -106,7 +105,7 @@ def accept_waiting(work: Work, order_mail_id: int, *, of_this_turn: bool = False
         raise Refusal(work.sentence("tempest/no_orders", name=member.name))
     if record.doubts:
         raise Refusal(f"{work.sentence('tempest/not_entered')} {work.sentence('tempest/unsure')}")
-    change = entering.check(work, situation, reading, record.received_at)
+    change = entering.check(work, situation, record, reading)
     _refuse_faults(work, change)
     if change.overtaken and change.orders == situation.orders:
         record.handling = Handling.DISMISSED

@@ -145,7 +145,7 @@ class DeskMail:
 
     def _weigh(self, reading: Reading, record: OrderMail) -> Outcome:
         """Enter the orders, refuse them or keep them as late, by when they were first received."""
-        change = entering.check(self.work, self.situation, reading, record.received_at)
+        change = entering.check(self.work, self.situation, record, reading)
         if not self._is_on_time(record) and not (self.situation.turn and _only_introduces(reading)):
             return self._keep_as_late(record, change)
         if not change.faults:
@@ -204,10 +204,7 @@ class DeskMail:
     def _keep_as_draft(self, guessed: Guess, lead: str = "") -> Outcome:
         record = self._record(Handling.DRAFT, guessed.draft, guessed)
         if not self._is_on_time(record):
-            reading = read_orders(record.text, self.situation.view)
-            return self._keep_as_late(
-                record, entering.check(self.work, self.situation, reading, record.received_at)
-            )
+            return self._keep_as_late(record, entering.check(self.work, self.situation, record))
         drafts.replace_others(self.work, self.situation, record)
         self._show(record, lead=lead, differences=guessed.differences)
         return Outcome(Fate.ANSWERED, "The orders are a draft until their writer or a Control says yes.")

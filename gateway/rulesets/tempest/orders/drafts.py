@@ -159,7 +159,7 @@ def show(
     if draft.doubts:
         ask(work, situation, draft, answering, **values)
         return
-    change = entering.check(work, situation, read_orders(draft.text, situation.view), draft.received_at)
+    change = entering.check(work, situation, draft)
     change.notes[:0] = notes
     # The name is read back from the subject, so it is no part of the wording.
     name = f"draft {_number_of(draft, sent_this_turn(work, situation))} of turn {draft.turn}"

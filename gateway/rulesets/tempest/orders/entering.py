@@ -1,8 +1,7 @@
 """Making checked orders stand, telling the characters whom they touch, and asking lenders and teachers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import replace
 
 from gateway.game.cast import contacts
 from gateway.game.cast.members import Member
@@ -22,7 +21,7 @@ from gateway.store.tempest_turns import is_rolled
 from rules.tempest.grammar import read_orders
 from rules.tempest.guessing.drafts import what_remains
 from rules.tempest.guessing.sketch import Topic
-from rules.tempest.names import exactly, nearly
+from rules.tempest.names import called
 from rules.tempest.orders import Orders
 from rules.tempest.parsing.instructions import Reading
 from rules.tempest.printing import print_orders
@@ -32,10 +31,12 @@ from rules.tempest.validation.commands import EXPLORATION, action_slot
 from rules.tempest.validation.turn import amend
 
 
-def check(work: Work, situation: Situation, reading: Reading, received_at: datetime) -> Amendment:
+def check(work: Work, situation: Situation, record: OrderMail, reading: Reading | None = None) -> Amendment:
     """Check orders as of when they were received, leaving alone whatever a later message has set."""
-    player, turn = situation.player, situation.turn_number
-    settled = tempest_orders.slots_set_since(work.session, turn, player.id, received_at)
+    sent = tempest_orders.sent_in_turn(work.session, situation.turn_number, situation.player.id)
+    later = (each for each in sent if each.received_at > record.received_at)
+    settled = {slot for each in later if each.handling is Handling.ENTERED for slot in each.slots}
+    reading = reading or read_orders(record.text, situation.view)
     return amend(situation.orders, reading, situation.view, settled)
 
 
@@ -70,31 +71,31 @@ def enter(work: Work, situation: Situation, change: Amendment, record: OrderMail
     save_orders(work.session, number, player.id, change.orders, work.now)
     record.turn, record.handling, record.slots = number, Handling.ENTERED, list(change.slots)
     work.session.add(record)
-    for each in tempest_orders.sent_in_turn(work.session, number, player.id):
-        # Only the last change can be undone, and a question about an earlier one no longer needs its answer.
-        each.undo = None
-        if each.handling is Handling.PROSE and each.doubts and each.received_at <= record.received_at:
-            each.handling = Handling.NOTED
+    _overtake_earlier_mail(work, situation, record)
     record.undo = whole_turn(situation) if record.inbound_id else None
-    _cut_from_drafts(work, situation, record)
     _tell_others(work, player, situation.orders, change.orders)
     stored = load_orders(work.session, number, [player.id])[player.id]
     after = replace(situation, orders=replace(stored, effort=situation.orders.effort))
-    ask_helpers(work, after)
+    _ask_helpers(work, after)
     return after
 
 
-def _cut_from_drafts(work: Work, situation: Situation, record: OrderMail) -> None:
-    """Take out of earlier drafts whatever these orders settle, and dismiss any that is left empty."""
-    later = read_orders(record.text, situation.view).instructions
-    for draft in tempest_orders.sent_in_turn(work.session, record.turn, record.character_id):
-        if draft.handling is Handling.DRAFT and draft.received_at <= record.received_at:
-            if rest := what_remains(draft.text, later, situation.view):
-                draft.text = rest
+def _overtake_earlier_mail(work: Work, situation: Situation, record: OrderMail) -> None:
+    """Drop the questions about earlier mail, and take out of its drafts whatever these orders settle."""
+    entered = read_orders(record.text, situation.view).instructions
+    for each in tempest_orders.sent_in_turn(work.session, record.turn, record.character_id):
+        each.undo = None  # Only the last change can be undone.
+        if each.received_at > record.received_at:
+            continue
+        if each.handling is Handling.PROSE and each.doubts:
+            each.handling = Handling.NOTED
+        elif each.handling is Handling.DRAFT:
+            if rest := what_remains(each.text, entered, situation.view):
+                each.text = rest
                 if EXPLORATION in record.slots:
-                    draft.doubts = [each for each in draft.doubts if each[0] != Topic.WHICH_HEX]
+                    each.doubts = [doubt for doubt in each.doubts if doubt[0] != Topic.WHICH_HEX]
             else:
-                draft.handling = Handling.DISMISSED
+                each.handling = Handling.DISMISSED
 
 
 def _tell_others(work: Work, player: Member, before: Orders, after: Orders) -> None:
@@ -133,27 +134,21 @@ def _tell_others(work: Work, player: Member, before: Orders, after: Orders) -> N
             notices.send(work, NPC_NEWS, values, [control])
 
 
-@dataclass(frozen=True)
-class Favour:
-    helper_id: int
-    item: str | None  # As the borrower named it. None for a lesson.
-
-
-def awaited(situation: Situation) -> Iterator[Favour]:
-    """Yield each loan and lesson that the orders need, and that has not been agreed."""
+def _awaited(situation: Situation) -> Iterator[tuple[int, str | None]]:
+    """Yield each helper who has yet to agree, with the item as its borrower named it or None for a lesson."""
     for action in situation.orders.actions:
-        yield from (Favour(die.lender_id, die.name) for die in action.dice if die.lender_id and not die.item)
+        yield from ((die.lender_id, die.name) for die in action.dice if die.lender_id and not die.item)
         if action.teacher_id and action.teacher_id not in situation.view.teacher_ids:
-            yield Favour(action.teacher_id, None)
+            yield action.teacher_id, None
 
 
 def yet_to_agree(work: Work, situation: Situation) -> list[Member]:
     """Return the players whom the orders wait for. Control answers for an NPC at the desk."""
-    helpers = dict.fromkeys(work.cast[favour.helper_id] for favour in awaited(situation))
+    helpers = dict.fromkeys(work.cast[helper_id] for helper_id, _ in _awaited(situation))
     return [helper for helper in helpers if helper.is_player]
 
 
-def ask_helpers(work: Work, situation: Situation) -> None:
+def _ask_helpers(work: Work, situation: Situation) -> None:
     """Ask each helper once. They are shown only their own item's name, and nothing that the asker typed."""
     asker, turn = situation.player, situation.turn
     for helper in yet_to_agree(work, situation):
@@ -180,10 +175,10 @@ def ask_helpers(work: Work, situation: Situation) -> None:
 def orders_wanted(work: Work, asker: Situation, helper: Member) -> Iterator[str]:
     """Yield the order that would grant each favour, or "" if the helper has no such item to lend."""
     items = situation_of(work, helper).view.sheet.items
-    lendable = {item.name for item in items if item.lendable and item.kind is not ItemKind.TRAIT}
-    for favour in (each for each in awaited(asker) if each.helper_id == helper.id):
-        if favour.item is None:
+    lendable = [item for item in items if item.lendable and item.kind is not ItemKind.TRAIT]
+    for wanted in (wanted for helper_id, wanted in _awaited(asker) if helper_id == helper.id):
+        if wanted is None:
             yield f"TEACH {asker.player.name}"
         else:
-            meant = exactly(favour.item, sorted(lendable), str) or nearly(favour.item, sorted(lendable), str)
-            yield f"LEND {meant[0]} TO {asker.player.name}" if len(meant) == 1 else ""
+            meant = {item.name for item in called(wanted, lendable)}
+            yield f"LEND {meant.pop()} TO {asker.player.name}" if len(meant) == 1 else ""

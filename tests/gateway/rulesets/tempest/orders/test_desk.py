@@ -339,3 +339,14 @@ def test_thanks_above_a_whole_thread_of_ones_own_orders_makes_no_draft(game):
     answer(game, second := follow_up("ada", first, "EXPLORE B2"))
     answer(game, follow_up("ada", second, "Thanks!"))
     assert not waiting(game)
+
+
+def test_a_game_can_reword_a_fault_and_its_blank_while_a_players_words_stay_text(game):
+    (game.home / "wording/orders").mkdir(parents=True)
+    (game.home / "wording/orders/sentence_parts.txt").write_text(
+        "{% macro not_a_contact(typed) %}Who is {{ typed }}?{% endmacro %}"
+        "{% macro blank_contact() %}A friend{% endmacro %}"
+    )
+    order(game, "TEACH <b>{{ 7 }}")
+    refusal = game.last("ada", "Who is <b>{{ 7 }}?")
+    assert "TEACH A friend" in refusal.text and "Who is &lt;b&gt;{{ 7 }}?" in refusal.html
