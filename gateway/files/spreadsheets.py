@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from gateway.errors import Refusal
-from gateway.files.text import decode_text
+from gateway.files.text import decode_text, unix_lines
 
 MAX_FILE_BYTES = 5 * 2**20
 MAX_UNPACKED_BYTES = 50 * 2**20
@@ -92,7 +92,7 @@ def _key(heading: str) -> str:
 
 def _tidy(cell: str) -> str:
     text = _INVISIBLE.sub("", _UNPRINTABLE.sub(" ", cell)).replace("\xa0", " ")
-    text = unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n")).strip()
+    text = unicodedata.normalize("NFC", unix_lines(text)).strip()
     return text[1:] if text.startswith("'") and text[1:].startswith(_FORMULA_STARTS) else text
 
 

@@ -17,6 +17,7 @@ from lxml.etree import XMLSyntaxError
 from gateway.errors import Refusal
 from gateway.files.text import decode_text, unix_lines
 from gateway.mail import message
+from gateway.mail.attachments.extracted import NO_OCR
 from gateway.mail.attachments.extraction import extract_files
 from gateway.mail.attachments.office import MAIN_PARTS, word_attribute
 from gateway.mail.markdown import as_typed, render
@@ -239,9 +240,9 @@ def _read_attached(file: Attachment) -> Document:
     left_out = ["hidden text"] * (data != file.content)
     file = replace(file, content=data)
     # A picture's text would come out as noise in the letter, so OCR is only for a document with no other.
-    (found,) = extract_files([(0, file)], ocr=False)
-    if len(found.text.split()) < 20 and "Tesseract" in found.unreadable:
-        (found,) = extract_files([(0, file)])
+    (found,) = extract_files([file], ocr=False)
+    if len(found.text.split()) < 20 and NO_OCR in found.unreadable:
+        (found,) = extract_files([file])
     if not found.text or "over the limit" in found.unreadable:
         raise Refusal(f"{file.filename} cannot be read. {found.unreadable or 'It has no text.'}")
     first_line = found.text.partition("\n")[0].strip()

@@ -63,5 +63,5 @@ def self_contained(content: Content) -> str:
     for each in content.attachments:
         if each.content_id:
             inside = f"data:{each.content_type};base64,{b64encode(each.content).decode()}"
-            html = html.replace(f"cid:{each.content_id.strip('<>')}", inside)
+            html = html.replace(f"cid:{each.bare_id}", inside)
     return html

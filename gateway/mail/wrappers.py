@@ -8,7 +8,7 @@ import mimetypes
 import re
 from base64 import encodebytes
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import PureWindowsPath
 from urllib.parse import quote
 
@@ -42,15 +42,6 @@ _CHARSETS |= {28590 + part: f"iso-8859-{part}" for part in range(1, 16)}
 Values = dict[int, bytes | str]
 
 
-@dataclass
-class _Unpacked:
-    text: str = ""
-    html: str = ""
-    files: list[Attachment] = field(default_factory=list)
-    # Whether nothing was left behind that its sender meant to send, such as a meeting or an attached email.
-    whole: bool = True
-
-
 class _Cursor:
     def __init__(self, data: bytes, at: int = 0) -> None:
         self.data, self.at = data, at
@@ -71,18 +62,27 @@ def with_winmail_unpacked(content: Content) -> Content:
     winmail = next((file for file in content.attachments if file.content.startswith(WINMAIL_START)), None)
     if winmail is None:
         return content
-    has_words = bool(content.text.strip() or as_text(html_lines(content.html or "")).strip())
-    unpacked = _unpack(winmail.content, with_body=not has_words)
-    others = (file for file in content.attachments if file is not winmail or not unpacked.whole)
-    content = replace(content, attachments=(*others, *unpacked.files))
-    message.check_limit(unpacked.html.count("<"), message.MAX_HTML_TAGS, "HTML tags")
-    return content if has_words else replace(content, text=unpacked.text, html=unpacked.html or None)
+    letter, listed, whole = _unpack(winmail.content)
+    charset = _charset(letter.get(_CODE_PAGE))
+    files = [file for values in listed if (file := _file(values, charset))]
+    # Its sender may have meant to send more, such as a meeting or an attached email.
+    whole = whole and len(files) == len(listed) and not _NOT_A_LETTER.match(_bytes(letter.get(_CLASS)))
+    if not (content.text.strip() or as_text(html_lines(content.html or "")).strip()):
+        page = _text(letter.get(_HTML), _charset(letter.get(_HTML_CODE_PAGE)) or charset)
+        text = _text(letter.get(_TEXT) or letter.get(_BODY), charset)
+        if _RTF in letter and not (text.strip() or page):
+            in_rtf = _rtf_text(_bytes(letter[_RTF]))
+            text, whole = in_rtf or "", whole and in_rtf is not None
+        content = replace(content, text=text, html=page or None)
+    others = (file for file in content.attachments if file is not winmail or not whole)
+    return replace(content, attachments=(*others, *files))
 
 
-def _unpack(data: bytes, *, with_body: bool) -> _Unpacked:
+def _unpack(data: bytes) -> tuple[Values, list[Values], bool]:
+    """Return the values of the letter and of each file, and whether there were any and all could be read."""
     letter: Values = {}
     files: list[Values] = []
-    unpacked, budget = _Unpacked(), iter(range(MOST_VALUES))
+    budget = iter(range(MOST_VALUES))
     try:
         for name, value in _attributes(data, budget):
             if name == _NEXT_FILE:
@@ -92,23 +92,8 @@ def _unpack(data: bytes, *, with_body: bool) -> _Unpacked:
             is_list = name in (_MESSAGE_PROPERTIES, _FILE_PROPERTIES)
             values.update(_properties(value, budget) if is_list else [(name, value)])
     except EOFError:
-        unpacked.whole = False
-
-    charset = _charset(letter.get(_CODE_PAGE))
-    unpacked.files = [file for values in files if (file := _file(values, charset))]
-    if (
-        not (letter or files)
-        or len(unpacked.files) < len(files)
-        or _NOT_A_LETTER.match(_bytes(letter.get(_CLASS)))
-    ):
-        unpacked.whole = False
-    if with_body:
-        unpacked.html = _text(letter.get(_HTML), _charset(letter.get(_HTML_CODE_PAGE)) or charset)
-        unpacked.text = _text(letter.get(_TEXT) or letter.get(_BODY), charset)
-        if _RTF in letter and not (unpacked.text.strip() or unpacked.html):
-            text = _rtf_text(_bytes(letter[_RTF]))
-            unpacked.text, unpacked.whole = text or "", unpacked.whole and text is not None
-    return unpacked
+        return letter, files, False
+    return letter, files, bool(letter or files)
 
 
 def _attributes(data: bytes, budget: Iterator[int]) -> Iterator[tuple[int, bytes]]:

@@ -71,8 +71,6 @@ def test_a_scanned_briefing_is_read():
 
 def test_a_file_that_exhausts_memory_does_not_stop_the_next():
     huge = Attachment("huge.png", "image/png", saved(Image.new("1", (10_000, 10_000))))
-    first, second = extract_files(
-        [(0, huge), (1, Attachment("a.txt", "text/plain", b"words"))], memory=200 * 2**20
-    )
+    first, second = extract_files([huge, Attachment("a.txt", "text/plain", b"words")], memory=200 * 2**20)
     assert "memory" in first.unreadable
     assert second.text == "words"

@@ -30,7 +30,7 @@ WORTH_REMEMBERING = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp(?:avi|hei)|PK\x03\x04", re.S
 )
 
-# Earlier readings of any of these digests.
+# Given the digests of files, it returns any earlier readings of them.
 Recall = Callable[[Collection[str]], Mapping[str, Extracted]]
 
 
@@ -48,7 +48,7 @@ def extract(mail: Mail, recall: Recall = lambda _: {}) -> list[Extracted]:
         for number, (digest, (_, file, _)) in enumerate(zip(digests, files, strict=True))
     ]
     known = {key: found for key, found in recall(set(keys) & set(digests)).items() if not found.unreadable}
-    new = {key: (place, file) for key, (place, file, _) in zip(keys, files, strict=True) if key not in known}
+    new = {key: file for key, (_, file, _) in zip(keys, files, strict=True) if key not in known}
     known |= zip(new, extract_files(list(new.values())), strict=True)
     return [
         replace(
@@ -90,7 +90,7 @@ def files_of(content: Content) -> list[tuple[int, Attachment]]:
 
 
 def extract_files(
-    files: Sequence[tuple[int, Attachment]],
+    files: Sequence[Attachment],
     *,
     seconds: float = message.FILE_SECONDS,
     ocr_seconds: float = message.OCR_SECONDS,
@@ -102,30 +102,26 @@ def extract_files(
     Only pictures share theirs. The smallest go first, which puts screenshots before photographs.
     """
     ocr_until = time.monotonic() + ocr_seconds if ocr and ocr_available() else None
-    waiting = sorted(range(len(files)), key=lambda number: len(files[number][1].content))
+    waiting = sorted(range(len(files)), key=lambda number: len(files[number].content))
     results: dict[int, Extracted] = {}
+    slow = f"Reading it took longer than the limit of {seconds:g} seconds."
+    large = f"It is damaged, or needs more than the limit of {memory // message.MEGABYTE:,} MB of memory."
     while waiting:
         left = None if ocr_until is None else max(0, ocr_until - time.monotonic())
-        batch = [files[number][1] for number in waiting]
+        batch = [files[number] for number in waiting]
         try:
             answers, timed_out = ask_child(Job.READ, batch, seconds=seconds, ocr_seconds=left, memory=memory)
         except OSError as error:
             reason = f"The program that reads attachments could not start: {error.strerror}."
-            results |= {number: _unread(*files[number], reason) for number in waiting}
+            results |= {number: _unread(number, files[number], reason) for number in waiting}
             break
-        for kind, text, unreadable, addresses in answers:
-            place, file = files[waiting[0]]
-            results[waiting.pop(0)] = Extracted(
-                place, file.filename, Holds(kind), text, unreadable, addresses
-            )
+        for kind, *findings in answers:
+            number = waiting.pop(0)
+            results[number] = Extracted(number, files[number].filename, Holds(kind), *findings)
         if waiting:
             # The child died on this one. The rest get a fresh child.
-            slow = f"Reading it took longer than the limit of {seconds:g} seconds."
-            large = (
-                f"It is damaged, or needs more than the limit of {memory // message.MEGABYTE:,} MB of memory."
-            )
             number = waiting.pop(0)
-            results[number] = _unread(*files[number], slow if timed_out else large)
+            results[number] = _unread(number, files[number], slow if timed_out else large)
     return [results[number] for number in range(len(files))]
 
 

@@ -18,7 +18,8 @@ from gateway.mail.message import Attachment, Content, OverLimit, Section
 from gateway.mail.parse import is_email, read_head, read_mail
 from gateway.mail.wrappers import text_of_rtf
 
-Reader = Callable[[Attachment, Collector, int], Holds]
+# A reader returns what the file holds only if reading it has shown more than its first bytes did.
+Reader = Callable[[Attachment, Collector, int], Holds | None]
 
 IMAGE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0\0\0|....ftyp(?:avi|he[iv]|m[is]f)",
@@ -41,7 +42,7 @@ def read_file(file: Attachment, collector: Collector, depth: int = 0) -> Holds:
             raise Unreadable(
                 f"It is over the limit of {message.MAX_ATTACHED_DEPTH} files inside one another."
             )
-        return reader(file, collector, depth)
+        return reader(file, collector, depth) or kind
     except (Unreadable, OverLimit) as error:
         collector.note(str(error))
     except MemoryError:
@@ -84,33 +85,29 @@ def _has_mail_headers(start: bytes) -> bool:
     return bool(head.senders and (head.message_id or head.header("mime-version")))
 
 
-def _read_text(file: Attachment, collector: Collector, depth: int) -> Holds:
+def _read_text(file: Attachment, collector: Collector, depth: int) -> None:
     collector.add(decode_text(file.content, file.charset))
-    return Holds.DOCUMENT
 
 
-def _read_rtf(file: Attachment, collector: Collector, depth: int) -> Holds:
+def _read_rtf(file: Attachment, collector: Collector, depth: int) -> None:
     collector.add(text_of_rtf(decode_text(file.content)))
     if b"\\pict" in file.content:
         collector.note("Pictures in an RTF file cannot be read.")
-    return Holds.DOCUMENT
 
 
-def _read_html(file: Attachment, collector: Collector, depth: int) -> Holds:
+def _read_html(file: Attachment, collector: Collector, depth: int) -> None:
     page = decode_text(file.content, file.charset)
     collector.add("\n".join(line.text for line in html_lines(page)))
     _read_files_of(Content("", "", page), collector, depth)
-    return Holds.DOCUMENT
 
 
-def _read_drawing(file: Attachment, collector: Collector, depth: int) -> Holds:
+def _read_drawing(file: Attachment, collector: Collector, depth: int) -> None:
     source = decode_text(file.content, file.charset)
     collector.add(" ".join(unescape(re.sub(r"<[^<>]*+>", " ", source)).split()))
     _read_files_of(Content("", "", source), collector, depth)
-    return Holds.IMAGE
 
 
-def _read_email(file: Attachment, collector: Collector, depth: int) -> Holds:
+def _read_email(file: Attachment, collector: Collector, depth: int) -> None:
     mail = read_mail(file.content)
     plain = mail.text_of(*Section)
     rich = "\n\n".join(segment.text for segment in mail.html_segments)
@@ -119,7 +116,6 @@ def _read_email(file: Attachment, collector: Collector, depth: int) -> Holds:
     if rich.split() != plain.split():
         collector.add(rich)
     _read_files_of(mail.content, collector, depth)
-    return Holds.EMAIL
 
 
 def _read_files_of(content: Content, collector: Collector, depth: int) -> None:
@@ -127,7 +123,7 @@ def _read_files_of(content: Content, collector: Collector, depth: int) -> None:
         read_file(inner, collector, depth + 1)
 
 
-def _read_zip(file: Attachment, collector: Collector, depth: int) -> Holds:
+def _read_zip(file: Attachment, collector: Collector, depth: int) -> Holds | None:
     kinds = set()
     with ZipFile(io.BytesIO(file.content)) as archive:
         is_document = is_office_document(archive)
@@ -138,17 +134,14 @@ def _read_zip(file: Attachment, collector: Collector, depth: int) -> Holds:
         for entry in inside:
             inner = Attachment(entry.filename, "", collector.unzip(archive, entry), inline=is_document)
             kinds.add(read_file(inner, collector, depth + 1))
-    if is_document:
-        return Holds.DOCUMENT
-    return next((kind for kind in (Holds.EMAIL, Holds.IMAGE) if kind in kinds), Holds.DOCUMENT)
+    return None if is_document else next((kind for kind in (Holds.EMAIL, Holds.IMAGE) if kind in kinds), None)
 
 
-def _read_pdf(file: Attachment, collector: Collector, depth: int) -> Holds:
+def _read_pdf(file: Attachment, collector: Collector, depth: int) -> None:
     from gateway.mail.attachments.pdf import read_pdf
 
     for inner in read_pdf(file.content, collector):
         read_file(inner, collector, depth + 1)
-    return Holds.DOCUMENT
 
 
 def _read_image(file: Attachment, collector: Collector, depth: int) -> Holds:
@@ -157,11 +150,11 @@ def _read_image(file: Attachment, collector: Collector, depth: int) -> Holds:
     return read_picture(file, collector)
 
 
-def _refuse_old_office(file: Attachment, collector: Collector, depth: int) -> Holds:
+def _refuse_old_office(file: Attachment, collector: Collector, depth: int) -> None:
     raise Unreadable("It is in an old Office format (.doc, .xls, .msg), or protected by a password.")
 
 
-def _refuse_unknown(file: Attachment, collector: Collector, depth: int) -> Holds:
+def _refuse_unknown(file: Attachment, collector: Collector, depth: int) -> None:
     raise Unreadable(
         "It holds a kind of file that cannot be read." if depth else "This kind of file cannot be read."
     )

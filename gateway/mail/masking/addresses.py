@@ -5,7 +5,6 @@ record, which its writer's own mail host put there.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -51,66 +50,6 @@ LONGEST_LOCAL_PART = 64  # RFC 5321 §4.5.3.1.1
 DISTINCTIVE = 6
 _LOCAL_PART = re.compile(r"[\w.+'!#$%&*/=?^`{|}~-]*")
 _DOMAIN = re.compile(r"@([\w.-]{3,255})")
-
-
-class AddressFinder:
-    def __init__(self, identities: Iterable[Identity]) -> None:
-        self._owners: dict[str, dict[str, Identity]] = {}
-        self._game_domains: set[str] = set()
-        self._game_mailboxes: set[tuple[str, str]] = set()
-        for identity in identities:
-            self._add(identity)
-        self._domain_lengths = sorted({len(domain) for domain in self._owners}, reverse=True)
-
-    def _add(self, identity: Identity) -> None:
-        for email in identity.emails:
-            local, _, domain = email.lower().rpartition("@")
-            for spelling in spellings(domain):
-                accounts = self._owners.setdefault(spelling, {})
-                accounts.setdefault(account(local, spelling), identity)
-                accounts[local] = identity
-        local, _, domain = identity.address.lower().rpartition("@")
-        if "+" in local:
-            self._game_mailboxes.add((local.partition("+")[0], domain))
-        else:
-            self._game_domains.add(domain)
-
-    def find(self, text: str) -> Iterator[tuple[int, int, Identity]]:
-        for domain in _DOMAIN.finditer(text) if "@" in text else ():
-            if found := self._around(text, domain.start(), domain[1].lower()):
-                yield found
-
-    def _around(self, text: str, at: int, run: str) -> tuple[int, int, Identity] | None:
-        if run.rstrip(".") in self._game_domains and run.rstrip(".") not in self._owners:
-            return None
-        # Anything may follow the domain: `.vcf` in a file name, or a sentence typed without a space.
-        for length in self._domain_lengths:
-            domain = run[:length]
-            if len(domain) == length and domain in self._owners:
-                backwards = _LOCAL_PART.match(text[max(0, at - 2 * LONGEST_LOCAL_PART) : at][::-1])
-                before = backwards[0][::-1] if backwards else ""
-                stuck = run[length : length + 1].isalnum()
-                if found := self._account_ending(before, domain, stuck):
-                    return at - found[0], at + 1 + length, found[1]
-        return None
-
-    def _account_ending(self, before: str, domain: str, stuck: bool) -> tuple[int, Identity] | None:
-        """Find the longest end of `before` that is somebody's account, and return its length and owner."""
-        untagged = before.lower().rpartition("+")[0] or before.lower()
-        if any(domain == host and untagged.endswith(name) for name, host in self._game_mailboxes):
-            return None
-        accounts = self._owners[domain]
-        for start in range(len(before)):
-            local = before[start:].lower()
-            name = account(local, domain)
-            owner = accounts.get(local) or accounts.get(name)
-            if owner and local[0] != ".":
-                apart = not stuck and not before[start - 1 : start].isalnum()
-                if apart or len(name) >= DISTINCTIVE:
-                    return len(before) - start, owner
-        return None
-
-
 # Link filters escape with `*` or `-` where others use `%`. SharePoint and Entra put `_` for any mark.
 _ESCAPE = r"[-*=](?:25){0,2}"
 # That is an escaped 40, or else `_` or `*`. A pattern that opens with one set is searched for far faster.
@@ -135,31 +74,82 @@ def spelled_like(address: str, at: str) -> str:
     return re.sub(r"[\W_]", "_", address) if at == "_" else address.replace("@", at)
 
 
-class LinkFinder:
+class AddressFinder:
     def __init__(self, identities: Iterable[Identity]) -> None:
-        owners: dict[str, dict[str, Identity]] = defaultdict(dict)
+        self._owners: dict[str, dict[str, Identity]] = {}
+        self._game_domains: set[str] = set()
+        self._game_mailboxes: set[tuple[str, str]] = set()
         for identity in identities:
-            for email in identity.emails:
-                local, _, domain = email.lower().rpartition("@")
-                for spelling in spellings(domain):
-                    owners[spelling][account(local, spelling)] = identity
-        domains = sorted(owners, key=len, reverse=True)
+            self._add(identity)
+        domains = sorted(self._owners, key=len, reverse=True)
+        self._domain_lengths = list(dict.fromkeys(map(len, domains)))
+        # For links: a pattern with a group for each domain, and in the same order one for its accounts.
         self._at_domain = re.compile(_AT + _one_of(_loosely(each, _MARK) for each in domains), re.I)
-        self._accounts: list[tuple[re.Pattern[str], list[Identity]]] = []
-        for domain in domains:
-            names = sorted(owners[domain], key=len, reverse=True)
-            pattern = _TAG_BACKWARDS + _one_of(_backwards(name, domain) for name in names)
-            self._accounts.append((re.compile(pattern, re.I), [owners[domain][name] for name in names]))
+        self._in_domain = [self._accounts_in_links(domain) for domain in domains]
+
+    def _add(self, identity: Identity) -> None:
+        for email in identity.emails:
+            local, _, domain = email.lower().rpartition("@")
+            for spelling in spellings(domain):
+                accounts = self._owners.setdefault(spelling, {})
+                accounts.setdefault(account(local, spelling), identity)
+                accounts[local] = identity
+        local, _, domain = identity.address.lower().rpartition("@")
+        if "+" in local:
+            self._game_mailboxes.add((local.partition("+")[0], domain))
+        else:
+            self._game_domains.add(domain)
+
+    def _accounts_in_links(self, domain: str) -> tuple[re.Pattern[str], list[Identity]]:
+        owners = {account(local, domain): owner for local, owner in self._owners[domain].items()}
+        names = sorted(owners, key=len, reverse=True)
+        pattern = _TAG_BACKWARDS + _one_of(_backwards(name, domain) for name in names)
+        return re.compile(pattern, re.I), [owners[name] for name in names]
 
     def find(self, text: str) -> Iterator[Spelled]:
-        if "://" not in text and len(text) > LONGEST_LINE:  # A short text may be a file's name.
-            return
+        for domain in _DOMAIN.finditer(text) if "@" in text else ():
+            if found := self._around(text, domain.start(), domain[1].lower()):
+                yield found
+        if "://" in text or len(text) <= LONGEST_LINE:  # A short text may be a file's name.
+            yield from self._in_links(text)
+
+    def _in_links(self, text: str) -> Iterator[Spelled]:
         for domain in self._at_domain.finditer(text):
             at, number = domain.start(), domain.lastindex or 1
-            accounts, owners = self._accounts[number - 1]
+            accounts, owners = self._in_domain[number - 1]
             if name := accounts.match(text[max(0, at - 3 * LONGEST_LOCAL_PART) : at][::-1]):
                 owner = owners[(name.lastindex or 1) - 1]
                 yield Spelled(at - name.end(), domain.end(), owner, text[at : domain.start(number)])
+
+    def _around(self, text: str, at: int, run: str) -> Spelled | None:
+        if run.rstrip(".") in self._game_domains and run.rstrip(".") not in self._owners:
+            return None
+        # Anything may follow the domain: `.vcf` in a file name, or a sentence typed without a space.
+        for length in self._domain_lengths:
+            domain = run[:length]
+            if len(domain) == length and domain in self._owners:
+                backwards = _LOCAL_PART.match(text[max(0, at - 2 * LONGEST_LOCAL_PART) : at][::-1])
+                before = backwards[0][::-1] if backwards else ""
+                stuck = run[length : length + 1].isalnum()
+                if found := self._account_ending(before, domain, stuck):
+                    return Spelled(at - found[0], at + 1 + length, found[1], "@")
+        return None
+
+    def _account_ending(self, before: str, domain: str, stuck: bool) -> tuple[int, Identity] | None:
+        """Find the longest end of `before` that is somebody's account, and return its length and owner."""
+        untagged = before.lower().rpartition("+")[0] or before.lower()
+        if any(domain == host and untagged.endswith(name) for name, host in self._game_mailboxes):
+            return None
+        accounts = self._owners[domain]
+        for start in range(len(before)):
+            local = before[start:].lower()
+            name = account(local, domain)
+            owner = accounts.get(local) or accounts.get(name)
+            if owner and local[0] != ".":
+                apart = not stuck and not before[start - 1 : start].isalnum()
+                if apart or len(name) >= DISTINCTIVE:
+                    return len(before) - start, owner
+        return None
 
 
 def _one_of(patterns: Iterable[str]) -> str:

@@ -13,18 +13,11 @@ from urllib.parse import unquote
 
 from gateway.mail.compose import compose_body
 from gateway.mail.headers import mailbox_line, read_date, text_line
-from gateway.mail.masking.addresses import (
-    AddressFinder,
-    Identity,
-    LinkFinder,
-    Spelled,
-    mailboxes_behind,
-    spelled_like,
-)
+from gateway.mail.masking.addresses import AddressFinder, Identity, mailboxes_behind, spelled_like
 from gateway.mail.masking.attachments import is_email, is_identifying, is_markup, text_in
 from gateway.mail.masking.cutting import CONTENT_ID
 from gateway.mail.masking.last_check import DEEPEST_EMAIL, LastCheck
-from gateway.mail.masking.names import NameFinder
+from gateway.mail.masking.names import NameFinder, find_names
 from gateway.mail.masking.signatures import has_telephone_number, without_alias_banners, without_signatures
 from gateway.mail.masking.substitutions import ESCAPES, LINE_BREAKS, TAGS, Edit, Reading, Record, edited
 from gateway.mail.message import MAX_TEXT_CHARACTERS, Attachment, Content, Mailbox, OverLimit
@@ -62,7 +55,6 @@ class Masker:
     def __init__(self, identities: Iterable[Identity]) -> None:
         everyone = list(identities)
         self._addresses = AddressFinder(everyone)
-        self._links = LinkFinder(everyone)
         self._last_check = LastCheck(everyone)
         self._game_names = {identity.name.casefold() for identity in everyone}
         self._game_addresses = {identity.address.lower() for identity in everyone if identity.address}
@@ -83,10 +75,6 @@ class Masker:
         )
         return self._content(content, job, depth=0)
 
-    def mask_text(self, text: str, writer: Identity, *, markup: bool = False) -> str:
-        edits = self.edits(text, writer, markup=markup)
-        return edited(text, edits, markup=markup) if edits else text
-
     def edits(self, text: str, writer: Identity, *, markup: bool = False) -> list[Edit]:
         """Return each stretch of the text that is a real address or name, with what should stand there."""
         # Quoted-printable and flowed text are undone by now; these are the disguises that outlive decoding.
@@ -100,7 +88,7 @@ class Masker:
         names = {self._names(writer): writer.name or NO_NAME}
         for reading in readings + unwrapped:
             found: list[Edit] = []
-            for start, end, owner, at in self._addresses_in(reading.text):
+            for start, end, owner, at in self._addresses.find(reading.text):
                 own = _is_same(owner, writer)
                 address = writer.address if own else NO_ADDRESS
                 if at != "@":
@@ -109,21 +97,16 @@ class Masker:
                 names.setdefault(self._names(owner), writer.name if own else NO_NAME)
             edits += _not_yet_found(reading.as_written(found), edits)
         for reading in readings:
-            found = [(*span, words) for finder, words in names.items() for span in finder.find(reading.text)]
-            edits += reading.as_written(found)
+            edits += reading.as_written(list(find_names(reading.text, names)))
         return edits
 
     def owners_in(self, text: str) -> set[Identity]:
         """Return the people whose real address the text holds."""
-        return {found.owner for found in self._addresses_in(Reading(text).without(ESCAPES).text)}
+        return {found.owner for found in self._addresses.find(Reading(text).without(ESCAPES).text)}
 
     def leaks(self, content: Content, *heads: bytes) -> bool:
         """Say whether a real address of the cast is still to be found in a finished copy."""
         return self._last_check.finds_address(content, heads)
-
-    def _addresses_in(self, text: str) -> Iterator[Spelled]:
-        yield from (Spelled(*found, "@") for found in self._addresses.find(text))
-        yield from self._links.find(text)
 
     def _names(self, identity: Identity) -> NameFinder:
         key = (tuple(identity.real_names), identity.name)
@@ -186,7 +169,7 @@ class Masker:
         if is_identifying(attachment):
             return None
         name = self._text(attachment.filename, job, "a file's name")
-        in_name = [(*span, job.writer.name) for span in self._names(job.writer).find_in_file_name(name)]
+        in_name = [(*span, job.writer.name) for span in self._names(job.writer).in_file_name(name)]
         job.record.add("a file's name", name, in_name)
         masked = replace(
             attachment,
@@ -230,9 +213,9 @@ class Masker:
         return "".join(lines).encode("ascii") + compose_body(content)
 
     def _mailbox(self, mailbox: Mailbox, writer: Identity) -> Mailbox:
-        for _, _, owner in self._addresses.find(mailbox.address):
+        for owner in self.owners_in(mailbox.address):
             return Mailbox(writer.name, writer.address) if _is_same(owner, writer) else NOBODY
-        return Mailbox(self.mask_text(mailbox.name, writer), mailbox.address)
+        return Mailbox(edited(mailbox.name, self.edits(mailbox.name, writer), markup=False), mailbox.address)
 
 
 def _is_same(owner: Identity, writer: Identity) -> bool:

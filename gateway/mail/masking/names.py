@@ -7,10 +7,10 @@ where a mail app puts a sender's name: `Rose` and `the rose garden` belong to th
 import html
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 
-from gateway.mail.masking.substitutions import Record, Span, edited
+from gateway.mail.masking.substitutions import Edit, Record, Span, edited
 from gateway.mail.message import Content, Mailbox
 from gateway.mail.quoting.patterns import CLIENTS, any_of, fold
 
@@ -33,7 +33,7 @@ _REACTED = r"(?=(?:\s[a-zà-ž]{1,16}){1,4}\sGmail\b)"
 _WROTE = re.compile(r"\s(?:wrote|writes|a écrit|escribió|ha scritto|escreveu|schrieb)\s?:[ \t\r]*\n\s*>")
 
 # "Sent from Robin's iPhone": a phone is named after its owner, who need not use the name on their account.
-_PHONE_SIGN = re.compile("Phone|phone|iPad|ipad|Galaxy|Pixel|Android|Xperia|OnePlus")
+_PHONE_SIGNS = ("phone", "ipad", "galaxy", "pixel", "android", "xperia", "oneplus")
 _PHONE = "(?i:iPhone|iPad|Galaxy|Pixel|Android|Xperia|OnePlus|phone)"
 _PHONE_LINE = re.compile(
     rf"\W{{0,20}}{any_of('sent_from')}|.*(?:{any_of('sent_from_end')}|gesendet)\W{{0,4}}$"
@@ -44,6 +44,27 @@ _OWNED = re.compile(
     rf"|(?<=from )([a-z]{{2,24}})['’]s {_PHONE}|(?<=Von ){_OWNER}s {_PHONE}"
 )
 _LONGEST_PHONE_LINE = 80
+
+
+def find_names(text: str, replacements: Mapping["NameFinder", str]) -> Iterator[Edit]:
+    """Yield an edit for each name that one of the finders knows. They share one look at the text."""
+    lowered = text.lower()
+    phone_lines = list(_phone_lines(text)) if any(map(lowered.__contains__, _PHONE_SIGNS)) else []
+    has_reaction = "Gmail" in text
+    for finder, words in replacements.items():
+        spans = [*finder.in_text(text, lowered), *finder.in_phone_lines(phone_lines)]
+        spans += finder.in_reactions(text) if has_reaction else ()
+        yield from ((start, end, words) for start, end in spans)
+
+
+def _phone_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each line such as "Sent from my iPhone", after its place in the text."""
+    start = 0
+    for line in text.split("\n"):
+        is_short = 0 < len(line) < _LONGEST_PHONE_LINE
+        if is_short and _PHONE_LINE.match(fold(line)) and CLIENTS.devices.search(line):
+            yield start, line
+        start += len(line) + 1
 
 
 class NameFinder:
@@ -60,14 +81,8 @@ class NameFinder:
         self._in_reaction = re.compile(rf"(?:{_pattern(given, _GAP).pattern}){_REACTED}")
         self._in_file_name = _pattern([form for form in ordered if is_full(form)], _FILE_GAP)
 
-    def find(self, text: str) -> Iterator[Span]:
-        if "Gmail" in text:
-            yield from (
-                match.span() for match in self._in_reaction.finditer(text) if _starts_line(text, match)
-            )
-        yield from self._in_phone_signatures(text)
+    def in_text(self, text: str, lowered: str) -> Iterator[Span]:
         # A pattern that ignores case is slow, so it runs only between the first and last sight of a key word.
-        lowered = text.lower() if self.keys else ""
         seen = [key for key in self.keys if key in lowered]
         if not seen:
             return
@@ -82,25 +97,18 @@ class NameFinder:
             if in_full or _is_attributed(text, match):
                 yield match.span()
 
-    def _in_phone_signatures(self, text: str) -> Iterator[Span]:
-        if not _PHONE_SIGN.search(text):
-            return
-        start = 0
-        for line in text.split("\n"):
-            is_short = 0 < len(line) < _LONGEST_PHONE_LINE
-            if is_short and _PHONE_LINE.match(fold(line)) and CLIENTS.devices.search(line):
-                owners = [match.span(match.lastindex or 0) for match in _OWNED.finditer(line)]
-                for first, last in owners or [match.span() for match in self._any_word.finditer(line)]:
-                    if line[first:last].casefold() not in self._game_names:
-                        yield start + first, start + last
-            start += len(line) + 1
+    def in_reactions(self, text: str) -> list[Span]:
+        return [match.span() for match in self._in_reaction.finditer(text) if _starts_line(text, match)]
 
-    def find_in_file_name(self, name: str) -> Iterator[Span]:
-        if not any(map(name.lower().__contains__, self.keys)):
-            return
-        for match in self._in_file_name.finditer(name):
-            if _stands_apart(name, match):
-                yield match.span()
+    def in_phone_lines(self, lines: Iterable[tuple[int, str]]) -> Iterator[Span]:
+        for start, line in lines:
+            owners = [match.span(match.lastindex or 0) for match in _OWNED.finditer(line)]
+            for first, last in owners or [match.span() for match in self._any_word.finditer(line)]:
+                if line[first:last].casefold() not in self._game_names:
+                    yield start + first, start + last
+
+    def in_file_name(self, name: str) -> list[Span]:
+        return [match.span() for match in self._in_file_name.finditer(name) if _stands_apart(name, match)]
 
 
 def forms_of(real_name: str, game_names: Set[str]) -> Iterator[tuple[str, ...]]:
@@ -165,20 +173,19 @@ def _is_attributed(text: str, match: re.Match[str]) -> bool:
     return bool(_DATE.search("".join(two_lines)) and _VERB_AND_COLON.match(text, match.end()))
 
 
-# Following up one's own letter quotes its To line, names and all.
-
-
-LONGEST_NAME = 100
 _BEFORE_ADDRESS = (
     r"""(?:["']|&quot;|&#39;){0,2}[\s>]{0,8}(?:[<(\[]|&lt;)(?:\s|mailto:|<a [^<>]{0,400}>){0,4}"""
 )
 
 
 def with_game_names(content: Content, game_names: Mapping[Mailbox, str], record: Record) -> Content:
-    """Each mailbox's own name gives way to the game name, wherever it stands before that address."""
+    """Replace the name that the writer's address book gives each address, wherever it stands before it.
+
+    Following up one's own letter quotes its To line, names and all.
+    """
     for mailbox, game_name in game_names.items():
         name = mailbox.name.strip("' ")
-        if not name or name == game_name or "@" in name or len(name) > LONGEST_NAME:
+        if not name or name == game_name or "@" in name or len(name) > _LONGEST_NAME:
             continue
         text, page = content.text, content.html or ""
         in_text = [(*span, game_name) for span in _named(text, name, mailbox.address, game_name)]

@@ -5,6 +5,7 @@ People also type below `-- ` and inside their app's signature box, so sentences,
 """
 
 import re
+import string
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import replace
@@ -23,7 +24,7 @@ from gateway.mail.quoting.boilerplate import (
     may_have_alias_banner,
     with_marked_signatures,
 )
-from gateway.mail.quoting.lines import Line, plain_lines
+from gateway.mail.quoting.lines import Line, plain_lines, without_spacing
 from gateway.mail.quoting.openings import opening_at
 from gateway.mail.quoting.segments import MAY_OPEN
 
@@ -48,7 +49,13 @@ OwnDetails = Callable[[str], Sequence[Edit]]
 
 
 def has_telephone_number(text: str) -> bool:
-    return bool(_DIGITS.search(text) and _TELEPHONE.search(text))
+    # A pattern is slow to pass over letters, so the first look is at the text without them.
+    has_digits = _DIGITS.search(without_spacing(text, string.ascii_letters.encode()))
+    return bool(has_digits) and any(map(_gives_a_number, text.split("\n")))
+
+
+def _gives_a_number(line: str) -> bool:
+    return bool(_DIGITS.search(line) and _TELEPHONE.search(line))
 
 
 def without_signatures(
@@ -95,7 +102,7 @@ def _signatures(lines: Sequence[Line], own_details: OwnDetails) -> Iterator[Span
     starts = _line_starts(texts)
     # One search of the whole body spares the rest of a long thread a closer look.
     suspects = {bisect_right(starts, end - 1) - 1 for _, end, _ in own_details("\n".join(texts))}
-    suspects.update(index for index, text in enumerate(texts) if has_telephone_number(text))
+    suspects.update(index for index, text in enumerate(texts) if _gives_a_number(text))
     for start, end in _messages(lines, suspects):
         # Only the end of a message is searched, which bounds the cost.
         offset = max(start, end - 3 * LONGEST_SIGNATURE)
@@ -144,7 +151,7 @@ class _Ending:
             # With no mark at all, a line that opens with a real name, above a way to reach them, is enough.
             opening = self._texts[index].lstrip("*_ ")
             is_signed = any(_is_a_name(each) and opening.startswith(each) for each in details[index])
-            if is_signed and (has_telephone_number(opening) or any(index < each < end for each in contacts)):
+            if is_signed and (_gives_a_number(opening) or any(index < each < end for each in contacts)):
                 return index, end
         return None
 

@@ -85,13 +85,21 @@ def _traced(edits: list[Edit], step: _Step) -> list[Edit]:
     return traced
 
 
-def edited(written: str, edits: Iterable[Edit], *, markup: bool) -> str:
-    """Apply the edits; where they overlap the first wins. Tags stay, so that HTML keeps its shape."""
-    pieces, done = [], 0
+def _merged(edits: Iterable[Edit]) -> list[Edit]:
+    """Put the edits in order. Where they overlap, the first one's words replace them all."""
+    merged: list[Edit] = []
     for start, end, words in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
-        if start < done:
-            done = max(done, end)
-            continue
+        if merged and start < merged[-1][1]:
+            start, earlier_end, words = merged.pop()
+            end = max(end, earlier_end)
+        merged.append((start, end, words))
+    return merged
+
+
+def edited(written: str, edits: Iterable[Edit], *, markup: bool) -> str:
+    """Apply the edits. Tags stay, so that HTML keeps its shape."""
+    pieces, done = [], 0
+    for start, end, words in _merged(edits):
         old = written[start:end]
         if _PERCENT.search(old):
             words = quote(words, safe="")
@@ -131,7 +139,7 @@ class Record:
     def add(self, place: str, text: str, edits: Iterable[Edit], *, markup: bool = False) -> None:
         """Record these edits. HTML says the same as the text, so only its new ones are kept."""
         seen = {each.written for each in self.made} if markup else set()
-        for start, end, words in _applied(edits):
+        for start, end, words in _merged(edits):
             if len(self.made) >= MOST_RECORDED:
                 return
             if markup:
@@ -147,7 +155,7 @@ class Record:
 def meant(new_text: str, edits: Sequence[Edit], own_name: str) -> Iterator[Edit]:
     """Yield the edits to words that were typed for the reader, and not as a sign-off or in a signature."""
     signed_at = None
-    for start, end, words in _applied(edits):
+    for start, end, words in _merged(edits):
         before, after = _beside(new_text, start, end, 4 * CONTEXT)
         line = f"{before} {after}"
         in_sentence = len(_WORD.findall(_BY_AN_APP.sub("", line))) >= SENTENCE_WORDS
@@ -160,14 +168,6 @@ def meant(new_text: str, edits: Sequence[Edit], own_name: str) -> Iterator[Edit]
         below_name = signed_at is not None and new_text.count("\n", signed_at, start) <= SIGNATURE_LINES
         if not below_name or len(_WORD.findall(line)) > 2 * SENTENCE_WORDS:
             yield start, end, words
-
-
-def _applied(edits: Iterable[Edit]) -> Iterator[Edit]:
-    done = 0
-    for edit in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
-        if edit[0] >= done:
-            yield edit
-        done = max(done, edit[1])
 
 
 def _beside(text: str, start: int, end: int, reach: int) -> tuple[str, str]:

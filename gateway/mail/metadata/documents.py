@@ -38,7 +38,10 @@ def without_home_folders(text: str) -> str:
         is_path = _START_OF_A_PATH.search(text, max(0, folder.start() - _REACH), folder.start())
         return folder["homes"] + ANONYMOUS if is_path else folder[0]
 
-    return _HOME_FOLDER.sub(anonymous, text) if any(sign in text for sign in _SIGNS) else text
+    has_slash = (
+        "/" in text or "\\" in text or "%" in text
+    )  # One character is far quicker to look for.
+    return _HOME_FOLDER.sub(anonymous, text) if has_slash and any(sign in text for sign in _SIGNS) else text
 
 
 # By local name: Word, Excel, PowerPoint and OpenDocument have a namespace each for the same thing.

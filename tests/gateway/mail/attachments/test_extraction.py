@@ -76,10 +76,7 @@ ADDRESSED = {
 
 
 def files(contents):
-    return [
-        (place, Attachment(name, "application/octet-stream", data))
-        for place, (name, data) in enumerate(contents.items())
-    ]
+    return [Attachment(name, "application/octet-stream", data) for name, data in contents.items()]
 
 
 @pytest.fixture(scope="module")
