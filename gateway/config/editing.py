@@ -100,7 +100,7 @@ def write_settings(home: Path, values: Mapping[str, object]) -> None:
 
 def save_secrets(home: Path, values: Mapping[str, str]) -> None:
     path = home / SECRETS_FILE
-    document = tomlkit.parse(read_typed(path) if path.exists() else "# Keep this file to yourself.\n")
+    document = tomlkit.parse(_text_of(path) or "# Keep this file to yourself.\n")
     document.update(values)
     write_privately(path, tomlkit.dumps(document).encode())
 

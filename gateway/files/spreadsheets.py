@@ -40,7 +40,7 @@ def read_table(
     expected_columns: Sequence[str],
     aliases: Mapping[str, str] | None = None,
 ) -> list[Row]:
-    """The rows under the header, blank ones left out. `aliases` gives other headings for expected columns."""
+    """Return the filled rows under the header. `aliases` gives other headings for expected columns."""
     if len(data) > MAX_FILE_BYTES:
         raise Refusal(f"{filename} is larger than {MAX_FILE_BYTES // 2**20} MB.")
     columns = {_key(name): name for name in expected_columns}
@@ -97,7 +97,7 @@ def _tidy(cell: str) -> str:
 
 
 def _dialects(filename: str, data: bytes) -> Iterator[Grid]:
-    """The file cut at each separator in use. The header tells which is right."""
+    """Yield the file as cut at each common separator. The header will tell which is right."""
     text = _decoded(filename, data).rstrip("\x1a")
     for separator in ",;\t|":
         yield _csv_rows(filename, text, separator)
@@ -156,7 +156,7 @@ def _sheet_row(values: Sequence[object]) -> list[str]:
 
 
 def write_table(filename: str, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
-    """An Excel workbook if the name ends in `.xlsx`, and otherwise CSV. No cell is ever a formula."""
+    """Write an Excel workbook if the name ends in `.xlsx`, and otherwise CSV. No cell is a formula."""
     printable = ([_printable(cell) for cell in row] for row in (columns, *rows))
     if filename.lower().endswith(".xlsx"):
         return _workbook(printable)

@@ -52,7 +52,7 @@ def _detect(sample: bytes, usual: str = "") -> str:
 
 
 def unix_lines(text: str) -> str:
-    """Every kind of line ending as a line feed. CR CR LF is one ending that was converted twice."""
+    """Make every line ending a line feed. CR CR LF is one ending that was converted twice."""
     if "\r" not in text:
         return text
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
@@ -63,7 +63,7 @@ def read_typed(path: Path) -> str:
     return unix_lines(decode_text(path.read_bytes())).replace("\xa0", " ")
 
 
-# What `tomllib` says, to what a person should do.
+# The start of each complaint by `tomllib`, and what a person should do about it.
 _ADVICE = {
     "Cannot overwrite": "A setting is there twice. Remove one.",
     "Invalid hex value|Unescaped": "Put a value that has a backslash in 'single quotes'.",
@@ -72,7 +72,7 @@ _ADVICE = {
 
 
 def read_toml(path: Path) -> dict[str, object] | None:
-    """None if there is no such file."""
+    """Return the file's values, or None if there is no such file."""
     try:
         return tomllib.loads(read_typed(path) + "\n")  # So that a fault on the last line has its number.
     except (FileNotFoundError, NotADirectoryError):

@@ -45,7 +45,7 @@ def believed_results(headers: Iterable[tuple[str, str]], authserv_id: str) -> li
 
 
 def _topmost_run(headers: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """A Received or From beneath the first report marks where another's headers have begun."""
+    """Yield the reports down to the next Received or From, where somebody else's headers begin."""
     begun = False
     for name, value in headers:
         if name == "authentication-results":
@@ -56,7 +56,7 @@ def _topmost_run(headers: Iterable[tuple[str, str]]) -> Iterator[str]:
 
 
 def _repeats(methods: set[str], earlier: list[Result]) -> bool:
-    """A message has one DMARC verdict, so a second is not the provider's."""
+    """Say whether this is a second DMARC verdict, which cannot be the provider's."""
     return "dmarc" in methods and any(result.method == "dmarc" for result in earlier)
 
 

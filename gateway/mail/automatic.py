@@ -128,10 +128,7 @@ def _reads_as_away(mail: Mail) -> bool:
     return len(phrases) >= PHRASES_IN_AN_AWAY_MESSAGE and not mail.text_of(Section.QUOTED)
 
 
-# Few servers follow RFC 3464, so the words are searched too. Only the start is read: the rest is ours.
-
-
-_READ = 100_000
+_READ = 100_000  # Only so much of a bounce is read, since the rest is our own letter.
 _ADDRESS = re.compile(r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 _MESSAGE_ID = re.compile(r"^[> \t]{0,9}(?:original-)?message-id:\s{0,9}(<[^<>\s]{1,200}>)", re.I | re.M)
 _FIELD = re.compile(
@@ -149,7 +146,7 @@ _STILL_TRYING = re.compile(
 @dataclass(frozen=True)
 class Bounce:
     message_ids: tuple[str, ...]  # The likeliest first.
-    addresses: tuple[str, ...]  # Those that failed or, if it does not say, all that it mentions.
+    addresses: tuple[str, ...]  # The addresses that failed or, if it does not say, all that it mentions.
     why: str
     failed: bool  # False for a warning of delay, or a report of success.
     names_anybody: bool  # Whether it says, in a standard field, whom the mail was for.
@@ -158,6 +155,7 @@ class Bounce:
 
 
 def read_bounce(mail: Mail, raw: bytes) -> Bounce:
+    """Read the standard report, and the words too, since few servers follow RFC 3464."""
     source = raw[:_READ].replace(b"\r\n", b"\n")
     body = source.partition(b"\n\n")[2]
     text = mail.content.text[:_READ]

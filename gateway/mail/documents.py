@@ -112,7 +112,7 @@ def _hidden_in_word(root: etree._Element, sheet: etree._Element) -> list[etree._
 
 
 def _is_hidden(run: etree._Element, styles: dict[str | None, etree._Element]) -> bool:
-    """The run's own format decides first, then its style, and then its paragraph's."""
+    """Say whether a run is hidden: by its own format, or else its style, or else its paragraph's."""
     paragraph = next(run.iterancestors("{*}p"), run)
     formats = [run]
     for named in (run.find("{*}rPr/{*}rStyle"), paragraph.find("{*}pPr/{*}pStyle")):
@@ -164,7 +164,8 @@ ATTACHED = {
 OPEN_DOCUMENT = "application/vnd.oasis.opendocument.text"
 ACCEPTED = "Use Markdown, plain text, Word (.docx) or PDF."
 # Base64 makes an attachment a third larger, and the letter must still fit a 25 MB mailbox.
-MAX_DOCUMENT_BYTES = 17 * message.MEGABYTE
+MAX_DOCUMENT_MEGABYTES = 17
+MAX_DOCUMENT_BYTES = MAX_DOCUMENT_MEGABYTES * message.MEGABYTE
 LONGEST_TITLE = 100
 HEADING = re.compile(r"#{1,6}[ \t]++(.++)|(.++)\n={3,}+[ \t]*+(?:\n|$)")
 BINARY = re.compile("[\x01-\x08\x0e-\x19]")
@@ -188,9 +189,7 @@ def read_document(filename: str, data: bytes, beside: Beside | None = None) -> D
     """Read what the file's author saw. Word and PDF files are also attached."""
     name = PurePath(filename.replace("\\", "/")).name
     if len(data) > MAX_DOCUMENT_BYTES:
-        raise Refusal(
-            f"{name} is over the limit of {MAX_DOCUMENT_BYTES // message.MEGABYTE} MB for a document."
-        )
+        raise Refusal(f"{name} is over the limit of {MAX_DOCUMENT_MEGABYTES} MB for a document.")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise Refusal(f"{name} is an old Word file, or has a password. Save it as .docx or PDF, with none.")
     for signature, (suffix, content_type) in ATTACHED.items():
@@ -222,7 +221,7 @@ def _read_text(name: str, data: bytes, beside: Beside | None) -> Document:
     if prose.missing:
         raise Refusal(f"{name} shows a picture, “{prose.missing[0][:80]}”, that is not with it.")
     if sum(len(picture.content) for picture in prose.pictures) > MAX_DOCUMENT_BYTES:
-        raise Refusal(f"{name}'s pictures are over the limit of {MAX_DOCUMENT_BYTES // message.MEGABYTE} MB.")
+        raise Refusal(f"{name}'s pictures are over the limit of {MAX_DOCUMENT_MEGABYTES} MB.")
     return Document(prose.as_mail(render(title)[:LONGEST_TITLE]), left_out)
 
 
@@ -252,7 +251,7 @@ def _read_attached(file: Attachment) -> Document:
 
 
 def _as_seen(name: str, data: bytes) -> bytes:
-    """Control's notes, hidden or in the margin, must not travel to a player inside the attachment."""
+    """Return the file without hidden text, since Control's notes must not reach a player inside it."""
     if not data.startswith(b"PK"):
         return _seen_in_rtf(name, data) if data.startswith(b"{\\rtf") else data
     with suppress(*DAMAGE), ZipFile(io.BytesIO(data)) as archive:

@@ -173,7 +173,7 @@ def reason_in(said: Said, notice: str, real_names: Collection[str] = ()) -> tupl
 
 
 def _before_signature(lines: list[str]) -> list[str]:
-    """A signature starts at a sign-off, or at a name that has a number or an address below it."""
+    """Return the lines above a sign-off, or above a name that has a number or an address below it."""
     details = [place for place, line in enumerate(lines) if _CONTACT_DETAILS.search(line)]
     for place, line in enumerate(map(str.strip, lines)):
         is_name = not (says_something(line) or line[:1].islower() or line.endswith("."))

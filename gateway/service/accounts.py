@@ -99,7 +99,7 @@ def _kept_token(home: Path) -> str | None:
 def _keep_token(home: Path, token: str) -> None:
     try:
         save_secrets(home, {"oauth_refresh_token": token})
-    except OSError as error:
+    except (OSError, Refusal) as error:
         log_failure("The new refresh token could not be saved", error)
 
 

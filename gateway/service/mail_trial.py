@@ -31,7 +31,7 @@ Values = Mapping[str, object]
 
 
 class Trial:
-    """`values` gives the changes, or refuses. With none, it only runs the doctor on the present settings.
+    """Tries the changes that `values` returns, and saves them. With none, it checks the present settings.
 
     `outside` is an address to mail as well, since a new account may reach itself and nobody else.
     """
@@ -61,7 +61,7 @@ class Trial:
         self._thread.join(seconds)
 
     def give_up(self) -> None:
-        """A check cannot be cut short, but nothing will come of it."""
+        """Save nothing from this trial. A check that is under way cannot be cut short."""
         self.stopped = True
 
     def _run(self) -> None:

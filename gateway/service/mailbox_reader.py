@@ -252,7 +252,7 @@ def _is_due(stuck: UnfetchedMail, now: datetime) -> bool:
 
 
 def _came_long_before(head: Mail, began: datetime) -> bool:
-    """A mailbox that has been restored or moved may stamp its old mail with the day of the move.
+    """Say whether it is older than the game, though a restored or moved mailbox may have stamped it anew.
 
     The topmost Received is by the provider's clock (RFC 5321 §4.4). Date, the writer's, may be wrong.
     """

@@ -34,7 +34,7 @@ class SenderChecker:
         self._game, self._resolver = game, resolver
         self._pool = ThreadPoolExecutor(LANES, "checker")
         self._lanes: dict[str, Future[None]] = {}
-        self._claimed: dict[int, str] = {}  # Message to its registered From address, or "".
+        self._claimed: dict[int, str] = {}  # Each message's From address, or "" for a stranger's.
         self._found: deque[tuple[Unchecked, Proof | DnsTrouble]] = deque()
         self._large_message = threading.Lock()
         self._closing = False

@@ -91,7 +91,7 @@ class Mailbox:
         return [message for group in groups for message in self.describe(group, unlisted)]
 
     def describe(self, uids: list[int], perhaps_gone: Collection[int] = ()) -> list[ListedMessage]:
-        """One of `perhaps_gone` is left out if the server answers without it (RFC 9051 §6.4.9)."""
+        """List these messages, less any of `perhaps_gone` that the server leaves out (RFC 9051 §6.4.9)."""
         try:
             facts = self._ask_twice(uids, ["RFC822.SIZE", "INTERNALDATE"])
             uids = [uid for uid in uids if uid in facts or uid not in perhaps_gone]
@@ -126,7 +126,7 @@ class Mailbox:
         return None
 
     def _ask_twice(self, uids: list[int], items: list[str]) -> dict[int, dict[bytes, Any]]:
-        """For a damaged message some servers say NO, and some hang up. A line can also just drop."""
+        """Fetch, and try once more: servers hang up on a damaged message, but a line can also just drop."""
         for _ in range(2):
             self._reopen()
             try:

@@ -183,7 +183,7 @@ def _aligned(resolver: Resolver, own: str, other: str, strictness_tag: str) -> b
 
 
 def _digests(message: SignedMessage, unsigned_recipients: set[bytes]) -> tuple[str, str]:
-    """Many signers leave out Message-ID, Content-Type and spacing. Changed, they make a replay look new."""
+    """Digest what is signed, and what a replay could alter to look new, such as Message-ID and spacing."""
 
     def field(name: bytes) -> bytes:
         return b",".join(message.values(name)).translate(None, _SPACING)

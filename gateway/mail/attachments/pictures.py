@@ -48,7 +48,7 @@ def read_picture(file: Attachment, collector: Collector) -> Holds:
 
 
 def recognise(picture: Image.Image, collector: Collector) -> str:
-    """A failure is only noted, so that the rest of a document is still read."""
+    """Return the picture's text. A failure is only noted, so that the rest of a document is still read."""
     if why := collector.why_no_ocr:
         collector.note(why)
         return ""

@@ -64,6 +64,7 @@ def _is_one_of(
 
 
 def is_email(attachment: Attachment) -> bool:
+    """Say whether it is an email that the masker can write anew. Outlook's `.msg` is not."""
     kind = attachment.content_type.lower()
     return kind in ("message/rfc822", "message/global") or _suffix(attachment) == ".eml"
 

@@ -45,7 +45,7 @@ def _pictures_in(page: str) -> set[str]:
 
 
 def _cut_page(page: str, shown: str, spans: Sequence[Span]) -> str:
-    """Raises ValueError if some span is not found in the page."""
+    """Return the page without these spans of what it shows. Raises ValueError if one is not found."""
     root = as_tree(page)
     slots = {slot: letters_of(slot[2]) for slot in texts_in(root)}
     letters = "".join(slots.values())
@@ -69,7 +69,7 @@ def _cut_page(page: str, shown: str, spans: Sequence[Span]) -> str:
 
 
 def _find(letters: str, passage: str, above: str) -> Span:
-    """The same words may stand earlier in the letter, so those are counted and passed over."""
+    """Find the passage among the page's letters, passing over as many copies as stand `above` it."""
     start = letters.index(passage)
     for _ in range(above.count(passage)):
         start = letters.index(passage, start + len(passage))
@@ -77,7 +77,7 @@ def _find(letters: str, passage: str, above: str) -> Span:
 
 
 def _cut_text(text: str, cuts: Sequence[Span]) -> str:
-    """`cuts` count letters, and may reach past either end. The marks beside a cut go with it."""
+    """Cut these spans of letters, which may reach past either end, and the marks beside them."""
     places = [
         letter.start() for letter in _LETTER.finditer(_BRACKETED.sub(lambda link: " " * len(link[0]), text))
     ]

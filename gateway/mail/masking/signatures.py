@@ -171,7 +171,7 @@ class _Ending:
         return (start if has_letter else index) if boxed else None
 
     def _start_below(self, separator: int, start: int, index: int) -> int:
-        """Nothing from `start` to the telling line at `index` seems typed. Say how much above it goes too."""
+        """Return where a signature below `--` starts. The lines from `start` to `index` surely belong."""
         between = "\n".join(self._texts[separator + 1 : index + 1]).strip()
         if self._texts[separator] == "-- " or self._lines[index].signature:
             # A slogan between the separator and the name is part of the signature.
@@ -205,7 +205,7 @@ def _is_a_name(detail: str) -> bool:
 
 
 def _seems_typed(text: str) -> bool:
-    """A signature is written with care, so a few words with no capital are its writer's, typed in haste."""
+    """Say whether it is prose, or a few words with no capital, which no signature would have."""
     return _is_prose(text) or (text.islower() and bool(_ONLY_WORDS.fullmatch(text)))
 
 

@@ -38,9 +38,8 @@ def without_home_folders(text: str) -> str:
         is_path = _START_OF_A_PATH.search(text, max(0, folder.start() - _REACH), folder.start())
         return folder["homes"] + ANONYMOUS if is_path else folder[0]
 
-    has_slash = (
-        "/" in text or "\\" in text or "%" in text
-    )  # One character is far quicker to look for.
+    # One character is far quicker to look for than a word.
+    has_slash = "/" in text or "\\" in text or "%" in text
     return _HOME_FOLDER.sub(anonymous, text) if has_slash and any(sign in text for sign in _SIGNS) else text
 
 
@@ -77,7 +76,7 @@ def _stripped(data: bytes, unpacking: Collector, depth: int) -> bytes:
 
 
 def _inner(data: bytes, unpacking: Collector, depth: int) -> bytes:
-    """One bad file must not leave its neighbours as they were. Reading it will report it."""
+    """Strip a file inside another. A damaged one stays, so that its neighbours are still stripped."""
     with suppress(Exception):
         return _stripped(data, unpacking, depth + 1)
     return data
@@ -185,7 +184,7 @@ def _hide_paths(item: Any) -> bool:
 
 
 def _strip_stream(item: Any, unpacking: Collector, depth: int) -> bool:
-    """A photo is placed in a PDF whole, and so is an attached file."""
+    """Strip a photo or an attached file, which a PDF holds whole, and say whether it changed."""
     is_photo = item.get("/Filter") in ("/DCTDecode", ["/DCTDecode"])
     if not is_photo and item.get("/Type") != "/EmbeddedFile":
         return False

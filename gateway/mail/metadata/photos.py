@@ -32,7 +32,7 @@ _EXIF = b"Exif\0\0"
 
 class _Field(NamedTuple):
     tag: int
-    start: int  # Of its value.
+    start: int  # Where its value starts.
     end: int
 
 
@@ -186,7 +186,7 @@ _EMPTY_ITEMS = {
 class _Box(NamedTuple):
     kind: bytes
     head: int
-    start: int  # Of what it holds.
+    start: int  # Where its contents start.
     end: int
 
 

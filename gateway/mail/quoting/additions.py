@@ -247,7 +247,7 @@ def _has_opening(text: str) -> bool:
 
 
 def _is_rest_of_a_link(text: str, links: str) -> bool:
-    """Some apps break a long link over lines."""
+    """Say whether the text is only pieces of a long link, which some apps break over lines."""
     return all(PART_OF_A_LINK.search(piece) or piece in links for piece in text.split())
 
 

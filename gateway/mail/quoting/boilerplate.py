@@ -46,7 +46,7 @@ def banner_length(lines: Sequence[str]) -> int:
 
 
 def _opens_a_banner(line: str) -> bool:
-    """A player may use the same words: "The threat came from outside the walls"."""
+    """Tell a server's warning from a player's "The threat came from outside the walls"."""
     if not _has(line, BANNERS):
         return False
     label = line.strip(DECORATION)
@@ -77,11 +77,8 @@ def footer_lines(lines: Sequence[str]) -> set[int]:
 
 
 def _paragraphs(texts: Sequence[str]) -> Iterator[list[int]]:
-    for written, indexes in groupby(
-        range(len(texts)), key=lambda index: bool(texts[index].strip(DECORATION))
-    ):
-        if written:
-            yield list(indexes)
+    runs = groupby(range(len(texts)), key=lambda index: bool(texts[index].strip(DECORATION)))
+    return (list(indexes) for written, indexes in runs if written)
 
 
 def _footer_start(paragraph: Sequence[str], *, follows: bool) -> int | None:
@@ -101,7 +98,7 @@ def _footer_start(paragraph: Sequence[str], *, follows: bool) -> int | None:
 
 
 def _is_sequel(paragraph: Sequence[str]) -> bool:
-    """Employers go on to advertise. A player's postscript is labelled, or says "I"."""
+    """Tell an employer's advertising below a footer from a postscript, which is labelled or says "I"."""
     text = " ".join(paragraph)
     if POSTSCRIPT.match(text) or FIRST_PERSON.search(text) or any(map(is_an_order, paragraph)):
         return False
@@ -109,7 +106,7 @@ def _is_sequel(paragraph: Sequence[str]) -> bool:
 
 
 def _may_start(lines: Sequence[str]) -> bool:
-    """A short line with no full stop, such as a name, is not the start of the sentence below it."""
+    """Say whether a footer may start on the first line. A short one, such as a name, stands alone."""
     opening = SENTENCE_END.split(" ".join(lines) if len(lines[0]) >= WRAPPED_AT else lines[0])[0]
     return bool(_kinds(opening)) or _has(opening, FOOTERS)
 
@@ -152,7 +149,7 @@ _ASIDES = re.compile(
 )
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _MOST_SIGNATURES = 20
-_MOST_TRIES = 500
+_MOST_STARTS = 500
 _LONGEST_SIGNATURE = 60  # Lines.
 
 
@@ -170,7 +167,7 @@ def with_marked_signatures(plain: Sequence[Line], rich: Sequence[Line]) -> list[
     letters = [letters_of(line.text) for line in lines] if any(signatures) else []
     for signature in list(signatures)[:_MOST_SIGNATURES]:
         starts = (start for start, opening in enumerate(letters) if opening and signature.startswith(opening))
-        for start in islice(starts, _MOST_TRIES):
+        for start in islice(starts, _MOST_STARTS):
             end = _end_of(signature, letters, start)
             has_logo = end > start > 0 and not letters[start - 1] and lines[start - 1].text.startswith("[")
             for index in range(start - has_logo, end):

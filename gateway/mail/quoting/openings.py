@@ -30,6 +30,8 @@ ENDS_WITH_WROTE = re.compile(rf"{WROTE.pattern}[\s:：.-]*+$")
 NAMES_THE_WRITER = re.compile(rf"@[\w.-]{{1,100}}> {WROTE.pattern}.{{0,30}}\d")
 ENDS_WITH_ADDRESS = re.compile(r"@[\w.-]{1,100}+(?:>\)? ?[:：]?| ?[:：])$")
 OPENS_WITH_ON = re.compile(rf"[\W_]*+{any_of('on')}[\s,\d]")
+# An attribution's first line has an address, a date or dashes, or ends in a colon. This spares other lines.
+MAY_ATTRIBUTE = re.compile(r"@|=|19|20|/\d|\.\d|-[-\d]|:\W*+$|：\W*+$")
 ORIGINAL, FORWARDED = phrases("original"), phrases("forwarded")
 FORWARDED_FROM = re.compile(rf"{any_of('forwarded')} .")
 ROLES = {label: role for role in ("other", "subject", "to", "date", "from") for label in phrases(role)}
@@ -171,6 +173,8 @@ def _written_by_an_app(values: dict[str, str], *, ruled: bool) -> bool:
 
 def _attribution(lines: Sequence[Line], start: int) -> Opening | None:
     """Read "On <date>, <name> wrote:", wrapped over as many as three lines."""
+    if not MAY_ATTRIBUTE.search(lines[start].text, 0, LONGEST_LINE):
+        return None
     text = ""
     for index in range(start, min(start + 3, len(lines))):
         line = lines[index]

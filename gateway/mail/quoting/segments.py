@@ -103,6 +103,7 @@ MOST_TRIES = 5
 
 
 def separate(lines: Iterable[Line]) -> list[Line]:
+    """Give a line of its own to each opening that a mail app has run together with other text."""
     separated = []
     for line in lines:
         if line.depth or not ("@" in line.text or "----" in line.text or line.text.rstrip().endswith(":")):
@@ -184,7 +185,7 @@ def read_lines(lines: Sequence[Line], subject: str) -> Reading:
 
 
 def unwrapped(reading: Reading, subject: str) -> Reading:
-    """A message that answers nothing, yet is all one quote with no attribution, is its writer's own."""
+    """Unquote a message that answers nothing, yet is all one quote with no attribution."""
     if not reading.has_history or reading.forward or outer_prefix(subject) is not Prefix.NONE:
         return reading
     written = [pair for pair in zip(reading.lines, reading.sections, strict=True) if pair[0].text.strip()]

@@ -56,12 +56,9 @@ def trim(
 
 
 def _as_typed(segment: Segment) -> str:
-    """A segment has no spaces at the ends of its lines, and a signature is known by one (RFC 3676 §4.3)."""
-    return (
-        re.sub(r"\A--$", "-- ", segment.text, flags=re.M)
-        if segment.section is Section.SIGNATURE
-        else segment.text
-    )
+    """Put back the space after a signature's `--` (RFC 3676 §4.3), which segments do not keep."""
+    is_signature = segment.section is Section.SIGNATURE
+    return re.sub(r"(?m)\A--$", "-- ", segment.text) if is_signature else segment.text
 
 
 def picture_sections(content: Content) -> dict[int, Section]:

@@ -113,3 +113,10 @@ def test_secrets_are_private_and_the_environment_overrides_them(home):
     )
     assert settings.smtp_listen is None
     assert (home / "secrets.toml").stat().st_mode & 0o077 == 0
+
+
+def test_a_secret_is_not_saved_over_a_file_that_is_being_edited(tmp_path):
+    (tmp_path / "secrets.toml").write_text(half_typed := 'imap_password = "hunter')
+    with pytest.raises(Refusal, match=r"secrets\.toml cannot be read"):
+        save_secrets(tmp_path, {"oauth_refresh_token": "new"})
+    assert (tmp_path / "secrets.toml").read_text() == half_typed
