@@ -45,6 +45,8 @@ _MARKED_UP = re.compile(
     r"|(?P<address>\b[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8})|[<>&]",
     re.MULTILINE,
 )
+# These released variables are still filled in, although our own wording no longer uses them.
+_STILL_GIVEN = {"tempest/to_confirm": {"question", "assumed"}}
 TEMPESTS_WORDS = Words()
 Filled = TypeVar("Filled")
 log = logging.getLogger(__name__)
@@ -133,7 +135,7 @@ def _fault(name: str, source: str) -> str | None:
     if not any((BUILT_IN / one).is_file() for one in (name, re.sub(r"\.html$", ".txt", name))):
         return "no built-in wording has that name. If an upgrade removed it, the changelog says so"
     try:
-        unknown = _names_in(source) - _known_names()
+        unknown = _names_in(source) - _known_names() - _STILL_GIVEN.get(name.rpartition(".")[0], set())
     except TemplateSyntaxError as error:
         return f"on line {error.lineno}, {str(error.message).rstrip('.')}"
     if unknown:

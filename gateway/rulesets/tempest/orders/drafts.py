@@ -202,7 +202,6 @@ def ask(
         "question",
         answering=answering,
         about_id=record.id,
-        question=doubts[0],
         doubts=doubts,
         sketch=sketch,
         answer=answer,

@@ -350,3 +350,12 @@ def test_a_game_can_reword_a_fault_and_its_blank_while_a_players_words_stay_text
     order(game, "TEACH <b>{{ 7 }}")
     refusal = game.last("ada", "Who is <b>{{ 7 }}?")
     assert "TEACH A friend" in refusal.text and "Who is &lt;b&gt;{{ 7 }}?" in refusal.html
+
+
+def test_a_copy_of_the_released_draft_wording_is_used_and_not_reported(game):
+    (game.home / "wording/tempest").mkdir(parents=True)
+    (game.home / "wording/tempest/to_confirm.txt").write_text(
+        "Subject: Ours\n\n{{ question or 'Sure?' }}{% for each in assumed %}{{ each }}{% endfor %}"
+    )
+    order(game, "I raid the harbour with 2 effort, using Quick Fingers.")
+    assert game.last("ada", "Sure?") and list(game.game.wording.faults()) == []
