@@ -1,6 +1,7 @@
 """`tempest score`: what some rolled dice come to."""
 
 import json
+from collections.abc import Sequence
 
 import click
 
@@ -25,4 +26,12 @@ def score(pools: tuple[str, ...], as_json: bool) -> None:
         if as_json:
             click.echo(json.dumps({"successes": result.successes, "lowest_point": result.lowest_point}))
         else:
-            click.echo(f"{dice.write_dice(rolled)}: {scoring.explain(rolled)}")
+            click.echo(f"{dice.write_dice(rolled)}: {explained(rolled)}")
+
+
+def explained(rolled: Sequence[scoring.Die]) -> str:
+    from gateway.game.wording import BUILT_IN, Wording  # Slow to import, and JSON has no use for it.
+
+    sentence = scoring.explain(rolled)
+    # There is no game, and so no wording but our own.
+    return Wording(home=BUILT_IN).sentence(sentence.name, sentence.values)

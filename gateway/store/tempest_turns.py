@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import Session
@@ -24,6 +24,8 @@ from gateway.store.tables.tempest_turns import (
 from gateway.store.tempest_sheets import among
 from rules.tempest.sheet import Does
 
+Row = TypeVar("Row", Resolution, ChangeRow, Correction)
+
 # Built once, since every letter and order asks.
 _LATEST_NUMBER = Prepared(select(func.max(Turn.__table__.c.number)))
 _LATEST = select(Turn).order_by(Turn.number.desc()).limit(1)
@@ -42,9 +44,10 @@ def latest_number(session: Session) -> int | None:
     return number
 
 
-def extensions(session: Session, turn: int) -> dict[int, datetime]:
-    rows = session.scalars(select(Extension).where(Extension.turn == turn))
-    return {row.character_id: row.deadline for row in rows}
+def extensions(session: Session, turn: Turn) -> dict[int, datetime]:
+    """Return the deadlines of those characters who have longer than the rest."""
+    longer = select(Extension).where(Extension.turn == turn.number, Extension.deadline > turn.deadline)
+    return {row.character_id: row.deadline for row in session.scalars(longer)}
 
 
 def rolled_characters(session: Session, turn: int) -> set[int]:
@@ -59,9 +62,10 @@ def is_rolled(session: Session, turn: int, character_id: int) -> bool:
     return session.scalar(rolled.limit(1)) is not None
 
 
-def load_resolutions(session: Session, turn: int, ids: Collection[int] | None) -> Sequence[Resolution]:
-    query = select(Resolution).where(Resolution.turn == turn, among(Resolution.character_id, ids))
-    return session.scalars(query).all()
+def load_rows(session: Session, table: type[Row], turn: int, ids: Collection[int] | None) -> Sequence[Row]:
+    """Return a turn's rows for these characters, or for all, in the order in which they were made."""
+    query = select(table).where(table.turn == turn, among(table.character_id, ids))
+    return session.scalars(query.order_by(table.id)).all()
 
 
 def rolled_item_ids(session: Session, turn: int) -> set[int | None]:
@@ -89,16 +93,6 @@ def load_encounter_rulings(session: Session, turn: int) -> dict[str, EncounterRu
 
 def load_rewards(session: Session) -> dict[int, str]:
     return {row.successes: row.text for row in session.scalars(select(Reward))}
-
-
-def load_corrections(session: Session, turn: int, ids: Collection[int] | None) -> Sequence[Correction]:
-    query = select(Correction).where(Correction.turn == turn, among(Correction.character_id, ids))
-    return session.scalars(query.order_by(Correction.id)).all()
-
-
-def load_changes(session: Session, turn: int, ids: Collection[int] | None) -> Sequence[ChangeRow]:
-    query = select(ChangeRow).where(ChangeRow.turn == turn, among(ChangeRow.character_id, ids))
-    return session.scalars(query.order_by(ChangeRow.id)).all()
 
 
 def record_changes(session: Session, records: Sequence[Mapping[str, Any]]) -> None:

@@ -14,7 +14,7 @@ from functools import lru_cache
 from itertools import product
 from math import comb, prod
 
-from rules.phrases import listed
+from rules.phrases import Sentence
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
@@ -111,7 +111,7 @@ def score(dice: Sequence[Die]) -> Score:
     return _score_highest(dice) if dice[0].rules.scoring is Scoring.HIGHEST else _score_lowest_point(dice)
 
 
-def explain(dice: Sequence[Die]) -> str:
+def explain(dice: Sequence[Die]) -> Sentence:
     return _explain_highest(dice) if dice[0].rules.scoring is Scoring.HIGHEST else _explain_lowest_point(dice)
 
 
@@ -125,14 +125,6 @@ def odds(pool: Iterable[DieType], rules: DiceRules = TEMPEST_DICE) -> Odds:
 def _odds(counts: tuple[int, ...], rules: DiceRules) -> Odds:
     odds_of = _odds_of_highest if rules.scoring is Scoring.HIGHEST else _odds_of_lowest_point
     return odds_of(dict(zip(DieType, counts, strict=True)), rules)
-
-
-_CONSEQUENCES = {
-    DieType.EFFORT: "the Lowest Point is Effort, which brings no complication",
-    DieType.TRAIT: "the Lowest Point is a Trait or Asset, which brings a complication",
-    DieType.ARCANE: "the Lowest Point is Arcane, which brings a magical complication",
-    DieType.INJURY: "the Lowest Point is an Injury, which brings a complication of its own",
-}
 
 
 def _score_lowest_point(dice: Sequence[Die]) -> Score:
@@ -156,34 +148,20 @@ def _heaviest(totals: Mapping[DieType, int]) -> DieType:
     return max(DieType, key=lambda die_type: totals.get(die_type, 0))
 
 
-def _explain_lowest_point(dice: Sequence[Die]) -> str:
-    low, count = _lowest(dice), successes_in_words(_score_lowest_point(dice).successes)
-    if doubled := [die for die in dice if die.successes == 2]:
-        count += f" (an Arcane {doubled[0].face} counts twice)"
-    point = _heaviest(_weights(low))
-    return f"{count[0].upper()}{count[1:]}; {_reason(low, point)}, so {_CONSEQUENCES[point]}."
-
-
-def _reason(low: Sequence[Die], winner: DieType) -> str:
-    face = low[0].face
-    if len(low) == 1:
-        return f"the lowest die is the {winner.label} {face}"
-    totals = _weights(low)
-    types = [die_type for die_type in DieType if die_type in totals]
-    tie = f"{listed(_counted(low, die_type) for die_type in types)} tie on {face}"
-    if len(types) == 1:
-        return tie
-    if any(die.weight == 2 for die in low):
-        tie += f" (an Arcane {face} weighs two)"
-    level = [other.label for other in types if other is not winner and totals[other] == totals[winner]]
-    if level:
-        return f"{tie}, and {winner.label} goes before {listed(level)}"
-    return f"{tie}, and {winner.label} weighs most"
-
-
-def _counted(dice: Sequence[Die], die_type: DieType) -> str:
-    count = sum(die.type is die_type for die in dice)
-    return f"{number_in_words(count)} {die_type.label} {'die' if count == 1 else 'dice'}"
+def _explain_lowest_point(dice: Sequence[Die]) -> Sentence:
+    low = _lowest(dice)
+    counts, totals = Counter(die.type for die in low), _weights(low)
+    point = _heaviest(totals)
+    return Sentence(
+        "turns/lowest_point",
+        successes=sum(die.successes for die in dice),
+        doubled=next((die.face for die in dice if die.successes == 2), None),
+        face=low[0].face,
+        tied=tuple((each, counts[each]) for each in DieType if each in counts),
+        heavy=totals != counts,
+        level=tuple(each for each in DieType if each is not point and totals[each] == totals[point]),
+        point=point,
+    )
 
 
 def _odds_of_lowest_point(pool: Mapping[DieType, int], rules: DiceRules) -> Odds:
@@ -216,10 +194,9 @@ def _score_highest(dice: Sequence[Die]) -> Score:
     return Score(int(best.face >= best.rules.success_face), None, best.face, injured)
 
 
-def _explain_highest(dice: Sequence[Die]) -> str:
-    result = _score_highest(dice)
-    injury = " An Injury rolled higher, which brings a complication." if result.injured else ""
-    return f"The highest die that counts is {result.highest}, out of {dice[0].rules.sides}.{injury}"
+def _explain_highest(dice: Sequence[Die]) -> Sentence:
+    result, sides = _score_highest(dice), dice[0].rules.sides
+    return Sentence("turns/highest_die", highest=result.highest, sides=sides, injured=result.injured)
 
 
 def _odds_of_highest(pool: Mapping[DieType, int], rules: DiceRules) -> Odds:

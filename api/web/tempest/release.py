@@ -18,8 +18,8 @@ from gateway.rulesets.tempest.resolution.release import Unfinished, preview_rele
 from gateway.rulesets.tempest.resolution.results import Results
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.turns import optional_deadline, usual_deadline
-from gateway.store.tables.tempest_turns import Turn
-from gateway.store.tempest_turns import load_changes
+from gateway.store.tables.tempest_turns import ChangeRow, Turn
+from gateway.store.tempest_turns import load_rows
 from rules.phrases import listed
 
 NEWS_FIELD = "news_"
@@ -90,7 +90,7 @@ def result(visit: Control, turn: Id, character_id: Id) -> Response:
             "tempest/correction.html",
             turn_view,
             member=member,
-            changes=load_changes(work.session, turn, [member.id]),
+            changes=load_rows(work.session, ChangeRow, turn, [member.id]),
             records=[each for each in records if not each.is_empty],
             effects=typed_effects(visit.refused.form) if visit.refused else (),
             choices=choices_for(turn_view, member),

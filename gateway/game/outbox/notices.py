@@ -118,6 +118,11 @@ def render(
     attachments: Sequence[Attachment] = (),
 ) -> Content:
     """Return what `send` would send."""
+    return masked(work, replace(unmasked(work, wording, values, to), attachments=tuple(attachments)))
+
+
+def unmasked(work: Work, wording: str, values: Mapping[str, object], to: Sequence[Member]) -> Content:
+    """Fill in a wording that is to stand inside another, which `render` then masks whole."""
     common = {
         "game": work.game.settings.name,
         "address": work.game.addressing.address,
@@ -132,7 +137,7 @@ def render(
     content = work.game.wording.render(wording, {**common, **values}, work.game.ruleset.words)
     if work.game.settings.admin_is_local and wording in _FIRST_LINKS:
         content = _with_footnote(content, work.game.wording.render("desk/local_link", common).text)
-    return masked(work, replace(content, attachments=tuple(attachments)))
+    return content
 
 
 def _with_footnote(content: Content, note: str) -> Content:

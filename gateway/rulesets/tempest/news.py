@@ -61,9 +61,9 @@ def announce(work: Work, turn: Turn) -> list[Announced]:
     for region, text in drafts(work, turn).items():
         written = formatting.rendered(work, text)
         if written and _has_readers(work, region):
-            subject = f"{work.game.settings.name}: news of turn {turn.number}"
-            mail = written.as_mail(f"{subject} in {region}" if region else subject)
-            letter = sending.announce(work, mail, region or None)
+            game = work.game.settings.name
+            subject = work.sentence("turns/news_subject", game=game, turn=turn.number, region=region)
+            letter = sending.announce(work, written.as_mail(subject), region or None)
             announced.append(Announced(letter.id, region or None, written))
     return announced
 

@@ -1,6 +1,7 @@
 """Tempest's part of what the gateway shows: Today's boxes, timelines and search, and chronicles."""
 
 from collections.abc import Iterator
+from functools import partial
 from textwrap import shorten
 
 from gateway.game.admin.history import Moment, Passage
@@ -77,32 +78,38 @@ def _written(*passages: Passage) -> list[Passage]:
 
 def deeds(work: Work, player: Member) -> Iterator[Deed]:
     """Yield the player's orders, dice, outcomes and map for their chronicle, and never Control's notes."""
-    records = list(all_records(work, player))
+    records, heading = list(all_records(work, player)), partial(_heading, work)
     situation, found_in = situation_of(work, player), turns_of_discoveries(work.session, player.id)
     for turn in all_turns(work.session):
         for record in (each for each in records if each.turn.number == turn.number):
             # A predecessor's mails to the desk are their own.
             mine = (mail for mail in record.written if mail.person_id == player.person_id)
-            yield from (Deed(turn.number, "Orders", "What you wrote", mail.text) for mail in mine)
-            if deed := _deed(record):
+            yield from (Deed(turn.number, heading("orders"), heading("written"), mail.text) for mail in mine)
+            if deed := _deed(work, record):
                 yield deed
         if turn.number in found_in.values():
             revealed = frozenset(label for label, number in found_in.items() if number <= turn.number)
             chart = map_picture(
                 Sheet(situation.view.sheet.home, revealed=revealed), situation.view.hexes, situation.places
             )
-            yield Deed(turn.number, "Map", f"Your map after turn {turn.number}", picture=chart)
-    yield from _at_the_end(situation)
+            title = work.sentence("turns/map_after", turn=turn.number)
+            yield Deed(turn.number, heading("map"), title, picture=chart)
+    yield from _at_the_end(work, situation)
 
 
-def _deed(record: ActionRecord) -> Deed | None:
+def _heading(work: Work, of: str) -> str:
+    return work.sentence("turns/heading", of=of)
+
+
+def _deed(work: Work, record: ActionRecord) -> Deed | None:
     """Return what the player wrote or was told of this record, if there is anything."""
     entry, heading = record.entry, (record.turn.number, record.kind, record.title, record.order)
     ordered = entry.action or entry.explore
     if not record.turn.released_at:
         # Whatever Control has rolled or drafted for it was never released.
-        return Deed(*heading, verdict="Never resolved.") if ordered else None
-    told = [entry.told, *(f"**Correction**\n\n{each.text}" for each in record.corrections)]
+        return Deed(*heading, verdict=work.sentence("turns/never_resolved")) if ordered else None
+    corrected = _heading(work, "correction")
+    told = [entry.told, *(f"**{corrected}**\n\n{each.text}" for each in record.corrections)]
     changes = [each.words for each in record.effects if each.state is not State.UNDONE]
     if not (ordered or any(told) or changes):
         return None
@@ -115,16 +122,14 @@ def _deed(record: ActionRecord) -> Deed | None:
     )
 
 
-def _at_the_end(situation: Situation) -> Iterator[Deed]:
-    sheet, hexes = situation.view.sheet, situation.view.hexes
-    if held := [item.name for item in sheet.items] + [
-        f"{each.name} ({situation.view.rules.say('Injury')})" for each in sheet.injuries
-    ]:
-        yield Deed(None, "Sheet", "What you had", changes=held)
+def _at_the_end(work: Work, situation: Situation) -> Iterator[Deed]:
+    sheet, hexes, heading = situation.view.sheet, situation.view.hexes, partial(_heading, work)
+    injuries = [work.sentence("turns/injury_borne", injury=each.name) for each in sheet.injuries]
+    if held := [item.name for item in sheet.items] + injuries:
+        yield Deed(None, heading("sheet"), heading("held"), changes=held)
     if sheet.charted and hexes:
-        yield Deed(
-            None, "Map", "The world as you knew it", picture=map_picture(sheet, hexes, situation.places)
-        )
+        chart = map_picture(sheet, hexes, situation.places)
+        yield Deed(None, heading("map"), heading("world"), picture=chart)
     for place in (situation.places[label] for label in hexes.ordered(situation.places)):
         if place.description:
             yield Deed(None, place.label, place.name or place.label, outcome=place.description)

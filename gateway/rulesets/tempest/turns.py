@@ -13,7 +13,7 @@ from gateway.game.work import Work
 from gateway.rulesets.tempest.house import house_of, zone_of
 from gateway.store import tempest_turns
 from gateway.store.tables.tempest_sheets import HexRow
-from gateway.store.tables.tempest_turns import Extension, RememberedHex, Turn
+from gateway.store.tables.tempest_turns import RememberedHex, Resolution, Turn
 from gateway.store.tempest_orders import load_borrowed, load_orders, load_pupils
 from gateway.store.tempest_sheets import load_hexes, load_sheets
 from gateway.store.tempest_turns import is_rolled, latest_turn, load_memories
@@ -58,15 +58,12 @@ def require_closed_turn(work: Work, number: int | None = None) -> Turn:
 
 
 def extensions(work: Work, turn: Turn) -> dict[int, datetime]:
-    """Return the deadlines of those characters who have longer than the rest."""
-    given = tempest_turns.extensions(work.session, turn.number)
-    return {who: deadline for who, deadline in given.items() if deadline > turn.deadline}
+    return tempest_turns.extensions(work.session, turn)
 
 
 def deadline_for(work: Work, turn: Turn, character_id: int) -> datetime:
     """Return a character's deadline as their player is told it, without the grace."""
-    extension = work.session.get(Extension, (turn.number, character_id))
-    return max(turn.deadline, extension.deadline) if extension else turn.deadline
+    return extensions(work, turn).get(character_id, turn.deadline)
 
 
 def usual_deadline(work: Work) -> datetime | None:
@@ -210,7 +207,7 @@ def situations(work: Work, players: Sequence[Member]) -> list[Situation]:
 def _teachers_vouched_for(work: Work, turn: Turn, player: Member, orders: Orders) -> set[int]:
     """Return the teachers whose consent Control has recorded, on Actions that are unchanged since."""
     lessons = {action.version: action.teacher_id for action in orders.actions if action.teacher_id}
-    rows = tempest_turns.load_resolutions(work.session, turn.number, [player.id]) if lessons else ()
+    rows = tempest_turns.load_rows(work.session, Resolution, turn.number, [player.id]) if lessons else ()
     agreed = {row.drafted_for for row in rows if row.draft.get("ruling", {}).get("assent")}
     return {teacher for version, teacher in lessons.items() if version in agreed}
 

@@ -4,8 +4,9 @@ from itertools import combinations_with_replacement, product
 
 import pytest
 
+from api.cli.score import explained
 from rules.tempest.dice import BadDice, percent, read_dice, write_dice
-from rules.tempest.scoring import Die, DieType, explain, odds, score
+from rules.tempest.scoring import Die, DieType, odds, score
 
 TYPES = {die_type.letter: die_type for die_type in DieType}
 
@@ -92,7 +93,7 @@ def test_a_near_certainty_is_not_rounded_to_one():
     ],
 )
 def test_a_roll_explains_itself(dice, words):
-    assert words in explain(read_dice(dice))
+    assert words in explained(read_dice(dice))
 
 
 @pytest.mark.parametrize("typed", ["E4 T2 A6", "e4,t2, a6", "E4T2A6", " e 4; t 2\na 6 "])

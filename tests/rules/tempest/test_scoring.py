@@ -6,9 +6,10 @@ from itertools import product
 
 import pytest
 
+from api.cli.score import explained
 from rules.tempest.contests import Rival, Step, judge, roll_off
 from rules.tempest.dice import BadDice, read_dice, roll
-from rules.tempest.scoring import DiceRules, Die, DieType, Scoring, explain, odds, score
+from rules.tempest.scoring import DiceRules, Die, DieType, Scoring, odds, score
 
 TYPES = {each.letter: each for each in DieType}
 HIGHEST = DiceRules(Scoring.HIGHEST, 10, 6)
@@ -48,10 +49,10 @@ def test_scores_and_odds_agree_with_an_enumeration(way, by_hand, sides, least):
 
 def test_dice_are_rolled_typed_and_explained_with_the_games_sides():
     assert {die.face for die in roll([DieType.EFFORT] * 200, random.Random(1), HIGHEST)} == set(range(1, 11))
-    assert explain(read_dice("E7 T2 I10", HIGHEST)).startswith(
+    assert explained(read_dice("E7 T2 I10", HIGHEST)).startswith(
         "The highest die that counts is 7, out of 10. An"
     )
-    assert "an Arcane 10 counts twice" in explain(read_dice("E2 A10", DiceRules(sides=10, success_face=6)))
+    assert "an Arcane 10 counts twice" in explained(read_dice("E2 A10", DiceRules(sides=10, success_face=6)))
     with pytest.raises(BadDice, match="from 1 to 10"):
         read_dice("E11", HIGHEST)
 

@@ -1,5 +1,6 @@
 """One Action as Control resolves it: its rulings, dice and draft outcome. None is sent before release."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -9,12 +10,12 @@ from pydantic import TypeAdapter
 
 from gateway.game.cast.members import Member
 from gateway.store.tables.tempest_turns import Resolution, SceneRow
-from rules.phrases import plural
+from rules.phrases import Sentence
 from rules.tempest.dice import Slot
 from rules.tempest.orders import Action
 from rules.tempest.scoring import Die, Odds, Score, explain, odds, score
 from rules.tempest.sheet import Effect, Injury
-from rules.tempest.turn_rules import TEMPEST, TurnRules
+from rules.tempest.turn_rules import TurnRules
 
 
 @dataclass(frozen=True)
@@ -71,13 +72,14 @@ class DeskEntry:
     row: Resolution | None
     draft: OutcomeDraft
     explore: str | None
+    rules: TurnRules
+    say: Callable[[Sentence], str] = field(compare=False, repr=False)
     # As rolled, or as it would be on the rulings so far. Empty if nothing is to be rolled.
     pool: tuple[Slot, ...] = ()
     injuries: tuple[Injury, ...] = ()  # Those active this turn, whether or not they apply.
     lacks_assent: bool = False
     undescribed: bool = False  # It explores a hex that has no description.
     strands_effort: bool = False  # Its Effort was moved to an Action that has since been cancelled.
-    rules: TurnRules = TEMPEST
     scene: SceneRow | None = None
 
     @property
@@ -113,17 +115,14 @@ class DeskEntry:
     def title(self) -> str:
         if self.action:
             return self.action.title or self.name
-        return (
-            f"Free exploration of {self.explore}" if self.explore else self.rules.say("A word from Control")
-        )
+        if self.explore:
+            return self.say(Sentence("turns/exploration", hex=self.explore))
+        return self.say(Sentence("turns/word_from_control"))
 
     @property
     def label(self) -> str:
-        if self.action:
-            return f"{self.member.name}’s {self.name}"
-        return (
-            f"{self.member.name}’s {'exploration' if self.explore else self.rules.say('word from Control')}"
-        )
+        unrolled = "exploration" if self.explore else self.rules.say("word from Control")
+        return f"{self.member.name}’s {self.name if self.action else unrolled}"
 
     @property
     def orders_mark(self) -> str:
@@ -211,31 +210,25 @@ class DeskEntry:
     def verdict(self) -> str:
         """Say in a few words how the Action went, or nothing while that is not known."""
         if self.rejected:
-            return "Rejected"
-        if self.draft.forced_failure:
-            verdict = "Forced failure"
-        elif self.score is None:
+            return self.say(Sentence("turns/rejected"))
+        if not (self.score or self.draft.forced_failure):
             return ""
-        elif self.score.highest:
-            verdict = f"Highest {self.score.highest}"
-        else:
-            verdict = plural(self.successes, "success", "successes")
-        return f"{verdict}, complication" if self.complication else verdict
+        result = {"highest": self.score and self.score.highest, "successes": self.successes}
+        forced = self.draft.forced_failure
+        return self.say(Sentence("turns/verdict", forced=forced, complication=self.complication, **result))
 
     @property
     def explanation(self) -> str:
         """Explain the dice and what Control forced, in words that the player may read."""
-        sentences = [explain(self.dice)] if self.rolled else []
-        unrolled, whatever = (" unrolled", ", whatever the dice") if self.rules.dice else ("", "")
+        sentences, has_dice = [explain(self.dice)] if self.rolled else [], bool(self.rules.dice)
         if self.rejected:
-            target = self.draft.ruling.effort_to
-            moved = f", and its Effort went to Action {target}" if target else ""
-            sentences.append(f"Control set this Action aside{unrolled}{moved}.")
+            effort_to = self.draft.ruling.effort_to
+            sentences.append(Sentence("turns/set_aside", has_dice=has_dice, effort_to=effort_to))
         if self.draft.forced_failure:
-            sentences.append(f"Control ruled that this could not succeed{whatever}.")
+            sentences.append(Sentence("turns/forced_failure", has_dice=has_dice))
         if self.draft.forced_complication:
-            sentences.append(f"Control ruled that this brings a complication{whatever}.")
-        return self.rules.say(" ".join(sentences))
+            sentences.append(Sentence("turns/forced_complication", has_dice=has_dice))
+        return " ".join(map(self.say, sentences))
 
     @property
     def reveals(self) -> str | None:

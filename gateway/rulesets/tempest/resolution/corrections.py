@@ -15,8 +15,8 @@ from gateway.rulesets.tempest.resolution.outcomes import LONGEST_PROSE, faults_i
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.sheets import turn_in_play
 from gateway.store.tables.cast import Standing
-from gateway.store.tables.tempest_turns import Correction, Turn
-from gateway.store.tempest_turns import drop_memories, load_changes, load_corrections
+from gateway.store.tables.tempest_turns import ChangeRow, Correction, Turn
+from gateway.store.tempest_turns import drop_memories, load_rows
 from rules.tempest.sheet import Does, Effect
 
 
@@ -42,11 +42,11 @@ def send_correction(
     turn_view = TurnView(work, turn, only=[character_id])
     member = turn_view.player(character_id)
     title = "" if about is None else turn_view.entry(character_id, about).title
-    if len(load_corrections(work.session, number, [member.id])) != seen:
+    if len(load_rows(work.session, Correction, number, [member.id])) != seen:
         raise Refusal("A correction was sent after you opened this page. Read it before sending another.")
     if not 0 < len(text) <= LONGEST_PROSE:
         raise Refusal(f"Tell the player what was wrong, in at most {LONGEST_PROSE:,} characters.")
-    made = load_changes(work.session, number, [member.id])
+    made = load_rows(work.session, ChangeRow, number, [member.id])
     wrong = [row for row in made if row.id in undo and not row.undone_by]
     if len(wrong) != len(set(undo)):
         raise Refusal("One of those changes is not part of this result, or is already undone.")
@@ -61,7 +61,8 @@ def send_correction(
         undo_change(work, row, correction.id)
         undone[member].insert(0, row.words)
         if row.receiver_id:
-            undone[work.cast[row.receiver_id]].append(f"{member.name} gave you {row.name}.")
+            gift = work.sentence("turns/gift_received", item=row.name, giver=member.name, arrives_as=row.name)
+            undone[work.cast[row.receiver_id]].append(gift)
     texts: dict[Member, Texts] = defaultdict(lambda: Texts(work))
     added = _apply(TurnView(work, turn), member, effects, correction, texts[member])
 

@@ -16,12 +16,11 @@ from gateway.store.tables.tempest_sheets import InjuryRow, ItemRow, Knowledge, K
 from gateway.store.tables.tempest_turns import ChangeRow
 from gateway.store.tempest_sheets import forget_hex, load_sheet, update_rows
 from gateway.store.tempest_turns import record_changes, was_repeated, was_taken_back
+from rules.phrases import Sentence
 from rules.tempest.names import MAX_NAME, plain
-from rules.tempest.sheet import GAINS, ON_CONTACTS, ON_MAP, Does, Effect, ItemKind
-from rules.tempest.turn_rules import TurnRules
+from rules.tempest.sheet import GAINS, ON_CONTACTS, ON_MAP, Does, Effect
 
 _PARTINGS = (Does.LOSE_ITEM, Does.SPEND, Does.GIVE)  # Each takes an item off its sheet.
-_KINDS = {ItemKind.TRAIT: "Trait", ItemKind.ASSET: "Asset", ItemKind.ARCANE: "Arcane die"}
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def plan_changes(
     for gathering in gatherings:
         meeting = gathering.meeting
         changes += [
-            _contact(one.member, one.number, other.member, on_map=isinstance(gathering, Encounter))
+            _contact(turn_view, one.member, one.number, other.member, on_map=isinstance(gathering, Encounter))
             for one in meeting
             for other in meeting
             if one is not other
@@ -60,10 +59,11 @@ def plan_changes(
 def changes_of(turn_view: TurnView, member: Member, number: int | None, effect: Effect) -> list[Change]:
     """Return the changes that one effect makes. A meeting changes both characters."""
     if effect.does not in ON_CONTACTS:
-        return [Change(member, number, effect, _words(effect, turn_view.turn.number, turn_view.rules))]
+        sentence = Sentence(f"turns/{effect.does}", effect=effect, turn=turn_view.turn.number)
+        return [Change(member, number, effect, turn_view.say(sentence))]
     other = turn_view.cast[effect.target_id or 0]
-    mutual = [_contact(other, None, member)] if effect.does is Does.MEET else []
-    return [_contact(member, number, other), *mutual]
+    mutual = [_contact(turn_view, other, None, member)] if effect.does is Does.MEET else []
+    return [_contact(turn_view, member, number, other), *mutual]
 
 
 def only_new(turn_view: TurnView, changes: Sequence[Change]) -> list[Change]:
@@ -90,8 +90,10 @@ def only_new(turn_view: TurnView, changes: Sequence[Change]) -> list[Change]:
     return kept
 
 
-def _contact(member: Member, number: int | None, other: Member, *, on_map: bool = False) -> Change:
-    words = f"You can now write to {other.name}, at {other.address}"
+def _contact(
+    turn_view: TurnView, member: Member, number: int | None, other: Member, *, on_map: bool = False
+) -> Change:
+    words = turn_view.say(Sentence("turns/contact", name=other.name, address=other.address))
     return Change(member, number, Effect(Does.CONTACT, other.name, other.id), words, on_map=on_map)
 
 
@@ -108,16 +110,17 @@ def _spent(turn_view: TurnView) -> Iterator[Change]:
             owner, name = one_use[item_id]
             effect = Effect(Does.SPEND, name, item_id)
             if owner.id == entry.member.id:
-                yield Change(owner, entry.number, effect, f"{name} is used up.")
+                yield Change(owner, entry.number, effect, turn_view.say(Sentence("turns/used_up", item=name)))
             else:
-                yield Change(owner, None, effect, f"{name} was used up by {entry.member.name}.")
+                sentence = Sentence("turns/used_up_by", item=name, borrower=entry.member.name)
+                yield Change(owner, None, effect, turn_view.say(sentence))
 
 
 def _gifts(turn_view: TurnView) -> Iterator[Change]:
     for giver, gift in turn_view.gifts:
         item, receiver = gift.item, turn_view.cast[gift.to_id]
         if receiver.active:
-            words = f"You gave {item.name} to {receiver.name}."
+            words = turn_view.say(Sentence("turns/gift_given", item=item.name, receiver=receiver.name))
             yield Change(giver, None, Effect(Does.GIVE, item.name, item.id), words, receiver)
 
 
@@ -136,31 +139,6 @@ def _naming_gifts(turn_view: TurnView, changes: Sequence[Change]) -> list[Change
             taken.add((change.receiver.id, plain(name)))
         named.append(replace(change, arrives_as=name) if change.receiver else change)
     return named
-
-
-def _words(effect: Effect, turn: int, rules: TurnRules) -> str:
-    if effect.does in GAINS:
-        once = " (one use)" if effect.one_use else ""
-        note = f" {effect.note}" if effect.note else ""
-        return f"You gain the {rules.say(_KINDS[GAINS[effect.does]])} {effect.name}{once}.{note}"
-    if effect.does is Does.INJURE:
-        return f"You have a new {rules.word_for('injury')}, {effect.name}, {_lasting(effect.turns, turn)}."
-    if effect.does is Does.DISABLE:
-        return f"{effect.name} is out of use {_lasting(effect.turns, turn)}."
-    return {
-        Does.LOSE_ITEM: f"You lose {effect.name}.",
-        Does.HEAL: f"Your {rules.word_for('injury')} {effect.name} has healed.",
-        Does.REVEAL: f"{effect.name} is now on your map.",
-        Does.VISIT: f"You visited {effect.name}, and can go back from any distance.",
-    }[effect.does]
-
-
-def _lasting(turns: int | None, turn: int) -> str:
-    if turns is None:
-        return "for good"
-    if turns == 1:
-        return f"for turn {turn + 1}"
-    return f"for turns {turn + 1} {'and' if turns == 2 else 'to'} {turn + turns}"
 
 
 _KNOWLEDGE = {Does.REVEAL: Knowledge.REVEALED, Does.VISIT: Knowledge.VISITED}

@@ -17,8 +17,8 @@ from gateway.rulesets.tempest.resolution.contests import contest_result
 from gateway.rulesets.tempest.resolution.results import unrolled_items
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.store.tables.tempest_turns import ChangeRow, Correction, Turn
-from gateway.store.tempest_turns import all_turns, load_changes, load_corrections
-from rules.phrases import plural
+from gateway.store.tempest_turns import all_turns, load_rows
+from rules.phrases import Sentence, plural
 from rules.tempest.dice import write_dice
 from rules.tempest.sheet import ON_CONTACTS, Does, Effect
 
@@ -70,13 +70,15 @@ class ActionRecord:
 
     @property
     def kind(self) -> str:
-        if self.entry.action:
-            return self.entry.name
-        return "Exploration" if self.entry.explore else "Besides"
+        entry = self.entry
+        return entry.name if entry.action else self._heading("exploration" if entry.explore else "besides")
 
     @property
     def title(self) -> str:
-        return "Also this turn" if self.number is None else self.entry.title
+        return self._heading("also") if self.number is None else self.entry.title
+
+    def _heading(self, of: str) -> str:
+        return self.turn_view.say(Sentence("turns/heading", of=of))
 
     @property
     def order(self) -> str:
@@ -125,14 +127,14 @@ def records_in(turn_view: TurnView) -> Iterator[ActionRecord]:
     effects: dict[tuple[int, int | None], list[RecordedEffect]] = defaultdict(list)
     corrections: dict[tuple[int, int | None], list[Correction]] = defaultdict(list)
     if turn.released_at:
-        for row in load_changes(turn_view.work.session, turn.number, turn_view.only):
+        for row in load_rows(turn_view.work.session, ChangeRow, turn.number, turn_view.only):
             effects[row.character_id, row.number].append(RecordedEffect(row.words, _state_of(row)))
-        for correction in load_corrections(turn_view.work.session, turn.number, turn_view.only):
+        for correction in load_rows(turn_view.work.session, Correction, turn.number, turn_view.only):
             corrections[correction.character_id, correction.number].append(correction)
     written = written_in(turn_view.work, turn.number, turn_view.only)
     for member in turn_view.players:
         entries: dict[int | None, DeskEntry] = {entry.number: entry for entry in turn_view.of(member)}
-        entries[None] = DeskEntry(member, None, None, BLANK, None, rules=turn_view.rules)
+        entries[None] = DeskEntry(member, None, None, BLANK, None, turn_view.rules, turn_view.say)
         first = next((number for number, entry in entries.items() if entry.action or entry.explore), None)
         for number, entry in entries.items():
             listed = effects[member.id, number] if turn.released_at else _drafted(turn_view, entry)

@@ -7,7 +7,7 @@ what, so that sharing a mail changes no part's secrecy.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from html import escape
 
@@ -17,6 +17,7 @@ from gateway.errors import Refusal
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.index import Origin, register
 from gateway.game.outbox import notices
+from gateway.game.outbox.copies import masked
 from gateway.game.outbox.formatting import MOST_PICTURE_BYTES
 from gateway.game.upkeep.backups import want_backup
 from gateway.game.work import Work
@@ -198,13 +199,13 @@ def _mail_release(
     situations = {situation.player.id: situation for situation in upcoming}
     for told in results:
         player = told.member
-        own_news = _enclose(work, player, news, told.content.attachments)
+        own_news = _enclose(work, player, news, told.pictures)
         situation = situations.get(player.id)
         try:
             if situation or own_news:
                 letter = _send_together(work, turn, told, own_news, situation)
             else:
-                letter = notices.send(work, RESULT, told.content, [player])
+                letter = notices.send(work, RESULT, told.values, [player], attachments=told.pictures)
         except Refusal as refusal:
             raise Refusal(f"{player.name}’s result stops the release. {refusal}") from None
         if told.secret:
@@ -216,23 +217,18 @@ def _send_together(
     work: Work, turn: int, told: Told, news: Sequence[Announced], situation: Situation | None
 ) -> Letter:
     values: dict[str, object] = desk_values(work, situation) if situation else {"marks": MARKS}
-    to, own, next_turn = [told.member], list(told.content.attachments), None
+    to, own, next_turn = [told.member], list(told.pictures), None
     if situation:
+        next_turn = notices.unmasked(work, FROM_THE_DESK["turn"].wording, values | {"in_release": True}, to)
         view = situation.view
-        chart = [map_picture(view.sheet, view.hexes, situation.places)] if view.hexes else []
-        next_turn = notices.render(
-            work, FROM_THE_DESK["turn"].wording, values | {"in_release": True}, to, chart
-        )
-        own += next_turn.attachments
-    values |= {"turn": turn, "result": told.content, "news": news, "next_turn": next_turn}
+        own += [map_picture(view.sheet, view.hexes, situation.places)] if view.hexes else []
+    result = notices.unmasked(work, RESULT.wording, told.values, to)
+    values |= {"turn": turn, "result": result, "news": news, "next_turn": next_turn}
     values |= {"playing_on": situation is not None, "as_section": _as_section}
-    pictures = {one.filename: one for one in (*own, *(one for each in news for one in each.prose.pictures))}
-    whole = notices.render(work, RELEASE.wording, values, to, list(pictures.values()))
     # The news's pictures are enclosed, so that they are not recorded as this player's secret.
-    secret = {one.filename for one in own}
-    content = replace(whole, attachments=tuple(one for one in whole.attachments if one.filename in secret))
-    shared = [one for one in whole.attachments if one.filename not in secret]
-    return notices.send(work, RELEASE, content, to, enclosed=shared)
+    shared = tuple(dict.fromkeys(one for each in news for one in each.prose.pictures if one not in own))
+    enclosed = masked(work, Content("", "", attachments=shared)).attachments if shared else ()
+    return notices.send(work, RELEASE, values, to, attachments=own, enclosed=enclosed)
 
 
 def _enclose(

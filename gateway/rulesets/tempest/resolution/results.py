@@ -1,14 +1,14 @@
 """What each player is told at release. Notes, the rewards table and contests are never in it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gateway.game.cast.members import Member
 from gateway.game.disclosure.index import Origin, register
 from gateway.game.outbox import notices
 from gateway.game.outbox.formatting import Texts
-from gateway.mail.message import Content
+from gateway.mail.message import Attachment, Content
 from gateway.rulesets.tempest.notice_types import RESULT
 from gateway.rulesets.tempest.orders.by_control import those_who_tried
 from gateway.rulesets.tempest.resolution.actions import DeskEntry
@@ -16,7 +16,9 @@ from gateway.rulesets.tempest.resolution.effects import Change, plan_changes
 from gateway.rulesets.tempest.resolution.scenes import encounters_in, scenes_in
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.turns import Place
+from gateway.store.tables.tempest_sheets import HexRow
 from gateway.store.tempest_turns import drop_memories, up_to_date_on
+from rules.phrases import Sentence
 from rules.tempest.dice import Slot
 from rules.tempest.sheet import Does
 
@@ -47,7 +49,8 @@ class Told:
     """One player's results, ready to be mailed."""
 
     member: Member
-    content: Content
+    values: dict[str, object]  # For the wording of a result.
+    pictures: Sequence[Attachment]
     secret: str  # The story in it, which they may not pass on word for word.
 
 
@@ -72,25 +75,27 @@ class Results:
     def preview(self, member: Member) -> Content:
         """Render the result alone, without the news or the next turn."""
         texts = Texts(work := self.turn_view.work)
-        values = self._values(member, self._parts(member, texts.add), last=False) | {"playing_on": False}
+        values = self._values(member, self._parts(member, texts), last=False) | {"playing_on": False}
         return notices.render(work, RESULT.wording, values, [member], texts.pictures)
 
     def faults_in_pictures(self, member: Member) -> list[str]:
         """Render only the texts that may show a picture, as this is asked of every player at once."""
         texts = Texts(self.turn_view.work)
-        self._parts(member, lambda source: texts.add(source) if "![" in source else source)
+        for entry in self.turn_view.of(member):
+            for source in (entry.told, *(row.description for row in self._places(entry))):
+                if "![" in source:
+                    texts.add(source)
         return texts.faults
 
     def tell(self, players: Sequence[Member], *, last: bool) -> list[Told]:
         work, told = self.turn_view.work, []
         for member in players:
             texts = Texts(work)
-            parts = self._parts(member, texts.add)
-            values = self._values(member, parts, last)
-            content = notices.render(work, RESULT.wording, values, [member], texts.pictures)
+            parts = self._parts(member, texts)
             drop_memories(work.session, member.id, [place.label for part in parts for place in part.places])
             prose = [text for part in parts for text in (part.outcome, *(p.description for p in part.places))]
-            told.append(Told(member, content, "\n\n".join(filter(None, prose))))
+            secret = "\n\n".join(filter(None, prose))
+            told.append(Told(member, self._values(member, parts, last), texts.pictures, secret))
         return told
 
     def register_what_was_witnessed(self) -> None:
@@ -118,17 +123,17 @@ class Results:
         healed = {effect.target_id for effect in effects if effect.does is Does.HEAL}
         touched = {effect.target_id for effect in effects if effect.does in _ON_ITEMS}
         passing = [
-            f"Your {self.turn_view.rules.word_for('injury')} {injury.name} has run its course."
+            Sentence("turns/injury_over", injury=injury.name)
             for injury in sheet.injuries
             if injury.last_turn == turn and injury.id not in healed
         ]
         passing += [
-            f"{each.name} can be used again."
+            Sentence("turns/usable_again", item=each.name)
             for each in sheet.items
             if each.out_until == turn and each.id not in touched
         ]
         others = [change.words for change in self._under[member.id, None]]
-        also = [*others, *self._gifts[member.id], *passing]
+        also = [*others, *map(self.turn_view.say, [*self._gifts[member.id], *passing])]
         return {
             "turn": turn,
             "rules": self.turn_view.rules,
@@ -139,27 +144,30 @@ class Results:
             "playing_on": member.active and not last,
         }
 
-    def _parts(self, member: Member, render: Callable[[str], str]) -> list[Part]:
+    def _parts(self, member: Member, texts: Texts) -> list[Part]:
         entries = self.turn_view.of(member)
         told = [e for e in entries if e.action or e.explore or e.scene or e.draft.outcome or e.draft.effects]
-        return [self._part(entry, render) for entry in told]
+        return [self._part(entry, texts) for entry in told]
 
-    def _part(self, entry: DeskEntry, render: Callable[[str], str]) -> Part:
+    def _places(self, entry: DeskEntry) -> list[HexRow]:
+        """Return the hexes that the entry reveals, if there is anything to tell of them."""
         revealed = [entry.reveals, *(e.name for e in entry.draft.effects if e.does is Does.REVEAL)]
         rows = [self.turn_view.hexes.get(label or "") for label in dict.fromkeys(revealed)]
-        described = [row for row in rows if row and (row.name or row.description)]
+        return [row for row in rows if row and (row.name or row.description)]
+
+    def _part(self, entry: DeskEntry, texts: Texts) -> Part:
         return Part(
             number=entry.number,
             title=entry.title,
-            outcome=render(entry.told),
-            shared=render(entry.shared),
-            private=render(entry.draft.outcome),
+            outcome=texts.add(entry.told),
+            shared=texts.add(entry.shared),
+            private=texts.add(entry.draft.outcome),
             dice=entry.pool if entry.rolled else (),
             verdict=entry.verdict if entry.rolled else "",
             explanation=entry.explanation,
             routine=_is_routine(entry),
             unrolled=unrolled_items(entry),
-            places=[Place(row.label, row.name, render(row.description)) for row in described],
+            places=[Place(row.label, row.name, texts.add(row.description)) for row in self._places(entry)],
             company=list(dict.fromkeys(self._company[entry.key])),
             changes=[change.words for change in self._under[entry.key]],
         )
@@ -172,22 +180,19 @@ def _is_routine(entry: DeskEntry) -> bool:
     return is_counted and not (entry.overruled or entry.complication or counts_twice)
 
 
-def _news_of_gifts(turn_view: TurnView, changes: Sequence[Change]) -> dict[int, list[str]]:
+def _news_of_gifts(turn_view: TurnView, changes: Sequence[Change]) -> dict[int, list[Sentence]]:
     """Return the lines by reader. A gift that does not come is told of too, to whoever is left to hear."""
     given = {change.effect.target_id: change.arrives_as for change in changes if change.receiver}
-    news: dict[int, list[str]] = defaultdict(list)
+    news: dict[int, list[Sentence]] = defaultdict(list)
     for giver, gift in turn_view.gifts:
-        name, arrives_as = gift.item.name, given.get(gift.item.id)
-        if not (receiver := turn_view.cast[gift.to_id]).active:
-            # It does not say why, since a death may be a secret.
-            news[giver.id].append(
-                f"Your gift of {name} could not reach {receiver.name}, so it was not given."
-            )
-        elif arrives_as is None:
-            news[gift.to_id].append(f"{name}, the gift from {giver.name}, was used up or lost this turn.")
+        item, receiver = gift.item.name, turn_view.cast[gift.to_id]
+        if not receiver.active:
+            news[giver.id].append(Sentence("turns/gift_undelivered", item=item, receiver=receiver.name))
+        elif name := given.get(gift.item.id):
+            received = Sentence("turns/gift_received", item=item, giver=giver.name, arrives_as=name)
+            news[receiver.id].append(received)
         else:
-            renamed = "" if arrives_as == name else f" You have one already, so this one is {arrives_as}."
-            news[gift.to_id].append(f"{giver.name} gave you {name}.{renamed}")
+            news[receiver.id].append(Sentence("turns/gift_lost", item=item, giver=giver.name))
     return news
 
 
@@ -195,11 +200,10 @@ def unrolled_items(entry: DeskEntry) -> list[str]:
     """List each item that the player put towards an Action and that did not serve it, with the reason."""
     if not entry.action or not (entry.rolled if entry.rules.dice else not entry.rejected):
         return []
-    rolled = entry.used_ids
     reasons = []
     for die in entry.action.dice:
         if die.item and die.item.id in entry.draft.ruling.dropped:
-            reasons.append(f"{die.name} ({entry.rules.word_for('control')} ruled that it did not help)")
-        elif not die.item or die.item.id not in rolled:
-            reasons.append(f"{die.name} (you did not have it to use)")
-    return reasons
+            reasons.append(Sentence("turns/did_not_help", item=die.name))
+        elif not die.item or die.item.id not in entry.used_ids:
+            reasons.append(Sentence("turns/not_at_hand", item=die.name))
+    return list(map(entry.say, reasons))

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property
 
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
@@ -22,9 +22,10 @@ from gateway.rulesets.tempest.resolution.actions import (
 from gateway.rulesets.tempest.turns import extensions, require_turn
 from gateway.store.tables.cast import Standing
 from gateway.store.tables.tempest_turns import Resolution, Turn
-from gateway.store.tempest_orders import load_orders, load_orders_rows
+from gateway.store.tempest_orders import load_orders, load_pupils
 from gateway.store.tempest_sheets import load_hexes, load_sheets
-from gateway.store.tempest_turns import load_resolutions, load_scenes, rolled_item_ids
+from gateway.store.tempest_turns import load_rows, load_scenes, rolled_item_ids
+from rules.phrases import Sentence
 from rules.tempest.dice import Slot, build_pool
 from rules.tempest.orders import Action, Handover
 from rules.tempest.scoring import DieType
@@ -45,10 +46,15 @@ class TurnView:
         self.sheets = load_sheets(work.session, self.only)
         self.hexes = load_hexes(work.session)
         self.scenes = load_scenes(work.session, turn.number)
-        rows = load_resolutions(work.session, turn.number, self.only)
+        rows = load_rows(work.session, Resolution, turn.number, self.only)
         self._rows = {(row.character_id, row.number): row for row in rows}
         self._drafts: dict[tuple[int, int], OutcomeDraft] = {}
         self._entries: dict[int, list[DeskEntry]] = {}
+        self._sentence = cache(work.sentence)
+
+    def say(self, sentence: Sentence) -> str:
+        """Put a sentence into words. A turn repeats most of its own, so each is filled in only once."""
+        return self._sentence(sentence.name, **sentence.values)
 
     @cached_property
     def players(self) -> list[Member]:
@@ -153,8 +159,7 @@ class TurnView:
 
     @cached_property
     def _pupils(self) -> dict[int, list[int]]:
-        rows = load_orders_rows(self.work.session, self.turn.number)
-        return {teacher: row.pupil_ids for teacher, row in rows.items()}
+        return load_pupils(self.work.session, self.turn.number)
 
     def _draft(self, character_id: int, number: int) -> OutcomeDraft:
         key = (character_id, number)
@@ -173,12 +178,13 @@ class TurnView:
             row,
             draft,
             label,
+            self.rules,
+            self.say,
             pool=self._pool(member, action, injuries) if action else (),
             injuries=tuple(injuries),
             lacks_assent=teacher is not None and member.id not in self._pupils.get(teacher, ()),
             undescribed=label is not None and not (label in self.hexes and self.hexes[label].description),
             strands_effort=heir is not None and orders.action(heir) is None,
-            rules=self.rules,
             scene=self.scenes.get(row.scene_id or 0) if row else None,
         )
 

@@ -8,8 +8,9 @@ from gateway.mail.pictures import fit_for_mail
 from gateway.rulesets.tempest import news
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate
+from rules.tempest.sheet import Does, Effect
 from tests.pictures import picture
-from tests.story import forward, letter, prose, reply
+from tests.story import forward, letter, prose, real, reply
 from tests.turning import Table
 
 
@@ -107,3 +108,23 @@ def test_the_map_and_the_newss_pictures_are_shown_and_only_the_map_is_secret(sto
         message = letter("ada", "ben", "Look.")
         message.add_attachment(part.get_content(), "image", "png", filename="look.png")
         assert (story.send(message).fate is Fate.RELAYED) == (part.get_filename() == comet.filename)
+
+
+def test_a_real_address_is_masked_in_every_part(story, table):
+    table.give("ada", "Letter", note=f"From {real('ben')}")
+    table.orders("ada", {})
+    table.resolve("ada", "E6", outcome=f"Ask {real('ben')} for the bell.")
+    table.release()
+    mail = table.result("ada")
+    assert all("for the bell" in version and real("ben") not in version for version in (mail.text, mail.html))
+
+
+def test_a_game_can_reword_one_sentence_of_a_result_and_keeps_its_own_words(story_with):
+    table = Table(story := story_with(words="injury = Wound, trait = Edge"))
+    (path := story.home / "wording/turns/sentence_parts.txt").parent.mkdir(parents=True)
+    path.write_text("{% macro gain_trait(effect, turn) %}{{ effect.name }}: a Trait.{% endmacro %}")
+    table.orders("ada", {})
+    table.resolve("ada", "E6", Effect(Does.GAIN_TRAIT, "Action Hero"), Effect(Does.INJURE, "Limp", turns=2))
+    table.release()
+    text = table.result("ada").text
+    assert "* Action Hero: an Edge.\n* You have a new Wound, Limp, for turns 2 and 3.\n" in text

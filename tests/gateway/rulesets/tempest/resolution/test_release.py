@@ -9,7 +9,8 @@ from gateway.rulesets.tempest.resolution.record import action_table
 from gateway.rulesets.tempest.resolution.release import release_turn
 from gateway.rulesets.tempest.resolution.results import Results
 from gateway.store.tables.cast import Standing
-from gateway.store.tempest_turns import load_changes
+from gateway.store.tables.tempest_turns import ChangeRow
+from gateway.store.tempest_turns import load_rows
 from rules.tempest.orders import Die, Handover
 from rules.tempest.sheet import Does, Effect
 from tests.story import letter, prose
@@ -17,7 +18,7 @@ from tests.turning import Table
 
 
 def changes_made(work, turn, character_id):
-    return load_changes(work.session, turn, [character_id])
+    return load_rows(work.session, ChangeRow, turn, [character_id])
 
 
 @pytest.fixture

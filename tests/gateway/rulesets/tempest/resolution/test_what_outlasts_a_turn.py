@@ -10,7 +10,8 @@ from gateway.game.debrief.mail_export import mbox_of
 from gateway.rulesets.tempest.hex_map import import_map
 from gateway.rulesets.tempest.resolution.corrections import send_correction
 from gateway.store.tables.cast import Role, Standing
-from gateway.store.tempest_turns import load_changes
+from gateway.store.tables.tempest_turns import ChangeRow
+from gateway.store.tempest_turns import load_rows
 from rules.tempest.orders import Handover
 from rules.tempest.sheet import Does, Effect
 from tests.browsing import Admin, words
@@ -118,7 +119,7 @@ def test_a_correction_puts_an_item_back_in_use_but_leaves_a_later_disuse(table):
     table.resolve("ben", "E1", Effect(Does.DISABLE, target_id=table.items("ben")["Sabre"].id, turns=2))
     table.release()
     for turn, until in ((1, 4), (2, None)):
-        [change] = table.do(lambda work, turn=turn: load_changes(work.session, turn, None))
+        [change] = table.do(lambda work, turn=turn: load_rows(work.session, ChangeRow, turn, None))
         table.do(send_correction, turn, table.id("ben"), "It held.", [change.id], seen=0)
         assert table.items("ben")["Sabre"].out_until == until
 
