@@ -16,7 +16,6 @@ from gateway.game.upkeep.status import connections
 from gateway.game.work import Work
 from gateway.store.admin import Tray
 from gateway.store.tables.inbox import STRANDED
-from rules.phrases import plural
 
 FRESH = timedelta(days=3)  # How long a Tap Out stays on Today.
 DUE_PAGE = "/handouts?kind=welcome"
@@ -43,7 +42,7 @@ def _flagged_letters(work: Work, _me: Staff, region: str | None) -> list[Panel]:
         href = f"/flags?{urlencode({'tray': tray, 'region': region or ''})}"
         rows = [
             Row(
-                f"{entry.sender_name} to {entry.addressees}",
+                work.sentence("desk/letter_row", sender=entry.sender_name, to=entry.addressees),
                 f"{href}#letter-{entry.letter.id}",
                 ", ".join(dict.fromkeys(flags.label_of(flag.policy) for flag in entry.flags))
                 + f" · {entry.subject}",
@@ -77,7 +76,7 @@ def _replies_owed(work: Work, me: Staff, region: str | None) -> list[Panel]:
     debts.sort(key=lambda debt: debt[0].person_id != me.person_id)
     owed = [
         Row(
-            f"{npc.name} owes {entry.sender_name}",
+            work.sentence("desk/owes", npc=npc.name, player=entry.sender_name),
             f"/letters/{entry.letter.id}?voice={npc.id}",
             entry.subject,
             entry.letter.written_at,
@@ -99,12 +98,17 @@ def _quiet_players(work: Work, _me: Staff, region: str | None) -> list[Panel]:
 
 def _safety_matters(work: Work, me: Staff, _region: str | None) -> list[Panel]:
     fresh = [
-        Row(f"{each.player.name} tapped out", "/safety", each.thread.subject if each.thread else "", each.at)
+        Row(
+            work.sentence("desk/tapped_out", player=each.player.name),
+            "/safety",
+            each.thread.subject if each.thread else "",
+            each.at,
+        )
         for each in safety.my_tap_outs(work)
         if work.now - each.at < FRESH and not each.settled
     ]
     unsettled = [
-        Row(f"Is {each.player.name} all right?", "/safety", each.words, each.at)
+        Row(work.sentence("desk/plea", player=each.player.name), "/safety", each.words, each.at)
         for each in safety.my_pleas(work)
     ]
     unanswered = [
@@ -121,7 +125,12 @@ def _safety_matters(work: Work, me: Staff, _region: str | None) -> list[Panel]:
 def _mail_trouble(work: Work, _me: Staff, region: str | None) -> list[Panel]:
     troubles = [Row(each.name, "/mail", each.words, each.since) for each in connections(work) if not each.ok]
     lost = [
-        Row(f"{plural(each.copies, 'letter')} to {each.member.name}", "/mail", each.error, each.since)
+        Row(
+            work.sentence("desk/lost", count=each.copies, to=each.member.name),
+            "/mail",
+            each.error,
+            each.since,
+        )
         for each in undelivered.unreached(work)
         if each.member and (each.private or region is None or each.member.region in (None, region))
     ]

@@ -55,12 +55,9 @@ class Audience:
             return f"the group {self.group.name}"
         return f"the players of {self.region}" if self.region else "every player"
 
-    @property
-    def title(self) -> str:
-        """The subject of a handout that has none."""
-        if self.player:
-            return f"Your briefing, {self.player.name}"
-        return f"The {self.region} handbook" if self.kind is Kind.HANDBOOK else "An announcement"
+    def title(self, work: Work) -> str:
+        """Return the subject of a handout that has none."""
+        return work.sentence("handout_subject", kind=self.kind, player=self.player, region=self.region)
 
     def readers(self, work: Work) -> list[Member]:
         if self.player:
@@ -109,7 +106,7 @@ def hand_out(work: Work, to: Audience, content: Content, *, shareable: bool = Fa
     if not content.text.strip():
         raise Refusal("There is no text to send.")
     _refuse_real_addresses(work, to, content)
-    content = masked(work, replace(content, subject=content.subject.strip() or to.title))
+    content = masked(work, replace(content, subject=content.subject.strip() or to.title(work)))
     control = work.cast.game_control
     letter = Letter(
         kind=to.kind,
@@ -141,7 +138,7 @@ def _watch(work: Work, to: Audience, letter: Letter, files: Sequence[Attachment]
         origin, title = Origin.BRIEFING, f"{to.player.name}'s briefing"
     else:
         origin = Origin.HANDBOOK if to.region or to.group else Origin.PUBLIC
-        title = to.title if to.kind is Kind.HANDBOOK else f"The announcement “{letter.subject}”"
+        title = to.title(work) if to.kind is Kind.HANDBOOK else f"The announcement “{letter.subject}”"
     named = to.readers(work) if to.player or to.group else []
     register(work, letter.text, origin, title, audience=named, region=to.region, letter=letter, files=files)
 
