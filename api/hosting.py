@@ -76,9 +76,6 @@ class Admin:
 
 
 def _is_rehearsing(stage: Stage, request: Request) -> bool:
-    # A sign-in link is always the real game's.
-    if request.url.path.startswith("/login"):
-        return False
-    secret = stage.app.state.site.cookie(request, "session")
-    with stage.game.reading() as work:
-        return bool(secret and access.holder(work, KeyKind.SESSION, secret))
+    site = stage.app.state.site
+    is_link = request.url.path.startswith("/login")  # A sign-in link is always the real game's.
+    return not is_link and site.holder(KeyKind.SESSION, site.cookie(request, "session")) is not None

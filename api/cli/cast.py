@@ -64,15 +64,11 @@ def list_cast(as_json: bool) -> None:
     for member in cast.members.values():
         role = member.role if member.active else f"{member.role}, {member.standing}"
         rows.append(
-            (member.name, role, member.region or "", member.address, "; ".join(_emails(cast, member)))
+            (member.name, role, member.region or "", member.address, "; ".join(cast.emails_of(member)))
         )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
-
-
-def _emails(cast: Cast, member: Member) -> tuple[str, ...]:
-    return cast.people[member.person_id].emails if member.person_id else ()
 
 
 def _described(cast: Cast, member: Member) -> dict[str, object]:
@@ -87,7 +83,7 @@ def _described(cast: Cast, member: Member) -> dict[str, object]:
         "pronouns": member.pronouns,
         "about": member.about,
         "groups": [group.name for group in cast.groups_of(member)],
-        "emails": _emails(cast, member),
+        "emails": cast.emails_of(member),
     }
 
 

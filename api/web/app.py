@@ -97,13 +97,12 @@ async def mail_link(request: Request, afterwards: BackgroundTasks) -> Response:
 def offer_to_enter(request: Request, secret: str) -> Response:
     """Opening a link only shows a button, because mail scanners open links too."""
     site = site_of(request)
-    session = site.cookie(request, "session")
-    with site.game.reading() as work:
-        person = access.holder(work, KeyKind.LINK, secret)
-        # Somebody who closed the tab comes back by the link that let them in.
-        if not person and access.holder(work, KeyKind.SESSION, session):
-            return RedirectResponse("/", 303)
-    return _login_page(request, "offer", name=person.name) if person else _login_page(request, "spent", 410)
+    if person := site.holder(KeyKind.LINK, secret):
+        return _login_page(request, "offer", name=person.name)
+    # Somebody who closed the tab comes back by the link that let them in.
+    if site.holder(KeyKind.SESSION, site.cookie(request, "session")):
+        return RedirectResponse("/", 303)
+    return _login_page(request, "spent", 410)
 
 
 @login.post("/login/{secret}")

@@ -19,8 +19,7 @@ from api.web.forms import LARGEST_NUMBER, Form
 from api.web.sections import REHEARSAL, REHEARSAL_ENDED, Site, site_of
 from api.web.visit import Visit
 from gateway.errors import Refusal
-from gateway.game.admin import access
-from gateway.game.cast.members import CONTROLS, GAME_CONTROL, SAFETY_OFFICER, Staff
+from gateway.game.cast.members import CONTROLS, GAME_CONTROL, SAFETY_OFFICER
 from gateway.store.tables.admin import KeyKind
 from gateway.store.tables.cast import Role
 
@@ -66,11 +65,6 @@ def refuse_other_sites(request: Request) -> None:
         raise HTTPException(403, "That form was sent from another site, so nothing was changed.")
 
 
-def _holder(request: Request, kind: KeyKind, secret: str) -> Staff | None:
-    with site_of(request).game.reading() as work:
-        return access.holder(work, kind, secret)
-
-
 async def signed_in(request: Request) -> Visit:
     site = site_of(request)
     changing = request.method not in ("GET", "HEAD")
@@ -80,7 +74,7 @@ async def signed_in(request: Request) -> Visit:
     # Read first, so that whatever fails next can hand back what was typed.
     form = request.state.form = Form(data)
     secret = site.cookie(request, "session")
-    me = await run_in_threadpool(_holder, request, KeyKind.SESSION, secret) if secret else None
+    me = await run_in_threadpool(site.holder, KeyKind.SESSION, secret)
     if me is None:
         raise SignInNeeded
     visit = request.state.visit = Visit(request, site, me, csrf_token(secret), form)
@@ -103,12 +97,12 @@ async def with_token(
     request: Request, credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 ) -> Visit:
     """Cookies count for nothing here, so the API needs no CSRF token."""
-    secret = credentials.credentials if credentials else ""
-    me = await run_in_threadpool(_holder, request, KeyKind.TOKEN, secret) if secret else None
+    site = site_of(request)
+    me = await run_in_threadpool(site.holder, KeyKind.TOKEN, credentials.credentials) if credentials else None
     if me is None:
         message = "Send a valid token in the header `Authorization: Bearer TOKEN`."
         raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
-    return Visit(request, site_of(request), me)
+    return Visit(request, site, me)
 
 
 def needs(

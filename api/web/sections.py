@@ -14,6 +14,7 @@ from gateway.game.admin.history import Source
 from gateway.game.cast.members import CONTROLS, Staff
 from gateway.game.ruleset import Panel
 from gateway.game.work import Game, Work
+from gateway.store.tables.admin import KeyKind
 from gateway.store.tables.cast import Role
 
 LONGEST_NEWS = 400  # Characters; escaped, they must still fit in a cookie.
@@ -132,6 +133,10 @@ class Site:
         """Tell the browser to drop its copy of what was typed in a form. See static/drafts.js."""
         if name:
             self.set_cookie(request, response, "saved", quote(name[:LONGEST_NEWS], safe=""), 60)
+
+    def holder(self, kind: KeyKind, secret: str) -> Staff | None:
+        with self.game.reading() as work:
+            return access.holder(work, kind, secret) if secret else None
 
     def sign_in(self, request: Request, response: Response, person_id: int) -> None:
         """Start a session for somebody who has already proved who they are."""

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy import delete, exists, func, or_, select
 from sqlalchemy.orm import Session, aliased
 
-from gateway.store.archive import Reader, involves, readable
+from gateway.store.archive import Page, Reader, involves, readable
 from gateway.store.database import Unindexed
 from gateway.store.tables.admin import AccessKey, DigestMark, KeyKind, Opinion, Version, WaivedReply
 from gateway.store.tables.cast import Character, Role, Standing
@@ -192,16 +192,17 @@ def _in_tray(reader: Reader, tray: Tray, among: Collection[int] | None) -> sa.Se
 
 def letters_in(
     session: Session, reader: Reader, tray: Tray, among: Collection[int] | None, past: int | None, limit: int
-) -> list[Letter]:
+) -> Page[Letter]:
     """Return a page of the tray: the longest wait first or, if they are settled, the newest."""
     query = _in_tray(reader, tray, among).distinct()
     backwards = tray is Tray.SETTLED
     if past is not None:
         query = query.where(Flag.letter_id < past if backwards else Flag.letter_id > past)
     order = Flag.letter_id.desc() if backwards else Flag.letter_id
-    ids = session.scalars(query.order_by(order).limit(limit)).all()
-    letters = session.scalars(sa.select(Letter).where(Letter.id.in_(ids)))
-    return sorted(letters, key=lambda letter: letter.id, reverse=backwards)
+    ids = session.scalars(query.order_by(order).limit(limit + 1)).all()
+    letters = session.scalars(sa.select(Letter).where(Letter.id.in_(ids[:limit])))
+    in_order = sorted(letters, key=lambda letter: letter.id, reverse=backwards)
+    return Page(in_order, ids[limit - 1] if len(ids) > limit else None)
 
 
 def count_in(session: Session, reader: Reader, tray: Tray, among: Collection[int] | None) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, aliased
@@ -35,6 +35,12 @@ class Reader:
     # The wordings of notices that are only for those who were sent them, and of those that are for nobody.
     closed: Collection[str]
     hidden: Collection[str]
+
+
+@dataclass(frozen=True)
+class Page(Generic[Row]):
+    items: Sequence[Row]
+    next: int | None  # Where the following page starts, if there is one.
 
 
 @dataclass(frozen=True)
@@ -82,7 +88,7 @@ def involves(character_ids: Collection[int], letter: type[Letter] = Letter) -> C
 
 def latest_of_threads(
     session: Session, reader: Reader, only: Filter, before: int | None, limit: int
-) -> list[Letter]:
+) -> Page[Letter]:
     """Return each thread's newest letter that passes the filter, newest first."""
     superseded = sa.exists().where(
         _LATER.thread_id == Letter.thread_id, _LATER.id > Letter.id, *_conditions(reader, only, _LATER)
@@ -95,7 +101,7 @@ def latest_of_threads(
 
 def letters_matching(
     session: Session, reader: Reader, terms: list[Term], only: Filter, before: int | None, limit: int
-) -> list[Letter]:
+) -> Page[Letter]:
     found = Unindexed(INDEX.c.rowid)
     query = (
         sa.select(Letter)
@@ -109,11 +115,12 @@ def letters_matching(
 
 def _page(
     session: Session, query: sa.Select[Row], key: sa.SQLColumnExpression[int], before: int | None, limit: int
-) -> list[Row]:
+) -> Page[Row]:
     """Return one page of rows, newest first. The next page starts `before` the last key of this one."""
     if before is not None:
         query = query.where(key < before)
-    return list(session.scalars(query.order_by(key.desc()).limit(limit)))
+    rows = session.execute(query.add_columns(key).order_by(key.desc()).limit(limit + 1)).all()
+    return Page([row for row, _ in rows[:limit]], rows[limit - 1][1] if len(rows) > limit else None)
 
 
 def _conditions(reader: Reader, only: Filter, letter: type[Letter]) -> list[Condition]:
@@ -169,7 +176,7 @@ def readable_letter(session: Session, reader: Reader, letter_id: int) -> Letter 
 
 def letters_of_thread(
     session: Session, reader: Reader, thread_id: int, before: int | None, limit: int
-) -> list[Letter]:
+) -> Page[Letter]:
     """Return a page of the thread's letters, newest first."""
     query = sa.select(Letter).where(Letter.thread_id == thread_id, readable(reader))
     return _page(session, query, Letter.id, before, limit)
@@ -227,6 +234,13 @@ def _readable_arrivals(reader: Reader) -> Condition:
     return allowed
 
 
+def _arrivals(reader: Reader, fates: Collection[Fate], except_from: Collection[int]) -> sa.Select[Inbound]:
+    """With no `fates`, every fate is selected."""
+    from_others = Inbound.person_id.is_(None) | Inbound.person_id.not_in(except_from)
+    query = sa.select(Inbound).where(_readable_arrivals(reader), from_others)
+    return query.where(Inbound.fate.in_(fates)) if fates else query
+
+
 def arrivals(
     session: Session,
     reader: Reader,
@@ -235,25 +249,15 @@ def arrivals(
     before: int | None,
     limit: int,
     except_from: Collection[int],
-) -> list[Inbound]:
-    """Return a page of the inbox, newest first. With no `fates`, every fate is listed."""
-    query = sa.select(Inbound).where(_readable_arrivals(reader), _not_from(except_from))
-    if fates:
-        query = query.where(Inbound.fate.in_(fates))
+) -> Page[Inbound]:
+    query = _arrivals(reader, fates, except_from)
     if person_id is not None:
         query = query.where(Inbound.person_id == person_id)
     return _page(session, query, Inbound.id, before, limit)
 
 
-def count_arrivals(
-    session: Session, reader: Reader, fates: Collection[Fate], except_from: Collection[int]
-) -> int:
-    chosen = (Inbound.fate.in_(fates), _readable_arrivals(reader), _not_from(except_from))
-    return session.scalar(sa.select(sa.func.count()).where(*chosen)) or 0
-
-
-def _not_from(person_ids: Collection[int]) -> Condition:
-    return Inbound.person_id.is_(None) | Inbound.person_id.not_in(person_ids)
+def count_stranded(session: Session, reader: Reader, except_from: Collection[int]) -> int:
+    return session.scalar(_arrivals(reader, STRANDED, except_from).with_only_columns(sa.func.count())) or 0
 
 
 def arrival(session: Session, reader: Reader, inbound_id: int) -> Inbound | None:
@@ -262,7 +266,7 @@ def arrival(session: Session, reader: Reader, inbound_id: int) -> Inbound | None
 
 def audit_entries(
     session: Session, reader: Reader, person_id: int | None, before: int | None, limit: int
-) -> list[AuditEntry]:
+) -> Page[AuditEntry]:
     """Return a page of the log. Entries about safety are the Officer's, and the rest are the Controls'."""
     query = sa.select(AuditEntry)
     if not reader.is_safety_officer:
@@ -283,26 +287,25 @@ class Kept:
     head: bytes | None  # Of their own copy, if one was made.
 
 
-def _theirs(character_id: int, reader: Reader | None) -> list[Condition]:
-    """Match a character's mail that the reader may read or, with no reader, all their game mail."""
-    return [
-        Party.character_id == character_id,
-        Letter.id == Party.letter_id,
-        Letter.kind != Kind.ALERT,
-        (Letter.status == Status.SENT) | (Party.seat == Seat.FROM),
-        readable(reader) if reader else Letter.privacy == Privacy.GAME,
-    ]
-
-
 def mail_of(session: Session, character_id: int, reader: Reader | None) -> Iterator[Kept]:
-    """Yield a character's mail, oldest first. A copy that was paused or cancelled never reached them."""
+    """Yield a character's mail that the reader may read or, with no reader, their game mail, oldest first.
+
+    A copy that was paused or cancelled never reached them.
+    """
     copies = sa.select(Delivery.head).where(
         Delivery.letter_id == Letter.id, Delivery.person_id + 0 == Party.person_id
     )
     stopped = Delivery.progress.in_((Progress.PAUSED, Progress.CANCELLED))
     head = copies.where(~stopped).order_by(Delivery.id).limit(1).scalar_subquery()
     reached = (Party.seat == Seat.FROM) | head.is_not(None) | ~copies.exists()
-    query = sa.select(Letter, Party.seat, head).where(*_theirs(character_id, reader), reached)
+    query = sa.select(Letter, Party.seat, head).where(
+        Party.character_id == character_id,
+        Letter.id == Party.letter_id,
+        Letter.kind != Kind.ALERT,
+        (Letter.status == Status.SENT) | (Party.seat == Seat.FROM),
+        readable(reader) if reader else Letter.privacy == Privacy.GAME,
+        reached,
+    )
     query = query.order_by(Party.letter_id).execution_options(yield_per=LETTERS_AT_ONCE)
     for letter, seat, copy in session.execute(query):
         yield Kept(letter, seat, copy)

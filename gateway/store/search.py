@@ -46,21 +46,19 @@ class Term:
     words: tuple[str, ...]
     stem: bool
 
-    def is_in(self, text: str) -> bool:
-        """Say whether a text that is not in the index has it, as the index would judge."""
-        folded = _folded(text)
-        if not all(word in folded for word in self.words):  # This spares most texts being split.
-            return False
-        ending = "" if self.stem else " "
-        return f" {' '.join(self.words)}{ending}" in f" {' '.join(_FOLDED_WORD.findall(folded))} "
+    def is_in(self, line: str) -> bool:
+        """Say whether a `line_of_words` has it, as the index would judge."""
+        return f" {' '.join(self.words)}{'' if self.stem else ' '}" in line
 
 
 def words_of(text: str) -> list[str]:
-    return _FOLDED_WORD.findall(_folded(text))
+    plain = text if text.isascii() else _DROPPED.sub("", unicodedata.normalize("NFKD", text))
+    return _FOLDED_WORD.findall(plain.casefold())
 
 
-def _folded(text: str) -> str:
-    return (text if text.isascii() else _DROPPED.sub("", unicodedata.normalize("NFKD", text))).casefold()
+def line_of_words(text: str) -> str:
+    """Make a text that is not in the index ready to be searched."""
+    return f" {' '.join(words_of(text))} "
 
 
 def read_query(query: str) -> list[Term]:

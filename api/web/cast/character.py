@@ -195,7 +195,7 @@ def _character_record(work: Work, member: Member) -> Record:
 def _person_record(work: Work, member: Member) -> Record:
     """The record has the person's key, so a form opened before a recast cannot change their successor."""
     person = work.cast.people.get(member.person_id or 0)
-    emails = person.emails if person else ()
+    emails = work.cast.emails_of(member)
     return Record(
         person_key(member.person_id or 0),
         email=Field(emails[0] if emails else "", "Real address"),

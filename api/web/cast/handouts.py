@@ -8,6 +8,7 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
+from api.web.edits import require_shown
 from api.web.guards import Control
 from api.web.sections import Group, Link, Section
 from api.web.visit import Visit, player_with
@@ -141,11 +142,7 @@ def send_files(visit: Control) -> Response:
     read = _read(visit.form.carried())
     with visit.writing() as work:
         pairings = handout_files.send(work, read)
-        # Refusing here takes back what `send` has queued.
-        if not set(_plan(pairings)) <= set(visit.form.texts("_plan")):
-            raise Refusal(
-                "The cast has changed since the preview, so nothing was sent. Choose the files again."
-            )
+        require_shown(visit.form, _plan(pairings))  # A refusal takes back what `send` has queued.
     as_hoped = all(each.goes and each.readers for each in pairings)
     return visit.done(handout_files.summary(pairings), "/handouts?kind=briefing", snag=not as_hoped)
 
@@ -156,7 +153,7 @@ def _read(files: Mapping[str, bytes]) -> list[Pairing]:
 
 
 def _plan(pairings: Sequence[Pairing]) -> list[str]:
-    return [f"{each.to.name}: {each.filename}".strip() for each in pairings if each.goes and each.to]
+    return [f"{each.filename} would go to {each.to.name}." for each in pairings if each.goes and each.to]
 
 
 section = Section(router, links=[Link("Handouts", "/handouts", Group.PEOPLE, 40)])

@@ -24,7 +24,7 @@ from gateway.game.outbox.summaries import entries
 from gateway.game.safety.tap_outs import player_of
 from gateway.mail.message import Content
 from gateway.mail.pictures import fit_for_mail
-from gateway.store.archive import Filter
+from gateway.store.archive import Filter, Page
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Kind, TapOut
 
@@ -75,7 +75,7 @@ def threads(
         notes = history.search(work, q, only, visit.site.histories) if with_notes else []
         if show is Shelf.NOTES:
             start, end = before or 0, (before or 0) + archive.PAGE
-            page = archive.Page[archive.Listing]([], end if len(notes) > end else None)
+            page = Page[archive.Listing]([], end if len(notes) > end else None)
         else:
             start, end, page = 0, NOTES_ABOVE_MAIL, archive.browse(work, only, q, before)
         turns = range(work.turn or 0, 0, -1)

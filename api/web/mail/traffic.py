@@ -2,6 +2,7 @@
 
 from collections import Counter
 from enum import StrEnum
+from typing import Any
 
 from fastapi import APIRouter, Response
 
@@ -67,7 +68,6 @@ def attachment(visit: AnyStaff, inbound_id: Id, place: Id) -> Response:
 @router.post("/inbox/{inbound_id}/retry")
 def retry(visit: AnyStaff, inbound_id: Id) -> Response:
     with visit.writing() as work:
-        inbox.open_message(work, inbound_id)
         inbox.retry(work, inbound_id)
     return visit.done("The gateway is trying that message again.", "/inbox")
 
@@ -75,7 +75,6 @@ def retry(visit: AnyStaff, inbound_id: Id) -> Response:
 @router.post("/inbox/{inbound_id}/vouch")
 def vouch(visit: AnyStaff, inbound_id: Id) -> Response:
     with visit.writing() as work:
-        inbox.open_message(work, inbound_id)
         writer = work.cast.members.get(visit.form.number("writer"))
         if writer is None:
             raise Refusal("Choose who wrote it.")
@@ -86,7 +85,6 @@ def vouch(visit: AnyStaff, inbound_id: Id) -> Response:
 @router.post("/inbox/{inbound_id}/set-aside")
 def set_aside(visit: AnyStaff, inbound_id: Id) -> Response:
     with visit.writing() as work:
-        inbox.open_message(work, inbound_id)
         inbox.set_aside(work, inbound_id, visit.form.text("reason"))
     return visit.done("Set aside. It is kept under Ignored.", "/inbox")
 
@@ -94,17 +92,10 @@ def set_aside(visit: AnyStaff, inbound_id: Id) -> Response:
 @router.get("/mail")
 def mail_status(visit: AnyStaff) -> Response:
     with visit.reading() as work:
-        state, unreached = status(work), undelivered.unreached(work)
-        paused = undelivered.provider_pause(work) is not None
+        values: dict[str, Any] = {"state": status(work), "unreached": undelivered.unreached(work)}
+        values["paused"] = undelivered.provider_pause(work) is not None
     backup, folder = last_backup(visit.game), backup_folder(visit.game)
-    return visit.page(
-        "mail/mail_status.html",
-        state=state,
-        unreached=unreached,
-        paused=paused,
-        backup=backup,
-        backup_folder=folder,
-    )
+    return visit.page("mail/mail_status.html", backup=backup, backup_folder=folder, **values)
 
 
 @router.post("/mail/{person_id}/send-again")

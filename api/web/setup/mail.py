@@ -12,7 +12,6 @@ from fastapi import APIRouter, Response
 from api.web.edits import Field, Record, merge
 from api.web.forms import Form
 from api.web.guards import GameControl
-from api.web.setup import mail
 from api.web.setup.steps import step_page
 from api.web.visit import Visit
 from gateway.config.endpoints import IMAP_SCHEMES, SMTP_SCHEMES, Endpoint, Schemes, Security, parse_place
@@ -60,12 +59,12 @@ def show(visit: GameControl) -> Response:
         visit,
         "setup/mail.html",
         trial=attempt and attempt.trial,
-        shown=mail.shown_at_first(settings) | typed,
+        shown=shown_at_first(settings) | typed,
         retrying=form is not None,
         has_password=bool(form and form.text("password")),
         providers=PROVIDERS,
         sizes=sizes,
-        securities=list(mail.SECURITIES.items()),
+        securities=list(SECURITIES.items()),
         records="" if settings.mailbox_name else records_to_publish(visit.game.home, settings.domain),
         record=_record(visit),
     )
@@ -78,12 +77,12 @@ def try_route(visit: GameControl) -> Response:
         passwords = [(name, form.text(name) or earlier.text(name)) for name in PASSWORDS]
         form = Form.of([*form.pairs(), *passwords])
     settings = visit.game.settings
-    return _begin(visit, form, lambda: mail.route_from(form, settings))
+    return _begin(visit, form, lambda: route_from(form, settings))
 
 
 @router.post("/password")
 def try_password(visit: GameControl) -> Response:
-    if not (values := mail.new_passwords(visit.form, visit.game.settings)):
+    if not (values := new_passwords(visit.form, visit.game.settings)):
         raise Refusal("Give the new password.")
     return _begin(visit, None, lambda: values)
 

@@ -210,9 +210,7 @@ def _covered(work: Work, files: list[Pairing]) -> dict[str, object]:
     """Return the facts that the start covers: who is mailed what, and the warnings."""
     cast = work.cast
     facts: dict[str, object] = dict.fromkeys([*gaps_in(work), *stage.mail_faults(work.game.home)])
-    for player in cast.players:
-        emails = cast.people[player.person_id].emails if player.person_id else ()
-        facts[f"{player.name} is new, or has another address."] = emails
+    facts |= {f"{each.name} is new, or has another address.": cast.emails_of(each) for each in cast.players}
     return facts | {
         f"{each.filename} is new or changed.": each.content and each.content.text for each in files
     }

@@ -3,10 +3,10 @@
 A letter that they may not read is treated exactly as one that does not exist.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from gateway.errors import Refusal
 from gateway.game.audience.belonging import reader_at_the_admin
@@ -15,7 +15,7 @@ from gateway.game.outbox.summaries import LetterSummary, entries
 from gateway.game.work import Game, Work
 from gateway.store import archive as queries
 from gateway.store import search
-from gateway.store.archive import Filter, Reader, audit_entries, last_letters
+from gateway.store.archive import Filter, Page, Reader, audit_entries, last_letters
 from gateway.store.search import WORD, Term, read_query, words_of
 from gateway.store.tables.admin import AuditEntry
 from gateway.store.tables.letters import Letter
@@ -69,17 +69,10 @@ def _is_wanted(word: str, terms: Sequence[Term]) -> bool:
 
 
 PAGE = 30
-Item = TypeVar("Item")
 
 
 class Missing(Refusal):
     """There is no such thing, or none that this reader may know of."""
-
-
-@dataclass(frozen=True)
-class Page(Generic[Item]):
-    items: Sequence[Item]
-    next: int | None  # Where the following page starts, if there is one.
 
 
 @dataclass(frozen=True)
@@ -104,21 +97,15 @@ def region_members(work: Work, region: str | None) -> list[int] | None:
     return [m.id for m in work.cast.members.values() if m.region == region and not m.is_staff]
 
 
-def paged(rows: Sequence[Item], key: Callable[[Item], int], size: int = PAGE) -> Page[Item]:
-    """Make a page from a query that asked for one row more than the page holds."""
-    return Page(rows[:size], key(rows[size - 1]) if len(rows) > size else None)
-
-
 def browse(work: Work, only: Filter, query: str = "", before: int | None = None) -> Page[Listing]:
     """Return the letters that match a search, or else each thread's latest, newest first."""
     reader, terms = reader_of(work), read_query(query)
     if terms:
-        letters = queries.letters_matching(work.session, reader, terms, only, before, PAGE + 1)
+        page = queries.letters_matching(work.session, reader, terms, only, before, PAGE)
     elif query.strip():
-        letters = []
+        page = Page([], None)
     else:
-        letters = queries.latest_of_threads(work.session, reader, only, before, PAGE + 1)
-    page = paged(letters, lambda letter: letter.id)
+        page = queries.latest_of_threads(work.session, reader, only, before, PAGE)
     lengths = queries.thread_lengths(work.session, reader, {letter.thread_id for letter in page.items})
     listings = [
         Listing(
@@ -133,10 +120,9 @@ def browse(work: Work, only: Filter, query: str = "", before: int | None = None)
 
 def read_thread(work: Work, thread_id: int, before: int | None = None) -> Page[LetterSummary]:
     """Return a thread's latest letters, oldest first. The page's `next` leads to earlier ones."""
-    letters = queries.letters_of_thread(work.session, reader_of(work), thread_id, before, PAGE + 1)
-    if not letters:
+    page = queries.letters_of_thread(work.session, reader_of(work), thread_id, before, PAGE)
+    if not page.items:
         raise Missing("There is no such thread.")
-    page = paged(letters, lambda letter: letter.id)
     return Page(entries(work, page.items[::-1], in_full=True), page.next)
 
 
@@ -150,15 +136,14 @@ def open_letter(work: Work, letter_id: int) -> Letter:
 def page_holding(work: Work, letter: Letter) -> int | None:
     """Return the `before` of the page of its thread that shows this letter."""
     latest = queries.letters_of_thread(work.session, reader_of(work), letter.thread_id, None, PAGE)
-    return None if letter in latest else letter.id + 1
+    return None if letter in latest.items else letter.id + 1
 
 
 AUDIT_PAGE = 100
 
 
 def audit_log(work: Work, person_id: int | None = None, before: int | None = None) -> Page[AuditEntry]:
-    rows = audit_entries(work.session, reader_of(work), person_id, before, AUDIT_PAGE + 1)
-    return paged(rows, lambda row: row.id, AUDIT_PAGE)
+    return audit_entries(work.session, reader_of(work), person_id, before, AUDIT_PAGE)
 
 
 SILENCE = timedelta(days=4)

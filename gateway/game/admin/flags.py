@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
-from gateway.game.admin.archive import Page, open_letter, paged, reader_of, region_members
+from gateway.game.admin.archive import open_letter, reader_of, region_members
 from gateway.game.cast.members import Member, staff
 from gateway.game.letters import held
 from gateway.game.letters.alerts import alert_game_control
@@ -16,6 +16,7 @@ from gateway.game.outbox.summaries import LetterSummary, entries
 from gateway.game.work import Work
 from gateway.store import admin as queries
 from gateway.store.admin import Tray
+from gateway.store.archive import Page
 from gateway.store.letters import alerts_about, flags_on
 from gateway.store.tables.cast import Role
 from gateway.store.tables.letters import Flag, Letter, Status, Verdict
@@ -63,10 +64,7 @@ def count_flagged(work: Work, tray: Tray, region: str | None = None) -> int:
 def flagged(
     work: Work, tray: Tray, region: str | None = None, past: int | None = None, size: int = PAGE
 ) -> Page[LetterSummary]:
-    letters = queries.letters_in(
-        work.session, reader_of(work), tray, region_members(work, region), past, size + 1
-    )
-    page = paged(letters, lambda letter: letter.id, size)
+    page = queries.letters_in(work.session, reader_of(work), tray, region_members(work, region), past, size)
     return Page(entries(work, page.items, in_full=True), page.next)
 
 

@@ -15,7 +15,7 @@ from gateway.game.work import Work
 from gateway.mail.markdown import render
 from gateway.store import admin, handouts
 from gateway.store.archive import Filter
-from gateway.store.search import Term, read_query
+from gateway.store.search import Term, line_of_words, read_query
 from gateway.store.tables.letters import Kind
 
 BRIEFING = "Briefing"
@@ -44,6 +44,10 @@ class Moment:
     summary: str = ""  # Such as how the dice fell.
     unreleased: bool = False
 
+    @cached_property
+    def line(self) -> str:
+        return line_of_words("\n".join([self.title, *(passage.text for passage in self.passages)]))
+
 
 @dataclass(frozen=True)
 class Found:
@@ -55,8 +59,8 @@ class Found:
     @cached_property
     def passage(self) -> Passage:
         """Return the passage that has most of the terms."""
-        passages = self.moment.passages or [Passage("", "")]
-        return max(passages, key=lambda one: sum(term.is_in(one.text) for term in self.terms))
+        lines = {one: line_of_words(one.text) for one in self.moment.passages or [Passage("", "")]}
+        return max(lines, key=lambda one: sum(term.is_in(lines[one]) for term in self.terms))
 
     @property
     def snippet(self) -> list[Piece]:
@@ -93,7 +97,8 @@ def search(work: Work, query: str, only: Filter, sources: Iterable[Source]) -> l
     member = work.cast.members.get(only.character_id or 0)
     moments = [*_notes(work), *(moment for source in sources for moment in source(work, member))]
     moments.sort(key=lambda moment: (moment.turn is not None, -(moment.turn or 0)))
-    return [Found(each, terms) for each in moments if _passes(each, only) and _matches(each, terms)]
+    allowed = (each for each in moments if _passes(each, only))
+    return [Found(each, terms) for each in allowed if all(term.is_in(each.line) for term in terms)]
 
 
 def _notes(work: Work) -> Iterable[Moment]:
@@ -111,8 +116,3 @@ def _passes(moment: Moment, only: Filter) -> bool:
     about = {member.id for member in moment.about}
     in_region = only.among is None or not about.isdisjoint(only.among)
     return only.turn in (None, moment.turn) and only.character_id in (None, *about) and in_region
-
-
-def _matches(moment: Moment, terms: Sequence[Term]) -> bool:
-    text = "\n".join([moment.title, *(passage.text for passage in moment.passages)])
-    return all(term.is_in(text) for term in terms)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from gateway.errors import Refusal
-from gateway.game.admin.archive import Missing, Page, paged, reader_of
+from gateway.game.admin.archive import Missing, reader_of
 from gateway.game.audience.belonging import writer_of
 from gateway.game.cast.members import Member
 from gateway.game.letters.privacy import by_machine
@@ -13,6 +13,7 @@ from gateway.game.work import Work
 from gateway.mail.message import MAX_MESSAGE_BYTES, Content, Mail, OverLimit
 from gateway.mail.parse import read_head, read_mail
 from gateway.store import archive
+from gateway.store.archive import Page
 from gateway.store.messages import raw_mail
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import STRANDED, UNREAD, Fate, Inbound
@@ -55,14 +56,12 @@ def messages(
     *,
     except_from: Collection[int] = (),
 ) -> Page[Message]:
-    rows = archive.arrivals(work.session, reader_of(work), fates, person_id, before, PAGE + 1, except_from)
-    return paged(
-        [Message(row, writer_of(work, row.person_id)) for row in rows], lambda one: one.inbound.id, PAGE
-    )
+    page = archive.arrivals(work.session, reader_of(work), fates, person_id, before, PAGE, except_from)
+    return Page([Message(row, writer_of(work, row.person_id)) for row in page.items], page.next)
 
 
 def count_waiting(work: Work, except_from: Collection[int] = ()) -> int:
-    return archive.count_arrivals(work.session, reader_of(work), STRANDED, except_from)
+    return archive.count_stranded(work.session, reader_of(work), except_from)
 
 
 def open_message(work: Work, inbound_id: int) -> Message:
@@ -104,17 +103,17 @@ def _read(raw: bytes) -> Mail:
 
 def retry(work: Work, inbound_id: int) -> None:
     """Process a message again, as after mending the cast."""
-    inbound = _whole(work, inbound_id)
+    inbound = _stranded(work, inbound_id, to_go_ahead=True)
     inbound.fate, inbound.reason, inbound.identity, inbound.submitted = Fate.NEW, "", None, False
     _audit(work, inbound, "Retried")
 
 
 def vouch(work: Work, inbound_id: int, writer: Member) -> None:
     """Take Control's word for who wrote a message. Its orders count from when it first arrived."""
-    inbound = _whole(work, inbound_id)
+    inbound = _stranded(work, inbound_id, to_go_ahead=True)
     if writer.person_id is None or writer.role is Role.NPC:
         raise Refusal(f"Choose a player or a Control: nobody writes in as {writer.name}.")
-    if writer.is_staff and work.actor not in (None, writer.person_id):
+    if writer.is_staff and work.actor != writer.person_id:
         raise Refusal(f"Only {writer.name} can vouch for their own mail.")
     believe(inbound, writer.person_id, "Control vouched for it")
     _audit(work, inbound, f"Vouched that {writer.name} wrote")
@@ -126,24 +125,15 @@ def set_aside(work: Work, inbound_id: int, reason: str = "") -> None:
     _audit(work, inbound, "Set aside")
 
 
-def _whole(work: Work, inbound_id: int) -> Inbound:
-    """Only the head of an oversized fetched message is kept, and would go out as an empty letter."""
-    inbound = _stranded(work, inbound_id)
-    if inbound.size > MAX_MESSAGE_BYTES:
-        raise Refusal("That message is too large to go ahead. Its writer must send a smaller one.")
-    return inbound
-
-
-def _stranded(work: Work, inbound_id: int) -> Inbound:
-    inbound = work.session.get(Inbound, inbound_id)
-    officers = [None, *(officer.person_id for officer in work.cast.with_role(Role.SAFETY))]
-    if inbound is None or (inbound.privacy is Privacy.SAFETY and work.actor not in officers):
-        raise Refusal(f"There is no message {inbound_id}.")
+def _stranded(work: Work, inbound_id: int, *, to_go_ahead: bool = False) -> Inbound:
+    message = open_message(work, inbound_id)
     # One that was ignored as a stranger's may be a player's after all.
-    unknown_writer = inbound.fate is Fate.IGNORED and inbound.person_id is None
-    if inbound.fate not in STRANDED and not unknown_writer:
-        raise Refusal(f"That message is not waiting for Control: it is marked “{inbound.fate}”.")
-    return inbound
+    if not (message.waits or message.from_stranger):
+        raise Refusal(f"That message is not waiting for Control: it is marked “{message.inbound.fate}”.")
+    # Only the head of an oversized fetched message is kept, and would go out as an empty letter.
+    if to_go_ahead and message.too_large:
+        raise Refusal("That message is too large to go ahead. Its writer must send a smaller one.")
+    return message.inbound
 
 
 def _audit(work: Work, inbound: Inbound, deed: str) -> None:

@@ -220,7 +220,4 @@ def within_authority(work: Work) -> Iterator[None]:
 
 
 def _post(cast: Cast, member: Member | None) -> object:
-    if member is None:
-        return None
-    emails = cast.people[member.person_id].emails if member.person_id else ()
-    return member.role, member.region, member.standing, member.person_id, emails
+    return member and (member.role, member.region, member.standing, member.person_id, cast.emails_of(member))

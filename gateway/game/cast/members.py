@@ -263,6 +263,9 @@ class Cast:
         controls = self.controls_for([member])
         return min(controls, key=lambda control: control.role is not Role.CONTROL, default=None)
 
+    def emails_of(self, member: Member) -> tuple[str, ...]:
+        return self.people[member.person_id].emails if member.person_id else ()
+
     def opt_outs_of(self, member: Member) -> str:
         return self.people[member.person_id].opt_outs if member.person_id else ""
 

@@ -51,8 +51,7 @@ def yet_to_mail(work: Work) -> list[Member]:
     return [
         member
         for member in cast.members.values()
-        if member.person_id and cast.people[member.person_id].emails
-        if (member.id, member.person_id) not in done
+        if cast.emails_of(member) and (member.id, member.person_id) not in done
         if (member.is_player and member.standing is not Standing.DEPARTED)
         or member == cast.post_of(member.person_id)
     ]

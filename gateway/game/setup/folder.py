@@ -39,8 +39,7 @@ def create_game(home: Path, environ: Mapping[str, str], clock: Clock = real_time
     _ruleset(settings, home, environ)
     if not settings.database_url:
         (home / DATABASE_FILE).touch(mode=0o600)
-    database = connect(settings, home)
-    try:
+    with closing(connect(settings, home)) as database:
         if stored_format(database) is None:
             migrate(database)
         with database.writing() as session:
@@ -49,8 +48,6 @@ def create_game(home: Path, environ: Mapping[str, str], clock: Clock = real_time
             session.add(
                 GameState(id=1, rules=settings.rules, secret=secrets.token_hex(32), created_at=clock())
             )
-    finally:
-        database.close()
 
 
 def open_game(

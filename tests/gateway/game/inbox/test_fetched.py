@@ -13,8 +13,8 @@ def test_a_message_too_large_to_fetch_can_only_be_set_aside(story):
     number = story.do(accept_fetched, head, START, size=MAX_MESSAGE_BYTES + 1)
     assert story.inbox("ada", "over the limit of 25 MB")
     with pytest.raises(Refusal, match="too large"):
-        story.do(inbox.retry, number)
+        story.do(inbox.retry, number, actor="control")
     with pytest.raises(Refusal, match="too large"):
-        story.do(inbox.vouch, number, story.member("ada"))
-    story.do(inbox.set_aside, number)
+        story.do(inbox.vouch, number, story.member("ada"), actor="control")
+    story.do(inbox.set_aside, number, actor="control")
     assert (story.inbound(number).fate, story.inbox("ben")) == (Fate.IGNORED, [])

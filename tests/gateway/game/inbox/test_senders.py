@@ -104,7 +104,7 @@ def test_a_message_that_fails_is_kept_and_blocks_nothing(story):
     assert [mail.text.strip() for mail in story.inbox("ben")] == ["first", "last"]
 
     story.game.ruleset.__class__ = sound
-    story.do(inbox.retry, ids[1])
+    story.do(inbox.retry, ids[1], actor="control")
     assert len(story.inbox("ben", "poison")) == 1
 
 
