@@ -20,11 +20,11 @@ from policies.policy import (
 
 
 def _hold(
-    policy: Policy, files: Sequence[File | TellingFile], summary: str, wording: str = "attachment"
+    policy: Policy, files: Sequence[File | TellingFile], wording: str = "attachment", **details: object
 ) -> Finding:
     notice = Notice(wording, {"filename": file_names(files)})
-    remedy = Remedy(attachments=tuple(file.place for file in files))
-    return Finding(policy.name, held=True, evidence=Evidence(summary), notice=notice, remedy=remedy)
+    remedy = Remedy(attachments=[file.place for file in files])
+    return Finding(policy.name, True, {"files": files, **details}, notice=notice, remedy=remedy)
 
 
 def _passed_file(letter: Letter) -> Iterator[Finding]:
@@ -39,11 +39,8 @@ def _passed_file(letter: Letter) -> Iterator[Finding]:
     yield Finding(
         PASSED_FILE.name,
         held,
-        Evidence(
-            f"Shows {readers} {listed}, from {source.title}.",
-            source_name=source.title,
-            source_text_id=source.text_id,
-        ),
+        {"readers": readers, "filename": listed, "title": source.title},
+        Evidence(source_name=source.title, source_text_id=source.text_id),
         Notice(PASSED_FILE.name, {"filename": listed}) if held else None,
         Remedy(attachments=tuple(one.file.place for one in passed)),
     )
@@ -93,8 +90,7 @@ def _unread_picture(letter: Letter) -> Iterator[Finding]:
         if file.form is Form.PICTURE and not (file.familiar or file.unreadable or file in reported)
     ]
     if pictures:
-        summary = f"A picture for {names(letter.readers)}: {file_names(pictures)}."
-        yield _hold(UNREAD_PICTURE, pictures, summary)
+        yield _hold(UNREAD_PICTURE, pictures, readers=names(letter.readers))
 
 
 UNREAD_PICTURE = Policy(
@@ -110,8 +106,7 @@ def _attachment(letter: Letter) -> Iterator[Finding]:
     """What the gateway cannot read is never waved through."""
     unread = [file for file in letter.files if file.unreadable and not file.familiar]
     if unread and letter.readers and not letter.by_control:
-        reasons = dict.fromkeys(f"{file.name} was not checked. {file.unreadable}" for file in unread)
-        yield _hold(ATTACHMENT, unread, " ".join(reasons))
+        yield _hold(ATTACHMENT, unread)
 
 
 ATTACHMENT = Policy(
@@ -133,8 +128,7 @@ def _real_address(letter: Letter) -> Iterator[Finding]:
     telling = [file for file in letter.telling_files if file.place not in familiar] if letter.readers else []
     for own, wording in ((True, REAL_ADDRESS.name), (False, "attachment")):
         if files := [file for file in telling if file.own is own]:
-            summary = " ".join(f"{file.name} holds {file.what}, which cannot be masked." for file in files)
-            yield _hold(REAL_ADDRESS, files, summary, wording)
+            yield _hold(REAL_ADDRESS, files, wording)
 
 
 REAL_ADDRESS = Policy(

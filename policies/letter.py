@@ -142,7 +142,7 @@ class TellingFile(NamedTuple):
 
     place: int
     name: str
-    what: str  # For Control.
+    owner: str | None  # The character whose real address it holds, or None for its writer's real name.
     own: bool  # Whether that person is its writer.
 
 

@@ -1,7 +1,6 @@
 """Rules about words that are not for a letter's readers: other people's, or its writer's own orders."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from policies.disclosure.circulation import Origin
 from policies.disclosure.words import PASSAGE_WORDS, Excerpt, count_words, opening, shortened
@@ -27,19 +26,22 @@ def _forward(letter: Letter) -> Iterator[Finding]:
     emails = [file for file in letter.files if file.form is Form.EMAIL]
     if not letter.readers or not (letter.forward or emails):
         return
-    summary = f"{'An attached email' if emails else 'A forward'} to {names(letter.readers)}."
     traced = [exposure for exposure in letter.exposures if exposure.layer is Layer.FORWARD]
-    evidence = Evidence(summary, _first_forwarded(letter))
-    if traced:
-        found = report(FORWARD.name, traced, held=False).evidence
-        evidence = replace(found, summary=f"{summary} {found.summary}")
+    found = report(FORWARD.name, traced, held=False) if traced else None
     files = _unrecorded_files(letter)
-    listed = file_names(files)
-    if files:
-        evidence = replace(evidence, summary=f"{evidence.summary} Trimming also drops {listed}.")
-    remedy = Remedy(attachments=tuple(file.place for file in (*emails, *files)), history=True)
-    notice = Notice(FORWARD.name, {"filename": listed})
-    yield Finding(FORWARD.name, held=True, evidence=evidence, notice=notice, remedy=remedy)
+    yield Finding(
+        FORWARD.name,
+        held=True,
+        details={
+            "readers": names(letter.readers),
+            "is_attached": bool(emails),
+            "traced": found and found.details,
+            "dropped": file_names(files),
+        },
+        evidence=found.evidence if found else Evidence(excerpt=_first_forwarded(letter)),
+        notice=Notice(FORWARD.name, {"filename": file_names(files)}),
+        remedy=Remedy(attachments=[file.place for file in (*emails, *files)], history=True),
+    )
 
 
 def _unrecorded_files(letter: Letter) -> list[File]:
@@ -70,7 +72,7 @@ def _history(letter: Letter) -> Iterator[Finding]:
     """Other people's quoted history, however short, is not for someone who was not there."""
     shown = [one for one in letter.exposures if one.layer is Layer.HISTORY and one.provenance.given_as]
     if shown:
-        yield report(HISTORY.name, shown, held=True, remark="They are in the quoted history.")
+        yield report(HISTORY.name, shown, held=True)
 
 
 HISTORY = Policy(
@@ -134,10 +136,8 @@ def _orders(letter: Letter) -> Iterator[Finding]:
     yield Finding(
         ORDERS.name,
         held=True,
-        evidence=Evidence(
-            f"Orders addressed to {names(letter.readers)}{f', in {file.name}' if file else ''}.",
-            Excerpt("", shortened(text), ""),
-        ),
+        details={"readers": names(letter.readers), "filename": file.name if file else ""},
+        evidence=Evidence(excerpt=Excerpt("", shortened(text), "")),
         notice=Notice(ORDERS.name, {"filename": file.name} if file else {"opening": opening(text)}),
         remedy=Remedy(
             passages=tuple(block.text for block in blocks if not block.file),
@@ -164,8 +164,7 @@ def _leak(letter: Letter) -> Iterator[Finding]:
     never_given = (one for one in letter.exposures if one.provenance.given_as is None)
     taken = [one for one in never_given if count_words(one.words) >= PASSAGE_WORDS]
     if taken:
-        remark = "The gateway never gave them to the sender, who has not been told of this flag."
-        yield report(LEAK.name, taken, held=False, remark=remark)
+        yield report(LEAK.name, taken, held=False)
 
 
 LEAK = Policy(

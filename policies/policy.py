@@ -33,7 +33,7 @@ class Notice:
 class Evidence:
     """What Control is shown of a finding. The sender never sees it."""
 
-    summary: str
+    summary: str = ""  # The gateway words it, from `Finding.details`.
     excerpt: Excerpt | None = None
     source: Excerpt | None = None
     source_name: str = ""
@@ -54,7 +54,9 @@ class Remedy:
 class Finding:
     policy: str
     held: bool
-    evidence: Evidence
+    # For Control: the values for this policy's macro in `wording/desk/sentence_parts.txt`.
+    details: Mapping[str, object]
+    evidence: Evidence = Evidence()
     # None where the sender must not learn of it. A finding that holds always has one.
     notice: Notice | None = None
     remedy: Remedy = Remedy()
@@ -119,23 +121,25 @@ def total_words(exposures: Iterable[Exposure]) -> int:
     return total
 
 
-def report(policy: str, exposures: Sequence[Exposure], *, held: bool, remark: str = "") -> Finding:
+def report(policy: str, exposures: Sequence[Exposure], *, held: bool) -> Finding:
     """Make one finding of some passages, which shows the longest."""
     longest = max(exposures, key=lambda exposure: exposure.end - exposure.start)
-    title, file = longest.provenance.title, longest.part.file
-    others = " and other texts" if any(one.provenance.title != title for one in exposures) else ""
-    words = total_words(exposures)
-    readers = names(reader for exposure in exposures for reader in exposure.readers)
-    summary = f"Shows {readers} {words} word{'' if words == 1 else 's'} from {title}{others}"
+    title, filename = longest.provenance.title, longest.part.file.name if longest.part.file else ""
+    details = {
+        "readers": names(reader for exposure in exposures for reader in exposure.readers),
+        "words": total_words(exposures),
+        "title": title,
+        "has_others": any(one.provenance.title != title for one in exposures),
+        "filename": filename,
+    }
     evidence = Evidence(
-        summary=f"{summary}{f', in {file.name}' if file else ''}. {remark}".strip(),
         excerpt=longest.part.page.excerpt(longest.start, longest.end),
         source=Page(longest.source[0]).excerpt(*longest.source[1:]) if longest.source else None,
         source_name=title,
         source_text_id=longest.provenance.text_id,
     )
-    values = {"opening": opening(longest.passage), "filename": file.name if file else ""}
-    return Finding(policy, held, evidence, Notice(policy, values) if held else None, _remedy(exposures))
+    notice = Notice(policy, {"opening": opening(longest.passage), "filename": filename}) if held else None
+    return Finding(policy, held, details, evidence, notice, _remedy(exposures))
 
 
 def _remedy(exposures: Sequence[Exposure]) -> Remedy:
@@ -151,6 +155,5 @@ def file_names(files: Iterable[File | TellingFile]) -> str:
     return ", ".join(dict.fromkeys(file.name for file in files))
 
 
-def names(recipients: Iterable[Recipient]) -> str:
-    *first, last = dict.fromkeys(recipient.name for recipient in recipients)
-    return f"{', '.join(first)} and {last}" if first else last
+def names(recipients: Iterable[Recipient]) -> list[str]:
+    return list(dict.fromkeys(recipient.name for recipient in recipients))

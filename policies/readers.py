@@ -3,25 +3,25 @@
 from collections.abc import Iterator, Sequence
 
 from policies.letter import Letter, Recipient
-from policies.policy import Evidence, Finding, Notice, Policy, Remedy, Setting, Topic, names
+from policies.policy import Finding, Notice, Policy, Remedy, Setting, Topic, names
 
 
-def _hold(policy: Policy, recipients: Sequence[Recipient], summary: str) -> Finding:
+def _hold(policy: Policy, recipients: Sequence[Recipient], **details: object) -> Finding:
     notice = Notice(policy.name, {"addresses": [recipient.address for recipient in recipients]})
     remedy = Remedy(recipients=tuple(recipient.handle for recipient in recipients))
-    return Finding(policy.name, held=True, evidence=Evidence(summary), notice=notice, remedy=remedy)
+    return Finding(policy.name, True, {"readers": names(recipients), **details}, notice=notice, remedy=remedy)
 
 
 def _contact(letter: Letter) -> Iterator[Finding]:
     """A character writes only to those they have met. The finding never says whether an address exists."""
     if unmet := [recipient for recipient in letter.recipients if not recipient.met]:
-        yield _hold(CONTACT, unmet, f"Addressed to {names(unmet)}, not among the sender's contacts.")
+        yield _hold(CONTACT, unmet)
 
 
 def _addresses_exist(letter: Letter) -> Iterator[Finding]:
     """Where anybody may be written to, a letter to nobody still cannot go, and its writer must hear of it."""
     if letter.unknown:
-        yield _hold(CONTACT, letter.unknown, f"Its writer can reach nobody at {names(letter.unknown)}.")
+        yield _hold(CONTACT, letter.unknown, exist=False)
 
 
 CONTACT = Policy(
@@ -38,7 +38,7 @@ def _bcc(letter: Letter) -> Iterator[Finding]:
     """Everyone who gets a player's letter is named on it."""
     blind = [recipient for recipient in letter.recipients if recipient.blind]
     if blind and not letter.by_control:
-        yield _hold(BCC, blind, f"A blind copy to {names(blind)}.")
+        yield _hold(BCC, blind)
 
 
 BCC = Policy(
@@ -52,13 +52,8 @@ BCC = Policy(
 def _introduction(letter: Letter) -> Iterator[Finding]:
     """A letter from Control to several characters lets them all write to one another, so Control is asked."""
     if letter.strangers:
-        summary = f"It would introduce characters who have not all met: {', '.join(letter.strangers)}."
-        yield Finding(
-            INTRODUCTION.name,
-            held=True,
-            evidence=Evidence(summary),
-            notice=Notice(INTRODUCTION.name, {"names": letter.strangers}),
-        )
+        values = {"names": letter.strangers}
+        yield Finding(INTRODUCTION.name, True, values, notice=Notice(INTRODUCTION.name, values))
 
 
 INTRODUCTION = Policy(
@@ -74,8 +69,7 @@ INTRODUCTION = Policy(
 def _absent(letter: Letter) -> Iterator[Finding]:
     """Only Control hears of a letter to a character whom nobody plays, since a death may be a secret."""
     if letter.absent:
-        summary = f"Nobody plays {', '.join(letter.absent)}, so it will get no answer."
-        yield Finding(ABSENT.name, held=False, evidence=Evidence(summary))
+        yield Finding(ABSENT.name, False, {"names": letter.absent})
 
 
 ABSENT = Policy(
@@ -92,12 +86,8 @@ ABSENT = Policy(
 
 def _outside(letter: Letter) -> Iterator[Finding]:
     """A real address in To or Cc has had the letter from the writer's mail app, so a hold would not help."""
-    whom = dict.fromkeys(
-        f"the real address of {name}" if name else "an address outside the game" for name in letter.outsiders
-    )
-    if whom:
-        summary = f"Its writer also sent it directly to {' and '.join(whom)}."
-        yield Finding(OUTSIDE.name, held=False, evidence=Evidence(summary))
+    if letter.outsiders:
+        yield Finding(OUTSIDE.name, False, {"names": letter.outsiders})
 
 
 OUTSIDE = Policy(

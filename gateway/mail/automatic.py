@@ -9,7 +9,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from gateway.mail.message import Automatic, Mail, Section
+from gateway.mail.message import WRITTEN_ADDRESS, Automatic, Mail, Section
 from gateway.mail.quoting.patterns import CLIENTS, any_of, fold, unaccented
 from gateway.mail.subjects import Prefix, outer_prefix, untagged
 
@@ -129,7 +129,6 @@ def _reads_as_away(mail: Mail) -> bool:
 
 
 _READ = 100_000  # Only so much of a bounce is read, since the rest is our own letter.
-_ADDRESS = re.compile(r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 _MESSAGE_ID = re.compile(r"^[> \t]{0,9}(?:original-)?message-id:\s{0,9}(<[^<>\s]{1,200}>)", re.I | re.M)
 _FIELD = re.compile(
     r"^(final-recipient|original-recipient|action|status|remote-mta|diagnostic-code):(.*(?:\n[ \t].*)*)",
@@ -166,7 +165,7 @@ def read_bounce(mail: Mail, raw: bytes) -> Bounce:
     failures = [report for report in reports if report["action"].lower().startswith(("fail", "expired"))]
     named = " ".join(f"{r.get('original-recipient', '')} {r.get('final-recipient', '')}" for r in failures)
     listed = mail.header("x-failed-recipients") or ""
-    addresses = _ADDRESS.findall(f"{named} {listed}") or _ADDRESS.findall(text)
+    addresses = WRITTEN_ADDRESS.findall(f"{named} {listed}") or WRITTEN_ADDRESS.findall(text)
 
     reply = _SMTP_REPLY.search(text)
     why = next((r["diagnostic-code"] for r in failures if "diagnostic-code" in r), reply[0] if reply else "")

@@ -1,8 +1,12 @@
 """A message as the gateway sees it once it is parsed, and the limits on its size."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+
+# An address in running text. It never starts with a quotation mark, nor ends with a sentence's full stop.
+WRITTEN_ADDRESS = re.compile(r"(?<![\w.+-])\w[\w.+'-]{0,63}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){0,8}+")
 
 
 class OverLimit(Exception):

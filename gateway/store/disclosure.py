@@ -11,7 +11,7 @@ from gateway.store.messages import text_to_rely_on
 from gateway.store.packing import opening_of
 from gateway.store.prepared import Prepared
 from gateway.store.tables.disclosure import GivenFile, GivenText, TextSharing
-from gateway.store.tables.letters import Letter, Party, Seat, Status
+from gateway.store.tables.letters import Letter
 from policies.disclosure.circulation import Origin, Text
 from policies.disclosure.tracing import Sharing, Source
 from policies.disclosure.words import split_words
@@ -38,11 +38,6 @@ _SHARINGS = (
     .join(TextSharing, TextSharing.carrier_id == GivenText.id)
     .where(TextSharing.text_id.in_(_WANTED))
 )
-_PARTIES = (
-    select(Party.letter_id, Party.character_id, Party.seat)
-    .join(Letter, Letter.id == Party.letter_id)
-    .where(Party.letter_id.in_(_WANTED), Letter.status == Status.SENT)
-)
 _ADD_TEXT = Prepared(insert(GivenText))
 _ADD_SHARING = insert(TextSharing)
 
@@ -68,18 +63,6 @@ def carriers_of_files(session: Session, digests: Collection[str]) -> dict[str, l
         for row in session.execute(query.order_by(GivenText.id)):
             carriers[row.digest].append(_text(row))
     return carriers
-
-
-def seats_on(session: Session, letter_ids: Sequence[int]) -> dict[int, dict[int, Seat]]:
-    """Return each character's seat on those of the letters that were delivered."""
-    seats: dict[int, dict[int, Seat]] = {}
-    for letter_id, character_id, seat in session.connection().execute(_PARTIES, {"wanted": letter_ids}):
-        seats.setdefault(letter_id, {})[character_id] = seat
-    return seats
-
-
-def letters_with(session: Session, letter_ids: Collection[int]) -> Sequence[Letter]:
-    return session.scalars(select(Letter).where(Letter.id.in_(letter_ids)).order_by(Letter.id)).all()
 
 
 def letters_behind(session: Session, text_ids: Collection[int]) -> dict[int, int | None]:

@@ -5,7 +5,7 @@ from pkgutil import iter_modules
 import pytest
 
 import policies
-from gateway.game.wording import BUILT_IN
+from gateway.game.wording import BUILT_IN, Wording
 from policies.disclosure.circulation import Holder, Origin
 from policies.letter import (
     Exposure,
@@ -51,7 +51,7 @@ OFFENCES = {
     "image": Letter([BEN], files=[PHOTO], exposures=[taken(25, file=PHOTO)]),
     "picture": Letter([BEN], files=[PHOTO]),
     "attachment": Letter([BEN], files=[File(0, "a.bin", Form.OTHER, "It is locked.")]),
-    "real_address": Letter([BEN], telling_files=[TellingFile(0, "a.pdf", "an address", own=True)]),
+    "real_address": Letter([BEN], telling_files=[TellingFile(0, "a.pdf", "Ben Thorne", own=True)]),
     "orders": Letter([BEN], order_blocks=[OrderBlock("ACTION 1\nEffort: 2")]),
     "leak": Letter([BEN], exposures=[taken(200, origin=None)]),
     "introduction": Letter([], strangers=["Ben Thorne", "Dov Ferré"]),
@@ -74,6 +74,12 @@ def test_a_hold_has_a_notice_and_a_remedy(name):
     assert (BUILT_IN / "held" / f"{finding.notice.wording}.txt").exists()
     # An introduction is confirmed, not trimmed.
     assert any(vars(finding.remedy).values()) or name == "introduction"
+
+
+@pytest.mark.parametrize("name", OFFENCES)
+def test_every_finding_has_a_sentence_for_control(name, tmp_path):
+    (finding,) = judge(OFFENCES[name], {})
+    assert Wording(tmp_path).sentence(f"desk/{name}", finding.details).endswith(".")
 
 
 def test_every_policy_is_in_the_table():

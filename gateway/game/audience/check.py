@@ -52,13 +52,9 @@ class Slip:
     only_if_open: bool
 
 
-def refuse_private_words(work: Work, outgoing: Outgoing, deed: str = "sent") -> None:
+def refuse_private_words(work: Work, outgoing: Outgoing, *, is_draft: bool = False) -> None:
     if slip := find_slip(work, outgoing):
-        what = f"“{slip.opening}”" if slip.opening else "Part of it"
-        raise Refusal(
-            f"Nothing was {deed}. {what} comes from somebody's private mail, "
-            "and would reach a person who was not meant to have it. Take that out, or use your own words."
-        )
+        raise Refusal(work.sentence("desk/private_words", opening=slip.opening, is_draft=is_draft))
 
 
 def refuse_in_draft(work: Work, text: str, saved: str, reader: int | None = None) -> None:
@@ -68,7 +64,7 @@ def refuse_in_draft(work: Work, text: str, saved: str, reader: int | None = None
     """
     if text and text != saved:
         refuse_until_files_are_read(work)
-        refuse_private_words(work, Outgoing(Content("", text), [reader or NOBODY], work.actor), "saved")
+        refuse_private_words(work, Outgoing(Content("", text), [reader or NOBODY], work.actor), is_draft=True)
 
 
 def refuse_until_files_are_read(work: Work) -> None:

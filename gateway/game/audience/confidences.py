@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from gateway.game.audience.belonging import with_confidant
 from gateway.game.audience.matching import (
     SENTENCE,
     AlertText,
@@ -21,7 +22,6 @@ from gateway.mail.message import Content, OverLimit
 from gateway.mail.parse import read_mail
 from gateway.mail.subjects import bare_subject
 from gateway.store import archive, inbox, letters, messages, safety
-from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Inbound
 from gateway.store.tables.letters import Kind, Letter, Privacy, Status
 
@@ -64,22 +64,25 @@ def tap_outs(work: Work) -> Iterator[Confidence]:
     for tap_out in safety.tap_outs_with_words(work.session):
         people = frozenset({tap_out.person_id, tap_out.alerted_person_id})
         text = PrivateText(tap_out.words, is_complaint=True)
-        to_officer = tap_out.alerted_id and work.cast[tap_out.alerted_id].role is Role.SAFETY
-        privacy = Privacy.SAFETY if to_officer else Privacy.OUT_OF_CHARACTER
+        privacy = with_confidant(work.cast[tap_out.alerted_id] if tap_out.alerted_id else None)
         yield Confidence(None, tap_out.person_id, people, privacy, "", text)
+
+
+def own_text(letter: Letter) -> str:
+    """Return what a person's letter says besides its quotes and signature, or all of the gateway's mail."""
+    return new_text(letter.text, letter.subject) if letter.kind is Kind.LETTER else letter.text
 
 
 def confidence_in(work: Work, letter: Letter, *, only_when_quoted: bool = False) -> Confidence:
     """A letter's private words are its new ones. What it quotes is story, or another letter's."""
     is_letter = letter.kind is Kind.LETTER
-    text = new_text(letter.text, letter.subject) if is_letter else letter.text
     return Confidence(
         letter.id,
         letter.person_id,
         _people_on(work, letter),
         letter.privacy,
         bare_subject(letter.subject),
-        PrivateText(text, is_complaint=letter.privacy is Privacy.SAFETY or letter.is_report),
+        PrivateText(own_text(letter), is_complaint=letter.privacy is Privacy.SAFETY or letter.is_report),
         frozenset(file_pieces(with_files(work, letter)) if is_letter and not only_when_quoted else ()),
         # A notice or an alert is mostly our own wording, which other mail shares.
         only_when_quoted or not is_letter,
@@ -150,7 +153,7 @@ def _in_private_letter(work: Work, letter: Letter) -> list[Confidence]:
 
 def _in_note(work: Work, letter: Letter) -> list[Confidence]:
     """Staff send each other files, and lines such as a deadline, in order that players may be given them."""
-    text = PrivateText(new_text(letter.text, letter.subject), shortest=SENTENCE)
+    text = PrivateText(own_text(letter), shortest=SENTENCE)
     return [replace(confidence_in(work, letter), text=text, files=frozenset())]
 
 

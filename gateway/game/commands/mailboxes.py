@@ -21,6 +21,7 @@ from gateway.game.outbox.notices import send, tell_writer
 from gateway.game.outbox.threads import surely_answers
 from gateway.game.ruleset import Outcome
 from gateway.game.work import Work
+from gateway.mail.message import WRITTEN_ADDRESS
 from gateway.mail.parse import read_head, read_mail
 from gateway.mail.typed import Said
 from gateway.store import inbox, letters, outbox
@@ -32,12 +33,11 @@ PATIENCE = timedelta(hours=2)  # Most writers confirm by themselves sooner.
 LONGEST_WAIT = timedelta(days=7)
 ALERTS_A_PLAYER = 3  # So that a forger cannot use us to flood Control.
 HEAD_BYTES = 64 * 1024
-_ADDRESS = re.compile(r"(?<![\w.+'-])[\w.+'-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 
 
 def ask_to_move(work: Work, message: Message, said: Said, _: None) -> Outcome | None:
     """Answer a player's NEW ADDRESS. One that comes with other words is a letter to Control."""
-    typed = _ADDRESS.search(message.mail.new_text)
+    typed = WRITTEN_ADDRESS.search(message.mail.new_text)
     if not (typed and typed[0] in said.rest and message.writer.active) or said.says_more:
         return None
     _checked(work, message.writer, typed[0])
@@ -63,7 +63,7 @@ def confirm_move(work: Work, message: Message, said: Said, request: Inbound) -> 
         raise RefusedWord("old_question")
     if ASK_OLD_MAILBOX.matches(notice):
         text = read_mail(raw_mail(work.session, [request.id])[request.id]).new_text
-        return _ask_new_mailbox(work, message, _ADDRESS.findall(text)[0], request)
+        return _ask_new_mailbox(work, message, WRITTEN_ADDRESS.findall(text)[0], request)
     address = outbox.fixed_address(work.session, notice.id) or ""
     if [canonical(sender.address) for sender in message.mail.senders] != [canonical(address)]:
         raise RefusedWord("wrong_mailbox")
@@ -75,7 +75,7 @@ def move_player(work: Work, message: Message, said: Said, _: None) -> Outcome | 
     """Obey a Control's NEW ADDRESS, which names a player and an address."""
     if staff.is_a_question(work, message, said):
         return None
-    if not (typed := _ADDRESS.search(said.rest)):
+    if not (typed := WRITTEN_ADDRESS.search(said.rest)):
         raise RefusedWord("no_address", is_staff=True)
     name = re.sub(r"(?i)^\W*(?:for|of)\b|\b(?:is|to)\W*$", "", said.rest[: typed.start()])
     return _move_by_control(work, message, said, staff.character_called(work, name), typed[0])

@@ -1,9 +1,10 @@
 """Gathering the facts about a letter's words and files for the policies, and recording its delivery."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from gateway.game.cast import contacts
 from gateway.game.cast.members import Member
 from gateway.game.disclosure import history
 from gateway.game.disclosure.forwards import forwards_only_shareable
@@ -16,7 +17,7 @@ from gateway.mail.message import Mail, Section, Segment
 from gateway.mail.quoting.lines import Line
 from gateway.mail.quoting.openings import LONGEST_BLOCK, opening_at
 from gateway.store.tables.cast import Role
-from gateway.store.tables.letters import Letter, Privacy
+from gateway.store.tables.letters import Letter, Privacy, Seat
 from policies import letter as facts
 from policies.disclosure.circulation import Origin, Text
 from policies.disclosure.exposure import Sender
@@ -82,14 +83,6 @@ def _outline(part: Part) -> list[tuple[int, Layer]]:
 
 
 @dataclass(frozen=True)
-class Addressee:
-    handle: str
-    member: Member | None  # None if there is no such address.
-    met: bool
-    blind: bool
-
-
-@dataclass(frozen=True)
 class Examination:
     letter: facts.Letter
     # What `record_delivery` needs, so that nothing is read twice.
@@ -105,12 +98,12 @@ def examine(
     extracted: Sequence[Extracted],
     voice: Member,
     writer: Member,
-    addressees: Sequence[Addressee],
+    seats: Mapping[str, Seat],
     parent: Letter | None,
 ) -> Examination:
-    """Changes nothing."""
+    """Gather the facts for the policies. This stores nothing."""
     sender = Sender(holder(voice), holder(writer) if writer.is_staff else None)
-    recipients = _recipients(work, addressees, voice)
+    recipients = _recipients(work, seats, voice)
     readers = facts.readers_among(recipients)
     if not readers or all(part.section is not Section.QUOTED for part in mail.segments + mail.html_segments):
         parent = None
@@ -121,8 +114,9 @@ def examine(
     parts = body_parts(mail, has_newcomer=newcomer)
     parts += [file_part(file, found.text) for file, found in zip(files, extracted, strict=True) if found.text]
     is_direct = parent is not None and not newcomer and history.is_quoted_directly(mail, parent)
-    parties = [voice, *(one.member for one in addressees if one.member)]
-    traced = trace(work, parts, history.settled_words(work, parent, parties) if parent and is_direct else ())
+    seated = {member: seat for handle, seat in seats.items() if (member := work.cast.find(handle))}
+    settled = history.settled_words(work, parent, [voice, *seated]) if parent and is_direct else ()
+    traced = trace(work, parts, settled)
     letter = facts.Letter(
         recipients, writer.is_staff, mail.forward, parts, files, passed_files=attached.passed
     )
@@ -139,7 +133,7 @@ def examine(
             exposures=exposures,
             order_blocks=list(order_blocks(parts, work.game.ruleset.has_orders, quotes_are_known=known)),
         )
-    blind = frozenset(one.member.id for one in addressees if one.member and one.blind)
+    blind = frozenset(member.id for member, seat in seated.items() if seat is Seat.BCC)
     return Examination(letter, voice, blind, traced, attached)
 
 
@@ -156,18 +150,19 @@ def record_delivery(work: Work, examination: Examination, letter: Letter, reader
     record(work, examination.traced, delivery, parties, letter, examination.files.new)
 
 
-def _recipients(work: Work, addressees: Sequence[Addressee], voice: Member) -> list[facts.Recipient]:
+def _recipients(work: Work, seats: Mapping[str, Seat], voice: Member) -> list[facts.Recipient]:
+    members = {handle: work.cast.find(handle) for handle in seats}
+    strangers = {
+        other for _, other in contacts.unmet(work, ((voice, one) for one in members.values() if one))
+    }
     recipients = []
-    for one in addressees:
-        member, address = one.member, work.game.addressing.address(one.handle)
+    for handle, member in members.items():
+        address, blind = work.game.addressing.address(handle), seats[handle] is Seat.BCC
         if member and (member.is_staff or member.id == voice.id):
             continue
-        if member and one.met:
+        if member and member not in strangers:
             npc = member.role is Role.NPC
-            recipient = facts.Recipient(
-                one.handle, address, member.name, holder(member), True, one.blind, npc
-            )
+            recipients.append(facts.Recipient(handle, address, member.name, holder(member), True, blind, npc))
         else:
-            recipient = facts.Recipient.unmet(one.handle, address, blind=one.blind)
-        recipients.append(recipient)
+            recipients.append(facts.Recipient.unmet(handle, address, blind=blind))
     return recipients

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gateway.game.audience.matching import new_text
+from gateway.game.audience.confidences import own_text
 from gateway.game.disclosure.untraced import messages_in
 from gateway.game.work import Work
 from gateway.store import disclosure as index
@@ -23,7 +23,7 @@ def forwards_only_shareable(
     bodies = [one for one in traced if not one.part.file and any(map(_is_forward, one.part.zones))]
     if sender.control or not bodies or any(_is_forward(one) and one.provenance.given_as for one in exposures):
         return False
-    notes = [new_text(letter.text, letter.subject) for letter in index.shareable_notes(work.session)]
+    notes = [own_text(letter) for letter in index.shareable_notes(work.session)]
     return all(_is_all_shareable(one, notes, _bylines(work), sender) for one in bodies)
 
 

@@ -1,18 +1,18 @@
 """The letters above a reply, and the story secrets in it that some reader never had."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from gateway.files.text import read_typed
-from gateway.game.audience.matching import new_text
+from gateway.game.audience.confidences import own_text
 from gateway.game.cast.members import Member
 from gateway.game.wording import BUILT_IN
 from gateway.game.work import Work
 from gateway.mail.message import Mail
 from gateway.mail.quoting.additions import quotes
-from gateway.store import disclosure as index
-from gateway.store.tables.letters import Kind, Letter, Privacy, Seat
+from gateway.store import letters
+from gateway.store.tables.letters import Kind, Letter, Privacy, Seat, Status
 from policies import letter as facts
 from policies.disclosure.circulation import Origin, Text
 from policies.disclosure.exposure import Earlier, Sender, claim_on, exposures_in, shown_to_newcomers
@@ -34,17 +34,14 @@ def has_newcomer(work: Work, parent: Letter, sender_id: int, readers: Sequence[R
     """Whether any reader was not on the parent, as far as the sender can tell."""
     if parent.kind in BROADCAST:
         return False
-    work.session.flush()
-    seats = index.seats_on(work.session, [parent.id]).get(parent.id, {})
-    delivery = _delivery(work, parent, seats)
+    delivery = _delivery(work, parent)
     known = delivery.named | (delivery.unnamed if parent.sender_id == sender_id else set())
     return any(reader.holder.id not in known for reader in readers)
 
 
 def is_quoted_directly(mail: Mail, parent: Letter) -> bool:
     """A parent found by subject or far up the References may lie below mail that we have no record of."""
-    named = parent.is_named_by(mail.in_reply_to)
-    return named or quotes(mail, parent.text)
+    return parent.is_named_by(mail.in_reply_to) or quotes(mail, parent.text)
 
 
 def settled_words(work: Work, parent: Letter, parties: Sequence[Member]) -> Words:
@@ -54,29 +51,22 @@ def settled_words(work: Work, parent: Letter, parties: Sequence[Member]) -> Word
     """
     if parent.kind is not Kind.LETTER or parent.privacy is not Privacy.GAME:
         return ()
-    seats = index.seats_on(work.session, [parent.id]).get(parent.id, {})
-    named = _delivery(work, parent, seats).named
+    named = _delivery(work, parent).named
     return split_words(parent.text) if all(one.is_staff or one.id in named for one in parties) else ()
 
 
 def thread_above(work: Work, parent: Letter) -> list[Earlier]:
-    ids = [*parent.ancestors, parent.id]
-    seats = index.seats_on(work.session, ids)
+    above = [*(work.session.get_one(Letter, letter_id) for letter_id in parent.ancestors), parent]
     return [
-        Earlier(_delivery(work, letter, seats.get(letter.id, {})), _new_text(letter), letter.text)
-        for letter in index.letters_with(work.session, ids)
-        if letter.kind not in BROADCAST
+        Earlier(_delivery(work, one), own_text(one), one.text) for one in above if one.kind not in BROADCAST
     ]
 
 
-def _delivery(work: Work, letter: Letter, seats: Mapping[int, Seat]) -> Text:
-    unnamed = frozenset(character for character, seat in seats.items() if seat is Seat.BCC)
-    named = frozenset(seats) - unnamed
+def _delivery(work: Work, letter: Letter) -> Text:
+    parties = letters.parties(work.session, letter.id) if letter.status is Status.SENT else ()
+    named = frozenset(party.character_id for party in parties if party.seat is not Seat.BCC)
+    unnamed = frozenset(party.character_id for party in parties) - named
     return Text(letter.id, Origin.LETTER, title_of(work, letter), letter.sender_id, named, unnamed)
-
-
-def _new_text(letter: Letter) -> str:
-    return new_text(letter.text, letter.subject) if letter.kind is Kind.LETTER else letter.text
 
 
 def find_exposures(
@@ -88,11 +78,14 @@ def find_exposures(
     *,
     newcomer: bool,
 ) -> list[facts.Exposure]:
-    @cache
+    phrases: list[Phrases] = []
+
     def harmless() -> list[Phrases]:
-        phrases = [_boilerplate(work.game.wording.overrides)]
-        if parent and not newcomer and parent.kind not in BROADCAST:
-            phrases.append(Phrases(SHORTEST_MATCH, [split_words(parent.text)]))
+        """Most letters repeat nothing, so these are read only when first asked for."""
+        if not phrases:
+            phrases.append(_boilerplate(work.game.wording.overrides))
+            if parent and not newcomer and parent.kind not in BROADCAST:
+                phrases.append(Phrases(SHORTEST_MATCH, [split_words(parent.text)]))
         return phrases
 
     thread = thread_above(work, parent) if parent and newcomer else []

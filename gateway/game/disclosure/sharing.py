@@ -7,7 +7,7 @@ read it. It opens no contact lock, and no private mail but a note between staff.
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from gateway.game.audience.matching import new_text
+from gateway.game.audience.confidences import own_text
 from gateway.game.disclosure.facts import Examination
 from gateway.game.disclosure.forwards import MARK
 from gateway.game.disclosure.index import digests_of, holder, trace
@@ -57,7 +57,7 @@ def share_own_words(work: Work, examination: Examination, letter: Letter) -> Non
     ]
     title = f"Made shareable by {examination.voice.name}"
     _free(work, title, letter, passages, examination.files.own)
-    if len(new_text(letter.text, letter.subject).split()) < PASSAGE_WORDS:
+    if len(own_text(letter).split()) < PASSAGE_WORDS:
         # A note such as "I sign" leaves no fingerprint, so a forward is compared with the letter itself.
         index.add_text(work.session, Text(0, Origin.SHARED, title, voice.id), "", letter.id)
 

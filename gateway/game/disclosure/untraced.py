@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise
 from gateway.game.cast import contacts
 from gateway.game.cast.members import BARE, NOTICES, ORDERS, Member
 from gateway.game.work import Work
-from gateway.mail.message import Section
+from gateway.mail.message import WRITTEN_ADDRESS, Section
 from gateway.mail.quoting.lines import Line
 from gateway.mail.quoting.openings import opening_at, people_in
 from gateway.mail.quoting.patterns import fold
@@ -25,7 +25,6 @@ from policies.letter import Exposure, Layer, Provenance, Recipient, Zone
 
 UNRECORDED = Provenance(Origin.LETTER, "mail that the gateway has no record of", None)
 HEADING = Provenance(Origin.LETTER, "the heading of an earlier letter, which names someone unmet", None)
-_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)*+")
 
 
 @dataclass(frozen=True)
@@ -98,9 +97,11 @@ def _handles(work: Work, text: str, known: Iterable[Member]) -> set[str]:
     """Find characters by game address, used or not, and by name, since some apps show no address."""
     text = fold(text)
     handles = {
-        handle for address in _ADDRESS.findall(text) if (handle := work.game.addressing.handle(address))
+        handle
+        for address in WRITTEN_ADDRESS.findall(text)
+        if (handle := work.game.addressing.handle(address))
     }
-    names = _ADDRESS.sub("", text)
+    names = WRITTEN_ADDRESS.sub("", text)
     return handles | {
         member.handle for member in known if re.search(rf"(?<!\w){re.escape(fold(member.name))}(?!\w)", names)
     }

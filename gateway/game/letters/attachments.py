@@ -43,10 +43,9 @@ def telling_files(
         owners = masker_of(work).owners_in(" ".join(file.addresses))
         for owner in sorted(owners, key=lambda owner: owner.name):
             own = person_id is not None and owner.emails == work.cast.people[person_id].emails_to_hide
-            what = f"the real address of {owner.name or 'a former player'}"
-            yield TellingFile(file.place, file.filename, what, own)
+            yield TellingFile(file.place, file.filename, owner.name, own)
         if file.unreadable and file.place >= 0 and _bears_a_name(content.attachments[file.place], names):
-            yield TellingFile(file.place, file.filename, "its writer's real name", own=True)
+            yield TellingFile(file.place, file.filename, None, own=True)
 
 
 def _bears_a_name(file: Attachment, names: Sequence[str]) -> bool:

@@ -25,15 +25,12 @@ WAITING = (Status.HELD, Status.PAUSED)
 def release(work: Work, letter_id: int, reason: str = "") -> Letter:
     """Let a letter go as it is, and return it. Its status says whether something else now keeps it."""
     letter = _held(work, letter_id)
-    flags = letters.flags_on(work.session, letter.id)
-    if any(flag.policy == VOICE and flag.verdict is Verdict.OPEN for flag in flags):
-        raise Refusal(
-            "Only its writer can say whose voice this is in, by answering the notice they were sent."
-        )
+    if is_held_by(work, letter, VOICE):
+        raise Refusal(work.sentence("desk/lacks_voice"))
     if letter.unknown and not has_reader(work, stored_draft(work, letter)):
-        addresses = ", ".join(map(work.game.addressing.address, letter.unknown))
-        raise Refusal(f"It would reach nobody at {addresses}. Reject it instead.")
-    close_flags(work, flags, Verdict.RELEASED, reason)
+        addresses = map(work.game.addressing.address, letter.unknown)
+        raise Refusal(work.sentence("desk/reaches_nobody", addresses=addresses))
+    close_flags(work, letters.flags_on(work.session, letter.id), Verdict.RELEASED, reason)
     reconsider(work, letter, reason)
     _audit(work, letter, "Released")
     return letter
@@ -45,7 +42,7 @@ def release_always(work: Work, letter_id: int, reason: str = "") -> Letter:
     reviewed = review(work, stored_draft(work, letter))
     shown = [finding for finding in reviewed.holds if is_held_by(work, letter, finding.policy)]
     if letter.trimmed or not share_held_passages(work, reviewed.examination, shown, letter):
-        raise Refusal("That letter has no passage or file that could be made shareable. Use plain RELEASE.")
+        raise Refusal(work.sentence("desk/nothing_to_share"))
     _audit(work, letter, "Made shareable what held")
     return release(work, letter_id, reason)
 
@@ -53,10 +50,7 @@ def release_always(work: Work, letter_id: int, reason: str = "") -> Letter:
 def trim(work: Work, letter_id: int, reason: str = "") -> Letter:
     letter = _held(work, letter_id)
     if not send_trimmed(work, letter, reason):
-        raise Refusal(
-            "It cannot be trimmed: that would leave nothing to send, or no reader, or change nothing. "
-            "Release or reject it."
-        )
+        raise Refusal(work.sentence("desk/cannot_trim"))
     _audit(work, letter, "Trimmed")
     return letter
 
@@ -156,7 +150,7 @@ def _held(work: Work, letter_id: int, statuses: tuple[Status, ...] = (Status.HEL
     if letter is None or not may_read(work, letter):
         raise Refusal(f"There is no letter {letter_id}.")
     if letter.status not in statuses:
-        raise Refusal(f"That letter is no longer held: it has been {letter.status}.")
+        raise Refusal(work.sentence("desk/no_longer_held", status=letter.status))
     return letter
 
 

@@ -1,6 +1,5 @@
 """Whom a message is for, and the steps that stop one which is for nobody who may have it."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -12,7 +11,7 @@ from gateway.game.cast.members import BARE, NOTICES, ORDERS, RESERVED, Member
 from gateway.game.outbox.notices import tell_writer
 from gateway.game.ruleset import Outcome, Submission
 from gateway.game.work import Work
-from gateway.mail.message import Mailbox
+from gateway.mail.message import WRITTEN_ADDRESS, Mailbox
 from gateway.mail.subjects import Prefix, bare_subject, outer_prefix
 from gateway.store import letters, safety
 from gateway.store.tables.cast import Role
@@ -20,7 +19,6 @@ from gateway.store.tables.inbox import Fate, Inbound
 from gateway.store.tables.letters import Kind, Privacy, SafetyCall, Seat, TapOut
 
 _SAFETY = "safety"
-_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,255}")
 
 
 @dataclass
@@ -106,9 +104,8 @@ def members_among(work: Work, handles: Iterable[str]) -> list[Member]:
 
 def addressed_in(work: Work, text: str) -> list[Member]:
     """Return the characters whose game addresses are written in the text."""
-    addresses = _ADDRESS.findall(text) if "@" in text else []
-    handles = {work.game.addressing.handle(address.rstrip(".-")) for address in addresses}
-    return members_among(work, filter(None, handles))
+    addresses = WRITTEN_ADDRESS.findall(text) if "@" in text else []
+    return members_among(work, filter(None, set(map(work.game.addressing.handle, addresses))))
 
 
 def only_staff(work: Work, handles: Iterable[str]) -> bool:

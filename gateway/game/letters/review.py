@@ -7,20 +7,21 @@ from dataclasses import asdict, dataclass, replace
 from gateway.errors import Refusal
 from gateway.game.cast import contacts
 from gateway.game.cast.members import Member
-from gateway.game.disclosure.facts import Addressee, Examination, examine
+from gateway.game.disclosure.facts import Examination, examine
 from gateway.game.letters.attachments import telling_files
 from gateway.game.letters.drafts import OutgoingLetter
 from gateway.game.letters.privacy import is_under_story_rules
 from gateway.game.letters.recipients import addressed_in, members_among
 from gateway.game.letters.voice import voices_of
 from gateway.game.work import Work
+from gateway.mail.message import Section
 from gateway.mail.subjects import Prefix, outer_prefix
 from gateway.store import letters
 from gateway.store.tables.cast import GameState
 from gateway.store.tables.letters import Flag, Letter, Privacy, Seat, Verdict
 from policies.letter import Letter as LetterFacts
 from policies.letter import Recipient
-from policies.policy import Evidence, Finding, Notice, Policy, Setting, Topic
+from policies.policy import Finding, Notice, Policy, Setting, Topic
 from policies.table import POLICIES, judge
 
 VOICE = "voice"
@@ -41,9 +42,8 @@ def review(work: Work, draft: OutgoingLetter, waived: Collection[str] = ()) -> R
     writer, parent = draft.submission.writer, draft.submission.parent
     examination, facts = None, LetterFacts((), private=True)
     if is_under_story_rules(work, draft.privacy, draft.seats):
-        addressees = _addressees(work, draft)
         examination = examine(
-            work, draft.mail, draft.extracted or (), draft.voice, writer, addressees, parent
+            work, draft.mail, draft.extracted or (), draft.voice, writer, draft.seats, parent
         )
         facts = examination.letter
     facts = replace(
@@ -55,20 +55,13 @@ def review(work: Work, draft: OutgoingLetter, waived: Collection[str] = ()) -> R
         telling_files=list(telling_files(work, draft.mail.content, draft.extracted or (), writer.person_id)),
     )
     findings = [*_voice(work, draft), *judge(facts, settings_in_force(work))]
-    findings = [finding for finding in findings if finding.policy not in waived]
+    findings = [worded(work, finding) for finding in findings if finding.policy not in waived]
     return Review(draft, findings, examination if draft.privacy is Privacy.GAME else None)
 
 
-def _addressees(work: Work, draft: OutgoingLetter) -> list[Addressee]:
-    pairs = ((draft.voice, member) for member in members_among(work, draft.seats))
-    strangers = {other for _, other in contacts.unmet(work, pairs)}
-    addressees = []
-    for handle, seat in draft.seats.items():
-        member = work.cast.find(handle)
-        addressees.append(
-            Addressee(handle, member, bool(member) and member not in strangers, seat is Seat.BCC)
-        )
-    return addressees
+def worded(work: Work, finding: Finding) -> Finding:
+    summary = work.sentence(f"desk/{finding.policy}", **finding.details)
+    return replace(finding, evidence=replace(finding.evidence, summary=summary))
 
 
 def _voice(work: Work, draft: OutgoingLetter) -> list[Finding]:
@@ -76,8 +69,7 @@ def _voice(work: Work, draft: OutgoingLetter) -> list[Finding]:
     if not draft.voice_in_doubt:
         return []
     npcs = [part.name for part in voices_of(work, draft.submission.writer) if not part.is_staff]
-    evidence = Evidence("It is not clear whose voice this is in. Its writer has been asked by mail.")
-    return [Finding(VOICE, True, evidence, Notice(VOICE, {"npcs": npcs}))]
+    return [Finding(VOICE, True, {}, notice=Notice(VOICE, {"npcs": npcs}))]
 
 
 def _unknown(work: Work, draft: OutgoingLetter) -> list[Recipient]:
@@ -89,44 +81,41 @@ def _unknown(work: Work, draft: OutgoingLetter) -> list[Recipient]:
 
 
 def _strangers(work: Work, draft: OutgoingLetter) -> list[str]:
+    """Name each reader of a staff letter who would be shown somebody unmet, and whom they would be shown."""
     if draft.voice.is_player:
         return []
-    visible = members_among(work, (handle for handle, seat in draft.seats.items() if seat is not Seat.BCC))
     # A blind copy, or one for a region or a secret group, shows its reader everybody in To and Cc.
+    visible = members_among(work, (handle for handle, seat in draft.seats.items() if seat is not Seat.BCC))
     readers = [one for one in members_among(work, draft.seats) if one.is_player or one in visible]
-    pairs = contacts.unmet(work, ((reader, shown) for reader in readers for shown in visible))
-    pairs += contacts.unmet(work, _shown_by_old_subject(work, draft, readers))
-    pairs += contacts.unmet(work, _shown_by_unsent_mail(work, draft, readers))
-    return sorted({member.name for pair in pairs for member in pair})
+    pairs = [(reader, shown) for reader in readers for shown in visible]
+    pairs += _carried_along(work, draft, [reader for reader in readers if reader.is_player])
+    return sorted({member.name for pair in contacts.unmet(work, pairs) for member in pair})
 
 
-def _shown_by_unsent_mail(
+def _carried_along(
     work: Work, draft: OutgoingLetter, readers: Sequence[Member]
 ) -> list[tuple[Member, Member]]:
-    """A second try may quote the To and Cc of a first, which was stopped and so introduced nobody."""
-    mail, parent = draft.submission.mail, draft.submission.parent
-    if not mail.in_reply_to or (parent and parent.is_named_by(mail.in_reply_to)):
-        return []
-    typed = f"{draft.mail.new_text}\n{parent.text if parent else ''}"
-    known = {one.id for one in addressed_in(work, typed)}
-    known |= {party.character_id for party in letters.parties(work.session, parent.id)} if parent else set()
-    quoted = [one for one in addressed_in(work, draft.mail.content.text) if one.id not in known]
-    return [(one, other) for one in readers if one.is_player for other in quoted if other != draft.voice]
+    """Pair the readers with each character who is shown by words that the writer did not type this time.
+
+    Those are a name in an old subject, such as "Your briefing, Ada", and an address in a quotation. A reader
+    of the letter that is answered has already seen what that showed.
+    """
+    mail, parent = draft.mail, draft.submission.parent
+    is_old = outer_prefix(draft.submission.mail.content.subject) is not Prefix.NONE
+    in_subject = _named_in(work, mail.content.subject) if is_old else set()
+    quoted = {*addressed_in(work, mail.text_of(Section.QUOTED, Section.FORWARDED))}
+    quoted -= {*addressed_in(work, mail.new_text)}
+    shown = {one for one in in_subject | quoted if one.id != draft.voice.id}
+    had_it, seen = set(), set()
+    if shown and parent:
+        had_it = {work.cast[party.character_id] for party in letters.parties(work.session, parent.id)}
+        seen = {*had_it, *in_subject, *addressed_in(work, parent.text)}
+    return [(one, other) for one in readers for other in shown if not (one in had_it and other in seen)]
 
 
-def _shown_by_old_subject(
-    work: Work, draft: OutgoingLetter, readers: Sequence[Member]
-) -> list[tuple[Member, Member]]:
-    """Pair each new reader with those named in a subject that was not typed, such as "Your briefing, Ada"."""
-    subject, parent = draft.mail.content.subject, draft.submission.parent
-    if outer_prefix(draft.submission.mail.content.subject) is Prefix.NONE:
-        return []
-    others = (one for one in work.cast.members.values() if one.id != draft.voice.id and one.name in subject)
-    named = [one for one in others if re.search(rf"(?<!\w){re.escape(one.name)}(?!\w)", subject)]
-    had_it = (
-        {one.character_id for one in letters.parties(work.session, parent.id)} if named and parent else ()
-    )
-    return [(one, other) for one in readers if one.is_player and one.id not in had_it for other in named]
+def _named_in(work: Work, text: str) -> set[Member]:
+    likely = (one for one in work.cast.members.values() if one.name in text)
+    return {one for one in likely if re.search(rf"(?<!\w){re.escape(one.name)}(?!\w)", text)}
 
 
 def _absent(work: Work, draft: OutgoingLetter) -> list[str]:

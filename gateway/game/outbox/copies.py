@@ -55,7 +55,7 @@ def is_for_officers_alone(work: Work, privacy: Privacy, readers: Iterable[int | 
 
 def check_finished(work: Work, content: Content, *heads: bytes) -> None:
     if masker_of(work).leaks(content, *heads):
-        raise Refusal("It holds somebody's real address, which could not be removed, so it was not sent.")
+        raise Refusal(work.sentence("desk/unmasked"))
 
 
 def masker_of(work: Work) -> Masker:

@@ -73,7 +73,7 @@ def add_picture(work: Work, picture: Attachment, original: bytes = b"") -> None:
     Only its `original` can be recognised as a photo from private mail.
     """
     upload = Content("", "", attachments=(replace(picture, content=original),))
-    refuse_private_words(work, Outgoing(upload, [NOBODY], work.actor), "saved")
+    refuse_private_words(work, Outgoing(upload, [NOBODY], work.actor), is_draft=True)
     work.session.merge(Picture(name=picture.filename, content=picture.content))
 
 

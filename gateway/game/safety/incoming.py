@@ -17,7 +17,7 @@ from gateway.game.letters.recipients import (
     seats_for,
 )
 from gateway.game.letters.relay import send_or_hold
-from gateway.game.letters.review import raise_flags
+from gateway.game.letters.review import raise_flags, worded
 from gateway.game.letters.tap_out_phrases import Heard, hear_plea, hear_tap_out
 from gateway.game.outbox.notices import tell_writer
 from gateway.game.outbox.threads import surely_answers
@@ -30,7 +30,7 @@ from gateway.mail.typed import Said
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import REPORT, Kind, Letter, Privacy, TapOut
-from policies.policy import Evidence, Finding
+from policies.policy import Finding
 
 _PASSED_ON = Outcome(Fate.ANSWERED, "It was passed on privately.")
 
@@ -174,9 +174,9 @@ def _report(work: Work, message: Message, why: str = "", *, again: bool = False)
     report = work.session.get_one(Letter, message.inbound.letter_id)  # Words for staff alone are no slip.
     if report.privacy is Privacy.GAME and not again:
         words = " ".join(why.split())[:LONGEST_REPORT]
-        summary = f"{writer.name} reported this letter" + (f": {words}" if words else ".")
+        finding = Finding(REPORT, False, {"name": writer.name, "words": words})
         flagged = reported if reported and reported.kind is Kind.LETTER else report
-        raise_flags(work, flagged, [Finding(REPORT, False, Evidence(summary))])
+        raise_flags(work, flagged, [worded(work, finding)])
     tell_writer(
         work, message, notice_types.REPORTED, to_officer=report.privacy is Privacy.SAFETY, again=again
     )

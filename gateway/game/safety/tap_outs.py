@@ -165,7 +165,7 @@ def ask_to_go_on(work: Work, tap_out: TapOut) -> None:
 def leave_thread(work: Work, tap_out: TapOut) -> None:
     """Let a group thread go on without the player who tapped out, on their own word."""
     if tap_out.thread_id is None or not awaits_consent(work, tap_out):
-        raise Refusal("Nobody is waiting for your word on whether that conversation may go on without you.")
+        raise Refusal(work.sentence("not_asked_to_leave"))
     for standing in safety.standing_in(work.session, tap_out.thread_id):
         standing.left_thread |= standing.character_id == tap_out.character_id
     theirs = [tap_out.person_id] if tap_out.person_id else []
@@ -250,14 +250,14 @@ def uphold(work: Work, plea: Plea) -> TapOut:
     player, thread_id = player_of(work, plea), thread_of(work, plea)
     standing = safety.standing_in(work.session, thread_id) if thread_id else []
     if plea.upheld or any(tap_out.person_id == plea.person_id for tap_out in standing):
-        raise Refusal(f"{player.name}'s Tap Out has already been recorded, so nothing has changed.")
+        raise Refusal(work.sentence("tap_out_recorded", name=player.name))
     plea.ended_at, plea.upheld = work.now, True
     return record_tap_out(work, player, thread_id, plea.words)
 
 
 def dismiss(work: Work, plea: Plea) -> None:
     if plea.ended_at:
-        raise Refusal("That has already been settled, so nothing has changed.")
+        raise Refusal(work.sentence("plea_settled"))
     plea.ended_at = work.now
     work.audit(f"Decided that plea {plea.id} was no Tap Out.", safety=True)
 

@@ -5,13 +5,14 @@ import textwrap
 import pytest
 
 from gateway.errors import Refusal
-from gateway.game.disclosure.facts import Addressee, examine
+from gateway.game.disclosure.facts import examine
 from gateway.game.handouts import sending
 from gateway.game.letters import held
 from gateway.game.letters.review import policy_settings, set_policy, settings_in_force
 from gateway.mail.attachments.extracted import Extracted, Holds
 from gateway.mail.message import Content
 from gateway.mail.parse import read_mail
+from gateway.store.tables.letters import Seat
 from policies.table import judge
 from tests.gateway.game.disclosure.test_disclosure import flags, raised
 from tests.story import forward, letter, prose, reply, reply_all
@@ -19,10 +20,12 @@ from tests.story import forward, letter, prose, reply, reply_all
 ORDERS = "ACTION 1: Rob the mint\nEffort: 2\nIn by the drain.\nEND"
 
 
-def findings(story, message, sender, to, extracted=(), met=True):
+def findings(story, message, sender, to, extracted=()):
     with story.game.reading() as work:
-        voice, addressee = work.cast.named(sender), Addressee(to, work.cast.find(to), met, False)
-        examination = examine(work, read_mail(message.as_bytes()), extracted, voice, voice, [addressee], None)
+        voice = work.cast.named(sender)
+        examination = examine(
+            work, read_mail(message.as_bytes()), extracted, voice, voice, {to: Seat.TO}, None
+        )
         return judge(examination.letter, settings_in_force(work))
 
 
@@ -127,7 +130,7 @@ def test_the_unmet_and_the_nonexistent_get_the_same_findings(story, unmet):
     story.brief("ada", secret := prose(40))
     story.brief("dov", secret)
     message = letter("ada", "somebody", secret)
-    real, invented = (findings(story, message, "ada", handle, met=False) for handle in (unmet, "zzz"))
+    real, invented = (findings(story, message, "ada", handle) for handle in (unmet, "zzz"))
     assert [finding.policy for finding in real] == ["contact", "briefing"]
     assert repr(real).replace(unmet, "zzz") == repr(invented)
 

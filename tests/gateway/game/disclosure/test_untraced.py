@@ -50,7 +50,7 @@ def test_the_heading_of_a_reused_letter_shows_no_stranger(story):
     story.send(first := letter("control", "eve", words := prose(70)))
     story.send(letter("control", "ada", words))
     story.send(readdressed(first, "ada"))
-    assert raised(story) == HELD
+    assert raised(story) == [*HELD, ("introduction", True)]
 
 
 @pytest.mark.parametrize("who", ["Ada Marsh <ada@isles.example>", "Ada Marsh", "nobody@isles.example"])
