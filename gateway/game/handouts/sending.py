@@ -146,8 +146,10 @@ def _watch(work: Work, to: Audience, letter: Letter, files: Sequence[Attachment]
 def _refuse_real_addresses(work: Work, to: Audience, content: Content) -> None:
     """The text of a Word or PDF file can be masked, but not the file, which goes with it."""
     document = next((file for file in content.attachments if not (file.inline or is_maskable(file))), None)
-    for owner in masker_of(work).owners_in(content.text) if document else ():
-        if document and not (to.player and owner.address == to.player.address):
+    if document is None:
+        return
+    for owner in masker_of(work).owners_in(content.text):
+        if not (to.player and owner.address == to.player.address):
             whose = owner.name or "a former player"
             raise Refusal(f"{document.filename} holds the real address of {whose}. Take it out of the file.")
 

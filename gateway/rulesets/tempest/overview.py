@@ -3,28 +3,52 @@
 from collections.abc import Iterator
 from functools import partial
 from textwrap import shorten
+from weakref import WeakKeyDictionary
 
 from gateway.game.admin.history import Moment, Passage
-from gateway.game.cast.members import Member, Staff
+from gateway.game.cast.members import Cast, Member, Staff
 from gateway.game.ruleset import Deed, Panel, Row
 from gateway.game.work import Work
 from gateway.rulesets.tempest.hex_map import map_picture
 from gateway.rulesets.tempest.orders import by_control
+from gateway.rulesets.tempest.orders.written import written_in
 from gateway.rulesets.tempest.resolution.actions import DeskEntry, Stage
-from gateway.rulesets.tempest.resolution.record import ActionRecord, State, all_records
+from gateway.rulesets.tempest.resolution.record import ActionRecord, State, all_records, records_in
 from gateway.rulesets.tempest.resolution.turn import Phase, TurnView, phase_of
 from gateway.rulesets.tempest.turns import Situation, current_turn, situation_of
 from gateway.store.tables.tempest_orders import NOT_ORDERS, OrderMail
+from gateway.store.tables.tempest_turns import Correction, Turn
 from gateway.store.tempest_sheets import load_hexes
-from gateway.store.tempest_turns import all_turns, is_rolled, load_news, turns_of_discoveries
+from gateway.store.tempest_turns import all_turns, is_rolled, load_news, load_rows, turns_of_discoveries
 from rules.tempest.sheet import Sheet
+
+# Each turn's moments, with what they depend on. A change to the cast, such as an erasure, empties this.
+_released: WeakKeyDictionary[Cast, dict[int, tuple[object, list[Moment]]]] = WeakKeyDictionary()
 
 
 def moments(work: Work, member: Member | None) -> Iterator[Moment]:
-    yield from map(_moment, all_records(work, member))
-    if member is None:
-        yield from _places(work)
-        yield from _unreleased_news(work)
+    if member:
+        yield from map(_moment, all_records(work, member))
+        return
+    for turn in all_turns(work.session):
+        yield from _released_moments(work, turn) if turn.released_at else _moments_in(work, turn)
+    yield from _places(work)
+    yield from _unreleased_news(work)
+
+
+def _released_moments(work: Work, turn: Turn) -> list[Moment]:
+    """Spare each search reading every turn again. Only settings, corrections and late mail change one."""
+    corrections = len(load_rows(work.session, Correction, turn.number, None))
+    state = (work.game.ruleset.house, corrections, written_in(work, turn.number))
+    known = _released.setdefault(work.cast, {})
+    kept = known.get(turn.number)
+    if kept is None or kept[0] != state:
+        kept = known[turn.number] = (state, _moments_in(work, turn))
+    return kept[1]
+
+
+def _moments_in(work: Work, turn: Turn) -> list[Moment]:
+    return [_moment(record) for record in records_in(TurnView(work, turn)) if not record.is_empty]
 
 
 def _moment(record: ActionRecord) -> Moment:

@@ -98,3 +98,18 @@ def test_a_search_of_one_character_reads_nobody_elses_actions(table, admin_as):
         assert "Guard the gate" not in admin.read(path)
     actions = [each for each in run if "FROM actions" in each]
     assert actions and all("actions.character_id IN" in each for each in actions)
+
+
+def test_a_released_turn_is_read_again_only_when_it_has_changed(story, table, admin_as):
+    admin, ada = admin_as(), table.id("ada")
+
+    def turns_read(query):
+        with statements(story.game) as run:
+            assert found(admin, f"{query}&show=notes")
+        return sum("FROM actions" in each for each in run)
+
+    assert turns_read("dusk") > turns_read("dusk")
+    story.do(send_correction, 1, ada, "It was midnight.", seen=1)
+    assert found(admin, "midnight") == [f"/turns/1/results/{ada}"]
+    admin.submit(f"/cast/{ada}", name="Ada Vane")
+    assert "Ada Marsh" not in admin.page("/threads?q=crypt").find_class("listings")[0].text_content()
