@@ -51,7 +51,7 @@ fuzz: $(VENV)/.tools
 
 weights: $(VENV)/.tools
 	$(PIP) install scipy
-	$(BIN)/python -m benchmarks.order_weights
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.order_weights
 
 lock: $(VENV)/.tools
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \

@@ -35,6 +35,7 @@ HEADING = """# What each sign is worth, in tenths. `make weights` writes this fi
 # What is found nearer is also found at each distance beyond, so that the distances share their evidence.
 BEYOND = [range(each + 1) for each in range(4)] + [range(each, 8) for each in range(4, 8)] + [range(8, 9)]
 SQUARED, ABSOLUTE = 0.5, 1.3  # How hard the weights are drawn towards nothing.
+ROUGHLY = 4  # The rough fit reads one email in so many.
 PLAINNESS = {Wording.FIRM: 1.5, Wording.BARE: 0.9, Wording.FAINT: 0.2, Wording.UNSTATED: -0.8}
 REALLOTTING = ("unit", "swap", "start_over", "bare_number", "bare_all")  # Cues that Effort moves again.
 Sign = tuple[str, str]  # A table, and a sign in it.
@@ -203,8 +204,17 @@ def write(weights: dict[Sign, float]) -> None:
 
 
 def main() -> None:
-    files = (path for path in sorted(EMAILS.glob("*.jsonl")) if path.stem != "unread")
-    write(fit(study(case for path in files for case in cases_in(path))))
+    cases = [case for name in ("long", "short") for case in cases_in(EMAILS / f"{name}.jsonl")]
+    # The weights in force decide which choices are offered. A rough fit from none at all stands in for the
+    # old file, so that the result depends on the code and the emails alone.
+    weights: dict[Sign, float] = {}
+    for some in (cases[::ROUGHLY], cases):
+        tables = defaultdict[str, dict[str, float]](dict)
+        for (table, sign), weight in weights.items():
+            tables[table][sign] = weight
+        with patch.object(weighing, "weights", tables.__getitem__):
+            weights = fit(study(some))
+    write(weights)
 
 
 if __name__ == "__main__":

@@ -17,8 +17,7 @@ class Share(Enum):
     NUMBER = auto()
     ONE = auto()
     ALL = auto()
-    REST = auto()
-    FREED = auto()  # `Put that Effort on the vault`, after an Action was dropped.
+    REST = auto()  # Also `put that Effort on the vault`, after an Action was dropped.
 
 
 class Wording(Enum):
@@ -40,7 +39,7 @@ class Amount:
     @property
     def is_open(self) -> bool:
         """Say whether it is whatever the other Actions leave."""
-        return self.share in (Share.REST, Share.FREED)
+        return self.share is Share.REST
 
 
 def find_amounts(letter: Letter) -> list[Amount]:

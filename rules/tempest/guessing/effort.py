@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import chain, combinations, count, pairwise
 
 from rules.tempest.guessing import cues
-from rules.tempest.guessing.amounts import Wording
 from rules.tempest.guessing.letter import Letter
 from rules.tempest.guessing.mentions import names_in
 from rules.tempest.guessing.reader import Reader
@@ -102,19 +101,14 @@ class _Whole:
         self.paragraphs_of_dice = len({letter.line(span.start).paragraph for span in dice})
         said = {cue: letter.says(cue) for cue in cues.TABLES["signs"]["anywhere"].split()}
         said |= {"has a hex": bool(meant(letter, "hex")), "has no dice": not self.paragraphs_of_dice}
-        questions = sum(letter.asks(each.start) for each in letter.sentences)
-        said["is mostly questions"] = questions > len(letter.sentences) / 4
         self.is_changed = Claim.of(table, manner, *holding(said))
         self.has_dice_for_each = Claim.of(table, "an Action for each paragraph of dice")
         self.spends_all = Claim.of(table, "spends all")
         self.overspends = Claim.of(table, f"overspends {manner}")
-        why = {
-            "on purpose": letter.says("leaves_effort"),
-            "as before": reader.old and reader.sketch.effort_left,
-        }
+        on_purpose = holding({"on purpose": letter.says("leaves_effort")})
         spare = [Clue(("unspent",), signs_of(reader, each), each.span) for each in reader.amounts]
         self.leaves_some = [
-            Claim.of(table, f"leaves some {manner}", *holding(why)),
+            Claim.of(table, f"leaves some {manner}", *on_purpose),
             Claim([Clue((), ()), *spare]),
         ]
 
@@ -138,14 +132,8 @@ def _together(letter: Letter, one: Step, other: Step) -> Claim:
     between = range(first.stop, second.start)
     signs = {
         f"{min(next_line.paragraph - line.paragraph, 4)} paragraphs on": True,
-        "one sentence": second.start in letter.sentence(first.start),
         "dice between, in one line": line is next_line and letter.has("item", between),
         "dice in both": line is not next_line
         and all(letter.has("item", each.words) for each in (line, next_line)),
-        "neither firm": Wording.FIRM not in (one.amount.wording, other.amount.wording),
-        "the rest comes last": other.amount.is_open
-        or letter.has("remaining", range(second.start - 1, second.stop)),
-        "a transition": letter.opens("transition", letter.sentence(second.start)),
-        "exploring between": letter.has("exploring", between) and letter.has("hex", between),
     }
     return Claim.of("pair", "new then new", *holding(signs))

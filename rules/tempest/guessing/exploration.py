@@ -47,8 +47,6 @@ def _options(reader: Reader, mentions: dict[str, list[range]]) -> list[Option[st
         "one is chosen": chosen,
         "new Actions, and none chosen": reader.new and not chosen,
         "no Actions": not reader.sketch.plans,
-        "says no Actions": letter.says("no_actions") and not letter.says("no_orders_yet"),
-        "has no orders yet": letter.says("no_orders_yet"),
     }
     options = [Option(chosen, [Claim.of("no hex", "as it is", *holding(state))])]
     last = max((span.start for spans in mentions.values() for span in spans), default=0)
@@ -60,7 +58,6 @@ def _options(reader: Reader, mentions: dict[str, list[range]]) -> list[Option[st
                 "is already chosen": label == chosen,
                 "the only hex": len(mentions) == 1,
                 "the last hex": span.start == last,
-                "named again": len(spans) > 1,
                 "before the Actions": reader.is_early(span),
             }
             tables = ("meant", "hex", *["another hex"] * bool(chosen))

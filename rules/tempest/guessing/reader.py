@@ -170,15 +170,11 @@ class Links:
                 "in another's part": owner and owner is not plan,
                 "its clause": reader.pointed_at(letter.clause(span)) is plan,
                 "its sentence": reader.pointed_at(letter.sentence(span.start)) is plan,
-                "its line": reader.pointed_at(letter.line(span.start).words) is plan,
                 "its subject": subject is plan,
                 "another's subject": subject and subject is not plan,
-                "beside its die": any(each.start in letter.sentence(span.start) for each in dice),
                 "in a line with its die": any(each.start in letter.line(span.start).words for each in dice),
                 "sent onto it": self.is_sent("onto_it", span, self.names),
-                "sent off it": self.is_sent("off_it", span, self.names),
                 "sent onto another": self.is_sent("onto_it", span, self.other_names),
-                "sent off another": self.is_sent("off_it", span, self.other_names),
             }
         )
         sides = zip(("last", "next"), nearest(span, self.names), nearest(span, self.other_names), strict=True)

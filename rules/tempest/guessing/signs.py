@@ -23,7 +23,6 @@ def around(letter: Letter, span: range) -> list[str]:
         {
             "is named": True,
             "in a terse letter": letter.is_terse,
-            "in a list": line.is_entry,
             "in a short line": len(line.words) < 2 * _SHORT,
             "in a short sentence": len(sentence) < _SHORT,
             "with no story": len(letter.topic(sentence)) < 2,
@@ -34,8 +33,6 @@ def around(letter: Letter, span: range) -> list[str]:
             "in the last sentence": sentence.stop == line.words.stop,
             "in the first lines": line.paragraph < 2 and not letter.is_terse,
             "after a noun": letter.topic(range(max(span.start - 1, sentence.start), span.start)),
-            "in a long sentence": len(sentence) > _SENTENCE,
-            "before a noun": letter.topic(letter.rest(span)[:1]),
         }
     )
     for cue in cues.TABLES["signs"]["near"].split():

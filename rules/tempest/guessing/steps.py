@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rules.tempest.guessing import cues
 from rules.tempest.guessing.amounts import Amount, Share, Wording
 from rules.tempest.guessing.dice import exchanges
 from rules.tempest.guessing.parts import number_of
@@ -44,9 +43,7 @@ def signs_of(reader: Reader, amount: Amount) -> list[str]:
         signs |= {
             "of an old sentence": reader.pointed_at(sentence) is not None,
             "of an old story": reader.pointed_at(sentence, _MUCH_OF_ITS_STORY) is not None,
-            "a new story in its clause": len(reader.new_story(letter.clause(span))) > 1,
             "no new story in its line": len(reader.new_story(letter.line(span.start).words)) < 2,
-            "with Effort to spare": reader.sketch.effort_left > 0,
         }
     return reader.signs(span) + holding(signs)
 
@@ -75,11 +72,7 @@ class Steps:
         return not self.letter.is_terse or self.letter.says("by_how_much")
 
     def _cued(self, table: str, cue: str) -> list[Clue]:
-        return [Clue(("meant", table), self._signs_within(span), span) for span in self.letter.find(cue)]
-
-    def _signs_within(self, span: range) -> list[str]:
-        within = (cue for cue in cues.TABLES["signs"]["within"].split() if self.letter.has(cue, span))
-        return [*self.reader.signs(span), *(f"says {cue}" for cue in within)]
+        return [Clue(("meant", table), self.reader.signs(span), span) for span in self.letter.find(cue)]
 
     def _is_all_in(self, amount: Amount) -> bool:
         words = range(max(amount.span.start - 3, 0), amount.span.stop)
@@ -100,9 +93,6 @@ class Steps:
                 "dice in its line": letter.has("item", line),
                 "dice in the line above": letter.has("item", letter.line(max(line.start - 1, 0)).words),
                 "likely dice in its line": any(each.start in line for each in dice),
-                "fills a gap": 0 < self.reader.sketch.effort_left < self.rules.effort
-                and letter.has("another", line),
-                "under a heading": number_of(letter, span),
                 "no firm amount anywhere": not firm,
             }
             found = own_signs + holding(signs)
@@ -186,7 +176,7 @@ class Steps:
             is_of_a_detail = letter.follows("not_an_action", span) or letter.precedes("item", span)
             is_of_a_stranger = letter.has("drop_verb", span) and self.reader.new_story(letter.rest(span)[:2])
             if (is_named or (is_subject and not is_of_a_stranger)) and not is_of_a_detail:
-                signs = self._signs_within(span) + links.signs(span)
+                signs = self.reader.signs(span) + links.signs(span)
                 if is_subject and letter.has("drop_verb", span) and not is_idle(letter, span):
                     signs.append("plainly")
                 yield Clue(("meant", "change", "drop"), signs, span)
@@ -231,11 +221,8 @@ class Steps:
             for taker in (each for each in self.plans if each is not giver):
                 is_given = links.is_sent("onto_it", amount.span, self.links[taker.number].names)
                 if (is_taken or is_given) and 0 < amount.number <= giver.effort:
-                    ways = {
-                        "is taken and given": is_taken and is_given,
-                        "empties": amount.number == giver.effort,
-                    }
-                    clue = Clue(("meant", "transfer"), signs + holding(ways), amount.span)
+                    both_ways = holding({"is taken and given": is_taken and is_given})
+                    clue = Clue(("meant", "transfer"), signs + both_ways, amount.span)
                     changes = {
                         giver.number: giver.effort - amount.number,
                         taker.number: taker.effort + amount.number,
