@@ -67,8 +67,8 @@ def read_around_the_form(sketch: Sketch, reading: Reading, text: str, last_turn:
         for name in sketch.strangers_in(plan):
             if whole := items_in(name, sketch.view):
                 plan.dice = list(dict.fromkeys([*(each for each in plan.dice if each != name), *whole]))
-        if sketch.view.rules.extra_dice and not plan.dice and not _NO_DICE.search(text):
-            _read_dice(sketch, plan)
+        if sketch.view.rules.extra_dice and not plan.dice:
+            _read_dice(sketch, plan, may_want_none=bool(_NO_DICE.search(text)))
     if plans and not has_ends and list(typed[-1].fields)[-1:] == [Field.EXPLORE]:
         _free_the_hex(sketch, plans[-1])
     asides = "\n\n".join(reading.asides)
@@ -112,11 +112,17 @@ def _free_the_hex(sketch: Sketch, plan: Plan) -> None:
         del plan.fields[Field.EXPLORE]
 
 
-def _read_dice(sketch: Sketch, plan: Plan) -> None:
-    """An Action with no Using line takes the dice that its description asks for."""
+def _read_dice(sketch: Sketch, plan: Plan, *, may_want_none: bool) -> None:
+    """An Action with no Using line takes the dice that its description asks for.
+
+    The grammar does not keep `Using: none`. If any Action had that, only a line that opens with
+    `Using` is believed.
+    """
     letter = Letter(f"{plan.title}\n\n{plan.description}", sketch.view)
     handed = " ".join(command.rest for command in sketch.commands).lower()
     for span in asked_for(letter):
+        if may_want_none and letter.words[letter.line(span.start).words.start].text != "using":
+            continue
         for name in names_in(letter, span):
             if not sketch.holders(name) and name.lower() not in handed:
                 plan.dice.append(name)

@@ -535,6 +535,19 @@ def test_orders_that_are_only_recalled_are_neither_entered_nor_offered():
     assert guessed(text).meaning is Meaning.TALK
 
 
+@pytest.mark.parametrize("words", ["That is only a sample.", "Please don't run it again!"])
+def test_a_form_that_is_only_shown_is_not_entered(words):
+    assert guessed(f"ACTION 1: Dig\nEffort: 3\nEND\n\n{words}").meaning is Meaning.DRAFT
+
+
+def test_one_action_without_dice_does_not_cost_another_its_own():
+    text = (
+        "Action 1 - The tower\nEffort 2\nUsing tools + legs\nShe wants the bell.\n\n"
+        "Action 2 - Soup\nEffort 1\nUsing: none\nI use my Peerless Burglar on the ladle."
+    )
+    assert outline(drafted(text))[0] == [(1, 2, [TOOLS, "Sea Legs"]), (2, 1, [])]
+
+
 def test_only_a_question_for_control_is_one():
     text = "Who rings a bell that has no rope? She shouts “Can you hear me?” Is the deadline firm?"
     assert questions_in(text, VIEW) == ["Is the deadline firm?"]
