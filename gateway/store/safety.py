@@ -54,19 +54,11 @@ def first_purpose(session: Session, thread_id: int) -> str | None:
     )
 
 
-def relayed_in(session: Session, thread_id: int) -> Sequence[Letter]:
-    query = (
-        select(Letter).where(Letter.thread_id == thread_id, Letter.kind == Kind.LETTER).order_by(Letter.id)
-    )
-    return [letter for letter in session.scalars(query) if letter.status is Status.SENT]
-
-
-def characters_on(session: Session, letters: Iterable[Letter]) -> dict[int, int]:
-    """Return each character, and the last of these letters that they were on."""
-    query = select(Party.character_id, Party.letter_id).where(
-        Party.letter_id.in_([each.id for each in letters])
-    )
-    return {row.character_id: row.letter_id for row in session.execute(query.order_by(Party.letter_id))}
+def relayed_in(session: Session, thread_id: int) -> list[tuple[int, Letter]]:
+    """Pair each character on a thread's delivered letters with each such letter, oldest first."""
+    query = select(Party.character_id, Letter).join(Letter).order_by(Letter.id)
+    rows = session.execute(query.where(Letter.thread_id == thread_id, Letter.kind == Kind.LETTER))
+    return [(character_id, letter) for character_id, letter in rows if letter.status is Status.SENT]
 
 
 def move_deliveries(

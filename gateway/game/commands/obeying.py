@@ -12,7 +12,7 @@ from gateway.errors import Refusal, RefusedWord
 from gateway.game import notice_types
 from gateway.game.cast.members import NOTICES, ORDERS, Member
 from gateway.game.commands.staff import other_readers
-from gateway.game.commands.table import Word, described, every_word, words_of
+from gateway.game.commands.table import Word, described, every_word, phrases_under, words_of
 from gateway.game.letters.recipients import Message, members_among, only_staff, read_addressees
 from gateway.game.notice_types import Topic, first_notice
 from gateway.game.outbox.notices import tell_writer
@@ -33,7 +33,7 @@ _EVERYDAY = ("YES", "NO", "HELP", "AS")
 
 def word_in(work: Work, mail: Mail) -> Said | None:
     """Read the text, or the subject of a message that has none."""
-    phrases = {phrase for word in every_word(work) for phrase in word.phrases}
+    phrases = phrases_under(work.game.ruleset)
     if text := mail.new_text.strip():
         return read_word(text, phrases)
     said = read_word(mail.content.subject, phrases)

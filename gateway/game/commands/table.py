@@ -6,7 +6,7 @@ staff's welcome are made from it.
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from gateway.game import notice_types
@@ -25,7 +25,7 @@ from gateway.game.notice_types import (
     Topic,
 )
 from gateway.game.outbox.notices import send
-from gateway.game.ruleset import Outcome
+from gateway.game.ruleset import Outcome, Ruleset
 from gateway.game.safety import incoming, tap_outs
 from gateway.game.work import Work
 from gateway.mail.typed import Said, only_sentence
@@ -87,6 +87,11 @@ def a_control(writer: Member) -> bool:
 
 def every_word(work: Work) -> tuple[Word, ...]:
     return (*work.game.ruleset.mail_words, *WORDS)
+
+
+@lru_cache(maxsize=1)
+def phrases_under(ruleset: Ruleset[Work]) -> frozenset[str]:
+    return frozenset(phrase for word in (*ruleset.mail_words, *WORDS) for phrase in word.phrases)
 
 
 def words_of(work: Work, reader: Member) -> list[Word]:

@@ -72,7 +72,7 @@ def _body(segments: Sequence[Segment], has_newcomer: bool) -> Part:
 
 
 def _is_attributed(quote: str) -> bool:
-    """Whether a mail app introduced it. "Alda wrote:" is as likely a player's own way to quote."""
+    """Say whether a mail app introduced the quote. "Alda wrote:" is as likely a player's own way to quote."""
     lines = [Line(line) for line in quote.split("\n", LONGEST_BLOCK)[:LONGEST_BLOCK]]
     opening = opening_at(lines, 0)
     return opening is not None and opening.certain

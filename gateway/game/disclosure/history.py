@@ -31,7 +31,7 @@ def title_of(work: Work, letter: Letter) -> str:
 
 
 def has_newcomer(work: Work, parent: Letter, sender_id: int, readers: Sequence[Recipient]) -> bool:
-    """Whether any reader was not on the parent, as far as the sender can tell."""
+    """Say whether any reader was not on the parent, as far as the sender can tell."""
     if parent.kind in BROADCAST:
         return False
     delivery = _delivery(work, parent)
@@ -45,7 +45,7 @@ def is_quoted_directly(mail: Mail, parent: Letter) -> bool:
 
 
 def settled_words(work: Work, parent: Letter, parties: Sequence[Member]) -> Words:
-    """The parent's words, if it named every one of these parties, and otherwise none.
+    """Return the parent's words if it named every one of these parties, and otherwise none.
 
     Quoting them again exposes nothing, and the parent's delivery has recorded that each party has them.
     """
@@ -103,6 +103,6 @@ def find_exposures(
 
 @cache
 def _boilerplate(overrides: Path) -> Phrases:
-    """The gateway's own wording, which is nobody's secret."""
+    """Return the gateway's own wording, which is nobody's secret."""
     templates = [*BUILT_IN.rglob("*.txt"), *overrides.rglob("*.txt")]
     return Phrases(SHORTEST_MATCH, (split_words(read_typed(template)) for template in templates))

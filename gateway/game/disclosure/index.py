@@ -172,7 +172,7 @@ def who_has_seen(work: Work, passage: str) -> list[Sighting]:
 
 
 def _undelivered(work: Work, letter_ids: Collection[int]) -> set[tuple[int | None, int]]:
-    """Letter and player, where no copy has gone or is about to, to whoever played them then or does now."""
+    """Pair each letter with its players for whom no copy has gone or is queued, before or since a recast."""
     going: dict[tuple[int, int | None], list[bool]] = defaultdict(list)
     for copy in copies_of(work.session, letter_ids):
         is_going = copy.progress in (Progress.SENT, Progress.QUEUED, Progress.ENCLOSED)

@@ -88,7 +88,7 @@ def held_passages(
 def share_held_passages(
     work: Work, examination: Examination | None, holds: Sequence[Finding], letter: Letter
 ) -> bool:
-    """The rest of each source stays secret. False if the letter is held for no passage or file."""
+    """Free just the passages and files that hold the letter. Return False if there are none."""
     return _free(work, "Made shareable on release", letter, *held_passages(examination, holds))
 
 

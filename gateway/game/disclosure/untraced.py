@@ -86,7 +86,7 @@ def messages_in(zone: Zone) -> Iterator[Quoted]:
 
 
 def _known_to(work: Work, voice: Member, sender: Sender) -> list[Member]:
-    """Only their names count, or a player could forge a quote to learn who exists."""
+    """Return those whom the sender has met. If other names counted, a forged quote would show who exists."""
     members = list(work.cast.members.values())
     pairs = [] if sender.control else [(voice, member) for member in members]
     unmet = {other for _, other in contacts.unmet(work, pairs)}

@@ -24,7 +24,7 @@ def extracted_from(work: Work, inbound: Inbound) -> list[Extracted] | None:
 def still_attached(
     extracted: Sequence[Extracted] | None, before: Mail, after: Mail
 ) -> list[Extracted] | None:
-    """What was read from the files that a trim has left, at their new places."""
+    """Return what was read from the files that a trim has left, numbered by their new places."""
     if extracted is None:
         return None
     kept = {id(file): place for place, file in enumerate(after.content.attachments)}

@@ -33,7 +33,7 @@ def record_parties(work: Work, letter: Letter, draft: OutgoingLetter, seats: dic
 
 
 def deliver(work: Work, draft: OutgoingLetter, letter: Letter, content: Content) -> list[Member]:
-    """Returns the readers."""
+    """Queue every copy, and return the readers, including the Controls who were added."""
     seats = seated(work, draft)
     if letter.privacy is Privacy.GAME:
         _add_controls(work, draft.voice, seats)

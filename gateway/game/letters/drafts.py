@@ -32,14 +32,14 @@ class OutgoingLetter:
     voice: Member
     seats: Mapping[str, Seat]
     privacy: Privacy
-    extracted: Sequence[Extracted] | None = None  # Until its attachments have been read.
+    extracted: Sequence[Extracted] | None = None  # It is None until the attachments have been read.
     # Real addresses, which the writer's own mail app has already written to.
     outside: Sequence[str] = ()
     # For private mail: the person meant by a handle, where that may not be who has the part now.
     people: Mapping[str, int] = field(default_factory=dict)
     voice_in_doubt: bool = False
     has_waited: bool = False  # As a held or paused letter.
-    # For a Bcc that came after its letter: that letter.
+    # A Bcc may arrive after the rest of its letter, which then has this id.
     copy_of: int | None = None
     # Handles of the groups that it is addressed to, whose members are in `seats`.
     groups: Sequence[str] = ()
@@ -75,7 +75,7 @@ def new_draft(work: Work, message: Message) -> OutgoingLetter:
 
 
 def stored_draft(work: Work, letter: Letter) -> OutgoingLetter:
-    """A waiting letter, read again from the mail as it arrived."""
+    """Read a waiting letter again, from the mail as it arrived."""
     assert letter.inbound_id and letter.sender_id and letter.person_id
     inbound = work.session.get_one(Inbound, letter.inbound_id)
     mail = read_mail(messages.raw_mail(work.session, [inbound.id])[inbound.id])

@@ -97,7 +97,7 @@ def is_under_story_rules(work: Work, privacy: Privacy, handles: Collection[str])
 
 
 def by_machine(work: Work, inbound: Inbound, mail: Mail) -> bool:
-    """A bounce, an automatic reply or our own mail come back. Any of them may quote private mail."""
+    """Say whether it is a bounce, an automatic reply or our own mail. Any may quote private mail."""
     no_return_address = inbound.source is Source.SMTP and inbound.envelope_from in ("", "<>")
     return bool(mail.automatic) or no_return_address or mail.header(LOOP_HEADER) == loop_marker(work)
 

@@ -33,7 +33,7 @@ class Message(Submission):
     unclear: bool = False
     # Real addresses, which the writer's own mail app has already written to.
     outside: list[str] = field(default_factory=list)
-    people: dict[str, int] = field(default_factory=dict)  # As `Incoming` has them.
+    people: dict[str, int] = field(default_factory=dict)  # It is copied from `Incoming.people`.
     # What became of its orders, if it goes on as a letter too.
     orders_outcome: Outcome | None = None
 
@@ -120,7 +120,7 @@ def only_safety(work: Work, handles: Iterable[str]) -> bool:
 
 
 def confidant_of(work: Work, tap_out: SafetyCall) -> Member | None:
-    """Who looks after a Tap Out now. A Control's successor was not the one confided in, so does not."""
+    """Return whoever looks after a Tap Out now. That is never the successor of the Control who was told."""
     cast = work.cast
     alerted = cast[tap_out.alerted_id] if tap_out.alerted_id else None
     officers = cast.with_role(Role.SAFETY)

@@ -9,21 +9,13 @@ from gateway.game.cast.members import Member
 from gateway.game.disclosure.facts import record_delivery
 from gateway.game.disclosure.sharing import share_own_words
 from gateway.game.letters.alerts import alert_controls, tell_of_changes
-from gateway.game.letters.delivery import (
-    can_be_reached,
-    deliver,
-    record_parties,
-)
+from gateway.game.letters.delivery import can_be_reached, deliver, record_parties
 from gateway.game.letters.drafts import OutgoingLetter, seated
 from gateway.game.letters.recipients import confidant_of, members_among, only_staff
 from gateway.game.letters.review import Review, close_flags, raise_flags, review
 from gateway.game.letters.to_groups import is_circular
 from gateway.game.letters.trimming import could_be_trimmed
-from gateway.game.outbox.copies import (
-    identity_of,
-    is_for_officers_alone,
-    masker_of,
-)
+from gateway.game.outbox.copies import identity_of, is_for_officers_alone, masker_of
 from gateway.game.outbox.notices import send, tell_writer
 from gateway.game.outbox.threads import file_letter, thread_to_join
 from gateway.game.ruleset import Outcome
@@ -34,15 +26,7 @@ from gateway.mail.message import Content
 from gateway.store import letters, safety
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import Fate, Source
-from gateway.store.tables.letters import (
-    BLIND_COPY,
-    REPORT,
-    Kind,
-    Letter,
-    Privacy,
-    Status,
-    Verdict,
-)
+from gateway.store.tables.letters import BLIND_COPY, REPORT, Kind, Letter, Privacy, Status, Verdict
 from policies.policy import Notice
 
 
@@ -179,7 +163,7 @@ def _purpose(work: Work, draft: OutgoingLetter) -> str | None:
 
 
 def heeding_tap_outs(work: Work, draft: OutgoingLetter, thread_id: int | None) -> tuple[OutgoingLetter, bool]:
-    """The draft without those who left the thread, and whether it must wait. Mail to staff never does."""
+    """Take out those who left the thread, and say whether the letter must wait. Mail to staff never does."""
     if thread_id is None or only_staff(work, draft.seats):
         return draft, False
     standing = safety.standing_in(work.session, thread_id)
@@ -219,7 +203,7 @@ def revise(work: Work, letter: Letter, reviewed: Review, paused: bool) -> Conten
 def conclude(
     work: Work, reviewed: Review, letter: Letter, content: Content, *, quietly: bool = False
 ) -> Outcome:
-    """Do what the letter's status says."""
+    """Deliver the letter, or tell people why it waits. `quietly` is for a wait that they already know of."""
     draft = reviewed.draft
     if draft.has_waited:
         checked = _cleared_after_waiting(work, draft, letter)

@@ -29,7 +29,7 @@ def with_quote_compared(work: Work, mail: Mail, parent: Letter | None, person_id
 
 
 def _closing_tap_out(quote: Segment) -> int | None:
-    """Where its line starts."""
+    """Return the offset of the line, near the end of a quote, at which a plain Tap Out begins."""
     lines = quote.text[-ENDING_CHARACTERS:].split("\n")[-ENDING_LINES:]
     for index, line in enumerate(lines):
         ending = "\n".join(lines[index:])

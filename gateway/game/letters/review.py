@@ -65,7 +65,7 @@ def worded(work: Work, finding: Finding) -> Finding:
 
 
 def _voice(work: Work, draft: OutgoingLetter) -> list[Finding]:
-    """A question for the writer and no policy: Control can neither settle it nor turn it off."""
+    """Ask the writer whose voice it is. This is no policy: Control can neither settle it nor turn it off."""
     if not draft.voice_in_doubt:
         return []
     npcs = [part.name for part in voices_of(work, draft.submission.writer) if not part.is_staff]

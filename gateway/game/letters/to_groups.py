@@ -27,7 +27,7 @@ REMOVED = "[address removed]"
 def seat_members(
     work: Work, writer: Member, voice: Member, seats: Mapping[str, Seat]
 ) -> tuple[dict[str, Seat], tuple[str, ...]]:
-    """The seats with each group's members in its place, and the handles of those groups.
+    """Put each group's members in its seat. Return those seats, and the handles of the groups.
 
     A group with nobody else in it stays an address that reaches nobody, which its writer is told.
     """
@@ -52,14 +52,14 @@ def _readers(group: Group) -> list[Member]:
 
 
 def is_circular(work: Work, letter: Letter | None) -> bool:
-    """Whether it went to readers who do not know that anybody else has it."""
+    """Say whether it went to readers who do not know that anybody else has it."""
     return letter is not None and any(groups.hides_its_members(work, handle) for handle in letter.groups)
 
 
 def keeping_secrets(
     work: Work, submission: Submission, mail: Mail, readers: Collection[str], addressed: Collection[str]
 ) -> tuple[Mail, bool]:
-    """A staff letter as players may have it, and whether anything was taken out.
+    """Take out of a staff letter whatever would show a secret group, and say whether anything went.
 
     A mail app quotes the To line of the letter that is answered, and the name of whoever wrote it.
     """

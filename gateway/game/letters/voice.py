@@ -38,7 +38,7 @@ def voices_of(work: Work, writer: Member) -> list[Member]:
 
 
 def stated_voice(work: Work, mail: Mail, writer: Member) -> Member | None:
-    """`AS CONTROL`, or `AS` and the name or handle of an NPC that the writer voices."""
+    """Return the voice chosen by `AS CONTROL`, or by `AS` and the name of an NPC that the writer voices."""
     return _own_voice(work, writer, _after_as(mail))
 
 
@@ -47,7 +47,7 @@ def voice_named(work: Work, writer: Member, name: str) -> Member | None:
 
 
 def has_label(work: Work, mail: Mail, writer: Member) -> bool:
-    """Whether the first line says whose voice it is, rightly or wrongly."""
+    """Say whether the first line says whose voice it is, rightly or wrongly."""
     return stated_voice(work, mail, writer) is not None or _names_another_voice(work, mail)
 
 
@@ -107,7 +107,7 @@ def without_quoted_labels(work: Work, mail: Mail, writer: Member) -> Mail:
 
 
 def npcs_in_thread(work: Work, parent: Letter, person_id: int) -> list[Member]:
-    """This person's NPCs who may be the ones answering, since a plain Reply drops them from a letter."""
+    """Return this person's NPCs who may be answering, since a plain Reply drops them from a letter."""
     npcs = {part.id: part for part in work.cast.parts_of(person_id) if part.active and part.role is Role.NPC}
     if not npcs or parent.privacy is not Privacy.GAME:
         return []
@@ -140,7 +140,7 @@ def _plain_name(name: str) -> str:
 
 
 def _names_another_voice(work: Work, mail: Mail) -> bool:
-    """Somebody else's NPC, or a mistyped name. "As you wish" is neither."""
+    """Say whether AS is followed by somebody else's NPC or a mistyped name. "As you wish" is neither."""
     wanted = _after_as(mail)
     if wanted is None:
         return False

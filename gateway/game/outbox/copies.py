@@ -28,7 +28,7 @@ _maskers: WeakKeyDictionary[Cast, Masker] = WeakKeyDictionary()
 
 
 def masked(work: Work, content: Content) -> Content:
-    """The gateway's own words or a handout, with no real identity in them."""
+    """Take every real identity out of a handout or the gateway's own words."""
     return masker_of(work).mask(content, _NOBODY)
 
 
@@ -101,7 +101,7 @@ def head_for(
     cc: Iterable[Member] = (),
     extra: Iterable[tuple[str, str]] = (),
 ) -> Head:
-    """A head that `queue` will thread."""
+    """Make a head without In-Reply-To and References, which `queue` adds for each reader."""
     fixed = work.game.settings.fixed_from
     return Head(
         sender=Mailbox(sender.name, work.game.addressing.address(BARE)) if fixed else sender,
@@ -170,7 +170,7 @@ def queue_more(work: Work, letter: Letter, copies: Sequence[Copy]) -> None:
 
 
 def _add_copies(work: Work, letter: Letter, copies: Sequence[Copy]) -> None:
-    """Nobody gets two."""
+    """Store one delivery for each person. Somebody who is on the letter twice gets the more urgent copy."""
     lineage = letters.lineage(work.session, letter.ancestors)
     root_id = lineage[0].message_id if lineage else None
     composed: dict[tuple[Head, tuple[str, ...]], bytes] = {}

@@ -27,7 +27,8 @@ from gateway.store.tables.outbox import Progress
 
 
 def writers_in(work: Work, thread_id: int | None) -> set[int | None]:
-    return {letter.person_id for letter in safety.relayed_in(work.session, thread_id)} if thread_id else set()
+    relayed = safety.relayed_in(work.session, thread_id) if thread_id else ()
+    return {letter.person_id for _, letter in relayed}
 
 
 def player_of(work: Work, tap_out: SafetyCall) -> Member:
@@ -123,8 +124,7 @@ def acknowledge(
 def alert(
     work: Work, confidant: Member, notice: Notice, values: Mapping[str, object], about_id: int | None = None
 ) -> None:
-    privacy = with_confidant(confidant)
-    send(work, notice, values, [confidant], about_id=about_id, privacy=privacy)
+    send(work, notice, values, [confidant], about_id=about_id, privacy=with_confidant(confidant))
 
 
 def reopen(work: Work, tap_out: TapOut) -> None:
@@ -212,11 +212,8 @@ def _resume(work: Work, thread_id: int) -> None:
 
 def _characters_in(work: Work, thread_id: int) -> dict[Member, Letter]:
     """Return the thread's characters, each with the last letter that they were on."""
-    relayed = {letter.id: letter for letter in safety.relayed_in(work.session, thread_id)}
-    last = safety.characters_on(work.session, relayed.values())
-    return {
-        work.cast[who]: relayed[letter_id] for who, letter_id in last.items() if not work.cast[who].is_staff
-    }
+    relayed = safety.relayed_in(work.session, thread_id)
+    return {work.cast[who]: letter for who, letter in relayed if not work.cast[who].is_staff}
 
 
 def raise_plea(work: Work, message: Message, clause: str) -> None:
