@@ -149,6 +149,9 @@ class _Check:
     def _repeated(self, confidence: Confidence) -> set[Piece]:
         shown = self.shown
         found = set() if confidence.only_when_quoted else confidence.text.runs & shown.runs
+        if found and confidence.is_alert and (self.outgoing.ancestors or shown.subjects):
+            # A reply's quotation may well have the same headings as the held letter that an alert shows.
+            found &= shown.own_runs
         if confidence.files:
             found |= confidence.files & shown.files.keys()
         if self._is_quoted(confidence):

@@ -112,6 +112,11 @@ class Shown:
         return new_text(self.content.text, self.content.subject)
 
     @cached_property
+    def own_runs(self) -> set[Piece]:
+        """The runs that its writer typed, pasted or attached."""
+        return set(runs_of(split_words(f"{self._typed}\n{self._attached_text}")))
+
+    @cached_property
     def quoted(self) -> str:
         """Return all but what the writer typed. The HTML may quote what the plain part does not."""
         lines = f"{self.content.text}\n{_without_tags(self.content.html or '')}".split("\n")

@@ -8,11 +8,14 @@ from gateway.game.admin import safety
 from gateway.game.casting import changes, erasure
 from gateway.game.letters import held
 from gateway.game.outbox import failures
+from gateway.game.outbox.formatting import add_picture
+from gateway.mail.pictures import fit_for_mail
 from gateway.store.tables.cast import Role, Standing
 from gateway.store.tables.inbox import Fate
 from gateway.store.tables.letters import Status
 from gateway.store.tables.outbox import Delivery, Progress
 from tests.browsing import Admin
+from tests.pictures import picture
 from tests.story import REAL_NAME, address, forward, letter, prose, reply, reply_all
 
 NEWCOMER = "newcomer@home.example"
@@ -77,6 +80,17 @@ def test_checking_in_reaches_the_one_who_tapped_out(story):
     admin = Admin(story.game, "safety")
     admin.press(admin.form("/safety", "tap_out"), text=(note := prose(9)))
     assert mail_of(story, former, note) and not story.inbox("ada", note)
+
+
+def test_a_check_in_with_a_picture_never_reaches_the_new_player(story):
+    story.write("ben", "ada")
+    story.send(reply("ada", story.last("ada"), "TAP OUT"))
+    recast(story)
+    story.do(add_picture, card := fit_for_mail("card.jpg", picture("JPEG")))
+    admin = Admin(story.game, "safety")
+    page = admin.press(admin.form("/safety", "tap_out"), text=f"{(note := prose(9))}\n\n![]({card.filename})")
+    story.catch_up()
+    assert not story.inbox("ada", note) and "cannot have a picture" in page.text
 
 
 def test_the_new_player_cannot_reopen_the_old_ones_tap_out(story):

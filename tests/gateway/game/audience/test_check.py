@@ -29,7 +29,7 @@ from tests.counting import statements
 from tests.gateway.mail.samples import pdf_file, word_file
 from tests.ordering_by_mail import opened, order
 from tests.pictures import picture
-from tests.story import address, forward, letter, prose, reply, reply_all
+from tests.story import address, follow_up, forward, letter, prose, reply, reply_all
 from tests.turning import Table
 
 STOPPED = "has not been sent to anybody"
@@ -619,6 +619,24 @@ def test_an_alerts_wording_and_the_delivered_story_in_it_are_no_secret(story):
     for words in (wording, own):
         story.send(pasted("north.control", words, "cleo"))
         assert story.inbox("cleo", words)
+
+
+def test_a_reply_may_quote_the_same_heading_as_a_held_letter(story):
+    story.write("ada", "ben")
+    first = story.last("ben")
+    onward = follow_up("ben", first.message, prose(9))
+    onward.replace_header("To", address("dov"))
+    assert story.send(onward).fate is Fate.HELD
+    answer = follow_up("north.control", first.message, prose(9))
+    answer.replace_header("To", address("ada"))
+    assert story.send(answer).fate is Fate.RELAYED
+
+
+def test_status_cannot_be_pasted_to_a_player(story):
+    held_alert(story)
+    story.send(letter("north.control", "orders", "STATUS"))
+    story.send(pasted("north.control", story.last("north.control").text, "cleo"))
+    assert STOPPED in story.last("north.control") and not story.inbox("cleo")
 
 
 def test_one_sentence_of_an_alert_does_not_say_who_tapped_out(story):
