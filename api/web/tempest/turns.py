@@ -28,7 +28,8 @@ from gateway.rulesets.tempest.turns import (
     require_turn,
     usual_deadline,
 )
-from gateway.store.tables.tempest_orders import Handling
+from gateway.store.tables.inbox import Inbound
+from gateway.store.tables.tempest_orders import Handling, OrderMail
 from gateway.store.tables.tempest_turns import Turn
 from gateway.store.tempest_turns import all_turns, is_rolled, latest_turn
 from rules.phrases import plural
@@ -174,27 +175,30 @@ def _orders_record(turn: Turn, member: Member, text: str) -> Record:
     return Record(f"orders/{turn.number}/{member.id}", text=Field(text, "Orders"))
 
 
+def _waiting_card(work: Work, mail: OrderMail) -> tuple[OrderMail, str, list[str], int | None]:
+    """Return the mail, the turn as it would leave it, its faults, and the letter that it became, if any."""
+    letter_id = mail.inbound_id and work.session.get_one(Inbound, mail.inbound_id).letter_id
+    return mail, by_control.whole_turn_with(work, mail), by_control.faults_in(work, mail), letter_id
+
+
 @router.get("/orders/{character_id}")
 def orders_page(visit: Control, character_id: Id) -> Response:
     with visit.reading() as work:
         member, turn = player_with(work, character_id), require_turn(work)
-        turn_view = TurnView(work, turn, only=[member.id])
+        turn_view, waiting = TurnView(work, turn, only=[member.id]), by_control.waiting_orders(work)
         return visit.page(
             "tempest/orders.html",
             turn=turn,
             member=member,
             entries=turn_view.of(member),
+            drafted=turn_view.entries,
             sheet=turn_view.sheets[member.id],
             deadline=deadline_for(work, turn, member.id),
             rolled=is_rolled(work.session, turn.number, member.id),
             text=(text := by_control.orders_as_text(work, member)),
             record=_orders_record(turn, member, text),
             standing={CHANGED: text},
-            waiting=[
-                (mail, by_control.whole_turn_with(work, mail), by_control.faults_in(work, mail))
-                for mail in by_control.waiting_orders(work)
-                if mail.character_id == member.id
-            ],
+            waiting=[_waiting_card(work, each) for each in waiting if each.character_id == member.id],
             labels=WAITING,
             written=written_in(work, turn.number, [member.id])[member.id],
             wipe=WIPE,

@@ -16,7 +16,7 @@ from gateway.rulesets.tempest.resolution.actions import DeskEntry, Stage
 from gateway.rulesets.tempest.resolution.record import ActionRecord, State, all_records, records_in
 from gateway.rulesets.tempest.resolution.turn import Phase, TurnView, phase_of
 from gateway.rulesets.tempest.turns import Situation, current_turn, situation_of
-from gateway.store.tables.tempest_orders import NOT_ORDERS, OrderMail
+from gateway.store.tables.tempest_orders import NOT_ORDERS, Handling, OrderMail
 from gateway.store.tables.tempest_turns import Correction, Turn
 from gateway.store.tempest_sheets import load_hexes
 from gateway.store.tempest_turns import all_turns, is_rolled, load_news, load_rows, turns_of_discoveries
@@ -199,6 +199,8 @@ def waiting_orders(work: Work, region: str | None) -> Panel:
         for each in by_control.waiting_orders(work)
         if region in (None, work.cast[each.character_id].region)
     ]
+    # Only the first few are shown, and a mere message must not crowd out orders that hold up the dice.
+    waiting.sort(key=lambda mail: mail.handling is Handling.TALK)
     rows = [_row(work, mail, is_shown=place < _ROWS_SHOWN) for place, mail in enumerate(waiting)]
     return Panel("Orders waiting for Control", "/turns", rows, urgent=True, order=12)
 
@@ -211,7 +213,8 @@ def _row(work: Work, mail: OrderMail, *, is_shown: bool) -> Row:
     is_ready = (
         is_shown and is_open and mail.handling not in NOT_ORDERS and not by_control.faults_in(work, mail)
     )
-    kind = f"{mail.handling.capitalize()}{' (a guess)' if mail.guessed else ''}"
-    detail = f"{kind}: {shorten(mail.text, _LONGEST_DETAIL, placeholder='…')}"
+    text = shorten(mail.text, _LONGEST_DETAIL, placeholder="…")
+    kind = "Message" if mail.handling is Handling.TALK else mail.handling.capitalize()
+    detail = f"{kind}{' (a guess)' if mail.guessed else ''}: {text}"
     button = ("Enter", f"/orders/waiting/{mail.id}/accept") if is_ready else None
     return Row(member.name, f"/orders/{member.id}", detail, mail.received_at, button)

@@ -187,6 +187,7 @@ def action_table(work: Work) -> tuple[list[str], list[list[Cell]]]:
 
 def _cells(record: ActionRecord, names: list[str]) -> dict[str, Cell]:
     entry, rules = record.entry, record.entry.rules
+    written = [f"(Not entered)\n{mail.text}" if mail.waits else mail.text for mail in record.written]
     cells: dict[str, Cell] = {
         "Turn": record.turn.number,
         "Region": entry.member.region or "",
@@ -197,7 +198,7 @@ def _cells(record: ActionRecord, names: list[str]) -> dict[str, Cell]:
         "Effort": entry.action.effort if entry.action else "",
         "Red lines": record.red_lines,
         "Description": record.order,
-        "As written": "\n\n---\n\n".join(mail.text for mail in record.written),
+        "As written": "\n\n---\n\n".join(written),
         "Dice": write_dice(entry.dice),
         "Not rolled": "; ".join(unrolled_items(entry)),
         "Explanation": entry.explanation,
@@ -208,6 +209,8 @@ def _cells(record: ActionRecord, names: list[str]) -> dict[str, Cell]:
         "Private notes": entry.draft.notes,
         "State": "released" if record.turn.released_at else str(entry.stage),
     }
+    if record.number is None and not record.turn.released_at:
+        cells["State"] = "waits for Control" if any(mail.waits for mail in record.written) else ""
     if score := entry.score:
         cells["Successes"] = entry.successes
         cells["Lowest Point"] = rules.say(score.lowest_point.label) if score.lowest_point else ""

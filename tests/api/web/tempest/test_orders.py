@@ -2,6 +2,7 @@ import pytest
 
 from gateway.rulesets.tempest.orders import by_control
 from gateway.rulesets.tempest.resolution.actions import Ruling
+from gateway.rulesets.tempest.resolution.record import action_table
 from gateway.rulesets.tempest.resolution.release import release_turn
 from tests.browsing import Admin
 from tests.ordering import outline
@@ -72,3 +73,33 @@ def test_a_waiting_mail_is_not_entered_over_orders_that_came_after_its_page_was_
     order(game, "EXPLORE C3")
     assert "Their orders have changed" in admin.press(stale).text
     assert orders_of(game).explore == "C3"
+
+
+def test_a_question_is_answered_from_the_orders_page_and_then_waits_no_more(game, admin):
+    order(game, "Can I use my trait twice?")
+    (link,) = admin.page(f"/orders/{game.member('ada').id}").xpath("//a[.='Answer it']/@href")
+    admin.press(admin.form(link, "answering"), text="Once a turn.")
+    assert game.inbox("ada", "Once a turn.") and not game.do(by_control.waiting_orders)
+
+
+def test_late_orders_come_before_older_messages_on_today(game, admin):
+    order(game, "Can I use my trait twice?", "ben")
+    game.wait(days=5)
+    order(game, RAID)
+    today = Admin(game.game, "north.control").read("/")
+    assert today.index("Late: ACTION 1") < today.index("Message: Can I use")
+
+
+def test_a_guess_stands_below_the_players_words_and_a_refusal_is_not_called_unconfirmed(game, admin):
+    order(game, "2 effort raiding the customs house with quick fingers")
+    order(game, "ACTION 1: Raid\nEffort: 9\nEND", "ben")
+    ada, ben = (admin.read(f"/orders/{game.member(each).id}") for each in ("ada", "ben"))
+    assert ada.index("2 effort raiding") < ada.index("has not confirmed")
+    assert "were refused" in ben and "has not confirmed" not in ben
+
+
+def test_the_spreadsheet_does_not_call_waiting_orders_done(game):
+    order(game, "2 effort raiding the customs house with quick fingers")
+    columns, [cells] = game.do(action_table)
+    row = dict(zip(columns, cells, strict=True))
+    assert row["State"] == "waits for Control" and row["As written"].startswith("(Not entered)\n2 effort")
