@@ -6,9 +6,9 @@ from gateway.game.cast.contacts import knows
 from gateway.rulesets.tempest import schedule
 from gateway.rulesets.tempest.resolution import outcomes, release, rolling
 from gateway.rulesets.tempest.resolution.turn import TurnView
+from gateway.rulesets.tempest.sheets import sheet_of
 from gateway.store.tables.tempest_sheets import HexRow, InjuryRow, ItemRow, PlacedNpc
 from gateway.store.tempest_orders import save_orders
-from gateway.store.tempest_sheets import load_sheet
 from gateway.store.tempest_turns import latest_turn
 from rules.tempest.orders import Action, Die, Orders
 from rules.tempest.sheet import ItemKind
@@ -36,7 +36,7 @@ class Table:
         return self.look(lambda turn_view: turn_view.entry(self.id(handle), number))
 
     def sheet(self, handle):
-        return self.do(lambda work: load_sheet(work.session, work.cast.named(handle).id))
+        return self.do(sheet_of, self.story.member(handle))
 
     def items(self, handle):
         return {item.name: item for item in self.sheet(handle).items}

@@ -59,10 +59,6 @@ def load_sheets(session: Session, ids: Collection[int] | None = None) -> dict[in
     return sheets
 
 
-def load_sheet(session: Session, character_id: int) -> Sheet:
-    return load_sheets(session, [character_id])[character_id]
-
-
 def load_hexes(session: Session) -> dict[str, HexRow]:
     return {row.label: row for row in session.scalars(select(HexRow))}
 
@@ -96,11 +92,6 @@ def update_rows(session: Session, table: type[ItemRow | InjuryRow], rows: Sequen
 def return_to_use(session: Session, turn: int) -> None:
     """End the wait of every item that was out of use until this turn."""
     session.execute(update(ItemRow).where(ItemRow.out_until <= turn).values(out_until=None))
-
-
-def knowledge_of(session: Session, character_id: int, label: str) -> set[Knowledge]:
-    query = select(KnownHex.how).where(KnownHex.character_id == character_id, KnownHex.hex == label)
-    return set(session.scalars(query))
 
 
 def forget_hex(session: Session, character_id: int, label: str, ways: Collection[Knowledge]) -> None:

@@ -1,5 +1,7 @@
 """Every player's sheet, and the page that edits one."""
 
+from dataclasses import replace
+
 from fastapi import APIRouter, Response
 
 from api.web.edits import Field, Record, merge
@@ -60,19 +62,14 @@ def save_item(visit: Control, character_id: Id) -> Response:
         player = player_with(work, character_id)
         if item_id is None:
             lendable = form.checked("lendable") or kind is ItemKind.ASSET
-            new = sheets.ItemDetails(
-                form.text("name"), kind, form.checked("one_use"), lendable, form.text("note")
-            )
-            sheets.save_item(work, player, new)
+            new = Item(sheets.UNSAVED, form.text("name"), kind, form.checked("one_use"), lendable)
+            sheets.save_item(work, player, replace(new, note=form.text("note")))
             return visit.done("Added.")
         item = next((each for each in sheets.sheet_of(work, player).items if each.id == item_id), None)
         if item is None:
             raise Refusal(f"That is no longer on the sheet of {player.name}.")
         edit = merge(visit, work, _item_record(item))
-        details = sheets.ItemDetails(
-            edit["name"], ItemKind(edit["kind"]), edit["one_use"], edit["lendable"], edit["note"]
-        )
-        sheets.save_item(work, player, details, item_id)
+        sheets.save_item(work, player, Item(item_id, **{**edit.values, "kind": ItemKind(edit["kind"])}))
     return edit.done()
 
 

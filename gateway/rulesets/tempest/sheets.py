@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 from gateway.errors import Refusal
 from gateway.game.cast.members import Member
@@ -11,37 +10,18 @@ from gateway.game.work import Work
 from gateway.rulesets.tempest.house import House, house_of
 from gateway.store.tables.cast import Role
 from gateway.store.tables.tempest_sheets import HomePort, InjuryRow, ItemRow, Knowledge, KnownHex
-from gateway.store.tempest_sheets import (
-    forget_hex,
-    items_held_or_listed,
-    knowledge_of,
-    load_sheet,
-    load_sheets,
-)
+from gateway.store.tempest_sheets import forget_hex, items_held_or_listed, load_sheets
 from gateway.store.tempest_turns import latest_turn, names_given_away
 from rules.tempest.hexes import read_label
 from rules.tempest.names import MAX_NAME, exactly, plain
-from rules.tempest.sheet import LONGEST_INJURY, NO_SEMICOLON, ItemKind, Sheet
+from rules.tempest.sheet import LONGEST_INJURY, NO_SEMICOLON, Item, ItemKind, Sheet
 
 MAX_NOTE = 300
-
-
-@dataclass(frozen=True)
-class ItemDetails:
-    name: str
-    kind: ItemKind
-    one_use: bool = False
-    lendable: bool = False
-    note: str = ""
-
-    @property
-    def as_listed(self) -> str:
-        """How the cast file had it, which is stored so that the next import can tell what has changed."""
-        return f"{self.kind};{self.one_use:d};{self.lendable:d};{self.name}"
+UNSAVED = 0  # The ID of an item that is on no sheet yet.
 
 
 def sheet_of(work: Work, player: Member) -> Sheet:
-    return load_sheet(work.session, player.id)
+    return load_sheets(work.session, [player.id])[player.id]
 
 
 def turn_in_play(work: Work) -> int:
@@ -50,9 +30,9 @@ def turn_in_play(work: Work) -> int:
     return turn.number if turn else 1
 
 
-def save_item(work: Work, player: Member, details: ItemDetails, item_id: int | None = None) -> None:
-    """Change an item, or without an ID add one."""
-    name = _name(details.name)
+def save_item(work: Work, player: Member, details: Item) -> None:
+    """Change an item, or add one that is `UNSAVED`."""
+    name, item_id = _name(details.name), details.id
     if ";" in name:
         raise Refusal(NO_SEMICOLON)
     if len(details.note) > MAX_NOTE:
@@ -108,11 +88,9 @@ def set_home(work: Work, player: Member, home: str) -> None:
 def set_knowledge(work: Work, player: Member, typed: str, known: Collection[Knowledge]) -> None:
     """Say whether one hex is revealed to a character, visited, both or neither."""
     label = hex_called(work, typed)
-    recorded = knowledge_of(work.session, player.id, label)
-    forget_hex(work.session, player.id, label, recorded - set(known))
-    work.session.add_all(
-        KnownHex(character_id=player.id, hex=label, how=how) for how in set(known) - recorded
-    )
+    forget_hex(work.session, player.id, label, set(Knowledge) - set(known))
+    for how in known:
+        work.session.merge(KnownHex(character_id=player.id, hex=label, how=how))
     work.audit(f"Marked {label} as {' and '.join(known) or 'unknown'} for {player.name}.")
 
 
@@ -224,7 +202,7 @@ def _import_items(work: Work, member: Member, cells: Mapping[str, str]) -> list[
             work.session.add(_written(ItemRow(holder_id=member.id, listed_for=member.id), item))
             hint = " (as one item: a semicolon makes two)" if "," in item.name else ""
             changes.append(f"gains {item.name}{hint}")
-        elif row.listed_for == member.id and row.listed_as != item.as_listed:
+        elif row.listed_for == member.id and row.listed_as != _listing(item):
             _written(row, item)
             changes.append(f"{item.name} changed")
 
@@ -245,19 +223,24 @@ def _parted_with(work: Work, member: Member, rows: Sequence[ItemRow]) -> set[str
     return {plain(name) for name in (*given, *lost)}
 
 
-def _written(row: ItemRow, item: ItemDetails) -> ItemRow:
+def _written(row: ItemRow, item: Item) -> ItemRow:
     row.name, row.kind, row.one_use, row.lendable = item.name, item.kind, item.one_use, item.lendable
-    row.listed_as = item.as_listed
+    row.listed_as = _listing(item)
     return row
 
 
-def _as_listed(row: ItemRow) -> ItemDetails:
+def _listing(item: Item) -> str:
+    """Write the item as the cast file has it, so that the next import can tell what has changed."""
+    return f"{item.kind};{item.one_use:d};{item.lendable:d};{item.name}"
+
+
+def _as_listed(row: ItemRow) -> Item:
     """Return the item as the cast file last had it, whatever the admin has changed since."""
     kind, one_use, lendable, name = row.listed_as.split(";", 3)
-    return ItemDetails(name, ItemKind(kind), one_use == "1", lendable == "1")
+    return Item(UNSAVED, name, ItemKind(kind), one_use == "1", lendable == "1")
 
 
-def _listed(cells: Mapping[str, str]) -> list[ItemDetails]:
+def _listed(cells: Mapping[str, str]) -> list[Item]:
     return [
         _read_item(" ".join(entry.split()), kind)
         for column, kind in ITEM_COLUMNS.items()
@@ -266,11 +249,11 @@ def _listed(cells: Mapping[str, str]) -> list[ItemDetails]:
     ]
 
 
-def _read_item(entry: str, kind: ItemKind) -> ItemDetails:
+def _read_item(entry: str, kind: ItemKind) -> Item:
     """Read an item such as `Scroll of Fog (one use, lendable)`. Any other brackets are part of its name."""
     name, bracket, rest = entry.rpartition("(")
     marks = {plain(mark) for mark in rest.removesuffix(")").split(",")}
     if not (name and bracket and marks <= _ONE_USE | _LENDABLE | _NOT_LENDABLE):
         name, marks = entry, set()
     lendable = bool(marks & _LENDABLE) or (kind is ItemKind.ASSET and not marks & _NOT_LENDABLE)
-    return ItemDetails(name.strip(), kind, bool(marks & _ONE_USE), lendable)
+    return Item(UNSAVED, name.strip(), kind, bool(marks & _ONE_USE), lendable)

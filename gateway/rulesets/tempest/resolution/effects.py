@@ -11,13 +11,14 @@ from gateway.game.cast.members import Member
 from gateway.game.work import Work
 from gateway.rulesets.tempest.resolution.scenes import Encounter, Scene
 from gateway.rulesets.tempest.resolution.turn import TurnView
+from gateway.rulesets.tempest.sheets import sheet_of
 from gateway.store.tables.cast import Meeting
 from gateway.store.tables.tempest_sheets import InjuryRow, ItemRow, Knowledge, KnownHex
 from gateway.store.tables.tempest_turns import ChangeRow
-from gateway.store.tempest_sheets import forget_hex, load_sheet, update_rows
+from gateway.store.tempest_sheets import forget_hex, update_rows
 from gateway.store.tempest_turns import record_changes, was_repeated, was_taken_back
 from rules.phrases import Sentence
-from rules.tempest.names import MAX_NAME, plain
+from rules.tempest.names import MAX_NAME, exactly, plain
 from rules.tempest.sheet import GAINS, ON_CONTACTS, ON_MAP, Does, Effect
 
 _PARTINGS = (Does.LOSE_ITEM, Does.SPEND, Does.GIVE)  # Each takes an item off its sheet.
@@ -185,20 +186,14 @@ def undo_change(work: Work, record: ChangeRow, correction_id: int) -> None:
         if item.holder_id != (record.receiver_id or record.character_id):
             holder = work.cast[item.holder_id].name
             raise Refusal(f"{item.name} has since passed to {holder}. Undo that gift first.")
-        if does not in GAINS:
-            _refuse_a_twin(work, record)
+        held = sheet_of(work, work.cast[record.character_id]).items
+        if does not in GAINS and exactly(record.name, held):
+            raise Refusal(f"“{record.name}” would be on the sheet twice. Rename the one that is there first.")
         if does is Does.GIVE:
             item.holder_id, item.name = record.character_id, record.name
         else:
             item.gone = does in GAINS or was_taken_back(session, list(GAINS), item.id)
     record.undone_by = correction_id
-
-
-def _refuse_a_twin(work: Work, record: ChangeRow) -> None:
-    if any(
-        plain(item.name) == plain(record.name) for item in load_sheet(work.session, record.character_id).items
-    ):
-        raise Refusal(f"“{record.name}” would be on the sheet twice. Rename the one that is there first.")
 
 
 def _new_row(turn: int, change: Change) -> ItemRow | InjuryRow | None:

@@ -15,7 +15,6 @@ from gateway.game.audience.check import refuse_in_draft
 from gateway.game.cast.contacts import unmet
 from gateway.game.cast.members import Member
 from gateway.game.work import Work
-from gateway.rulesets.tempest.house import house_of
 from gateway.rulesets.tempest.resolution import contests, outcomes
 from gateway.rulesets.tempest.resolution.actions import DeskEntry, Stage
 from gateway.rulesets.tempest.resolution.turn import TurnView, current_view
@@ -97,34 +96,23 @@ def _ruled_by_scenes(turn_view: TurnView, label: str, present: Mapping[int, Pres
     return hidden
 
 
-def confirm_encounter(
-    work: Work, turn: int, label: str, meeting: Collection[int], unseen: Collection[int]
-) -> None:
-    """Rule that `meeting` all meet here, and that `unseen` meet nobody. A later arrival needs a ruling."""
-    require_turn(work, turn)
-    if label not in house_of(work).hexes:
-        raise Refusal(f"“{label[:10]}” is not a hex on the map.")
-    work.session.merge(
-        EncounterRuling(turn=turn, hex=label, meeting_ids=sorted(meeting), unseen_ids=sorted(unseen))
-    )
-    work.audit(f"Ruled on the encounter at {label} in turn {turn}.")
-
-
 def rule_on(work: Work, turn: int, encounter: Encounter, seen: Mapping[int, bool]) -> None:
-    """Say whether each of these characters is seen there. The ruling on any other stands."""
+    """Say whether each of these characters is seen there, and so meets the rest. Any other ruling stands."""
     if seen:
+        require_turn(work, turn)
         meeting = encounter.meeting_ids.difference(seen) | {who for who in seen if seen[who]}
-        confirm_encounter(work, turn, encounter.hex, meeting, encounter.unseen_ids.union(seen) - meeting)
+        unseen = encounter.unseen_ids.union(seen) - meeting
+        ruled = {"meeting_ids": sorted(meeting), "unseen_ids": sorted(unseen)}
+        work.session.merge(EncounterRuling(turn=turn, hex=encounter.hex, **ruled))
+        work.audit(f"Ruled on the encounter at {encounter.hex} in turn {turn}.")
 
 
-def confirm_all_encounters(work: Work, turn: int | None = None) -> int:
-    """Let everyone meet who has not been ruled unseen, and say how many encounters that settled."""
-    turn_view = current_view(work, turn)
-    waiting = [each for each in encounters_in(turn_view) if not each.confirmed]
-    for encounter in waiting:
-        meeting = {each.member.id for each in encounter.present} - encounter.unseen_ids
-        confirm_encounter(work, turn_view.turn.number, encounter.hex, meeting, encounter.unseen_ids)
-    return len(waiting)
+def confirm_all_encounters(work: Work) -> None:
+    """Let everyone meet who has not been ruled unseen."""
+    turn_view = current_view(work, None)
+    for encounter in (each for each in encounters_in(turn_view) if not each.confirmed):
+        seen = {each.member.id: each.member.id not in encounter.unseen_ids for each in encounter.present}
+        rule_on(work, turn_view.turn.number, encounter, seen)
 
 
 def _presences(turn_view: TurnView) -> dict[str, dict[int, Presence]]:

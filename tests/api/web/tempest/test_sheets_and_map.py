@@ -3,6 +3,7 @@ import pytest
 
 from gateway.rulesets.tempest.hex_map import atlas
 from gateway.rulesets.tempest.sheets import sheet_of
+from gateway.store.tempest_turns import turns_of_discoveries
 from tests.browsing import Admin, words
 from tests.ordering_by_mail import RAID, opened, order, orders_of
 from tests.turning import Table
@@ -80,3 +81,12 @@ def test_an_import_keeps_the_description_that_it_replaces(admin):
     admin.submit("/map/import", files={"file": ("map.csv", b"hex;description\nA1;Sand\n")})
     [earlier] = admin.page("/map?hex=A1").find_class("earlier")
     assert "Black sand, and a bell." in earlier.text_content()
+
+
+def test_marking_a_hex_as_visited_keeps_the_turn_in_which_it_was_revealed(story, admin):
+    table, ada = Table(story), story.member("ada")
+    table.orders("ada", explore="B2")
+    table.release(anyway=True)
+    admin.submit(f"/map/players/{ada.id}", hex="B2", revealed="yes", visited="yes")
+    assert table.sheet("ada").visited == {"B2"}
+    assert story.do(lambda work: turns_of_discoveries(work.session, ada.id)) == {"B2": 1}

@@ -5,7 +5,7 @@ from gateway.game.casting.importing import import_cast
 from gateway.rulesets.tempest import sheets
 from gateway.rulesets.tempest.house import House
 from gateway.store.tables.cast import Role
-from rules.tempest.sheet import ItemKind
+from rules.tempest.sheet import Item, ItemKind
 
 
 def items(story):
@@ -31,7 +31,7 @@ def test_marks_in_brackets(story):
 def test_importing_again_undoes_nothing_that_happened_in_play(story):
     ben = story.member("ben")
     story.do(sheets.remove_item, ben, items(story)[1].id)
-    story.do(sheets.save_item, ben, sheets.ItemDetails("Pearl", ItemKind.ASSET))
+    story.do(sheets.save_item, ben, Item(sheets.UNSAVED, "Pearl", ItemKind.ASSET))
     assert (
         story.do(story.game.ruleset.sheets.apply, ben, {"home": "a3", "traits": "Fencer", "assets": "Sabre"})
         == []
@@ -76,15 +76,15 @@ def test_a_new_item_in_the_file_leaves_a_home_port_that_control_moved(story):
 
 def test_an_item_renamed_in_the_admin_and_then_in_the_file_is_kept(story):
     sabre = items(story)[1]
-    renamed = sheets.ItemDetails("Cutlass", ItemKind.ASSET, lendable=True)
-    story.do(sheets.save_item, story.member("ben"), renamed, sabre.id)
+    renamed = Item(sabre.id, "Cutlass", ItemKind.ASSET, lendable=True)
+    story.do(sheets.save_item, story.member("ben"), renamed)
     load(story, assets="Cutlass")
     assert [(item.id, item.name) for item in items(story)[1:]] == [(sabre.id, "Cutlass")]
 
 
 def test_a_reward_that_is_copied_into_the_file_is_not_given_again_once_spent(story):
     ben = story.member("ben")
-    story.do(sheets.save_item, ben, sheets.ItemDetails("Pearl", ItemKind.ASSET))
+    story.do(sheets.save_item, ben, Item(sheets.UNSAVED, "Pearl", ItemKind.ASSET))
     load(story, assets="Sabre; Pearl")
     story.do(sheets.remove_item, ben, items(story)[-1].id)
     load(story, assets="Sabre; Pearl; Rope")
@@ -92,7 +92,7 @@ def test_a_reward_that_is_copied_into_the_file_is_not_given_again_once_spent(sto
 
 
 def test_an_older_file_takes_no_reward_that_a_newer_one_listed(story):
-    story.do(sheets.save_item, story.member("ben"), sheets.ItemDetails("Pearl", ItemKind.ASSET))
+    story.do(sheets.save_item, story.member("ben"), Item(sheets.UNSAVED, "Pearl", ItemKind.ASSET))
     load(story, assets="Sabre; Pearl")
     load(story)
     assert [item.name for item in items(story)] == ["Fencer", "Sabre", "Pearl"]

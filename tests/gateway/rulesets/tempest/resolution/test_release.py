@@ -172,8 +172,8 @@ def test_those_in_one_hex_meet_once_control_confirms(table):
     held = table.story.write("ada", "dov")
     with pytest.raises(Refusal, match="encounter at B2 is not confirmed"):
         table.release()
-    meeting = [table.id(handle) for handle in ("ada", "dov", "oracle")]
-    table.do(scenes.confirm_encounter, 1, "B2", meeting, [table.id("eve")])
+    seen = {table.id(handle): handle != "eve" for handle in ("ada", "dov", "eve", "oracle")}
+    table.do(scenes.rule_on, 1, *table.look(scenes.encounters_in), seen)
     table.release()
     table.story.wait(seconds=5)
     assert all(table.knows(*pair) for pair in (("ada", "dov"), ("dov", "ada"), ("ada", "oracle")))
