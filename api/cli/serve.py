@@ -21,9 +21,8 @@ from api.web.setup.founding import Founding
 from gateway.config.endpoints import Endpoint, parse_place
 from gateway.config.settings import NO_DOMAIN_YET, Settings, checked, variable_for
 from gateway.errors import Refusal
-from gateway.game.admin import access
+from gateway.game.admin.access import link_for_game_control
 from gateway.game.cast import stage
-from gateway.game.cast.members import staff_named
 from gateway.game.setup import reconfiguring, start
 from gateway.game.setup.folder import holds_game
 from gateway.game.work import Game
@@ -140,7 +139,8 @@ def setup() -> None:
     with ExitStack() as parts:
         game = parts.enter_context(closing(current_game())) if holds_game(home) else None
         if game and is_served(game):
-            click.echo(f"The game is running already. This link signs you in:\n\n  {_sign_in_link(game)}")
+            link = link_for_game_control(game)
+            click.echo(f"The game is running already. This link signs you in:\n\n  {link}")
             return
         settings = game.settings if game else checked(Settings, {"domain": NO_DOMAIN_YET}, os.environ)
         port, settings = listen_for_admin(settings)
@@ -152,7 +152,7 @@ def setup() -> None:
             if host.founding:
                 _invite(home, settings.admin_base + host.founding.path)
             elif game and _wants_link(game):
-                _invite(home, _sign_in_link(game))
+                _invite(home, link_for_game_control(game))
             else:
                 click.echo(f"The admin is at {settings.admin_base}. `tempest login` prints a sign-in link.")
             wait_for(stop)
@@ -183,11 +183,6 @@ def _wants_link(game: Game) -> bool:
     """Once there is something to read, a restarted service should not leave a key to it in its log."""
     with game.reading() as work:
         return sys.stdout.isatty() or not stage.is_in_play(work)
-
-
-def _sign_in_link(game: Game) -> str:
-    with game.writing() as work:
-        return access.sign_in_link(work, staff_named(work.cast, None).person_id)
 
 
 def _invite(home: Path, link: str) -> None:

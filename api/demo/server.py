@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from fastapi import FastAPI, Response
+from fastapi import FastAPI
 from fastapi.responses import RedirectResponse
 
 from api.demo.mail_app import Account, MailApp, Received, UnsentMail, Way
@@ -17,8 +17,8 @@ from api.web.app import create_app
 from api.web.sections import Section
 from gateway.config.editing import write_settings
 from gateway.errors import Refusal
-from gateway.game.admin.access import sign_in_link
-from gateway.game.cast.members import Cast, staff_named
+from gateway.game.admin.access import link_for_game_control
+from gateway.game.cast.members import Cast
 from gateway.game.casting.cast_file import read_cast_file
 from gateway.game.casting.importing import import_cast
 from gateway.game.setup.folder import create_game, open_game
@@ -31,18 +31,6 @@ from gateway.transport.catcher import Catcher
 WORLDS = Path(__file__).with_name("worlds")
 PATIENCE_SECONDS = 30
 POLL_SECONDS = 0.02
-
-
-def open_door(app: FastAPI, game: Game) -> str:
-    """Add a secret path that leads to a fresh sign-in link every time, and return it."""
-    path = f"/demo/{secrets.token_hex(16)}"
-
-    @app.get(path, include_in_schema=False)
-    def enter() -> Response:
-        with game.writing() as work:
-            return RedirectResponse(sign_in_link(work, staff_named(work.cast, None).person_id), 303)
-
-    return path
 
 
 @dataclass(frozen=True)
@@ -159,7 +147,8 @@ def on_stage(
     world: World, game: Game, catcher: Catcher, pages: Pages, admin_url: str | None = None
 ) -> Iterator[Stage]:
     app = create_app(game, pages(lambda: stage))
-    door = open_door(app, game)
+    door = f"/demo/{secrets.token_hex(16)}"  # It leads to a fresh sign-in link every time.
+    app.get(door, include_in_schema=False)(lambda: RedirectResponse(link_for_game_control(game), 303))
     with Gateway(game, app) as gateway:
         # Only now is the port known that links must name.
         address = admin_url or f"http://127.0.0.1:{gateway.http_port}"

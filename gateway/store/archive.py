@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, aliased
 
-from gateway.store import messages, search
+from gateway.store import search
 from gateway.store.database import Unindexed
 from gateway.store.search import INDEX, Term
 from gateway.store.tables.admin import AuditEntry
@@ -202,10 +202,6 @@ def copies_of(session: Session, letter_ids: Collection[int]) -> list[Copy]:
     return [Copy(*row) for row in session.execute(query)]
 
 
-def stored_body(session: Session, letter: Letter) -> bytes | None:
-    return messages.body_of(session, letter.id)
-
-
 def last_letters(session: Session, sender_ids: Collection[int]) -> dict[int, datetime]:
     """Return when each character last wrote. Private mail does not count, as that would reveal it."""
     theirs = sa.select(Letter.written_at).where(
@@ -311,11 +307,9 @@ def mail_of(session: Session, character_id: int, reader: Reader | None) -> Itera
         yield Kept(letter, seat, copy)
 
 
-def parties_with(session: Session, character_id: int) -> Sequence[Party]:
-    """Return everybody on the letters that this character is on."""
-    theirs = aliased(Party)
-    letters = sa.select(theirs.letter_id).where(theirs.character_id == character_id)
-    return session.scalars(sa.select(Party).where(Party.letter_id.in_(letters))).all()
+def people_seated_as(session: Session, character_id: int) -> set[int | None]:
+    """Return everybody who has had this character when a letter was sent."""
+    return set(session.scalars(sa.select(Party.person_id).filter_by(character_id=character_id).distinct()))
 
 
 def message_ids_with(session: Session, character_id: int) -> dict[int, str]:

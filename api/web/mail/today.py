@@ -6,12 +6,15 @@ from api.web.edits import Field, Record, merge
 from api.web.guards import AnyStaff, Before, Chosen, Control
 from api.web.sections import Group, Link, Section
 from gateway.game.admin import access
-from gateway.game.admin.archive import SILENCE, audit_log, silent_players
+from gateway.game.admin.archive import SILENCE, reader_of, silent_players
 from gateway.game.admin.today import most_pressing_first, panels_for
 from gateway.game.cast.members import ALL_STAFF, Staff
 from gateway.game.cast.people import time_zones
 from gateway.game.work import Work
 from gateway.store.admin import person_key
+from gateway.store.archive import audit_entries
+
+AUDIT_PAGE = 100
 
 router = APIRouter()
 
@@ -73,7 +76,7 @@ def sign_out(visit: AnyStaff) -> Response:
 @router.get("/audit")
 def audit(visit: AnyStaff, who: Chosen = None, before: Before = None) -> Response:
     with visit.reading() as work:
-        page = audit_log(work, who, before)
+        page = audit_entries(work.session, reader_of(work), who, before, AUDIT_PAGE)
     return visit.page("mail/audit.html", page=page, who=who)
 
 

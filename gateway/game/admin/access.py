@@ -11,7 +11,7 @@ from datetime import timedelta
 
 from gateway.errors import Refusal
 from gateway.game import notice_types
-from gateway.game.cast.members import Staff, staff
+from gateway.game.cast.members import Staff, staff, staff_named
 from gateway.game.cast.people import time_zones
 from gateway.game.outbox import notices
 from gateway.game.work import Game, Work
@@ -32,6 +32,11 @@ MOST_QUOTED_LINKS = 20
 
 def sign_in_link(work: Work, person_id: int) -> str:
     return f"{work.game.settings.admin_base}/login/{_issue(work, KeyKind.LINK, person_id, LINK_LIFE)}"
+
+
+def link_for_game_control(game: Game) -> str:
+    with game.writing() as work:
+        return sign_in_link(work, staff_named(work.cast, None).person_id)
 
 
 def holder(work: Work, kind: KeyKind, secret: str) -> Staff | None:

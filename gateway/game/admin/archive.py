@@ -1,4 +1,4 @@
-"""Letters, threads and the audit log, gathered for the member of staff who is reading (`work.actor`).
+"""Letters and threads, gathered for the member of staff who is reading (`work.actor`).
 
 A letter that they may not read is treated exactly as one that does not exist.
 """
@@ -15,9 +15,8 @@ from gateway.game.outbox.summaries import LetterSummary, entries
 from gateway.game.work import Game, Work
 from gateway.store import archive as queries
 from gateway.store import search
-from gateway.store.archive import Filter, Page, Reader, audit_entries, last_letters
+from gateway.store.archive import Filter, Page, Reader, last_letters
 from gateway.store.search import WORD, Term, read_query, words_of
-from gateway.store.tables.admin import AuditEntry
 from gateway.store.tables.letters import Letter
 
 BATCH = 40  # Letters at a time: a search waits meanwhile, and so does the relay.
@@ -137,13 +136,6 @@ def page_holding(work: Work, letter: Letter) -> int | None:
     """Return the `before` of the page of its thread that shows this letter."""
     latest = queries.letters_of_thread(work.session, reader_of(work), letter.thread_id, None, PAGE)
     return None if letter in latest.items else letter.id + 1
-
-
-AUDIT_PAGE = 100
-
-
-def audit_log(work: Work, person_id: int | None = None, before: int | None = None) -> Page[AuditEntry]:
-    return audit_entries(work.session, reader_of(work), person_id, before, AUDIT_PAGE)
 
 
 SILENCE = timedelta(days=4)

@@ -14,7 +14,7 @@ from gateway.mail.message import MAX_MESSAGE_BYTES, Content, Mail, OverLimit
 from gateway.mail.parse import read_head, read_mail
 from gateway.store import archive
 from gateway.store.archive import Page
-from gateway.store.messages import raw_mail
+from gateway.store.messages import body_of, raw_mail
 from gateway.store.tables.cast import Role
 from gateway.store.tables.inbox import STRANDED, UNREAD, Fate, Inbound
 from gateway.store.tables.letters import Letter, Privacy
@@ -84,7 +84,7 @@ def as_it_came(work: Work, message: Message) -> Mail | None:
 
 def content_of(work: Work, letter: Letter) -> Content:
     """Return a letter's HTML and files too: as it was sent, or as it arrived if it never went."""
-    body = archive.stored_body(work.session, letter)
+    body = body_of(work.session, letter.id)
     mail = _read(body) if body else _raw_mail(work, letter.inbound_id) if letter.inbound_id else None
     return mail.content if mail else Content(letter.subject, letter.text)
 

@@ -21,7 +21,7 @@ from gateway.game.work import Work
 from gateway.mail.message import Content, OverLimit
 from gateway.mail.parse import read_mail
 from gateway.mail.subjects import bare_subject
-from gateway.store import archive, inbox, letters, messages, safety
+from gateway.store import inbox, letters, messages, safety
 from gateway.store.tables.inbox import Inbound
 from gateway.store.tables.letters import Kind, Letter, Privacy, Status
 
@@ -91,7 +91,7 @@ def confidence_in(work: Work, letter: Letter, *, only_when_quoted: bool = False)
 
 def with_files(work: Work, letter: Letter) -> Content:
     """Return a letter as it went, or as it came if it has not gone. One with no files is not read."""
-    body = archive.stored_body(work.session, letter) if letter.attachment_names else b""
+    body = messages.body_of(work.session, letter.id) if letter.attachment_names else b""
     if body is None and letter.inbound_id:
         body = messages.raw_mail(work.session, [letter.inbound_id]).get(letter.inbound_id)
     return read_mail(body).content if body else Content("", "")

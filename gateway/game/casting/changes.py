@@ -18,7 +18,7 @@ from gateway.game.outbox.failures import report_private_mail_to_leaver
 from gateway.game.outbox.notices import send
 from gateway.game.work import Work
 from gateway.store import outbox, safety
-from gateway.store.archive import parties_with
+from gateway.store.archive import people_seated_as
 from gateway.store.cast import cancel_mail_to
 from gateway.store.tables.cast import Character, Person, Role, Standing
 
@@ -174,8 +174,7 @@ def make_npc(work: Work, member: Member) -> Member:
     voice = acting if acting and acting.is_control else work.cast.game_control
     if voice is None:
         raise Refusal("The game has no Control to voice them.")
-    parties = parties_with(work.session, member.id)
-    players = {member.person_id, *(each.person_id for each in parties if each.character_id == member.id)}
+    players = {member.person_id, *people_seated_as(work.session, member.id)}
     with _changing(work, member) as character:
         character.role, character.standing, character.liaison_id = Role.NPC, Standing.ACTIVE, None
         character.person_id, character.played_by = voice.person_id, sorted(filter(None, players))

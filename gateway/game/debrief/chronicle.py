@@ -33,9 +33,9 @@ from gateway.mail.parse import read_mail
 from gateway.mail.pictures import LARGEST_PNG, fit_for_mail
 from gateway.mail.subjects import bare_subject
 from gateway.store import handouts
-from gateway.store.archive import stored_body
 from gateway.store.handouts import threads_left_by
 from gateway.store.letters import Parties
+from gateway.store.messages import body_of
 from gateway.store.tables.letters import Kind, Letter, Seat, Status
 from policies.disclosure.words import SURE_RUN, Phrases, split_words
 
@@ -257,7 +257,7 @@ def _readers(work: Work, player: Member, letter: Letter, parties: Parties) -> li
 
 def _read(work: Work, letter: Letter) -> Mail:
     try:
-        return read_mail(stored_body(work.session, letter) or b"\r\n" + letter.text.encode())
+        return read_mail(body_of(work.session, letter.id) or b"\r\n" + letter.text.encode())
     except OverLimit:
         return read_mail(b"")
 

@@ -24,6 +24,7 @@ from gateway.mail.parse import read_head
 from gateway.store import archive, letters
 from gateway.store.archive import Kept, Reader
 from gateway.store.letters import Parties
+from gateway.store.messages import body_of
 from gateway.store.tables.letters import Kind, Letter, Seat, Status
 
 _FROM_LINE = re.compile(rb"^(?=>*From )", re.MULTILINE)
@@ -71,7 +72,7 @@ def mbox_of(work: Work, member: Member) -> Iterator[bytes]:
         else:
             head = compose_head(_head(work, letter, parties))
         threading = id_line("In-Reply-To", references[-1:]) + id_line("References", references)
-        body = archive.stored_body(work.session, letter) or compose_body(Content("", letter.text))
+        body = body_of(work.session, letter.id) or compose_body(Content("", letter.text))
         message = head + threading.encode() + body
         separator = f"From MAILER-DAEMON {asctime(letter.written_at.utctimetuple())}\n".encode()
         yield separator + _FROM_LINE.sub(b">", message.replace(b"\r\n", b"\n")) + b"\n"
