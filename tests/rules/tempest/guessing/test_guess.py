@@ -548,6 +548,22 @@ def test_one_action_without_dice_does_not_cost_another_its_own():
     assert outline(drafted(text))[0] == [(1, 2, [TOOLS, "Sea Legs"]), (2, 1, [])]
 
 
+def test_a_numbered_summary_may_be_followed_by_its_details():
+    text = (
+        "1. Rob the mint, 2 effort\n2. Pray for rain, 1 effort\n\n"
+        "1. I go in by the drains using my Thief's Tools.\n\n2. I kneel on the deck, using Sea Legs."
+    )
+    assert outline(drafted(text))[0] == [(1, 2, [TOOLS]), (2, 1, ["Sea Legs"])]
+
+
+def test_a_heading_with_a_new_title_replaces_that_action():
+    orders = drafted("Action 2 - sell the goat at market", STANDING)
+    assert [(each.title, each.effort) for each in orders.actions] == [
+        ("Rob the mint", 2),
+        ("Sell the goat at market", 1),
+    ]
+
+
 def test_only_a_question_for_control_is_one():
     text = "Who rings a bell that has no rope? She shouts “Can you hear me?” Is the deadline firm?"
     assert questions_in(text, VIEW) == ["Is the deadline firm?"]
