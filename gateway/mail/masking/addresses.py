@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gateway.mail.headers import read_mailboxes
 from gateway.mail.masking.substitutions import ESCAPES, Reading
-from gateway.mail.message import Mailbox
+from gateway.mail.message import WRITTEN_ADDRESS, Mailbox
 from gateway.mail.quoting.openings import LABEL, LONGEST_LINE, ROLES
 from gateway.mail.quoting.patterns import fold
 
@@ -167,9 +167,7 @@ def _backwards(name: str, domain: str) -> str:
     return spelled if len(name) >= DISTINCTIVE else spelled + _APART_BACKWARDS
 
 
-_ADDRESS = r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}"
-_WRITTEN_ADDRESS = re.compile(rf"(?<![\w.+'-]){_ADDRESS}")
-_SAFE_LINK = re.compile(rf"data=\d\d\|\d\d\|({_ADDRESS})\|")
+_SAFE_LINK = re.compile(rf"data=\d\d\|\d\d\|({WRITTEN_ADDRESS.pattern})\|")
 _LINES_BELOW_FROM = 6
 MOST_MAILBOXES = 10
 
@@ -191,7 +189,7 @@ def mailboxes_behind(text: str, game_addresses: Set[str]) -> list[Mailbox]:
         label = LABEL.match(line.lstrip("> ")) if "@" in line and len(line) < LONGEST_LINE else None
         role = ROLES.get(fold(label[1]).strip("* ")) if label else None
         if role == "from":
-            ours = not game_addresses.isdisjoint(_WRITTEN_ADDRESS.findall(line.lower()))
+            ours = not game_addresses.isdisjoint(WRITTEN_ADDRESS.findall(line.lower()))
             remaining = _LINES_BELOW_FROM if ours else 0
         elif label and role in ("to", "other") and remaining > 0:
             found += _listed(label.string[label.end() :])
@@ -203,8 +201,8 @@ def mailboxes_behind(text: str, game_addresses: Set[str]) -> list[Mailbox]:
 
 def _listed(value: str) -> Iterator[Mailbox]:
     names = {box.address: box.name.strip("'* ") for box in read_mailboxes(value.replace(";", ","))}
-    for address in _WRITTEN_ADDRESS.findall(value.lower()):
-        yield Mailbox(names.get(address, ""), address.strip("'"))
+    for address in WRITTEN_ADDRESS.findall(value.lower()):
+        yield Mailbox(names.get(address, ""), address)
 
 
 def _host(game_address: str) -> str:
