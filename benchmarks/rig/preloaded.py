@@ -13,6 +13,7 @@ for _name in (
     "api.cli.turn",
     "benchmarks.rig.forked",
     "gateway.rulesets.tempest.mail_words",
+    "gateway.rulesets.tempest.resolution.release",
     "gateway.rulesets.tempest.ruleset",
     "sqlalchemy.dialects.postgresql.psycopg",
     "sqlalchemy.dialects.sqlite",

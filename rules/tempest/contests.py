@@ -138,12 +138,6 @@ _SMALL_WORDS = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Likeness:
-    action_id: int
-    reasons: tuple[str, ...]
-
-
 class Likenesses:
     """An index of a turn's Actions by what they have in common."""
 
@@ -157,8 +151,8 @@ class Likenesses:
             for mark in marks:
                 self._sharing[mark].append(action_id)
 
-    def of(self, action_id: int) -> list[Likeness]:
-        """Return the Actions of other characters that are like this one, the likeliest first."""
+    def of(self, action_id: int) -> dict[int, tuple[str, ...]]:
+        """Return the reasons why other characters' Actions are like this one, by ID, the likeliest first."""
         reasons: dict[int, list[str]] = defaultdict(list)
         weight: dict[int, float] = defaultdict(float)
         for mark, reason in self._marks[action_id].items():
@@ -170,7 +164,7 @@ class Likenesses:
                     reasons[other].append(reason)
                     weight[other] += (1 if mark.startswith("word") else 3) / len(sharing)
         likeliest = sorted(reasons, key=lambda other: -weight[other])[:MOST_SUGGESTIONS]
-        return [Likeness(other, tuple(reasons[other])) for other in likeliest]
+        return {other: tuple(reasons[other]) for other in likeliest}
 
 
 def _spellings(names: Mapping[int, str]) -> dict[str, int]:

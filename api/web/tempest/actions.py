@@ -82,8 +82,8 @@ def _beside(related: RelatedActions, turn_view: TurnView, entry: DeskEntry) -> d
     partners = contests.partners_of(turn_view, entry) if entry.action else []
     rivals = [each for each in turn_view.contests.get(entry.contest or 0, ()) if each is not entry]
     winner, contest = contests.contest_result(turn_view, entry)
-    likenesses = related.likenesses.of(entry.action.id) if entry.action else []
-    alike = [(turn_view.by_action[each.action_id], each.reasons) for each in likenesses]
+    likenesses = related.likenesses.of(entry.action.id) if entry.action else {}
+    alike = [(turn_view.by_action[other], reasons) for other, reasons in likenesses.items()]
     can_roll = entry.to_roll and turn.closed_at
     return {
         "opt_outs": work.cast.opt_outs_of(member),

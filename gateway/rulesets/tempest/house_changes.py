@@ -11,9 +11,8 @@ from pydantic import TypeAdapter
 from gateway.errors import Refusal
 from gateway.game.work import Work
 from gateway.rulesets.tempest.house import House, house_of, rules_of
-from gateway.store import tempest_orders
 from gateway.store.tables.tempest_turns import Turn
-from gateway.store.tempest_orders import hexes_in_orders, turns_with_actions
+from gateway.store.tempest_orders import hexes_in_orders, turns_with_actions, waiting_mail
 from gateway.store.tempest_sheets import load_hexes, load_placed_npcs, load_sheets
 from gateway.store.tempest_turns import all_turns, load_rewards
 from rules.phrases import at_most
@@ -49,23 +48,22 @@ def check_stored(work: Work, house: House) -> None:
 
 
 def _reasons(work: Work, turn: Turn, was: TurnRules, now: TurnRules, has_actions: bool) -> Iterator[str]:
-    is_open = not turn.released_at
+    is_open, given = not turn.released_at, f"Turn {turn.number} has orders that were given with"
     if has_actions and was.dice != now.dice:
         dice = was.dice
         shape = dice and f"{dice.scoring}, `die_sides` {dice.sides} and `success_face` {dice.success_face}"
-        yield f"Turn {turn.number} has orders that were given with `dice` {shape or 'none'}."
+        yield f"{given} `dice` {shape or 'none'}."
     if has_actions and was.kinds != now.kinds:
-        kinds = ", ".join(f"{kind} = {count}" for kind, count in was.kinds)
-        yield f"Turn {turn.number} has orders that were given with `kinds` {kinds or 'empty'}."
+        yield f"{given} `kinds` {', '.join(f'{kind} = {count}' for kind, count in was.kinds) or 'empty'}."
     if has_actions and (bool(was.effort) != bool(now.effort) or (is_open and was.effort != now.effort)):
-        yield f"Turn {turn.number} has orders that were given with `effort` {was.effort}."
+        yield f"{given} `effort` {was.effort}."
     for name in ("actions", "extra_dice") if has_actions and is_open and was.kinds == now.kinds else ():
         if getattr(now, name) < (most := getattr(was, name)):
-            yield f"Turn {turn.number} has orders that were given with `{name}` {most}. Release it first."
+            yield f"{given} `{name}` {most}. Release it first."
     # A draft is kept as text, and only Tempest's words and the game's present ones are read.
     lost = set(was.own_words) - set(now.own_words)
     is_unreadable = was.kinds != now.kinds or any(term in ("effort", "action") for term, _ in lost)
-    if is_open and is_unreadable and tempest_orders.waiting_mail(work.session, turn.number):
+    if is_open and is_unreadable and waiting_mail(work.session, turn.number):
         yield f"Orders that wait in turn {turn.number} use the old `words` or `kinds`. Settle them first."
 
 

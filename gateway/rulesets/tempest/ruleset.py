@@ -5,7 +5,6 @@ used, since it takes a third of such a command's time.
 """
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 from functools import cached_property
 
 from gateway.game.cast.members import Member, Staff
@@ -13,7 +12,7 @@ from gateway.game.ruleset import Deed, Outcome, Panel, Ruleset, Submission
 from gateway.game.work import Work
 from gateway.mail.message import Content
 from gateway.rulesets.tempest import house_changes, turns
-from gateway.rulesets.tempest.house import House, house_of
+from gateway.rulesets.tempest.house import House
 from gateway.rulesets.tempest.sheets import TempestSheets
 from gateway.store.tables.letters import Letter
 from gateway.store.tempest_turns import latest_number, latest_turn
@@ -24,6 +23,7 @@ from rules.tempest.scoring import number_in_words
 
 class TempestTurns:
     first_deadline = staticmethod(turns.usual_deadline)
+    closes_at = staticmethod(turns.closes_at)
     curfew_began = staticmethod(turns.curfew_began)
     check_house = staticmethod(house_changes.check_change)
     check_stored = staticmethod(house_changes.check_stored)
@@ -62,10 +62,6 @@ class TempestTurns:
         from gateway.rulesets.tempest import schedule
 
         return schedule.sample_turn_email(work)
-
-    def closes_at(self, work: Work) -> datetime | None:
-        turn = turns.current_turn(work)
-        return turn.deadline + house_of(work).grace if turn and not turn.closed_at else None
 
 
 class Tempest(Ruleset[Work]):

@@ -102,9 +102,15 @@ def timing(work: Work, turn: Turn, character_id: int, received_at: datetime) -> 
     return Timing.ROLLED if is_rolled(work.session, turn.number, character_id) else Timing.ON_TIME
 
 
-def close_if_due(work: Work) -> None:
+def closes_at(work: Work) -> datetime | None:
+    """Return when the open turn will close by itself, or None if none is open."""
     turn = current_turn(work)
-    if turn and not turn.closed_at and work.now > turn.deadline + house_of(work).grace:
+    return turn.deadline + house_of(work).grace if turn and not turn.closed_at else None
+
+
+def close_if_due(work: Work) -> None:
+    if (due := closes_at(work)) and work.now > due:
+        turn = require_turn(work)
         turn.closed_at = work.now
         work.audit(f"Turn {turn.number} closed at its deadline.")
 

@@ -194,7 +194,7 @@ class RelatedActions:
         """Return a view of one character's part, with those of their partners, rivals and look-alikes."""
         owners = {action.id: owner for owner, action in self.actions}
         own = [action_id for action_id, owner in owners.items() if owner == character_id]
-        alike = {owners[each.action_id] for action_id in own for each in self.likenesses.of(action_id)}
+        alike = {owners[other] for action_id in own for other in self.likenesses.of(action_id)}
         rivals = rival_ids(self._work.session, self._turn.number, character_id)
         return TurnView(self._work, self._turn, only=alike | self._team(character_id) | rivals)
 

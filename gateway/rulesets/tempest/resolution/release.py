@@ -45,6 +45,7 @@ from gateway.store.inbox import end_curfew
 from gateway.store.tables.letters import Letter
 from gateway.store.tables.tempest_turns import Turn
 from gateway.store.tempest_sheets import return_to_use
+from gateway.store.tempest_turns import drop_memories
 from rules.phrases import at_most
 from rules.tempest.sheet import Does
 
@@ -116,7 +117,9 @@ def _carry_out(
     work, turn = results.turn_view.work, results.turn_view.turn
     return_to_use(work.session, turn.number)
     apply_changes(work, turn.number, results.changes)
-    told = results.tell(readers, last=last)
+    told = [results.tell(reader, last=last) for reader in readers]
+    for each in told:
+        drop_memories(work.session, each.member.id, [one.label for part in each.parts for one in part.places])
     announced = news.announce(work, turn)
     turn.released_at, turn.last = work.now, last
     if not last:

@@ -17,7 +17,7 @@ from gateway.rulesets.tempest.resolution.scenes import encounters_in, scenes_in
 from gateway.rulesets.tempest.resolution.turn import TurnView
 from gateway.rulesets.tempest.turns import Place
 from gateway.store.tables.tempest_sheets import HexRow
-from gateway.store.tempest_turns import drop_memories, up_to_date_on
+from gateway.store.tempest_turns import up_to_date_on
 from rules.phrases import Sentence
 from rules.tempest.dice import Slot
 from rules.tempest.sheet import Does
@@ -49,9 +49,15 @@ class Told:
     """One player's results, ready to be mailed."""
 
     member: Member
+    parts: Sequence[Part]
     values: dict[str, object]  # For the wording of a result.
     pictures: Sequence[Attachment]
-    secret: str  # The story in it, which they may not pass on word for word.
+
+    @property
+    def secret(self) -> str:
+        """Return the story in it, which they may not pass on word for word."""
+        prose = (text for one in self.parts for text in (one.outcome, *(p.description for p in one.places)))
+        return "\n\n".join(filter(None, prose))
 
 
 class Results:
@@ -74,9 +80,9 @@ class Results:
 
     def preview(self, member: Member) -> Content:
         """Render the result alone, without the news or the next turn."""
-        texts = Texts(work := self.turn_view.work)
-        values = self._values(member, self._parts(member, texts), last=False) | {"playing_on": False}
-        return notices.render(work, RESULT.wording, values, [member], texts.pictures)
+        told = self.tell(member, last=False)
+        values = told.values | {"playing_on": False}
+        return notices.render(self.turn_view.work, RESULT.wording, values, [member], told.pictures)
 
     def faults_in_pictures(self, member: Member) -> list[str]:
         """Render only the texts that may show a picture, as this is asked of every player at once."""
@@ -87,16 +93,11 @@ class Results:
                     texts.add(source)
         return texts.faults
 
-    def tell(self, players: Sequence[Member], *, last: bool) -> list[Told]:
-        work, told = self.turn_view.work, []
-        for member in players:
-            texts = Texts(work)
-            parts = self._parts(member, texts)
-            drop_memories(work.session, member.id, [place.label for part in parts for place in part.places])
-            prose = [text for part in parts for text in (part.outcome, *(p.description for p in part.places))]
-            secret = "\n\n".join(filter(None, prose))
-            told.append(Told(member, self._values(member, parts, last), texts.pictures, secret))
-        return told
+    def tell(self, member: Member, *, last: bool) -> Told:
+        texts, entries = Texts(self.turn_view.work), self.turn_view.of(member)
+        told = [e for e in entries if e.action or e.explore or e.scene or e.draft.outcome or e.draft.effects]
+        parts = [self._part(entry, texts) for entry in told]
+        return Told(member, parts, self._values(member, parts, last), texts.pictures)
 
     def register_what_was_witnessed(self) -> None:
         """Let those who met quote their scene's text, or their hex's, to one another.
@@ -143,11 +144,6 @@ class Results:
             "last": last,
             "playing_on": member.active and not last,
         }
-
-    def _parts(self, member: Member, texts: Texts) -> list[Part]:
-        entries = self.turn_view.of(member)
-        told = [e for e in entries if e.action or e.explore or e.scene or e.draft.outcome or e.draft.effects]
-        return [self._part(entry, texts) for entry in told]
 
     def _places(self, entry: DeskEntry) -> list[HexRow]:
         """Return the hexes that the entry reveals, if there is anything to tell of them."""

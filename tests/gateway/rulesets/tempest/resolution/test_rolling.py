@@ -178,7 +178,7 @@ def looking_at(table, handle, look):
 
 def look_alikes(turn_view, entry):
     found = contests.RelatedActions(turn_view.work, turn_view.turn).likenesses.of(entry.action.id)
-    return {turn_view.by_action[each.action_id].member.handle: each.reasons for each in found}
+    return {turn_view.by_action[other].member.handle: reasons for other, reasons in found.items()}
 
 
 def test_linking_after_rolling_rerolls_nothing_and_a_roll_off_is_kept(table):
