@@ -183,7 +183,7 @@ def fit(lessons: Lessons) -> dict[Sign, float]:
         return cost, slope + 2 * SQUARED * values + ABSOLUTE * values / sizes_of
 
     found = optimize.minimize(
-        loss, np.zeros(len(parts)), jac=True, method="L-BFGS-B", options={"maxiter": 150}
+        loss, np.zeros(len(parts)), jac=True, method="L-BFGS-B", options={"maxiter": 400}
     )
     values = np.where(abs(found.x) < 0.05, 0, found.x)
     return dict(zip(lessons.signs, spread @ values, strict=True))
@@ -208,7 +208,7 @@ def main() -> None:
     # The weights in force decide which choices are offered. A rough fit from none at all stands in for the
     # old file, so that the result depends on the code and the emails alone.
     weights: dict[Sign, float] = {}
-    for some in (cases[::ROUGHLY], cases):
+    for some in (cases[::ROUGHLY], cases, cases):
         tables = defaultdict[str, dict[str, float]](dict)
         for (table, sign), weight in weights.items():
             tables[table][sign] = weight
