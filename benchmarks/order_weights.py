@@ -205,8 +205,8 @@ def write(weights: dict[Sign, float]) -> None:
 
 def main() -> None:
     cases = [case for name in ("long", "short") for case in cases_in(EMAILS / f"{name}.jsonl")]
-    # The weights in force decide which choices are offered. A rough fit from none at all stands in for the
-    # old file, so that the result depends on the code and the emails alone.
+    # The weights in force decide which choices are offered. So each fit starts from the one before, and the
+    # first from none at all, which makes the result depend on the code and the emails alone.
     weights: dict[Sign, float] = {}
     for some in (cases[::ROUGHLY], cases, cases):
         tables = defaultdict[str, dict[str, float]](dict)

@@ -7,7 +7,7 @@ from rules.tempest.guessing.signs import is_idle, meant
 from rules.tempest.guessing.sketch import Topic
 
 # A turn is offered only if it has these chances of being right. A change could spoil one, so it needs more.
-SURE, SURE_OF_A_CHANGE, SURE_OF_EACH = 0.42, 0.55, 0.55
+SURE, SURE_OF_A_CHANGE, SURE_OF_EACH = 0.47, 0.58, 0.57
 _SHORT_LETTER = 8  # Words of story.
 
 
