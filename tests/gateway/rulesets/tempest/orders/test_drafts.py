@@ -286,7 +286,7 @@ def test_the_answer_to_private_orders_is_as_private_as_they_were(game, orders, w
     game.send(reply("ada", game.last("ada"), more := prose(20)))
     assert game.readers(more) == ["south.control"]
     page = Admin(game.game, "north.control").read(f"/orders/{game.member('ada').id}")
-    assert "divorce" not in page and ("has not confirmed" in page) == waits
+    assert "divorce" not in page and ("Orders that were refused" in page) == waits
 
 
 def test_a_die_that_the_player_lacks_is_told_alike_whether_or_not_another_has_it(game):
