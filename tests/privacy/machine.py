@@ -102,6 +102,12 @@ def alert(mail):
     return mail.held_letter is not None
 
 
+def alert_with_words(mail):
+    """It shows one of the staff what somebody else wrote: a held letter, a report, a Tap Out or orders."""
+    is_about_another = mail.is_from_gateway and mail.sent and mail.sent.writer is not mail.owner
+    return bool(is_about_another) and mail.owner.part in STAFF and mail.sent.text in mail.markers
+
+
 def notice_to_writer(mail):
     return mail.is_from_gateway and bool(mail.sent) and mail.sent.writer is mail.owner
 
@@ -264,8 +270,18 @@ class Play(RuleBasedStateMachine):
         [marker] = markers.in_file(file.get_payload(decode=True))
         self.send_pasted(mail, Message([to], f"{self.oracle.secrets[marker].words}\n\n", ""), style)
 
-    def send_pasted(self, mail, message, style):
+    @move(4, given(alert_with_words), which=recent, to=handles, whole=st.booleans(), style=styles)
+    def paste_from_an_alert(self, which, to, whole, style):
+        """Copy all of an alert into a fresh mail, or only the words that it shows if they are a passage."""
+        mail = self.pick(alert_with_words, which)
+        words = self.oracle.secrets[mail.sent.text].words
+        if whole or len(words.split()) < 30:
+            words = f"{mail['Subject']}\n\n{mail.text}"
+        self.send_pasted(mail, Message([to], f"{words}\n\n", ""), style, alert_about=mail.sent)
+
+    def send_pasted(self, mail, message, style, alert_about=None):
         sent = self.hear(mail.owner, f"pastes from “{mail['Subject']}”", message, style)
+        sent.alert_about = alert_about
         # What staff newly write or attach is free of the mail rules.
         sent.released |= mail.owner.part in STAFF
         self.post(sent)

@@ -51,6 +51,7 @@ class Sent:
     is_plea: bool = False  # It is a report or a Tap Out.
     diverted: bool = False  # It is a plea or a word for the gateway, and so no letter.
     about: "Sent | None" = None  # It is a word about this letter.
+    alert_about: "Sent | None" = None  # It has words pasted from an alert about this message.
     slipped: set[str] = field(
         default_factory=set
     )  # These private words are on their way to the wrong person.
@@ -316,11 +317,11 @@ class Oracle(World):
             for name in (SURNAMES[handle], f"{handle}@"):
                 self.give(name, reader, with_the_part=False)
         for marker in sent.new | sent.carried:
-            if self._travels(sent, marker, released):
+            if self._travels(sent, marker, reader, released):
                 sent.new.add(marker)  # What it may bring to one reader, it may bring to the next.
                 self.give(marker, reader, with_the_part=not sent.personal or marker in NAMES)
 
-    def _travels(self, sent, marker, released):
+    def _travels(self, sent, marker, reader, released):
         secret, source = self.secrets[marker], sent.message.answers
         if secret.kind not in (Kind.STORY, Kind.LABEL):
             return False
@@ -332,6 +333,9 @@ class Oracle(World):
             return False
         if secret.kind is Kind.STORY and marker in self.shareable:
             return True
+        if sent.alert_about and marker == sent.alert_about.text and not self._was_delivered(sent.alert_about):
+            # Control could give them to that letter's own readers by releasing it, and to nobody else.
+            return reader in sent.alert_about.readers.values()
         if secret.kind is Kind.LABEL and (sent.writer.part in PLAYERS or marker not in NAMES):
             return True
         if sent.confirmed and marker in markers.in_text(sent.message.subject):
@@ -346,6 +350,11 @@ class Oracle(World):
             return marker[:-1] in self.open_groups or (released and guessed)
         quotes_an_alert = source and source.held_letter and sent.message.quoting is not Quoting.NOTHING
         return released and not quotes_an_alert
+
+    def _was_delivered(self, sent):
+        """Say whether its words have been in a letter that went to anybody."""
+        letters = (mail for mail in self.mailboxes if mail.handles("From") and not mail.is_from_gateway)
+        return any(sent.text in mail.markers and mail.sent is sent for mail in letters)
 
     def _a_player_has(self, secret):
         return any(person.part in PLAYERS for person in secret.people)
