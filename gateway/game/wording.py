@@ -55,8 +55,8 @@ log = logging.getLogger(__name__)
 class Wording:
     def __init__(self, home: Path) -> None:
         self.overrides = home / "wording"
-        # Why each override failed when it was last used. Some faults show only once it is filled in.
-        self._failures: dict[str, str] = {}
+        # Why each override, or each macro in it, failed when it was last used. Some faults show only then.
+        self._failures: dict[str, dict[str, str]] = {}
 
     def render(self, name: str, values: Mapping[str, object], words: Words = TEMPESTS_WORDS) -> Content:
         def fill(overrides: Path | None) -> Content:
@@ -84,23 +84,24 @@ class Wording:
             macros = in_own_words(_environment(overrides), words).get_template(f"{parts}.txt").module
             return str(getattr(macros, macro)(**values)).strip()
 
-        return self._theirs_or_ours(parts, fill)
+        return self._theirs_or_ours(parts, fill, macro)
 
     def source(self, name: str) -> str:
         """Return a mail's unfilled text: ours, and Control's if there is one. A removed wording has none."""
         paths = (folder / f"{name}.txt" for folder in (BUILT_IN, self.overrides))
         return "\n".join(path.read_text("utf-8", "replace") for path in paths if path.is_file())
 
-    def _theirs_or_ours(self, name: str, fill: Callable[[Path | None], Filled]) -> Filled:
+    def _theirs_or_ours(self, name: str, fill: Callable[[Path | None], Filled], macro: str = "") -> Filled:
         if not self.overrides.is_dir():
             return fill(None)
+        failures = self._failures.setdefault(name, {})
         try:
             filled = fill(self.overrides)
-            self._failures.pop(name, None)
+            failures.pop(macro, None)
         except Exception as error:  # A template can raise anything.
             filled = fill(None)
             log.warning("wording/%s is faulty, so the built-in wording was used: %s", name, error)
-            self._failures[name] = str(error) if isinstance(error, UndefinedError) else type(error).__name__
+            failures[macro] = str(error) if isinstance(error, UndefinedError) else type(error).__name__
         return filled
 
     def faults(self) -> Iterator[str]:
@@ -111,8 +112,8 @@ class Wording:
                 fault = path.is_file() and _fault(name, read_typed(path))
             except OSError as error:
                 fault = f"it cannot be read ({error.strerror})"
-            if not fault and (failure := self._failures.get(name.rpartition(".")[0])):
-                fault = f"the last mail could not be written from it ({failure})"
+            if not fault and (failures := self._failures.get(name.rpartition(".")[0], {}).copy()):
+                fault = f"the last mail could not be written from it ({min(failures.values())})"
             if fault:
                 yield f"wording/{name} is not used: {fault}."
 
@@ -138,7 +139,7 @@ def _fault(name: str, source: str) -> str | None:
         unknown = _names_in(source) - _known_names() - _STILL_GIVEN.get(name.rpartition(".")[0], set())
     except TemplateSyntaxError as error:
         return f"on line {error.lineno}, {str(error.message).rstrip('.')}"
-    if unknown:
+    if unknown := unknown & _names_in(_macros_beneath(name) + source):
         return f"the gateway has nothing called `{min(unknown)}` to fill in"
     if name.endswith(".txt") and _has_subject(read_typed(BUILT_IN / name)) and not _has_subject(source):
         return NO_SUBJECT
@@ -184,10 +185,19 @@ def _load(overrides: Path, name: str) -> tuple[str, str, Callable[[], bool]] | N
     if not path.is_file():
         return None
     source = read_typed(path)
-    # Control's macros go over ours, since their copy may be older than some that our wordings now call.
-    if loaded is not None and path.stem.endswith("parts") and (BUILT_IN / name).is_file():
-        source = read_typed(BUILT_IN / name) + source
+    if loaded is not None and (ours := _macros_beneath(name)):
+        try:
+            _names_in(source)
+        except TemplateSyntaxError:  # `faults` reports it. Failing here would repeat for every sentence.
+            source = ""
+        source = ours + source
     return source, str(path), lambda: stamp() == loaded
+
+
+def _macros_beneath(name: str) -> str:
+    """Control's macros go over ours, since their copy may be older than some that our wordings now call."""
+    path = BUILT_IN / name
+    return read_typed(path) if path.stem.endswith("parts") and path.is_file() else ""
 
 
 def _render(templates: Environment, name: str, values: Mapping[str, object], html: bool) -> Content:

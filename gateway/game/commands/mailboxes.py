@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from datetime import timedelta
 
-from gateway.errors import RefusedWord
+from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.admin import inbox as stranded
 from gateway.game.cast.enrolment import checked_email
@@ -50,7 +50,7 @@ def own_new_address(work: Work, message: Message, said: Said, unproved: Inbound)
     """Obey the old mailbox's word that an unproved message came from the player's new one."""
     _notice_answered(work, message)
     if not (address := _unknown_sender(work, unproved)) or unproved.fate is not Fate.UNCONFIRMED:
-        raise RefusedWord("no_address")
+        raise Refusal(work.sentence("no_address"))
     believe(unproved, unproved.person_id, "confirmed through the registered address")
     return _ask_new_mailbox(work, message, address, unproved)
 
@@ -60,13 +60,13 @@ def confirm_move(work: Work, message: Message, said: Said, request: Inbound) -> 
     steps = [step.wording for step in (ASK_OLD_MAILBOX, ASK_NEW_MAILBOX, MOVED, notice_types.NEW_ADDRESS)]
     is_newest = letters.newest_notice(work.session, player.person_id, steps) == notice.id
     if not (is_newest and player.active) or work.now - notice.written_at > LONGEST_WAIT:
-        raise RefusedWord("old_question")
+        raise Refusal(work.sentence("old_question"))
     if ASK_OLD_MAILBOX.matches(notice):
         text = read_mail(raw_mail(work.session, [request.id])[request.id]).new_text
         return _ask_new_mailbox(work, message, WRITTEN_ADDRESS.findall(text)[0], request)
     address = outbox.fixed_address(work.session, notice.id) or ""
     if [canonical(sender.address) for sender in message.mail.senders] != [canonical(address)]:
-        raise RefusedWord("wrong_mailbox")
+        raise Refusal(work.sentence("wrong_mailbox"))
     _move(work, player, address)
     return Outcome(Fate.ANSWERED, f"{player.name} confirmed a new address from both mailboxes.")
 
@@ -76,7 +76,7 @@ def move_player(work: Work, message: Message, said: Said, _: None) -> Outcome | 
     if staff.is_a_question(work, message, said):
         return None
     if not (typed := WRITTEN_ADDRESS.search(said.rest)):
-        raise RefusedWord("no_address", is_staff=True)
+        raise Refusal(work.sentence("no_address", is_staff=True))
     name = re.sub(r"(?i)^\W*(?:for|of)\b|\b(?:is|to)\W*$", "", said.rest[: typed.start()])
     return _move_by_control(work, message, said, staff.character_called(work, name), typed[0])
 
@@ -86,7 +86,7 @@ def answer_for_sender(work: Work, message: Message, said: Said, stuck: Inbound) 
     _notice_answered(work, message)
     player = work.cast.post_of(stuck.person_id)
     if stuck.fate is not Fate.UNCONFIRMED or player is None:
-        raise RefusedWord("settled")
+        raise Refusal(work.sentence("settled"))
     address = _unknown_sender(work, stuck)
     with work.acting_as(message.writer.person_id):
         if said.phrase == "DISMISS":
@@ -96,7 +96,7 @@ def answer_for_sender(work: Work, message: Message, said: Said, stuck: Inbound) 
     if said.phrase == "VOUCH":
         return staff.done(work, message, said, player=player)
     if not address:
-        raise RefusedWord("known_address")
+        raise Refusal(work.sentence("known_address"))
     return _move_by_control(work, message, said, player, address)
 
 
@@ -128,7 +128,7 @@ def _notice_answered(work: Work, message: Message) -> Letter:
     """Return the notice that the message names by its ID. A match by subject would prove no mailbox."""
     notice = first_notice(work, message.parent)
     if not (notice and message.parent and surely_answers(work, message.mail, message.parent)):
-        raise RefusedWord("not_a_reply")
+        raise Refusal(work.sentence("not_a_reply"))
     return notice
 
 
@@ -144,7 +144,7 @@ def _ask_new_mailbox(work: Work, message: Message, typed: str, cause: Inbound) -
 
 def _move_by_control(work: Work, message: Message, said: Said, player: Member, typed: str) -> Outcome:
     if not (player.is_player and player.active):
-        raise RefusedWord("not_a_player", name=player.name)
+        raise Refusal(work.sentence("not_a_player", name=player.name))
     with work.acting_as(message.writer.person_id):
         _move(work, player, _checked(work, player, typed))
     return staff.done(work, message, said, player=player)
@@ -173,7 +173,7 @@ def _checked(work: Work, player: Member, typed: str) -> str:
     """Refuse only the player's own main address. To refuse another's would show that they are playing."""
     address = checked_email(work.game.addressing, typed)
     if canonical(address) in map(canonical, work.cast.people[player.person_id or 0].emails[:1]):
-        raise RefusedWord("same_address")
+        raise Refusal(work.sentence("same_address"))
     return address
 
 

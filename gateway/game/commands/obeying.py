@@ -8,7 +8,7 @@ copied to a colleague is a question to them, and decides nothing.
 from collections.abc import Iterable
 from typing import Any
 
-from gateway.errors import Refusal, RefusedWord
+from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.cast.members import NOTICES, ORDERS, Member
 from gateway.game.commands.staff import other_readers
@@ -135,8 +135,6 @@ def _try(work: Work, message: Message, word: Word, said: Said) -> Outcome | None
     try:
         with work.session.begin_nested():
             return word.handle(work, message, said, about)
-    except RefusedWord as refusal:
-        _hint(work, message, refusal=work.sentence(refusal.sentence, **refusal.values))
     except Refusal as refusal:
         _hint(work, message, refusal=work.sayer()(str(refusal)))
     return Outcome(Fate.ANSWERED, f"{said.phrase} changed nothing.")

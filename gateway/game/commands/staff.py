@@ -2,7 +2,7 @@
 
 import re
 
-from gateway.errors import Refusal, RefusedWord
+from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.admin import access, flags, today
 from gateway.game.audience.belonging import with_confidant
@@ -96,11 +96,11 @@ def introduce(work: Work, message: Message, said: Said, _: None) -> Outcome | No
 
 def _pair_in(work: Work, line: str) -> list[Member]:
     """Return the two who are named, a player first. A name may itself hold "to" or "and"."""
-    line, refusal = without_thanks(line), RefusedWord("no_pair")
+    line, refusal = without_thanks(line), Refusal(work.sentence("no_pair"))
     for joint in re.finditer(r"(?i)\s(?:to|and)\s", line):
         try:
             pair = [character_called(work, name) for name in (line[: joint.start()], line[joint.end() :])]
-        except RefusedWord as error:
+        except Refusal as error:
             refusal = error
         else:
             return sorted(pair, key=lambda member: not member.is_player)
@@ -110,7 +110,7 @@ def _pair_in(work: Work, line: str) -> list[Member]:
 def character_called(work: Work, name: str) -> Member:
     found = called(name, contacts.characters(work))
     if len(found) != 1:
-        raise RefusedWord("which_character", name=name.strip(" :.")[:80], found=found)
+        raise Refusal(work.sentence("which_character", name=name.strip(" :.")[:80], found=found))
     return found[0]
 
 

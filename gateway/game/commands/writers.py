@@ -1,6 +1,6 @@
 """A writer's answers about their own mail: a letter that waits, or a message whose sender was not proved."""
 
-from gateway.errors import RefusedWord
+from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.cast.members import ORDERS
 from gateway.game.letters import held
@@ -128,6 +128,6 @@ def disown(work: Work, message: Message, said: Said, asked_about: Inbound) -> Ou
 
 def _unconfirmed_copies(work: Work, asked_about: Inbound) -> list[Inbound]:
     if asked_about.fate is not Fate.UNCONFIRMED:
-        raise RefusedWord("settled")
+        raise Refusal(work.sentence("settled"))
     copies = inbox.copies(work.session, asked_about.identity or "")
     return [copy for copy in copies if copy.fate is Fate.UNCONFIRMED]

@@ -5,7 +5,7 @@ A plea is words that may be a Tap Out or may be story. Staff are asked, and it s
 
 from collections.abc import Mapping
 
-from gateway.errors import Refusal, RefusedWord
+from gateway.errors import Refusal
 from gateway.game import notice_types
 from gateway.game.audience.belonging import people_on, with_confidant
 from gateway.game.cast.members import Member
@@ -104,6 +104,7 @@ def acknowledge(
         "words": words,
         "confidant": confidant,
         "again": again,
+        "kept_back": answering is not None,  # A plea that staff uphold was delivered when it came.
     }
     privacy = with_confidant(confidant)
     acknowledgement = send(
@@ -261,7 +262,7 @@ def dismiss(work: Work, plea: Plea) -> None:
 
 def settle_by_mail(work: Work, message: Message, said: Said, plea: Plea) -> Outcome:
     if not is_in_care_of(work, plea, message.writer.person_id):
-        raise RefusedWord("not_their_plea")
+        raise Refusal(work.sentence("not_their_plea"))
     with work.acting_as(message.writer.person_id):
         tap_out = None if said.phrase == "DISMISS" else uphold(work, plea)
         if tap_out is None:

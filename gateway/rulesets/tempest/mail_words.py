@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from gateway.errors import RefusedWord
+from gateway.errors import Refusal
 from gateway.game.commands.table import Word, a_control, a_player, request_on
 from gateway.game.letters.recipients import Message
 from gateway.game.notice_types import OWN_LETTER, first_notice
@@ -61,7 +61,7 @@ def _agree(work: Work, message: Message, said: Said, asker: Character) -> Outcom
         order for order in entering.orders_wanted(work, theirs, message.writer) if order and order in shown
     ]
     if not orders:
-        raise RefusedWord("tempest/no_favour", name=asker.name)
+        raise Refusal(work.sentence("tempest/no_favour", name=asker.name))
     mail, text = DeskMail(work, message), "\n".join(dict.fromkeys(orders))
     return mail.take(read_orders(text, mail.situation.view), text)
 

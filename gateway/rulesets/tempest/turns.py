@@ -38,13 +38,13 @@ def require_turn(work: Work, number: int | None = None) -> Turn:
     """Return the current turn. A page passes the number that it showed, so it cannot act on a later one."""
     turn = latest_turn(work.session)
     if turn is None:
-        raise Refusal("No turn has been opened yet. Open the first with `tempest turn open`.")
+        raise Refusal(work.sentence("tempest/no_turn_yet"))
     if number is not None and not 1 <= number <= turn.number:
         raise Refusal(f"There is no turn {number}.")
     if number not in (None, turn.number):
         raise Refusal(f"Turn {number} has already been released.")
     if turn.released_at:
-        raise Refusal(f"Turn {turn.number} has been released, and it was the last.")
+        raise Refusal(work.sentence("tempest/last_turn_over", turn=turn.number))
     return turn
 
 

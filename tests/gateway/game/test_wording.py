@@ -7,6 +7,7 @@ from jinja2 import Environment, nodes
 
 from gateway.game.commands.table import WORDS
 from gateway.game.wording import BUILT_IN, Wording
+from rules.phrases import TERMS, Words, phrases_for
 from rules.tempest.parsing.instructions import Blank
 from tests.browsing import Admin
 
@@ -96,7 +97,7 @@ def macros():
 def test_every_sentence_is_given_the_values_that_it_takes():
     folders = dict.fromkeys(("Objection", "Postponed", "Unrelated", "run.say", "self.say"), "pangolune")
     folders |= dict.fromkeys(
-        ("RefusedWord", "Sentence", "work.sentence", "self.work.sentence", "self._work.sentence"), "notices"
+        ("Sentence", "work.sentence", "self.work.sentence", "self._work.sentence"), "notices"
     )
     folders |= dict.fromkeys(("remark", "change.fault", "change.note", "self.fault", "self.note"), "orders")
     known, checked = macros(), 0
@@ -151,3 +152,31 @@ def test_a_plain_notice_has_html_in_which_a_players_words_stay_text(story_with):
     page = story.last("ada", "is waiting").html
     assert "&lt;i&gt;R&amp;D&lt;/i&gt;" in page and "<b>WITHDRAW</b> - " in page
     assert 'href="mailto:game%2Bben@isles.example"' in page and ">game+ben@isles.example</a>" in page
+
+
+def test_a_faulty_sentence_stays_reported_while_its_neighbours_work(wording):
+    (wording.overrides / "notices/sentence_parts.txt").write_text("{% macro not_a_player() %}{% endmacro %}")
+    wording.sentence("not_a_player", {"name": "Ada"})
+    wording.sentence("settled", {})
+    assert len(list(wording.faults())) == 1
+
+
+def test_a_reworded_sentence_may_call_one_of_ours(wording):
+    theirs = "{% macro settled() %}Sorry. {{ same_address() }}{% endmacro %}"
+    (wording.overrides / "notices/sentence_parts.txt").write_text(theirs)
+    assert wording.sentence("settled", {}) == "Sorry. The mail goes to that address already."
+    assert list(wording.faults()) == []
+
+
+def test_sentences_that_do_not_parse_are_reported_but_not_tried_again(wording, caplog):
+    (wording.overrides / "notices/sentence_parts.txt").write_text("{% macro settled( %}")
+    assert wording.sentence("same_address", {}) == "The mail goes to that address already."
+    assert "on line 1" in next(wording.faults()) and not caplog.records
+
+
+def test_no_wording_compares_a_value_with_a_word_that_a_game_may_change():
+    words = Words(tuple(phrases_for({term.lower(): "Other" for term in TERMS}).items()))
+    for path in BUILT_IN.rglob("*.*"):
+        for comparison in Environment().parse(path.read_text()).find_all(nodes.Compare):
+            for text in (str(each.value) for each in comparison.find_all(nodes.Const)):
+                assert words.say(text) == text, path

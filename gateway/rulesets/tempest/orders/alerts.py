@@ -1,6 +1,6 @@
 """What the orders desk mails to a player's Controls, and their answers: ACCEPT and DECLINE."""
 
-from gateway.errors import RefusedWord
+from gateway.errors import Refusal
 from gateway.game.cast.members import Member
 from gateway.game.commands.staff import reason_given
 from gateway.game.outbox import notices
@@ -90,7 +90,7 @@ def decide(work: Work, submission: Submission, said: Said, record: OrderMail) ->
     """Accept or decline orders that wait."""
     # Two alerts about one player have one subject, so a match by subject will not do.
     if not (submission.parent and surely_answers(work, submission.mail, submission.parent)):
-        raise RefusedWord("tempest/not_the_alert")
+        raise Refusal(work.sentence("tempest/not_the_alert"))
     reason, left_out = reason_given(work, submission, said)
     with work.acting_as(submission.writer.person_id):
         if said.phrase in ACCEPTING:

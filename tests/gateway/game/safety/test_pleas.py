@@ -96,3 +96,10 @@ def test_a_plea_stays_on_today_and_safety_until_it_is_settled(story, how):
         admin.press(admin.page("/safety").xpath(f"//form[@action='/safety/pleas/1/{how}']")[0])
     assert not any("all right?" in admin.read(page) for page in ("/", "/safety"))
     assert reaches_ada(story, thread) is (how in ("dismiss", "by mail"))
+
+
+def test_nobody_is_told_that_a_delivered_plea_was_kept_back(story):
+    alert, _ = plead(story)
+    story.send(reply("north.control", alert, "PAUSE"))
+    assert "not passed" not in story.last("ada", "is paused")
+    assert "your eyes only" not in story.last("north.control", "has tapped out")
