@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from gateway.game.audience.belonging import with_confidant
+from gateway.game.audience.belonging import letter_behind, with_confidant
 from gateway.game.audience.matching import (
     SENTENCE,
     AlertText,
@@ -13,6 +13,7 @@ from gateway.game.audience.matching import (
     PrivateText,
     Shown,
     file_pieces,
+    footers,
     new_text,
 )
 from gateway.game.cast.members import Cast
@@ -160,7 +161,9 @@ def _in_note(work: Work, letter: Letter) -> list[Confidence]:
 def _in_alert(work: Work, letter: Letter) -> list[Confidence]:
     settings = work.game.settings
     wording = f"{work.game.wording.source(letter.purpose or '')} {settings.admin_base} {settings.domain}"
-    texts: list[PrivateText] = [AlertText(letter.text, wording)]
+    # Staff's own mail may end with the same disclaimer as the letter that is shown.
+    stock = footers(behind.text) if (behind := letter_behind(work, letter)) else []
+    texts: list[PrivateText] = [AlertText(letter.text, " ".join([wording, *stock]))]
     if Nature.NAMES_A_PLAYER_AT_RISK.covers(work, letter):
         lines = letter.text.split("\n")
         ours = "\n".join(line for line in lines if not line.startswith(">"))

@@ -55,6 +55,12 @@ def new_text(text: str, subject: str) -> str:
     return "\n".join(segment.text for segment in segments if segment.section is Section.NEW)
 
 
+def footers(text: str) -> list[str]:
+    """Return a stored letter's signatures and disclaimers."""
+    segments = read_lines(plain_lines(text), "").segments()
+    return [each.text for each in segments if each.section in (Section.SIGNATURE, Section.BOILERPLATE)]
+
+
 def file_pieces(content: Content) -> dict[Piece, str]:
     """Return the name of each file, by a digest that masking does not change."""
     return {

@@ -23,9 +23,12 @@ def wait_for_private_files(work: Work, message: Message) -> Outcome | None:
     """Keep staff's mail until the files that they were sent in private are read, since it may repeat them.
 
     Only mail to staff goes before its files are read. `waits_for` is left alone, as no step has acted yet.
+    The answer to a plea never waits, or anybody could put off a PAUSE by mailing files.
     """
     person_id = message.writer.person_id if message.writer.is_staff else None
     if not (person_id and (unread := safety.unread_private_files(work.session, person_id))):
+        return None
+    if not message.seats and notice_types.PLEA.of(work, message.parent):
         return None
     message.inbound.behind_id = unread
     return Outcome(Fate.NEW)

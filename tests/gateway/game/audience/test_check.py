@@ -701,3 +701,25 @@ def test_a_private_word_to_a_player_is_closed_even_if_it_never_becomes_a_letter(
     message.replace_header("Subject", "OOC: about your letter")
     row = story.send(message)
     assert row.letter_id is None and row.privacy is Privacy.OUT_OF_CHARACTER
+
+
+def test_staff_may_have_the_same_disclaimer_as_a_held_letter(story):
+    disclaimer = (
+        "This email and any files transmitted with it are confidential and intended solely for the use of "
+        "the individual to whom they are addressed. The University accepts no liability for any virus."
+    )
+    assert story.send(letter("ada", "dov", f"{prose(20)}\n\n{disclaimer}")).fate is Fate.HELD
+    assert story.send(letter("north.control", "cleo", f"{prose(9)}\n\n{disclaimer}")).fate is Fate.RELAYED
+
+
+def test_a_reason_that_one_control_gave_is_no_secret_from_the_players_of_another(story):
+    held_alert(story)
+    story.send(reply("north.control", story.last("north.control"), f"REJECT\n\n{(reason := prose(20))}"))
+    assert story.send(pasted("south.control", reason, "eve")).fate is Fate.RELAYED
+
+
+def test_pause_does_not_wait_for_private_files(story):
+    story.send(letter("cleo", "ben", "OOC: I'm not comfortable with this, can we stop?"))
+    aside_in_a_file(story)
+    arrives(story, reply("north.control", story.last("north.control", "all right?"), "PAUSE"))
+    assert story.inbox("cleo", "is paused")
