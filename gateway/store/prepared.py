@@ -138,9 +138,10 @@ def _driver(session: Session) -> Any:
     """Return SQLite's own connection, or None on PostgreSQL.
 
     The session is asked for it once in each transaction or savepoint, because asking is what begins one.
+    After a failed flush, asking raises an error. SQLite would by then commit each statement by itself.
     """
     transaction = session.get_nested_transaction() or session.get_transaction()
-    if transaction is None or session.info.get("driver for") is not transaction:
+    if not (transaction and transaction.is_active) or session.info.get("driver for") is not transaction:
         connection = session.connection()
         is_sqlite = connection.dialect.name == "sqlite"
         session.info["driver"] = connection.connection.dbapi_connection if is_sqlite else None

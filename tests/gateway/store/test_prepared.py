@@ -1,5 +1,6 @@
 import pytest
 from sqlalchemy import bindparam, insert, select, text
+from sqlalchemy.exc import IntegrityError, PendingRollbackError
 
 from gateway.store import prepared
 from gateway.store.database import DATABASE_ERRORS, outage
@@ -65,3 +66,15 @@ def test_a_full_disk_is_an_outage_and_a_broken_constraint_is_not(story):
     with pytest.raises(DATABASE_ERRORS) as twice, story.game.writing() as work:
         add.run(work.session, [{"digest": "same", "packed": b""}] * 2)
     assert outage(twice.value) is None
+
+
+def test_nothing_is_written_outside_a_transaction_that_has_failed(story):
+    add = prepared.Prepared(insert(SharedFile))
+    with pytest.raises(PendingRollbackError), story.game.writing() as work:
+        add.run(work.session, [{"digest": "same", "packed": b""}])
+        work.session.add(SharedFile(digest="same", packed=b""))
+        with pytest.raises(IntegrityError):
+            work.session.flush()
+        add.run(work.session, [{"digest": "later", "packed": b""}])
+    with story.game.reading() as work:
+        assert work.session.scalars(select(SharedFile.digest)).all() == []
