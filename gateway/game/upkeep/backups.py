@@ -88,7 +88,8 @@ def unpack_backup(backup: Path, folder: Path) -> None:
             archive.extractall(folder, set(archive.namelist()) - {DATABASE_FILE})
             with archive.open(DATABASE_FILE) as entry, (folder / DATABASE_FILE).open("wb") as target:
                 progress.copy("Reading the backup", entry, target, archive.getinfo(DATABASE_FILE).file_size)
-    except (zipfile.BadZipFile, zlib.error, ZstdError, EOFError):
+    # A damaged header may claim a password or an unknown method, which is a RuntimeError.
+    except (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, RuntimeError, UnicodeError):
         raise Refusal(f"{backup} is damaged, or is not a backup made by `tempest backup`.") from None
 
 

@@ -64,9 +64,11 @@ def test_a_damaged_or_foreign_file_leaves_nothing_behind(backup, tmp_path):
     with zipfile.ZipFile(tmp_path / "other.zip", "w") as other:
         other.writestr("photo.jpg", "")
     whole = backup.read_bytes()
-    for name, at in (("early.zip", 62), ("late.zip", len(whole) // 2)):
-        (tmp_path / name).write_bytes(whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1 :])
-    for name in ("cut.zip", "other.zip", "early.zip", "late.zip"):
+    entry = whole.rindex(b"PK\1\2")  # In the list of files, its version, flags and method follow.
+    places = (62, len(whole) // 2, entry + 6, entry + 8, entry + 10)
+    for at in places:
+        (tmp_path / f"{at}.zip").write_bytes(whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1 :])
+    for name in ("cut.zip", "other.zip", *(f"{at}.zip" for at in places)):
         with pytest.raises(Refusal, match="not a backup"):
             restore(tmp_path / name, tmp_path / "new", {})
     assert not list((tmp_path / "new").iterdir())
