@@ -23,6 +23,7 @@ from jinja2 import (
     TemplateSyntaxError,
     UndefinedError,
     meta,
+    nodes,
     select_autoescape,
 )
 from jinja2.ext import Extension
@@ -116,6 +117,9 @@ class Wording:
                 fault = f"the last mail could not be written from it ({min(failures.values())})"
             if fault:
                 yield f"wording/{name} is not used: {fault}."
+            elif path.name == "sentence_parts.txt":
+                idle = _idle_sentences(read_typed(path), read_typed(BUILT_IN / name))
+                yield from (f"In wording/{name}, something is not used: {why}." for why in idle)
 
 
 @lru_cache(maxsize=8)
@@ -144,6 +148,23 @@ def _fault(name: str, source: str) -> str | None:
     if name.endswith(".txt") and _has_subject(read_typed(BUILT_IN / name)) and not _has_subject(source):
         return NO_SUBJECT
     return None
+
+
+def _idle_sentences(source: str, built_in: str) -> Iterator[str]:
+    """Say which of Control's sentences would silently give way to ours."""
+    theirs, ours, called = _macros_in(source), _macros_in(built_in), re.findall(r"(\w+)\(", source)
+    if not theirs:
+        yield "it has no sentence. Copy each whole, from `{% macro` to `endmacro %}`"
+    for macro, values in theirs.items():
+        if macro not in ours and called.count(macro) < 2:
+            yield f"`{macro}` is not one of the gateway's sentences"
+        elif lacking := ours.get(macro, set()) - values:
+            yield f"`{macro}` needs `{min(lacking)}` in its brackets, as in the built-in one"
+
+
+def _macros_in(source: str) -> dict[str, set[str]]:
+    macros = _environment(None).parse(source).find_all(nodes.Macro)
+    return {macro.name: {each.name for each in macro.args} for macro in macros}
 
 
 def _names_in(source: str) -> set[str]:

@@ -137,6 +137,27 @@ def test_a_game_can_reword_one_sentence_and_a_faulty_one_is_not_used(wording):
     assert "sentence_parts.txt is not used" in next(wording.faults())
 
 
+@pytest.mark.parametrize(
+    ("theirs", "told"),
+    [
+        ("{% macro setled() %}Too late.{% endmacro %}", "`setled` is not one of the gateway's"),
+        ("{% macro not_a_player() %}No.{% endmacro %}", "`not_a_player` needs `name`"),
+        ("Too late.", "it has no sentence"),
+    ],
+)
+def test_a_sentence_that_could_never_be_used_is_reported_before_any_mail(wording, theirs, told):
+    (wording.overrides / "notices/sentence_parts.txt").write_text(theirs)
+    [reported] = wording.faults()
+    assert told in reported
+
+
+def test_a_game_may_build_its_sentences_from_macros_of_its_own(wording):
+    theirs = "{% macro alas() %}Alas!{% endmacro %}{% macro settled() %}{{ alas() }} Too late.{% endmacro %}"
+    (wording.overrides / "notices/sentence_parts.txt").write_text(theirs)
+    assert wording.sentence("settled", {}) == "Alas! Too late."
+    assert list(wording.faults()) == []
+
+
 def test_every_wording_that_the_source_names_exists():
     folders = "|".join(path.name for path in BUILT_IN.iterdir() if path.is_dir())
     source = "".join(path.read_text() for path in BUILT_IN.parent.rglob("*.py"))
