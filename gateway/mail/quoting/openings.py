@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gateway.mail.quoting.lines import GROUPWISE, Line
-from gateway.mail.quoting.patterns import CLIENTS, LANGUAGES, any_of, fold, phrases
+from gateway.mail.quoting.patterns import CLIENTS, INVISIBLE, LANGUAGES, any_of, fold, phrases
 
 LONGEST_LINE = 400  # No longer line is searched, which bounds the cost of every pattern here.
 LONGEST_BLOCK = 40
@@ -30,8 +30,9 @@ ENDS_WITH_WROTE = re.compile(rf"{WROTE.pattern}[\s:：.-]*+$")
 NAMES_THE_WRITER = re.compile(rf"@[\w.-]{{1,100}}> {WROTE.pattern}.{{0,30}}\d")
 ENDS_WITH_ADDRESS = re.compile(r"@[\w.-]{1,100}+(?:>\)? ?[:：]?| ?[:：])$")
 OPENS_WITH_ON = re.compile(rf"[\W_]*+{any_of('on')}[\s,\d]")
+_DIGIT = rf"{INVISIBLE.pattern}*+\d"  # Windows puts direction marks inside a date.
 # An attribution's first line has an address, a date or dashes, or ends in a colon. This spares other lines.
-MAY_ATTRIBUTE = re.compile(r"@|=|19|20|/\d|\.\d|-[-\d]|:\W*+$|：\W*+$")
+MAY_ATTRIBUTE = re.compile(rf"@|=|19|20|--|/{_DIGIT}|\.{_DIGIT}|-{_DIGIT}|:\W*+$|：\W*+$")
 ORIGINAL, FORWARDED = phrases("original"), phrases("forwarded")
 FORWARDED_FROM = re.compile(rf"{any_of('forwarded')} .")
 ROLES = {label: role for role in ("other", "subject", "to", "date", "from") for label in phrases(role)}

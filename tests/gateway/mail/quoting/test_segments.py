@@ -94,6 +94,11 @@ def test_the_line_above_an_attribution_is_not_part_of_it(last):
     assert read(f"{last}\n{ATTRIBUTION}\n> Well?").new_text == last
 
 
+def test_a_wrapped_attribution_may_have_direction_marks_in_its_date():
+    opening = "On \u200e3\u200e/\u200e4\u200e/\u200e25 10:30, Ada\n<ada@isles.example> wrote:"
+    assert read(f"Yes.\n\n{opening}\n> Will you come?").text_of(Section.NEW).strip() == "Yes."
+
+
 def test_a_sentence_that_introduces_a_quote_is_new():
     assert read("Look at what the old fool wrote:\n> Sail.").new_text == "Look at what the old fool wrote:"
 
