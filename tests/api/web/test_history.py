@@ -2,8 +2,11 @@ import pytest
 
 from api.web.mail import threads
 from gateway.game.admin import history
+from gateway.game.casting.changes import retire
+from gateway.game.casting.erasure import erase
 from gateway.rulesets.tempest import hex_map
 from gateway.rulesets.tempest.resolution.corrections import send_correction
+from gateway.store.tables.cast import Standing
 from rules.tempest.sheet import Does, Effect
 from tests.counting import statements
 from tests.story import letter
@@ -113,3 +116,11 @@ def test_a_released_turn_is_read_again_only_when_it_has_changed(story, table, ad
     assert found(admin, "midnight") == [f"/turns/1/results/{ada}"]
     admin.submit(f"/cast/{ada}", name="Ada Vane")
     assert "Ada Marsh" not in admin.page("/threads?q=crypt").find_class("listings")[0].text_content()
+
+
+def test_an_erased_name_is_no_longer_found_in_a_released_turn(story, table, admin_as):
+    admin = admin_as()
+    story.do(retire, story.member("dov"), Standing.DEPARTED)
+    assert found(admin, "Ödön")
+    erase(story.game, story.member("dov").person_id, typed=["Ödön"])
+    assert not found(admin, "Ödön")
