@@ -43,7 +43,7 @@ class Nature(Enum):
     DEBRIEF = auto()
     NEWS_OF_FAILURE = auto()  # Its own failure is not reported, since that would go on for ever.
     NEVER_CHASED = auto()  # Nobody is told if it is delayed.
-    # An alert of advice, delivered story, news for players or its reader's own words. It may be pasted.
+    # An alert that holds only advice, delivered story or news for players. It may be pasted into a letter.
     TELLS_NO_SECRET = auto()
     NAMES_A_PLAYER_AT_RISK = auto()  # An alert of which even one sentence may not.
 
@@ -148,7 +148,7 @@ NEW_ADDRESS = Notice("notices/new_address", urgency=Urgency.SAFETY)
 
 # To staff.
 HELD_ALERT = Notice("desk/held", Kind.ALERT, HELD_LETTER)
-SETTLED = _harmless_alert("desk/settled", about=EARLIER_NOTICE)
+SETTLED = Notice("desk/settled", Kind.ALERT, EARLIER_NOTICE)
 STUCK_ALERT = Notice("desk/stuck", Kind.ALERT, STUCK_MAIL)
 DONE = _harmless_alert("desk/done")
 STILL_WAITING = Notice("desk/waiting", Kind.ALERT)

@@ -103,9 +103,14 @@ def alert(mail):
 
 
 def alert_with_words(mail):
-    """It shows one of the staff what somebody else wrote: a held letter, a report, a Tap Out or orders."""
-    is_about_another = mail.is_from_gateway and mail.sent and mail.sent.writer is not mail.owner
-    return bool(is_about_another) and mail.owner.part in STAFF and mail.sent.text in mail.markers
+    """It shows one of the staff what somebody else wrote: a held letter, a report, a Tap Out or orders.
+
+    The notice that gives a writer a Control's reason is no alert, and six words are too few to be caught.
+    """
+    sent = mail.sent
+    if not (mail.is_from_gateway and mail.owner.part in STAFF and sent and sent.text in mail.markers):
+        return False
+    return mail.owner not in (sent.writer, sent.about and sent.about.writer)
 
 
 def notice_to_writer(mail):

@@ -17,7 +17,7 @@ from gateway.game.audience.matching import (
     new_text,
 )
 from gateway.game.cast.members import Cast
-from gateway.game.notice_types import Nature
+from gateway.game.notice_types import SETTLED, Nature
 from gateway.game.work import Work
 from gateway.mail.message import Content, OverLimit
 from gateway.mail.parse import read_mail
@@ -163,6 +163,8 @@ def _in_alert(work: Work, letter: Letter) -> list[Confidence]:
     wording = f"{work.game.wording.source(letter.purpose or '')} {settings.admin_base} {settings.domain}"
     # Staff's own mail may end with the same disclaimer as the letter that is shown.
     stock = footers(behind.text) if (behind := letter_behind(work, letter)) else []
+    if SETTLED.matches(letter) and behind and behind.sender_id and work.cast[behind.sender_id].is_player:
+        stock.append(letter.text)  # A player has been given this reason, and a colleague may give the same.
     texts: list[PrivateText] = [AlertText(letter.text, " ".join([wording, *stock]))]
     if Nature.NAMES_A_PLAYER_AT_RISK.covers(work, letter):
         lines = letter.text.split("\n")

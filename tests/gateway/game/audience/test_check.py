@@ -723,3 +723,10 @@ def test_pause_does_not_wait_for_private_files(story):
     aside_in_a_file(story)
     arrives(story, reply("north.control", story.last("north.control", "all right?"), "PAUSE"))
     assert story.inbox("cleo", "is paused")
+
+
+def test_a_reason_that_was_given_to_a_colleague_is_a_note_between_staff(story):
+    story.send(letter("north.control", ["ada", "dov"], prose(9)))
+    story.send(reply("control", story.last("control", "HELD."), f"REJECT\n\n{(reason := prose(20))}"))
+    assert story.inbox("north.control", reason)
+    assert story.send(pasted("north.control", reason, "ben")).fate is Fate.ANSWERED
