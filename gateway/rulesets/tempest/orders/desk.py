@@ -295,6 +295,7 @@ class DeskMail:
             files=self.files,
             has_draft=draft is not None,
             is_in_doubt=draft is not None and bool(draft.doubts),
+            has_faults=draft is not None and bool(entering.check(self.work, self.situation, draft).faults),
             is_unread=is_unread,
             may_be_orders=may_be_orders,
             said_no=guessed.meaning is Meaning.NO,

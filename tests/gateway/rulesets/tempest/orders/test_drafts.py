@@ -276,6 +276,12 @@ def test_private_words_are_not_guessed_into_a_draft_that_every_control_reads(gam
 MINT = "ACTION 1: Raid the mint\nEffort: "
 
 
+@pytest.mark.parametrize(("effort", "needed"), [("9", "mend them"), ("lots", "answer the question")])
+def test_no_yes_is_asked_for_orders_that_cannot_be_entered(game, effort, needed):
+    told = say(game, order(game, MINT + effort), "Thanks!")
+    assert "Reply YES" not in told and f"not entered until you {needed}" in told
+
+
 @pytest.mark.parametrize(
     ("orders", "waits"),
     [("2 Effort on raiding the mint", False), (MINT + "1", False), (MINT + "9", True), (MINT + "lots", True)],
