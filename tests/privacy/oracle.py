@@ -147,6 +147,8 @@ class Oracle(World):
             were = earlier.readers | {earlier.writer.part: earlier.writer}
             # Two characters make it game mail, which is for whoever has a Control's post now.
             stays_private = earlier.private and len({writer.part, *sent.readers} - set(STAFF)) <= 1
+            # So is a report that was made to Control as a whole, unless the answer is marked as private.
+            stays_private &= not earlier.for_every_control or self._is_marked_private(sent)
             kept = (*PLAYERS, *CONTROLS) if stays_private else PLAYERS
             sent.readers |= {one: were[one] for one in sent.readers if one in were and one in kept}
             sent.confidants, sent.for_every_control = earlier.confidants, earlier.for_every_control

@@ -151,7 +151,9 @@ class _Check:
         found = set() if confidence.only_when_quoted else confidence.text.runs & shown.runs
         if found and confidence.is_alert and (self.outgoing.ancestors or shown.subjects):
             # A reply's quotation may well have the same headings as the held letter that an alert shows.
-            found &= shown.own_runs
+            found &= shown.runs_outside_headings
+        if confidence.is_alert and confidence.subject in shown.lines:
+            found.add(tuple(split_words(confidence.subject)))  # It was copied from the top.
         if confidence.files:
             found |= confidence.files & shown.files.keys()
         if self._is_quoted(confidence):

@@ -171,10 +171,10 @@ def _in_alert(work: Work, letter: Letter) -> list[Confidence]:
         ours = "\n".join(line for line in lines if not line.startswith(">"))
         quoted = "\n".join(line for line in lines if line.startswith(">"))
         texts = [AlertText(ours, wording, is_complaint=True), PrivateText(quoted, is_complaint=True)]
-    people = _people_on(work, letter)
+    people, subject = _people_on(work, letter), bare_subject(letter.subject)
     return [
         Confidence(
-            letter.id, None, people, letter.privacy, "", text, is_alert=True, behind_id=letter.behind_id
+            letter.id, None, people, letter.privacy, subject, text, is_alert=True, behind_id=letter.behind_id
         )
         for text in texts
     ]

@@ -40,6 +40,8 @@ _EVERYDAY = frozenset(
 _UNSEEN = re.compile(r"<(style|script)\b[^<>]*+>[^<]*+|<[^<>]*+>", re.IGNORECASE)
 # A line of a quoted header block, such as "Subject: Plans" in any language.
 _HEADER_LINE = re.compile(r"^[> *]*+[^\s:：]{1,12} ?[:：][ *]*+(.{1,300})$", re.MULTILINE)
+# Such a line, or one that may be part of "On Monday, Alda <alda@game.example> wrote:".
+_HEADING = re.compile(r"^(?:[> *]*+[^\s:：]{1,12} ?[:：]|[^@\n]*+@|.*[:：] *$).*", re.MULTILINE)
 MOST_SUBJECTS = 200
 # A greeting, or a word such as REPORT, has a short line to itself and no full stop.
 _SENTENCE_END = re.compile(r"[.!?…。！？]|\n\s*\n|\A[^\n]{0,24}\n|\b(?:OOC|REPORT):?")
@@ -118,9 +120,14 @@ class Shown:
         return new_text(self.content.text, self.content.subject)
 
     @cached_property
-    def own_runs(self) -> set[Piece]:
-        """The runs that its writer typed, pasted or attached."""
-        return set(runs_of(split_words(f"{self._typed}\n{self._attached_text}")))
+    def runs_outside_headings(self) -> set[Piece]:
+        """The runs of what it says, attaches or quotes, without the lines that introduce a quotation."""
+        parts = [self._typed, self._attached_text, *_HEADING.split(self.content.text)]
+        return {run for part in parts for run in runs_of(split_words(part))}
+
+    @cached_property
+    def lines(self) -> set[str]:
+        return {line.strip("> ") for line in self.content.text.split("\n")}
 
     @cached_property
     def quoted(self) -> str:
@@ -170,8 +177,8 @@ class PrivateText:
         self._short = {line for line in lines if len(line) < RUN and self._is_telling_line(line)}
 
     def _is_telling_line(self, line: Piece) -> bool:
-        is_all = 0 < len(line) == len(self.words)
-        return is_all or len(set(line) - _EVERYDAY) >= TELLING_WORDS - 1
+        is_all_there_is = bool(line) and len(self.words) < RUN
+        return is_all_there_is or len(set(line) - _EVERYDAY) >= TELLING_WORDS - 1
 
     def quoted_in(self, shown: Shown) -> set[Piece]:
         candidates = (self.runs & shown.runs) | self._short

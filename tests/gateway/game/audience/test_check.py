@@ -621,6 +621,27 @@ def test_an_alerts_wording_and_the_delivered_story_in_it_are_no_secret(story):
         assert story.inbox("cleo", words)
 
 
+def test_a_paste_from_an_alert_is_stopped_again_when_a_second_try_quotes_it(story):
+    own, _ = held_alert(story)
+    story.send(first_try := pasted("north.control", own, "cleo"))
+    story.send(follow_up("north.control", first_try, "Did you get this?"))
+    assert STOPPED in story.last("north.control") and not story.inbox("cleo")
+
+
+def test_an_alert_that_is_copied_from_the_top_reaches_no_player(story):
+    held_alert(story)
+    subject = story.last("north.control", "HELD.")["Subject"]
+    story.send(letter("north.control", "ada", f"{subject}\n\nHELD."))
+    assert STOPPED in story.last("north.control") and not story.inbox("ada", subject)
+
+
+def test_a_private_letter_of_two_short_lines_cannot_be_quoted_to_another_player(story):
+    for writer, text in (("ben", "A question."), ("ada", "Hello\n\nIt's Dov.")):
+        story.send(letter(writer, "safety", text, "A question"))
+    story.send(reply("safety", story.last("safety"), prose(9), add=["ben"]))
+    assert STOPPED in story.last("safety") and not story.inbox("ben", "Dov")
+
+
 def test_a_reply_may_quote_the_same_heading_as_a_held_letter(story):
     story.write("ada", "ben")
     first = story.last("ben")
