@@ -161,16 +161,14 @@ def _in_note(work: Work, letter: Letter) -> list[Confidence]:
 def _in_alert(work: Work, letter: Letter) -> list[Confidence]:
     settings = work.game.settings
     wording = f"{work.game.wording.source(letter.purpose or '')} {settings.admin_base} {settings.domain}"
-    # Staff's own mail may end with the same disclaimer as the letter that is shown.
-    stock = footers(behind.text) if (behind := letter_behind(work, letter)) else []
-    if SETTLED.matches(letter) and behind and behind.sender_id and work.cast[behind.sender_id].is_player:
-        stock.append(letter.text)  # A player has been given this reason, and a colleague may give the same.
-    texts: list[PrivateText] = [AlertText(letter.text, " ".join([wording, *stock]))]
+    texts: list[PrivateText]
     if Nature.NAMES_A_PLAYER_AT_RISK.covers(work, letter):
         lines = letter.text.split("\n")
         ours = "\n".join(line for line in lines if not line.startswith(">"))
         quoted = "\n".join(line for line in lines if line.startswith(">"))
         texts = [AlertText(ours, wording, is_complaint=True), PrivateText(quoted, is_complaint=True)]
+    else:
+        texts = [AlertText(letter.text, " ".join([wording, *_stock_words(work, letter)]))]
     people, subject = _people_on(work, letter), bare_subject(letter.subject)
     return [
         Confidence(
@@ -178,6 +176,18 @@ def _in_alert(work: Work, letter: Letter) -> list[Confidence]:
         )
         for text in texts
     ]
+
+
+def _stock_words(work: Work, alert: Letter) -> list[str]:
+    """Return what an alert shows, besides its wording, that staff's own mail may also say."""
+    behind = letter_behind(work, alert)
+    if behind is None:
+        return []
+    # Their mail may end with the same disclaimer as the letter that is shown.
+    stock = footers(behind.text)
+    if SETTLED.matches(alert) and behind.sender_id and work.cast[behind.sender_id].is_player:
+        stock.append(alert.text)  # A player has been given this reason, and a colleague may give the same.
+    return stock
 
 
 def _people_on(work: Work, letter: Letter) -> frozenset[int | None]:

@@ -39,9 +39,10 @@ _EVERYDAY = frozenset(
 )
 _UNSEEN = re.compile(r"<(style|script)\b[^<>]*+>[^<]*+|<[^<>]*+>", re.IGNORECASE)
 # A line of a quoted header block, such as "Subject: Plans" in any language.
-_HEADER_LINE = re.compile(r"^[> *]*+[^\s:：]{1,12} ?[:：][ *]*+(.{1,300})$", re.MULTILINE)
+_LABEL = r"[> *]*+[^\s:：]{1,12} ?[:：]"
+_HEADER_LINE = re.compile(rf"^{_LABEL}[ *]*+(.{{1,300}})$", re.MULTILINE)
 # Such a line, or one that may be part of "On Monday, Alda <alda@game.example> wrote:".
-_HEADING = re.compile(r"^(?:[> *]*+[^\s:：]{1,12} ?[:：]|[^@\n]*+@|.*[:：] *$).*", re.MULTILINE)
+_HEADING = re.compile(rf"^(?:{_LABEL}|[^@\n]*+@|.*[:：] *$).*", re.MULTILINE)
 MOST_SUBJECTS = 200
 # A greeting, or a word such as REPORT, has a short line to itself and no full stop.
 _SENTENCE_END = re.compile(r"[.!?…。！？]|\n\s*\n|\A[^\n]{0,24}\n|\b(?:OOC|REPORT):?")
